@@ -1,0 +1,62 @@
+cmake_minimum_required(VERSION 3.18)
+project(scenedb VERSION 0.1.0 DESCRIPTION "An embedded scene database" LANGUAGES C)
+
+string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" top_level)
+option(SCENEDB_SQL "The SQLite mirror" ON)
+option(SCENEDB_FORMATS "Import, export and diff (yajl, libyaml)" ON)
+option(SCENEDB_SHELL "The scenedb program (libedit, utf8proc)" ON)
+option(SCENEDB_TESTS "Tests, examples and the benchmark (cmocka)" ${top_level})
+option(SCENEDB_WERROR "Treat warnings as errors" OFF)
+option(SCENEDB_POPCNT "Use x86-64's bit count instruction (processors since 2008)" ON)
+set(SCENEDB_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined")
+
+if(top_level AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes
+  -Wmissing-prototypes -Wformat=2 -Wvla -Wno-missing-field-initializers
+  -ffp-contract=off -fno-semantic-interposition)
+if(SCENEDB_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(SCENEDB_POPCNT AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  add_compile_options(-mpopcnt)
+endif()
+if(SCENEDB_SANITIZE)
+  add_compile_options(-fsanitize=${SCENEDB_SANITIZE} -fno-sanitize-recover=all
+    -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${SCENEDB_SANITIZE})
+endif()
+
+# Both libraries are made of these objects. Each layer's folder adds its own.
+add_library(scenedb_objects OBJECT)
+set(SCENEDB_PUBLIC_INCLUDES ${PROJECT_SOURCE_DIR}/storage/include ${PROJECT_SOURCE_DIR}/db/include
+  ${PROJECT_SOURCE_DIR}/query/include)
+target_include_directories(scenedb_objects PUBLIC ${PROJECT_SOURCE_DIR} ${SCENEDB_PUBLIC_INCLUDES})
+include(packaging/helpers.cmake)
+add_subdirectory(storage)
+add_subdirectory(db)
+add_subdirectory(query)
+
+add_library(scenedb_static STATIC $<TARGET_OBJECTS:scenedb_objects>)
+add_library(scenedb_shared SHARED $<TARGET_OBJECTS:scenedb_objects>)
+get_target_property(dependencies scenedb_objects LINK_LIBRARIES)
+foreach(library scenedb_static scenedb_shared)
+  set_target_properties(${library} PROPERTIES OUTPUT_NAME scenedb)
+  target_include_directories(${library} INTERFACE "$<BUILD_INTERFACE:${SCENEDB_PUBLIC_INCLUDES}>")
+  target_link_libraries(${library} PRIVATE ${dependencies})
+endforeach()
+set_target_properties(scenedb_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+
+if(SCENEDB_SHELL)
+  add_subdirectory(shell)
+endif()
+if(SCENEDB_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

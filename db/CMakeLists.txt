@@ -1,0 +1,2 @@
+scenedb_add_sources(. follow saves)
+add_subdirectory(formats)

@@ -1,0 +1,56 @@
+/* The values of components. */
+#ifndef SDB_COMPONENT_H
+#define SDB_COMPONENT_H
+
+#include "db/schema.h"
+
+static inline bool sdb_has_component(scn_txn *txn, const sdb_type *type, scn_id id) {
+    return sdb_bitmap_has(&txn->store, sdb_component_set(type->number), id);
+}
+
+/* Appends the numbers of the entity's component types, in order. */
+void sdb_components_of(scn_txn *txn, scn_id id, sdb_ids *out_types);
+
+/* The value of a field of an entity that has the component. Strings and bytes are borrowed; lists,
+ * arrays and vectors are built in `arena`. */
+scn_value sdb_field_read(scn_txn *txn, const sdb_type *type, const sdb_field *field, scn_id id,
+                         sdb_arena *arena);
+
+/* The same from the field's stored bytes, such as its default or its part of a row. */
+scn_value sdb_field_decode(scn_txn *txn, const sdb_field *field, sdb_bytes stored,
+                           sdb_arena *arena);
+
+typedef struct sdb_assignment {
+    const sdb_field *field;
+    scn_value value;
+} sdb_assignment;
+
+/* scn_field_set without the lookups. All or nothing. The values may be borrowed. It may spill the
+ * write buffer, like any public write. */
+scn_status sdb_fields_write(scn_txn *txn, const sdb_type *type, scn_id id,
+                            const sdb_assignment *assignments, size_t count);
+
+/* Removes the component from the ids in `chunk` that have it, and returns how many did. */
+size_t sdb_component_remove(scn_txn *txn, const sdb_type *type, const sdb_chunk *chunk);
+
+/* Layouts are counted: scn_layout_destroy gives up one reference. */
+const scn_layout *sdb_layout_retain(const scn_layout *layout);
+void sdb_layout_release(const scn_layout *layout);
+
+/* The layout's own copy of its description; `defaults` and `former_names` are never NULL. */
+const scn_layout_desc *sdb_layout_desc(const scn_layout *layout);
+
+/* The stored type that the layout reads, or NULL if the file has none. SCN_WRONG_TYPE if their
+ * fields do not convert. */
+scn_status sdb_layout_type(scn_txn *txn, const scn_layout *layout, const sdb_type **out_type);
+
+/* scn_component_get for live ids, with what the structs point to built in `arena` where the stored
+ * bytes will not do. */
+scn_status sdb_component_read(scn_txn *txn, const scn_layout *layout, const scn_id *ids,
+                              size_t count, void *out_structs, bool *out_found, sdb_arena *arena);
+
+/* Where the layout equals the stored row: the structs of the ids from `first` on, in place, and in
+ * `*count` how many of the `*count` ids asked for lie there side by side. Else NULL. */
+const void *sdb_component_view(scn_txn *txn, const scn_layout *layout, scn_id first, size_t *count);
+
+#endif

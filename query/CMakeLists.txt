@@ -1,0 +1,2 @@
+scenedb_add_sources(. batch live)
+add_subdirectory(sql)

@@ -1,0 +1,5 @@
+scenedb_add_sources(. file platform support)
+scenedb_use(scenedb_objects liblmdb-dev lmdb.h lmdb)
+scenedb_use(scenedb_objects libxxhash-dev xxhash.h)
+find_package(Threads REQUIRED)
+target_link_libraries(scenedb_objects PRIVATE Threads::Threads m)

@@ -1,0 +1,35 @@
+/* Stored sets of ids, each named by a number below 2^56. A record holds the nonzero words of one
+ * chunk. Two indexes go with them: a set's chunks, and the sets that occur in a word of ids. */
+#ifndef SDB_BITMAP_H
+#define SDB_BITMAP_H
+
+#include "storage/store.h"
+#include "storage/support/idset.h"
+
+/* The word that holds the id's bit. */
+uint64_t sdb_bitmap_word(sdb_store *store, uint64_t set, uint64_t id);
+
+static inline bool sdb_bitmap_has(sdb_store *store, uint64_t set, uint64_t id) {
+    return (sdb_bitmap_word(store, set, id) & sdb_bit(id)) != 0;
+}
+
+/* Reads chunk `number`. False, with all words zero, if the set has no id there. */
+bool sdb_bitmap_read(sdb_store *store, uint64_t set, uint64_t number, sdb_chunk *out);
+
+/* Reads the first chunk with ids whose number is at least `number`. False if there is none. */
+bool sdb_bitmap_seek(sdb_store *store, uint64_t set, uint64_t number, sdb_chunk *out);
+
+/* How many chunks have ids, in constant time: a measure of what scanning the set costs. */
+uint64_t sdb_bitmap_chunk_count(sdb_store *store, uint64_t set);
+uint64_t sdb_bitmap_count(sdb_store *store, uint64_t set);
+
+/* Appends, in order, the sets that hold any of the 64 ids that share a word with `id`. */
+void sdb_bitmap_sets_near(sdb_store *store, uint64_t id, sdb_ids *out_sets);
+
+/* Sets or clears `bits` in the word that holds `id`. Returns the bits that changed. */
+uint64_t sdb_bitmap_put(sdb_store *store, uint64_t set, uint64_t id, uint64_t bits, bool member);
+
+/* Reports damage unless both indexes agree with the set's records. */
+void sdb_bitmap_validate(sdb_store *store, uint64_t set);
+
+#endif

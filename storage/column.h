@@ -1,0 +1,60 @@
+/* A column: a row of fixed width for some of the ids. A record holds a run of neighbouring ids, as
+ * a presence bitmap and the rows that are present, packed. */
+#ifndef SDB_COLUMN_H
+#define SDB_COLUMN_H
+
+#include "storage/store.h"
+#include "storage/support/idset.h"
+
+enum { SDB_RUN_WORDS = 8, SDB_MAX_RUN = 64 * SDB_RUN_WORDS };
+
+typedef struct sdb_column {
+    uint64_t number;
+    uint32_t width; /* bytes in a row; not 0 */
+    uint32_t run;   /* ids in a record; follows from the width */
+} sdb_column;
+
+sdb_column sdb_column_make(uint64_t number, uint32_t width);
+
+/* One record's rows, for reading many neighbours with one lookup. */
+typedef struct sdb_run {
+    uint64_t first;          /* the id that bit 0 of `present` stands for */
+    const uint64_t *present; /* SDB_RUN_WORDS words */
+    const uint8_t *rows;     /* 8-aligned */
+    uint32_t count;
+} sdb_run;
+
+/* The run that covers `id`; its count is 0 if there is no record. */
+sdb_run sdb_column_run(sdb_store *store, sdb_column column, uint64_t id);
+
+/* How many rows come before slot `slot`. */
+static inline uint32_t sdb_run_rank(const uint64_t *present, uint32_t slot) {
+    uint32_t rank = sdb_count_bits(present[slot / 64] & (sdb_bit(slot) - 1));
+    for (uint32_t word = 0; word < slot / 64; word++) rank += sdb_count_bits(present[word]);
+    return rank;
+}
+
+/* The row of an id that the run covers, or NULL. */
+static inline const void *sdb_run_row(const sdb_run *run, sdb_column column, uint64_t id) {
+    uint32_t slot = (uint32_t)(id - run->first);
+    if (run->count == column.run) return run->rows + (size_t)slot * column.width;
+    if (!(run->present[slot / 64] & sdb_bit(slot))) return NULL;
+    return run->rows + (size_t)sdb_run_rank(run->present, slot) * column.width;
+}
+
+/* The id's row, or NULL. */
+const void *sdb_column_get(sdb_store *store, sdb_column column, uint64_t id);
+
+/* Copies `size` bytes at `offset` from the row of each id in `chunk`, `stride` apart in `out`. All
+ * of those ids must have a row; a missing one is damage. */
+void sdb_column_gather(sdb_store *store, sdb_column column, const sdb_chunk *chunk, size_t offset,
+                       size_t size, void *out, size_t stride);
+
+/* Adds or overwrites the packed rows of the ids from `first` to first + count - 1. */
+void sdb_column_put(sdb_store *store, sdb_column column, uint64_t first, size_t count,
+                    const void *rows);
+
+/* Removes the rows of the ids in `chunk` that have one. */
+void sdb_column_remove(sdb_store *store, sdb_column column, const sdb_chunk *chunk);
+
+#endif

@@ -1,0 +1,142 @@
+#include "storage/support/idset.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+size_t sdb_chunk_count(const sdb_chunk *chunk) {
+    size_t count = 0;
+    for (size_t word = 0; word < SDB_CHUNK_WORDS; word++)
+        count += sdb_count_bits(chunk->words[word]);
+    return count;
+}
+
+size_t sdb_chunk_ids(const sdb_chunk *chunk, uint64_t *out) {
+    size_t count = 0;
+    for (size_t word = 0; word < SDB_CHUNK_WORDS; word++) {
+        uint64_t first = chunk->number * SDB_CHUNK_IDS + word * 64;
+        uint64_t bits = chunk->words[word];
+        if (bits == UINT64_MAX) {
+            for (size_t bit = 0; bit < 64; bit++) out[count + bit] = first + bit;
+            count += 64;
+            continue;
+        }
+        for (; bits; bits &= bits - 1) out[count++] = first + sdb_lowest_bit(bits);
+    }
+    return count;
+}
+
+/* The position of the first chunk whose number is at least `number`. */
+static size_t position_of(const sdb_idset *set, uint64_t number) {
+    if (!set->chunk_count || number <= set->chunks[0]->number) return 0;
+    /* Chunks often have no gaps, and then the position follows from the number. */
+    uint64_t guess = number - set->chunks[0]->number;
+    if (guess < set->chunk_count && set->chunks[guess]->number == number) return (size_t)guess;
+    size_t low = 0, high = set->chunk_count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (set->chunks[middle]->number < number) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return low;
+}
+
+sdb_chunk *sdb_idset_seek(const sdb_idset *set, uint64_t number) {
+    size_t at = position_of(set, number);
+    return at < set->chunk_count ? set->chunks[at] : NULL;
+}
+
+static sdb_chunk *insert_chunk(sdb_idset *set, size_t at, uint64_t number) {
+    if (set->chunk_count == set->capacity) {
+        size_t capacity = set->capacity ? 2 * set->capacity : 8;
+        sdb_chunk **chunks = realloc(set->chunks, capacity * sizeof(sdb_chunk *));
+        if (!chunks) return NULL;
+        set->chunks = chunks;
+        set->capacity = capacity;
+    }
+    sdb_chunk *chunk = calloc(1, sizeof *chunk);
+    if (!chunk) return NULL;
+    chunk->number = number;
+    memmove(set->chunks + at + 1, set->chunks + at, (set->chunk_count - at) * sizeof(sdb_chunk *));
+    set->chunk_count++;
+    return set->chunks[at] = chunk;
+}
+
+static sdb_chunk *chunk_to_write(sdb_idset *set, uint64_t number) {
+    size_t at = position_of(set, number);
+    if (at < set->chunk_count && set->chunks[at]->number == number) return set->chunks[at];
+    sdb_chunk *chunk = insert_chunk(set, at, number);
+    if (!chunk) set->failed = true;
+    return chunk;
+}
+
+static uint64_t *word_of(sdb_chunk *chunk, uint64_t id) {
+    if (!chunk || chunk->number != id / SDB_CHUNK_IDS) return NULL;
+    return &chunk->words[id % SDB_CHUNK_IDS / 64];
+}
+
+bool sdb_idset_add(sdb_idset *set, uint64_t id) {
+    uint64_t *word = word_of(chunk_to_write(set, id / SDB_CHUNK_IDS), id);
+    if (!word || (*word & sdb_bit(id))) return false;
+    *word |= sdb_bit(id);
+    return true;
+}
+
+void sdb_idset_add_range(sdb_idset *set, uint64_t first, uint64_t count) {
+    while (count) {
+        uint64_t *word = word_of(chunk_to_write(set, first / SDB_CHUNK_IDS), first);
+        if (!word) return;
+        uint64_t span = sdb_span_in_word(first, count);
+        *word |= sdb_bit_span(first, span);
+        first += span;
+        count -= span;
+    }
+}
+
+void sdb_idset_add_chunk(sdb_idset *set, const sdb_chunk *chunk) {
+    sdb_chunk *own = chunk_to_write(set, chunk->number);
+    if (!own) return;
+    for (size_t word = 0; word < SDB_CHUNK_WORDS; word++) own->words[word] |= chunk->words[word];
+}
+
+void sdb_idset_remove(sdb_idset *set, uint64_t id) {
+    uint64_t *word = word_of(sdb_idset_seek(set, id / SDB_CHUNK_IDS), id);
+    if (word) *word &= ~sdb_bit(id);
+}
+
+bool sdb_idset_has(const sdb_idset *set, uint64_t id) {
+    const uint64_t *word = word_of(sdb_idset_seek(set, id / SDB_CHUNK_IDS), id);
+    return word && (*word & sdb_bit(id));
+}
+
+uint64_t sdb_idset_count(const sdb_idset *set) {
+    uint64_t count = 0;
+    for (size_t at = 0; at < set->chunk_count; at++) count += sdb_chunk_count(set->chunks[at]);
+    return count;
+}
+
+uint64_t sdb_chunk_next(const sdb_chunk *chunk, uint64_t after) {
+    uint64_t first = chunk->number * SDB_CHUNK_IDS;
+    uint64_t from = after < first ? 0 : after - first + 1;
+    for (; from < SDB_CHUNK_IDS; from = (from | 63) + 1) {
+        uint64_t bits = chunk->words[from / 64] & ~(sdb_bit(from) - 1);
+        if (bits) return first + from / 64 * 64 + sdb_lowest_bit(bits);
+    }
+    return 0;
+}
+
+uint64_t sdb_idset_next(const sdb_idset *set, uint64_t after) {
+    for (size_t at = position_of(set, after / SDB_CHUNK_IDS); at < set->chunk_count; at++) {
+        uint64_t id = sdb_chunk_next(set->chunks[at], after);
+        if (id) return id;
+    }
+    return 0;
+}
+
+void sdb_idset_free(sdb_idset *set) {
+    for (size_t at = 0; at < set->chunk_count; at++) free(set->chunks[at]);
+    free(set->chunks);
+    *set = (sdb_idset){0};
+}

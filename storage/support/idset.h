@@ -1,0 +1,78 @@
+/* Sets of ids in memory, in the same chunks as the stored bitmaps. */
+#ifndef SDB_IDSET_H
+#define SDB_IDSET_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { SDB_CHUNK_WORDS = 64, SDB_CHUNK_IDS = 64 * SDB_CHUNK_WORDS };
+
+/* Bit b of words[w] stands for id number * SDB_CHUNK_IDS + w * 64 + b. */
+typedef struct sdb_chunk {
+    uint64_t number;
+    uint64_t words[SDB_CHUNK_WORDS];
+} sdb_chunk;
+
+static inline unsigned sdb_count_bits(uint64_t word) {
+    return (unsigned)__builtin_popcountll(word);
+}
+
+/* `word` must not be 0. */
+static inline unsigned sdb_lowest_bit(uint64_t word) { return (unsigned)__builtin_ctzll(word); }
+
+static inline uint64_t sdb_bit(uint64_t id) { return (uint64_t)1 << (id % 64); }
+
+/* How many of `count` ids from `first` share its word, and the bits of that many. */
+static inline uint64_t sdb_span_in_word(uint64_t first, uint64_t count) {
+    return count < 64 - first % 64 ? count : 64 - first % 64;
+}
+
+static inline uint64_t sdb_bit_span(uint64_t first, uint64_t span) {
+    return (span < 64 ? sdb_bit(span) - 1 : UINT64_MAX) << (first % 64);
+}
+
+/* The id that bit 0 of a chunk's word stands for. */
+static inline uint64_t sdb_chunk_word_id(const sdb_chunk *chunk, size_t word) {
+    return chunk->number * SDB_CHUNK_IDS + word * 64;
+}
+
+/* A chunk that holds one id. */
+static inline sdb_chunk sdb_chunk_of(uint64_t id) {
+    sdb_chunk chunk = {.number = id / SDB_CHUNK_IDS};
+    chunk.words[id % SDB_CHUNK_IDS / 64] = sdb_bit(id);
+    return chunk;
+}
+
+size_t sdb_chunk_count(const sdb_chunk *chunk);
+
+/* The chunk's lowest id above `after`, or 0. */
+uint64_t sdb_chunk_next(const sdb_chunk *chunk, uint64_t after);
+
+/* Writes the ids in order and returns how many; `out` has room for SDB_CHUNK_IDS. */
+size_t sdb_chunk_ids(const sdb_chunk *chunk, uint64_t *out);
+
+/* A zeroed struct is an empty set. Running out of memory sets `failed`. */
+typedef struct sdb_idset {
+    sdb_chunk **chunks; /* by number; some may be empty */
+    size_t chunk_count;
+    size_t capacity;
+    bool failed;
+} sdb_idset;
+
+/* True if the id was not there before. */
+bool sdb_idset_add(sdb_idset *set, uint64_t id);
+void sdb_idset_add_range(sdb_idset *set, uint64_t first, uint64_t count);
+void sdb_idset_add_chunk(sdb_idset *set, const sdb_chunk *chunk);
+void sdb_idset_remove(sdb_idset *set, uint64_t id);
+bool sdb_idset_has(const sdb_idset *set, uint64_t id);
+uint64_t sdb_idset_count(const sdb_idset *set);
+
+/* The first chunk whose number is at least `number`, or NULL. */
+sdb_chunk *sdb_idset_seek(const sdb_idset *set, uint64_t number);
+
+/* The lowest id above `after`, or 0: for (id = next(set, 0); id; id = next(set, id)). */
+uint64_t sdb_idset_next(const sdb_idset *set, uint64_t after);
+void sdb_idset_free(sdb_idset *set);
+
+#endif

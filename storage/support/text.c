@@ -1,0 +1,133 @@
+#include "storage/support/text.h"
+
+#include <string.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+/* The length of the well-formed character at `text`, or 0. */
+static size_t decode(const uint8_t *text, size_t size, uint32_t *out_code) {
+    static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
+    *out_code = text[0];
+    if (text[0] < 0x80) return 1;
+    if (text[0] < 0xC0 || text[0] > 0xF4) return 0;
+    size_t length = text[0] < 0xE0 ? 2 : text[0] < 0xF0 ? 3 : 4;
+    if (length > size) return 0;
+    uint32_t code = text[0] & (0x7FU >> length);
+    for (size_t at = 1; at < length; at++) {
+        if ((text[at] & 0xC0) != 0x80) return 0;
+        code = code << 6 | (text[at] & 0x3FU);
+    }
+    *out_code = code;
+    bool surrogate = code >= 0xD800 && code <= 0xDFFF;
+    return code < smallest[length] || code > 0x10FFFF || surrogate ? 0 : length;
+}
+
+size_t sdb_utf8_prefix(const char *text, size_t size) {
+    const uint8_t *bytes = (const uint8_t *)text;
+    size_t at = 0;
+    while (at < size) {
+        uint32_t code;
+        size_t length = bytes[at] < 0x80 ? 1 : decode(bytes + at, size - at, &code);
+        if (!length) break;
+        at += length;
+    }
+    return at;
+}
+
+/* Control characters, line separators, the marks that reorder a line, and the byte-order mark. */
+static bool is_unprintable(uint32_t code) {
+    return code < 0x20 || (code >= 0x7F && code < 0xA0) || (code >= 0x2028 && code <= 0x202E) ||
+           (code >= 0x2066 && code <= 0x2069) || code == 0xFEFF;
+}
+
+static void append_escape(sdb_buffer *out, uint32_t code) {
+    static const char plain[] = "\"\\\n\r\t", escaped[] = "\"\\nrt";
+    const char *known = code && code < 0x80 ? strchr(plain, (int)code) : NULL;
+    if (known) {
+        sdb_buffer_printf(out, "\\%c", escaped[known - plain]);
+    } else {
+        sdb_buffer_printf(out, "\\u%04x", (unsigned)code);
+    }
+}
+
+void sdb_text_quote(sdb_buffer *out, const char *text, size_t size) {
+    size_t copied = 0;
+    sdb_buffer_append_byte(out, '"');
+    for (size_t at = 0; at < size;) {
+        uint32_t code;
+        size_t length = decode((const uint8_t *)text + at, size - at, &code);
+        if (length && code != '"' && code != '\\' && !is_unprintable(code)) {
+            at += length;
+            continue;
+        }
+        sdb_buffer_append(out, text + copied, at - copied);
+        append_escape(out, length ? code : 0xFFFD);
+        copied = at += length ? length : 1;
+    }
+    if (size > copied) sdb_buffer_append(out, text + copied, size - copied);
+    sdb_buffer_append_byte(out, '"');
+}
+
+static bool is_bare(uint32_t code) {
+    if (code >= 0x80) return !is_unprintable(code);
+    return ((code | 0x20) >= 'a' && (code | 0x20) <= 'z') || (code >= '0' && code <= '9') ||
+           code == '_' || code == '-' || code == '.';
+}
+
+bool sdb_text_is_bare(const char *text) {
+    size_t size = strlen(text);
+    if (!size || !strcmp(text, ".") || !strcmp(text, "..")) return false;
+    for (size_t at = 0, length; at < size; at += length) {
+        uint32_t code;
+        length = decode((const uint8_t *)text + at, size - at, &code);
+        if (!length || !is_bare(code)) return false;
+    }
+    return true;
+}
+
+bool sdb_text_equal_folded(const char *a, const char *b) {
+    for (; *a && sdb_fold(*a) == sdb_fold(*b); a++) b++;
+    return *a == *b;
+}
+
+size_t sdb_text_copy_out(const char *text, size_t size, char *out, size_t capacity) {
+    if (!out || !capacity) return size;
+    size_t kept = size < capacity ? size : capacity - 1;
+    while (kept && kept < size && ((uint8_t)text[kept] & 0xC0) == 0x80) kept--;
+    if (kept) memcpy(out, text, kept);
+    out[kept] = '\0';
+    return size;
+}
+
+enum { LONGEST_HINT = 64 };
+
+static size_t least(size_t a, size_t b) { return a < b ? a : b; }
+
+/* Insertions, deletions, changes and swaps of neighbours, ignoring letter case. */
+static size_t edit_distance(const char *a, size_t a_size, const char *b, size_t b_size) {
+    size_t rows[3][LONGEST_HINT + 1] = {{0}};
+    for (size_t j = 0; j <= b_size; j++) rows[0][j] = j;
+    for (size_t i = 1; i <= a_size; i++) {
+        size_t *row = rows[i % 3], *above = rows[(i + 2) % 3], *two_above = rows[(i + 1) % 3];
+        row[0] = i;
+        for (size_t j = 1; j <= b_size; j++) {
+            row[j] = least(above[j - 1] + (sdb_fold(a[i - 1]) != sdb_fold(b[j - 1])),
+                           least(above[j], row[j - 1]) + 1);
+            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+                row[j] = least(row[j], two_above[j - 2] + 1);
+        }
+    }
+    return rows[a_size % 3][b_size];
+}
+
+void sdb_hint_offer(sdb_hint *hint, const char *candidate) {
+    size_t typed_size = strlen(hint->typed), candidate_size = strlen(candidate);
+    if (typed_size > LONGEST_HINT || candidate_size > LONGEST_HINT) return;
+    size_t distance = edit_distance(hint->typed, typed_size, candidate, candidate_size);
+    if (distance > 1 + typed_size / 4 || (hint->best && distance >= hint->distance)) return;
+    hint->best = candidate;
+    hint->distance = distance;
+}
+
+uint64_t sdb_hash(const void *data, size_t size) { return XXH3_64bits(data, size); }
