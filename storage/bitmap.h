@@ -19,6 +19,11 @@ bool sdb_bitmap_read(sdb_store *store, uint64_t set, uint64_t number, sdb_chunk 
 /* Reads the first chunk with ids whose number is at least `number`. False if there is none. */
 bool sdb_bitmap_seek(sdb_store *store, uint64_t set, uint64_t number, sdb_chunk *out);
 
+/* Loops over the set's chunks in order. The body may change the chunk's words and the set. */
+#define SDB_EACH_CHUNK(store, set, chunk)                                                          \
+    for (uint64_t next_ = 0; sdb_bitmap_seek((store), (set), next_, (chunk));                      \
+         next_ = (chunk)->number + 1)
+
 /* How many chunks have ids, in constant time: a measure of what scanning the set costs. */
 uint64_t sdb_bitmap_chunk_count(sdb_store *store, uint64_t set);
 uint64_t sdb_bitmap_count(sdb_store *store, uint64_t set);

@@ -14,6 +14,13 @@ enum { SDB_FIRST_USER_COLUMN = 8 };
 
 sdb_bytes sdb_blobs_get(sdb_store *store, uint64_t column, uint64_t id);
 
+/* The same for a column of `unit`-byte items that need `alignment`; any other value is damage. */
+sdb_bytes sdb_blobs_get_items(sdb_store *store, uint64_t column, uint64_t id, size_t unit,
+                              size_t alignment);
+
+/* The same for a column of NUL-terminated text; "" for no value. `out_length` may be NULL. */
+const char *sdb_blobs_get_text(sdb_store *store, uint64_t column, uint64_t id, size_t *out_length);
+
 /* Replaces `removed` bytes at `offset` in the id's value. `inserted` must not point into the same
  * column. */
 void sdb_blobs_splice(sdb_store *store, uint64_t column, uint64_t id, size_t offset, size_t removed,
@@ -22,12 +29,16 @@ void sdb_blobs_splice(sdb_store *store, uint64_t column, uint64_t id, size_t off
 /* Replaces the whole value, with the same rule. True if that changed it. */
 bool sdb_blobs_put(sdb_store *store, uint64_t column, uint64_t id, sdb_bytes value);
 
-/* Gives values to `count` ids from `first`, which have none and are above every id that has. */
+/* Gives values to `count` ids from `first`, which have none. Fastest above every id that has one.
+ */
 void sdb_blobs_append(sdb_store *store, uint64_t column, uint64_t first, const sdb_bytes *values,
                       size_t count);
 
 /* Empties the values of the ids in `chunk`. */
 void sdb_blobs_remove(sdb_store *store, uint64_t column, const sdb_chunk *chunk);
+
+/* Which ids have a value, of the 64 that share a word with `id`. */
+uint64_t sdb_blobs_present(sdb_store *store, uint64_t column, uint64_t id);
 
 /* Clears the bits of `chunk` whose ids have no value. */
 void sdb_blobs_keep_present(sdb_store *store, uint64_t column, sdb_chunk *chunk);

@@ -4,6 +4,7 @@
 #define SDB_LOG_H
 
 #include "storage/store.h"
+#include "storage/support/encoding.h"
 
 enum { SDB_MAX_LOG_TEXT = 255 };
 
@@ -30,7 +31,7 @@ typedef struct sdb_log_entry {
     const char *origin;
     const char *label;
     /* How far sdb_log_next has read. */
-    const uint8_t *next, *end;
+    sdb_decoder body;
     sdb_log_range last;
     uint64_t ranges_left;
 } sdb_log_entry;

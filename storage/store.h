@@ -23,6 +23,11 @@ typedef struct sdb_head {
     uint64_t counters[SDB_USER_COUNTERS]; /* for the layer above */
 } sdb_head;
 
+sdb_key sdb_head_key(void);
+
+/* Rounds a payload's size up. */
+static inline size_t sdb_padded(size_t size) { return (size + 7) / 8 * 8; }
+
 typedef struct sdb_store {
     sdb_view *view;
     sdb_head head; /* written at commit, restored by a rollback */

@@ -49,6 +49,9 @@ size_t sdb_chunk_count(const sdb_chunk *chunk);
 /* The chunk's lowest id above `after`, or 0. */
 uint64_t sdb_chunk_next(const sdb_chunk *chunk, uint64_t after);
 
+#define SDB_EACH_ID(id, chunk)                                                                     \
+    for (uint64_t id = sdb_chunk_next((chunk), 0); (id); (id) = sdb_chunk_next((chunk), (id)))
+
 /* Writes the ids in order and returns how many; `out` has room for SDB_CHUNK_IDS. */
 size_t sdb_chunk_ids(const sdb_chunk *chunk, uint64_t *out);
 

@@ -1,0 +1,34 @@
+/* Varints, sized bytes and NUL-terminated text, for records of no fixed shape. A varint has seven
+ * bits a byte, lowest first; the top bit says that another byte follows. */
+#ifndef SDB_ENCODING_H
+#define SDB_ENCODING_H
+
+#include "storage/support/buffer.h"
+
+void sdb_varint_append(sdb_buffer *out, uint64_t number);
+
+/* The size as a varint, then the bytes. */
+void sdb_sized_append(sdb_buffer *out, sdb_bytes bytes);
+
+/* Reading past the end, or anything malformed, sets `failed`; from then on everything is empty. */
+typedef struct sdb_decoder {
+    const uint8_t *next;
+    size_t left;
+    bool failed;
+} sdb_decoder;
+
+static inline sdb_decoder sdb_decoder_of(sdb_bytes bytes) {
+    return (sdb_decoder){bytes.data, bytes.size, false};
+}
+
+void sdb_decode_fail(sdb_decoder *decoder);
+uint64_t sdb_decode_varint(sdb_decoder *decoder);
+
+/* A varint that is at most `limit`. */
+uint64_t sdb_decode_bounded(sdb_decoder *decoder, uint64_t limit);
+sdb_bytes sdb_decode_sized(sdb_decoder *decoder);
+
+/* UTF-8 of at most `limit` bytes. */
+const char *sdb_decode_text(sdb_decoder *decoder, size_t limit);
+
+#endif
