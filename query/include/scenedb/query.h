@@ -171,6 +171,9 @@ SCN_API scn_txn *scn_session_txn(const scn_session *session);
 SCN_API scn_id scn_session_get_current(const scn_session *session);
 SCN_API void scn_session_set_current(scn_session *session, scn_id current);
 
+/** Labels the transactions that begin from now on, cut to fit the log. NULL stops that. */
+SCN_API void scn_session_set_label(scn_session *session, const char *label);
+
 /** Lets the statements that start from now on report and be cancelled. NULL stops that. */
 SCN_API void scn_session_set_progress(scn_session *session, const scn_progress *progress);
 
@@ -223,6 +226,10 @@ typedef struct scn_complete_options {
 SCN_API scn_status scn_complete(scn_txn *txn, const char *text, const scn_complete_options *options,
                                 scn_completions **out_completions, scn_error *error);
 SCN_API void scn_completions_destroy(scn_completions *completions);
+
+/** The one of `names` that a mistyped word most likely meant, or NULL if none is near. Any thread.
+ */
+SCN_API const char *scn_nearest_name(const char *typed, const char *const *names, size_t count);
 
 SCN_END_DECLS
 #endif
