@@ -117,6 +117,36 @@ uint64_t sdb_idset_count(const sdb_idset *set) {
     return count;
 }
 
+void sdb_idset_unite(sdb_idset *set, const sdb_idset *other) {
+    for (size_t at = 0; at < other->chunk_count; at++) sdb_idset_add_chunk(set, other->chunks[at]);
+    set->failed |= other->failed;
+}
+
+uint64_t sdb_idset_subtract(sdb_idset *set, const sdb_idset *other) {
+    uint64_t removed = 0;
+    for (size_t at = 0; at < other->chunk_count; at++) {
+        const sdb_chunk *taken = other->chunks[at];
+        sdb_chunk *own = sdb_idset_seek(set, taken->number);
+        if (!own || own->number != taken->number) continue;
+        for (size_t word = 0; word < SDB_CHUNK_WORDS; word++) {
+            removed += sdb_count_bits(own->words[word] & taken->words[word]);
+            own->words[word] &= ~taken->words[word];
+        }
+    }
+    set->failed |= other->failed;
+    return removed;
+}
+
+size_t sdb_idset_list(const sdb_idset *set, uint64_t *out, size_t capacity) {
+    size_t count = 0;
+    for (size_t at = 0; at < set->chunk_count && count < capacity; at++) {
+        SDB_EACH_ID(id, set->chunks[at]) {
+            if (count < capacity) out[count++] = id;
+        }
+    }
+    return (size_t)sdb_idset_count(set);
+}
+
 uint64_t sdb_chunk_next(const sdb_chunk *chunk, uint64_t after) {
     uint64_t first = chunk->number * SDB_CHUNK_IDS;
     uint64_t from = after < first ? 0 : after - first + 1;

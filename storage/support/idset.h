@@ -71,6 +71,14 @@ void sdb_idset_remove(sdb_idset *set, uint64_t id);
 bool sdb_idset_has(const sdb_idset *set, uint64_t id);
 uint64_t sdb_idset_count(const sdb_idset *set);
 
+/* Union and difference in place. Both cost what `other` holds; the second returns how many ids it
+ * took out. */
+void sdb_idset_unite(sdb_idset *set, const sdb_idset *other);
+uint64_t sdb_idset_subtract(sdb_idset *set, const sdb_idset *other);
+
+/* Stores the lowest ids, at most `capacity` of them, and returns how many the set has. */
+size_t sdb_idset_list(const sdb_idset *set, uint64_t *out, size_t capacity);
+
 /* The first chunk whose number is at least `number`, or NULL. */
 sdb_chunk *sdb_idset_seek(const sdb_idset *set, uint64_t number);
 

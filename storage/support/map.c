@@ -20,6 +20,10 @@ uint64_t *sdb_map_find(const sdb_map *map, uint64_t key) {
     return slot->key ? &slot->value : NULL;
 }
 
+void *sdb_map_find_pointer(const sdb_map *map, uint64_t key) {
+    return map->count ? sdb_map_pointer_at(map, (size_t)(probe(map, key) - map->slots)) : NULL;
+}
+
 static bool grow(sdb_map *map) {
     sdb_map grown = {.capacity = map->capacity ? 2 * map->capacity : 16, .count = map->count};
     grown.slots = calloc(grown.capacity, sizeof *grown.slots);

@@ -25,4 +25,16 @@ bool sdb_map_put(sdb_map *map, uint64_t key, uint64_t value);
 void sdb_map_remove(sdb_map *map, uint64_t key);
 void sdb_map_free(sdb_map *map);
 
+/* For a map whose values are pointers. A free slot and a missing key give NULL. */
+static inline void *sdb_map_pointer_at(const sdb_map *map, size_t slot) {
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): the number was a pointer */
+    return map->slots[slot].key ? (void *)(uintptr_t)map->slots[slot].value : NULL;
+}
+
+void *sdb_map_find_pointer(const sdb_map *map, uint64_t key);
+
+static inline bool sdb_map_put_pointer(sdb_map *map, uint64_t key, void *pointer) {
+    return sdb_map_put(map, key, (uintptr_t)pointer);
+}
+
 #endif
