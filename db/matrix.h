@@ -17,12 +17,49 @@ typedef struct sdb_rotation {
 sdb_rotation sdb_rotation_from_quat(scn_quat quat);
 
 sdb_matrix sdb_matrix_identity(void);
-sdb_matrix sdb_matrix_from_mat4(const scn_mat4 *matrix);
-scn_mat4 sdb_matrix_to_mat4(const sdb_matrix *matrix);
+
+/* These four are inline for the world cache, which runs them once an entity. */
+static inline sdb_matrix sdb_matrix_from_mat4(const scn_mat4 *matrix) {
+    sdb_matrix wide;
+    for (size_t i = 0; i < 16; i++) wide.m[i] = matrix->m[i];
+    return wide;
+}
+
+static inline scn_mat4 sdb_matrix_to_mat4(const sdb_matrix *matrix) {
+    scn_mat4 narrow;
+    for (size_t i = 0; i < 16; i++) narrow.m[i] = (float)matrix->m[i];
+    return narrow;
+}
 
 /* translate x rotate x scale. The rotation is normalised first; a zero one is the identity. */
-sdb_matrix sdb_matrix_from_transform(const scn_transform *transform);
-sdb_matrix sdb_matrix_multiply(const sdb_matrix *left, const sdb_matrix *right);
+static inline sdb_matrix sdb_matrix_from_transform(const scn_transform *transform) {
+    double x = transform->rotation.x, y = transform->rotation.y, z = transform->rotation.z;
+    double w = transform->rotation.w, s = transform->scale;
+    /* Dividing by the squared length normalises the rotation without a square root. */
+    double squared = x * x + y * y + z * z + w * w;
+    double k = squared == 0 ? 0 : 2 * s / squared;
+    scn_vec3 at = transform->position;
+    /* clang-format off */
+    return (sdb_matrix){{
+        s - k * (y * y + z * z), k * (x * y + w * z),     k * (x * z - w * y),     0,
+        k * (x * y - w * z),     s - k * (x * x + z * z), k * (y * z + w * x),     0,
+        k * (x * z + w * y),     k * (y * z - w * x),     s - k * (x * x + y * y), 0,
+        at.x,                    at.y,                    at.z,                    1,
+    }};
+    /* clang-format on */
+}
+
+static inline sdb_matrix sdb_matrix_multiply(const sdb_matrix *left, const sdb_matrix *right) {
+    sdb_matrix product;
+    const double *l = left->m;
+    for (size_t column = 0; column < 4; column++) {
+        const double *r = &right->m[column * 4];
+        for (size_t row = 0; row < 4; row++)
+            product.m[column * 4 + row] =
+                l[row] * r[0] + l[4 + row] * r[1] + l[8 + row] * r[2] + l[12 + row] * r[3];
+    }
+    return product;
+}
 
 /* False if there is no inverse. */
 bool sdb_matrix_invert(const sdb_matrix *matrix, sdb_matrix *out_inverse);
