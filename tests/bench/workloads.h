@@ -1,0 +1,69 @@
+/* Every workload, in the order of a run. To add one, write its function and give it a line here. */
+#ifndef BENCH_WORKLOADS_H
+#define BENCH_WORKLOADS_H
+
+#include "scene.h"
+
+enum {
+    SPOILS = 1, /* the next workload gets a new scene */
+    GROWS = 2,  /* part of --growth */
+    NEEDS_SQL = 4,
+    NEEDS_FORMATS = 8
+};
+
+#define WORKLOADS(X)                                                                               \
+    X(build, GROWS)                                                                                \
+    X(path, GROWS)                                                                                 \
+    X(tags, GROWS)                                                                                 \
+    X(subtree, GROWS)                                                                              \
+    X(scan, GROWS)                                                                                 \
+    X(open_trusted, GROWS)                                                                         \
+    X(open_checked, GROWS)                                                                         \
+    X(field, GROWS)                                                                                \
+    X(world, GROWS)                                                                                \
+    X(near, GROWS)                                                                                 \
+    X(save_one, GROWS)                                                                             \
+    X(save_scattered, GROWS)                                                                       \
+    X(save_clustered, GROWS)                                                                       \
+    X(save_all, GROWS)                                                                             \
+    X(readers, 0)                                                                                  \
+    X(notify, 0)                                                                                   \
+    X(autosave, SPOILS)                                                                            \
+    X(key, GROWS)                                                                                  \
+    X(instantiate, SPOILS | GROWS)                                                                 \
+    X(destroy, SPOILS | GROWS)                                                                     \
+    X(mirror_build, NEEDS_SQL)                                                                     \
+    X(mirror_update, NEEDS_SQL | SPOILS)                                                           \
+    X(heap, SPOILS | GROWS)                                                                        \
+    X(aged, SPOILS)
+
+#define DECLARE_WORKLOAD(name, flags) void bench_##name(bench_scene *scene);
+WORKLOADS(DECLARE_WORKLOAD)
+#undef DECLARE_WORKLOAD
+
+/* ---- What workloads share ---- */
+
+/* A query's row in this scene: under another name and without a target once it has aged. */
+bench_row query_row(const bench_scene *scene, const char *name, const char *baseline,
+                    bench_target target, size_t touched);
+
+/* The absolute paths of the parts that scene_pick gives from PATH_SEED. */
+enum { PATH_SEED = 1 };
+
+typedef struct path_list {
+    bench_scene *scene;
+    char (*paths)[48];
+    size_t count;
+} path_list;
+
+path_list path_list_create(bench_scene *scene, size_t count);
+
+/* Look up some of the paths in one transaction, and give the digest of the ids. */
+uint64_t scenedb_find_paths(scn_db *db, const path_list *list, size_t first, size_t count);
+uint64_t sqlite_find_paths(sqlite3_stmt *lookup, const path_list *list, size_t first, size_t count);
+sqlite3_stmt *sqlite_prepare_lookup(sqlite3 *db);
+
+/* The median time that SQLite takes to build the scene, measured now unless it has been. */
+double sqlite_build_ms(bench_scene *scene);
+
+#endif
