@@ -1,7 +1,7 @@
 /* Peak heap, counted exactly: this program's malloc stands in front of glibc's, for LMDB too. */
 #include "workloads.h"
 
-#if defined(__GLIBC__) && !WITH_SANITIZERS
+#if defined(__GLIBC__) && !defined(WITH_SANITIZERS)
 
 #include <errno.h>
 #include <malloc.h>
