@@ -34,6 +34,15 @@ static inline sdb_key sdb_key_make(sdb_table table, uint64_t structure, uint64_t
 
 static inline sdb_table sdb_key_table(sdb_key key) { return (sdb_table)(key.space >> 56); }
 
+static inline int sdb_key_compare(sdb_key a, sdb_key b) {
+    if (a.space != b.space) return a.space < b.space ? -1 : 1;
+    return (a.index > b.index) - (a.index < b.index);
+}
+
+static inline sdb_key sdb_key_after(sdb_key key) {
+    return (sdb_key){key.space + (key.index == UINT64_MAX), key.index + 1};
+}
+
 /* One opening of a file. All openings of a file in a process share one LMDB environment. Any number
  * of threads may use it. */
 typedef struct sdb_file sdb_file;
@@ -43,6 +52,7 @@ typedef struct sdb_file_options {
     bool trusted;
     bool relaxed;
     uint64_t max_size; /* 0 for the default */
+    bool peek; /* leave no trace and take no lock: views can only get records, and check each */
 } sdb_file_options;
 
 typedef struct sdb_record {
@@ -82,8 +92,24 @@ scn_status sdb_view_begin_write(sdb_file *file, int32_t timeout_ms, sdb_view **o
  * the size but not the checksum. */
 scn_status sdb_view_get(sdb_view *view, sdb_key key, sdb_bytes *out_payload, scn_error *error);
 
+/* The first record at or after `key`, for as long; its payload is {NULL, 0} if there is none. */
+scn_status sdb_view_seek(sdb_view *view, sdb_key key, sdb_record *out_record, scn_error *error);
+
 /* Checks the checksum of a payload that sdb_view_get gave. */
 scn_status sdb_record_verify(sdb_key key, sdb_bytes payload, scn_error *error);
+
+/* Goes through a view's records in key order, checking their checksums. */
+typedef struct sdb_scan {
+    sdb_view *view;
+    const scn_progress *progress; /* may be NULL */
+    uint64_t done, total;
+    sdb_record record;
+} sdb_scan;
+
+sdb_scan sdb_scan_start(sdb_view *view, const scn_progress *progress);
+
+/* SCN_DONE after the last. */
+scn_status sdb_scan_next(sdb_scan *scan, scn_error *error);
 
 scn_status sdb_view_put(sdb_view *view, sdb_key key, sdb_bytes payload, scn_error *error);
 
@@ -95,6 +121,14 @@ bool sdb_view_is_bound_to_thread(const sdb_view *view);
 
 /* Forgets all puts and deletes, and keeps the writer lock. */
 scn_status sdb_view_discard(sdb_view *view, scn_error *error);
+
+/* Checks every page and checksum of the snapshot. Call it before the first read, since it may move
+ * the view on to a newer one. `progress` may be NULL. */
+scn_status sdb_view_check(sdb_view *view, const scn_progress *progress, scn_error *error);
+
+/* Writes a compact copy of a reading view that replaces `path` whole and durably, or not at all. */
+scn_status sdb_view_save(sdb_view *view, const char *path, const scn_progress *progress,
+                         scn_error *error);
 
 /* Commits, wakes the file's watchers and ends the view, whatever the status. */
 scn_status sdb_view_commit(sdb_view *view, scn_error *error);

@@ -10,10 +10,17 @@
 /* Changes in the child of a fork. Cheap enough for every call. */
 uint64_t sdb_process_generation(void);
 
+uint64_t sdb_process_id(void);
+
+/* One mutex for the whole process, which a fork never leaves locked. It does not nest. */
+void sdb_process_lock(void);
+void sdb_process_unlock(void);
+
 /* Nonzero and never reused within the process. */
 uint64_t sdb_thread_id(void);
 unsigned sdb_processor_count(void);
 
+/* The host's signals never go to these threads. */
 typedef struct sdb_thread sdb_thread;
 scn_status sdb_thread_start(void (*run)(void *context), void *context, sdb_thread **out_thread,
                             scn_error *error);
@@ -30,7 +37,10 @@ void sdb_monitor_wake_all(sdb_monitor *monitor);
 /* False once the deadline has passed. It may also wake for no reason. */
 bool sdb_monitor_wait(sdb_monitor *monitor, uint64_t deadline_ns);
 
+#define SDB_MILLISECOND UINT64_C(1000000)
+
 uint64_t sdb_monotonic_ns(void);
+void sdb_sleep_ns(uint64_t duration_ns);
 
 /* On the monotonic clock. Takes SCN_NO_WAIT and SCN_WAIT_FOREVER; the latter gives UINT64_MAX. */
 uint64_t sdb_deadline_after(int32_t timeout_ms);
@@ -43,6 +53,37 @@ uint64_t sdb_random(void);
 scn_status sdb_path_resolve(const char *path, char **out_path, scn_error *error);
 bool sdb_path_exists(const char *path);
 
+/* The two texts as one, for the caller to free; NULL when out of memory. */
+char *sdb_path_with_suffix(const char *path, const char *suffix);
+
+/* Removes a file or an empty folder. A missing one is no error. */
+scn_status sdb_path_remove(const char *path, scn_error *error);
+
+/* Makes the folder and any missing above it, for this user alone. */
+scn_status sdb_folder_make(const char *path, scn_error *error);
+
+typedef struct sdb_folder_entry {
+    const char *name;
+    uint64_t size;
+    int64_t modified_ms; /* since 1970 */
+} sdb_folder_entry;
+
+/* Visits the folder's regular files in no particular order. The visitor may remove them. */
+scn_status sdb_folder_list(const char *path,
+                           void (*visit)(void *context, const sdb_folder_entry *entry),
+                           void *context, scn_error *error);
+
+/* Makes the library's folder in the user's cache, or else a private one among the temporary files.
+ * The caller frees the path. */
+scn_status sdb_cache_folder(char **out_path, scn_error *error);
+
+/* Excludes other threads and processes, until it is released or its process dies. The file is made
+ * if it is missing, and its holder may remove it. SCN_BUSY after the timeout. */
+typedef struct sdb_lock_file sdb_lock_file;
+scn_status sdb_lock_file_take(const char *path, int32_t timeout_ms, sdb_lock_file **out_lock,
+                              scn_error *error);
+void sdb_lock_file_release(sdb_lock_file *lock);
+
 /* Reads a regular file in order or at offsets. */
 typedef struct sdb_reader sdb_reader;
 scn_status sdb_reader_open(const char *path, sdb_reader **out_reader, scn_error *error);
@@ -52,6 +93,19 @@ uint64_t sdb_reader_size(const sdb_reader *reader);
 scn_status sdb_reader_read(sdb_reader *reader, uint64_t offset, void *out, size_t size,
                            size_t *out_size, scn_error *error);
 void sdb_reader_close(sdb_reader *reader);
+
+/* An empty temporary file beside its target, to be filled by path and then to take the target's
+ * place whole and durably. One that a killed process left is removed by the folder's next draft. */
+typedef struct sdb_draft sdb_draft;
+
+/* Without `replace`, this call or the install gives SCN_EXISTS if the target is there. */
+scn_status sdb_draft_open(const char *target, bool replace, sdb_draft **out_draft,
+                          scn_error *error);
+const char *sdb_draft_path(const sdb_draft *draft);
+
+/* Both end the draft. Installing gives SCN_BUSY if the target is a database that is open. */
+scn_status sdb_draft_install(sdb_draft *draft, scn_error *error);
+void sdb_draft_abandon(sdb_draft *draft);
 
 /* Writes a file that replaces its target whole and durably, or not at all. */
 typedef struct sdb_writer sdb_writer;

@@ -1,0 +1,225 @@
+/* Files that appear whole or not at all: write a draft, sync it, rename it, sync the folder. */
+#include "storage/platform/posix.h"
+
+struct sdb_draft {
+    sdb_handle *handle; /* holds SDB_OWNER_LOCK, which tells a live draft from a forgotten one */
+    char *target;
+    char *folder;
+    bool replace;
+};
+
+static scn_status target_exists(const char *target, scn_error *error) {
+    return sdb_fail(error, SCN_EXISTS, "%s already exists", target);
+}
+
+static bool claim(sdb_handle *handle) {
+    return sdb_handle_lock(handle, SDB_OWNER_LOCK, SDB_EXCLUSIVE) &&
+           sdb_handle_is_at(handle, handle->path);
+}
+
+static void remove_if_forgotten(const char *path) {
+    sdb_handle *handle;
+    if (sdb_handle_open(path, SDB_ACCESS_WRITE, &handle, NULL) != SCN_OK) return;
+    if (claim(handle)) unlink(path);
+    sdb_handle_close(handle);
+}
+
+/* SCN_EXISTS if a live draft has that number. */
+static scn_status create_numbered(sdb_draft *draft, unsigned number, scn_error *error) {
+    char name[32];
+    snprintf(name, sizeof name, "/.scenedb-%u.tmp", number);
+    char *path = sdb_path_with_suffix(draft->folder, name);
+    if (!path) return sdb_no_memory(error);
+    remove_if_forgotten(path);
+    scn_status status = sdb_handle_open(path, SDB_ACCESS_CREATE, &draft->handle, error);
+    if (status != SCN_OK && status != SCN_NO_MEMORY)
+        sdb_system_fail(error, errno, "write", draft->target);
+    free(path);
+    if (status != SCN_OK || claim(draft->handle)) return status;
+    sdb_handle_close(draft->handle);
+    draft->handle = NULL;
+    return sdb_fail(error, SCN_EXISTS, "cannot lock a temporary file in %s", draft->folder);
+}
+
+/* Leaves `*out_target` NULL if there is none. */
+static scn_status open_target(const sdb_draft *draft, sdb_handle **out_target, scn_error *error) {
+    scn_status status = sdb_handle_open(draft->target, SDB_ACCESS_WRITE, out_target, error);
+    return status == SCN_NO_FILE ? SCN_OK : status;
+}
+
+static scn_status require_unused(const sdb_handle *target, scn_error *error) {
+    if (!sdb_handle_others_lock(target, (sdb_range){0, SDB_USE_LOCKS_END})) return SCN_OK;
+    return sdb_fail(error, SCN_BUSY, "cannot replace %s: someone has it open", target->path);
+}
+
+static scn_status start(sdb_draft *draft, const char *target, scn_error *error) {
+    enum { MOST_DRAFTS = 1000 };
+    struct stat info;
+    bool exists = lstat(target, &info) == 0;
+    if (!exists && (errno != ENOENT || !*target))
+        return sdb_system_fail(error, errno, "write", target);
+    if (exists && !draft->replace) return target_exists(target, error);
+    /* A link keeps leading to the file. */
+    if (exists) SDB_TRY(sdb_path_resolve(target, &draft->target, error));
+    if (!exists) draft->target = strdup(target);
+    if (!draft->target || !(draft->folder = sdb_path_folder(draft->target)))
+        return sdb_no_memory(error);
+
+    sdb_handle *old = NULL;
+    if (exists) SDB_TRY(open_target(draft, &old, error));
+    scn_status status = old ? require_unused(old, error) : SCN_OK;
+    for (unsigned number = 0; status == SCN_OK && !draft->handle; number++) {
+        status = create_numbered(draft, number, error);
+        if (status == SCN_EXISTS && number < MOST_DRAFTS) status = SCN_OK;
+    }
+    if (status == SCN_OK && old) sdb_handle_copy_permissions(draft->handle, old);
+    sdb_handle_close(old);
+    return status;
+}
+
+scn_status sdb_draft_open(const char *target, bool replace, sdb_draft **out_draft,
+                          scn_error *error) {
+    *out_draft = NULL;
+    sdb_draft *draft = calloc(1, sizeof *draft);
+    if (!draft) return sdb_no_memory(error);
+    draft->replace = replace;
+    scn_status status = start(draft, target, error);
+    if (status == SCN_OK)
+        *out_draft = draft;
+    else
+        sdb_draft_abandon(draft);
+    return status;
+}
+
+const sdb_handle *sdb_draft_handle(const sdb_draft *draft) { return draft->handle; }
+const char *sdb_draft_path(const sdb_draft *draft) { return draft->handle->path; }
+
+static scn_status move_to_free_name(const sdb_draft *draft, scn_error *error) {
+    const char *path = sdb_draft_path(draft);
+#ifdef RENAME_NOREPLACE
+    if (renameat2(AT_FDCWD, path, AT_FDCWD, draft->target, RENAME_NOREPLACE) == 0) return SCN_OK;
+    bool unsupported = errno == EINVAL || errno == ENOSYS;
+#else
+    bool unsupported = true;
+#endif
+    /* Ending the draft removes its own name. */
+    if (unsupported && link(path, draft->target) == 0) return SCN_OK;
+    if (errno == EEXIST) return target_exists(draft->target, error);
+    return sdb_system_fail(error, errno, "create", draft->target);
+}
+
+/* The gate keeps anyone from opening the target between the test and the rename. SCN_EXISTS if the
+ * name has gone to another file meanwhile. */
+static scn_status move_over(const sdb_draft *draft, sdb_handle *old, scn_error *error) {
+    SDB_TRY(sdb_handle_enter_gate(old, error));
+    if (!sdb_handle_is_at(old, draft->target)) return target_exists(draft->target, error);
+    SDB_TRY(require_unused(old, error));
+    if (rename(sdb_draft_path(draft), draft->target) == 0) return SCN_OK;
+    return sdb_system_fail(error, errno, "replace", draft->target);
+}
+
+static scn_status move_into_place(const sdb_draft *draft, scn_error *error) {
+    enum { ATTEMPTS = 100 };
+    if (!draft->replace) return move_to_free_name(draft, error);
+    scn_status status = SCN_EXISTS;
+    for (int attempt = 0; attempt < ATTEMPTS && status == SCN_EXISTS; attempt++) {
+        sdb_handle *old;
+        SDB_TRY(open_target(draft, &old, error));
+        status = old ? move_over(draft, old, error) : move_to_free_name(draft, error);
+        sdb_handle_close(old);
+    }
+    return status;
+}
+
+static scn_status sync_folder(const sdb_draft *draft, scn_error *error) {
+    int folder = open(draft->folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    /* A folder may be unreadable, and some file systems have no such sync. */
+    int code = folder < 0 || fsync(folder) != 0 ? errno : 0;
+    if (folder >= 0) close(folder);
+    if (code == 0 || code == EACCES || code == EINVAL) return SCN_OK;
+    return sdb_system_fail(error, code, "sync the folder of", draft->target);
+}
+
+/* The draft's own name would mean nothing to the user. */
+static scn_status name_target(const sdb_draft *draft, scn_status status, scn_error *error) {
+    return status == SCN_OK ? SCN_OK : sdb_system_fail(error, errno, "write", draft->target);
+}
+
+scn_status sdb_draft_install(sdb_draft *draft, scn_error *error) {
+    scn_status status = name_target(draft, sdb_handle_sync(draft->handle, NULL), error);
+    if (status == SCN_OK) status = move_into_place(draft, error);
+    if (status == SCN_OK) status = sync_folder(draft, error);
+    sdb_draft_abandon(draft);
+    return status;
+}
+
+void sdb_draft_abandon(sdb_draft *draft) {
+    if (!draft) return;
+    const sdb_handle *handle = draft->handle;
+    if (handle && handle->descriptor >= 0 && sdb_handle_is_at(handle, handle->path))
+        unlink(handle->path);
+    sdb_handle_close(draft->handle);
+    free(draft->target);
+    free(draft->folder);
+    free(draft);
+}
+
+struct sdb_writer {
+    sdb_draft *draft;
+    scn_error failure;
+    uint64_t written;
+    size_t buffered;
+    char buffer[1 << 16];
+};
+
+scn_status sdb_writer_open(const char *path, sdb_writer **out_writer, scn_error *error) {
+    *out_writer = NULL;
+    sdb_writer *writer = calloc(1, sizeof *writer);
+    if (!writer) return sdb_no_memory(error);
+    scn_status status = sdb_draft_open(path, true, &writer->draft, error);
+    if (status == SCN_OK)
+        *out_writer = writer;
+    else
+        free(writer);
+    return status;
+}
+
+static void flush(sdb_writer *writer) {
+    sdb_bytes bytes = {writer->buffer, writer->buffered};
+    if (writer->failure.status == SCN_OK) {
+        scn_status status = sdb_handle_write(writer->draft->handle, writer->written, bytes, NULL);
+        name_target(writer->draft, status, &writer->failure);
+    }
+    writer->written += bytes.size;
+    writer->buffered = 0;
+}
+
+void sdb_writer_write(sdb_writer *writer, const void *data, size_t size) {
+    for (size_t done = 0; done < size;) {
+        size_t room = sizeof writer->buffer - writer->buffered;
+        size_t count = size - done < room ? size - done : room;
+        memcpy(writer->buffer + writer->buffered, (const char *)data + done, count);
+        writer->buffered += count;
+        done += count;
+        if (count == room) flush(writer);
+    }
+}
+
+scn_status sdb_writer_commit(sdb_writer *writer, scn_error *error) {
+    flush(writer);
+    scn_status status = writer->failure.status;
+    if (status == SCN_OK) {
+        status = sdb_draft_install(writer->draft, error);
+        writer->draft = NULL;
+    } else if (error) {
+        *error = writer->failure;
+    }
+    sdb_writer_abandon(writer);
+    return status;
+}
+
+void sdb_writer_abandon(sdb_writer *writer) {
+    if (!writer) return;
+    sdb_draft_abandon(writer->draft);
+    free(writer);
+}

@@ -1,0 +1,240 @@
+#include "storage/platform/posix.h"
+
+#include <sys/mman.h>
+
+static scn_status fail(const sdb_handle *handle, int code, const char *action, scn_error *error) {
+    return sdb_system_fail(error, code, action, handle->path);
+}
+
+static scn_status require_regular(sdb_handle *handle, scn_error *error) {
+    if (fstat(handle->descriptor, &handle->opened) != 0) return fail(handle, errno, "open", error);
+    if (S_ISREG(handle->opened.st_mode)) return SCN_OK;
+    if (S_ISDIR(handle->opened.st_mode)) return fail(handle, EISDIR, "open", error);
+    return sdb_fail(error, SCN_IO, "cannot open %s: it is not a regular file", handle->path);
+}
+
+scn_status sdb_handle_open(const char *path, sdb_access access, sdb_handle **out_handle,
+                           scn_error *error) {
+    static const int flags[] = {
+        [SDB_ACCESS_READ] = O_RDONLY,
+        [SDB_ACCESS_WRITE] = O_RDWR | O_NOFOLLOW,
+        [SDB_ACCESS_WRITE_OR_CREATE] = O_RDWR | O_NOFOLLOW | O_CREAT,
+        [SDB_ACCESS_CREATE] = O_RDWR | O_CREAT | O_EXCL,
+    };
+    *out_handle = NULL;
+    size_t path_size = strlen(path) + 1;
+    sdb_handle *handle = calloc(1, sizeof *handle + path_size);
+    if (!handle) return sdb_no_memory(error);
+    memcpy(handle->path, path, path_size);
+    if (!sdb_handle_open_listed(handle, flags[access])) {
+        int code = errno;
+        free(handle);
+        return sdb_system_fail(error, code, access == SDB_ACCESS_CREATE ? "create" : "open", path);
+    }
+    scn_status status = require_regular(handle, error);
+    if (status == SCN_OK)
+        *out_handle = handle;
+    else
+        sdb_handle_close(handle);
+    return status;
+}
+
+void sdb_handle_close(sdb_handle *handle) {
+    if (!handle) return;
+    if (handle->descriptor >= 0) {
+        /* Closing is not enough while a child that is just starting still has the descriptor. */
+        if (handle->locked) sdb_handle_lock(handle, (sdb_range){0, INT64_MAX}, SDB_UNLOCKED);
+        if (handle->map) munmap(handle->map, handle->map_size);
+    }
+    sdb_handle_close_listed(handle);
+    free(handle);
+}
+
+const char *sdb_handle_path(const sdb_handle *handle) { return handle->path; }
+
+static sdb_identity identity_of(const struct stat *info) {
+    return (sdb_identity){(uint64_t)info->st_dev, (uint64_t)info->st_ino};
+}
+
+sdb_identity sdb_handle_identity(const sdb_handle *handle) { return identity_of(&handle->opened); }
+
+bool sdb_path_identity(const char *path, sdb_identity *out_identity) {
+    struct stat info;
+    if (stat(path, &info) != 0) return false;
+    *out_identity = identity_of(&info);
+    return true;
+}
+
+uint64_t sdb_handle_size(const sdb_handle *handle) {
+    off_t end = lseek(handle->descriptor, 0, SEEK_END);
+    return end > 0 ? (uint64_t)end : 0;
+}
+
+bool sdb_handle_has_other_names(const sdb_handle *handle) { return handle->opened.st_nlink > 1; }
+
+bool sdb_handle_is_at(const sdb_handle *handle, const char *path) {
+    sdb_identity there;
+    return sdb_path_identity(path, &there) &&
+           sdb_identity_equal(there, sdb_handle_identity(handle));
+}
+
+bool sdb_handle_vouch_for(const sdb_handle *handle, int descriptor) {
+    struct stat info;
+    return fcntl(descriptor, F_SETFD, FD_CLOEXEC) == 0 && fstat(descriptor, &info) == 0 &&
+           sdb_identity_equal(identity_of(&info), sdb_handle_identity(handle));
+}
+
+scn_status sdb_handle_read(const sdb_handle *handle, uint64_t offset, void *out, size_t size,
+                           size_t *out_size, scn_error *error) {
+    size_t done = 0;
+    while (done < size) {
+        ssize_t count =
+            pread(handle->descriptor, (char *)out + done, size - done, (off_t)(offset + done));
+        if (count == 0) break;
+        if (count > 0)
+            done += (size_t)count;
+        else if (errno != EINTR)
+            return fail(handle, errno, "read", error);
+    }
+    *out_size = done;
+    return SCN_OK;
+}
+
+scn_status sdb_handle_write(sdb_handle *handle, uint64_t offset, sdb_bytes bytes,
+                            scn_error *error) {
+    for (size_t done = 0; done < bytes.size;) {
+        ssize_t count = pwrite(handle->descriptor, (const char *)bytes.data + done,
+                               bytes.size - done, (off_t)(offset + done));
+        if (count > 0)
+            done += (size_t)count;
+        else if (count == 0 || errno != EINTR)
+            return fail(handle, count == 0 ? ENOSPC : errno, "write", error);
+    }
+    return SCN_OK;
+}
+
+scn_status sdb_handle_sync(sdb_handle *handle, scn_error *error) {
+    return fsync(handle->descriptor) == 0 ? SCN_OK : fail(handle, errno, "write", error);
+}
+
+scn_status sdb_handle_allocate(sdb_handle *handle, uint64_t size, scn_error *error) {
+    int code;
+    do code = posix_fallocate(handle->descriptor, 0, (off_t)size);
+    while (code == EINTR);
+    return code == 0 ? SCN_OK : fail(handle, code, "write", error);
+}
+
+void sdb_handle_shorten(sdb_handle *handle, uint64_t size) {
+    if (sdb_handle_size(handle) <= size) return;
+    while (ftruncate(handle->descriptor, (off_t)size) != 0 && errno == EINTR) continue;
+}
+
+void sdb_handle_copy_permissions(sdb_handle *handle, const sdb_handle *model) {
+    const struct stat *has = &handle->opened, *wanted = &model->opened;
+    mode_t mode = (wanted->st_mode & 0777) | S_IRUSR | S_IWUSR;
+    if ((has->st_mode & 0777) != mode) fchmod(handle->descriptor, mode);
+    if (has->st_uid == wanted->st_uid && has->st_gid == wanted->st_gid) return;
+    /* Only root may give a file away, but its owner may choose among their own groups. */
+    uid_t owner = geteuid() == 0 ? wanted->st_uid : has->st_uid;
+    while (fchown(handle->descriptor, owner, wanted->st_gid) != 0 && errno == EINTR) continue;
+}
+
+scn_status sdb_handle_map(sdb_handle *handle, size_t size, void **out_memory, scn_error *error) {
+    void *map = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, handle->descriptor, 0);
+    if (map == MAP_FAILED) return fail(handle, errno, "map", error);
+#ifdef MADV_DONTFORK
+    /* An inherited map would keep the handle's locks, as a descriptor does. */
+    madvise(map, size, MADV_DONTFORK);
+#endif
+    handle->map_size = size;
+    *out_memory = handle->map = map;
+    return SCN_OK;
+}
+
+static struct flock describe_lock(sdb_range range, sdb_lock_kind kind) {
+    static const short types[] = {
+        [SDB_UNLOCKED] = F_UNLCK, [SDB_SHARED] = F_RDLCK, [SDB_EXCLUSIVE] = F_WRLCK};
+    return (struct flock){.l_type = types[kind],
+                          .l_whence = SEEK_SET,
+                          .l_start = (off_t)range.start,
+                          .l_len = (off_t)range.size};
+}
+
+bool sdb_handle_lock(sdb_handle *handle, sdb_range range, sdb_lock_kind kind) {
+    struct flock lock = describe_lock(range, kind);
+    if (!handle->locked) handle->locked = true;
+    return fcntl(handle->descriptor, F_OFD_SETLK, &lock) == 0;
+}
+
+bool sdb_handle_others_lock(const sdb_handle *handle, sdb_range range) {
+    struct flock lock = describe_lock(range, SDB_EXCLUSIVE);
+    return range.size > 0 && fcntl(handle->descriptor, F_OFD_GETLK, &lock) == 0 &&
+           lock.l_type != F_UNLCK;
+}
+
+bool sdb_handle_adopt_lock(sdb_handle *handle, sdb_range range, sdb_lock_kind kind) {
+    struct flock unlock = describe_lock(range, SDB_UNLOCKED);
+    if (kind == SDB_EXCLUSIVE) fcntl(handle->descriptor, F_SETLK, &unlock);
+    return sdb_handle_lock(handle, range, kind);
+}
+
+/* Whoever finds no shared lock beside its own is alone. Two who meet both step back. */
+scn_status sdb_handle_enter_gate(sdb_handle *handle, scn_error *error) {
+    enum { PATIENCE_MS = 10000 };
+    uint64_t deadline = sdb_deadline_after(PATIENCE_MS);
+    do {
+        if (sdb_handle_lock(handle, SDB_GATE_LOCK, SDB_SHARED)) {
+            if (!sdb_handle_others_lock(handle, SDB_GATE_LOCK)) return SCN_OK;
+            sdb_handle_leave_gate(handle);
+        } else if (errno != EAGAIN && errno != EACCES) {
+            return fail(handle, errno, "lock", error);
+        }
+        sdb_sleep_ns(sdb_random() % (2 * SDB_MILLISECOND));
+    } while (sdb_monotonic_ns() < deadline);
+    return sdb_fail(error, SCN_BUSY, "another process keeps %s locked", handle->path);
+}
+
+void sdb_handle_leave_gate(sdb_handle *handle) {
+    sdb_handle_lock(handle, SDB_GATE_LOCK, SDB_UNLOCKED);
+}
+
+/* ---- Readers and lock files are handles under other names. ---- */
+
+scn_status sdb_reader_open(const char *path, sdb_reader **out_reader, scn_error *error) {
+    sdb_handle *handle;
+    scn_status status = sdb_handle_open(path, SDB_ACCESS_READ, &handle, error);
+    *out_reader = (sdb_reader *)handle;
+    return status;
+}
+
+uint64_t sdb_reader_size(const sdb_reader *reader) {
+    return (uint64_t)((const sdb_handle *)reader)->opened.st_size;
+}
+
+scn_status sdb_reader_read(sdb_reader *reader, uint64_t offset, void *out, size_t size,
+                           size_t *out_size, scn_error *error) {
+    return sdb_handle_read((sdb_handle *)reader, offset, out, size, out_size, error);
+}
+
+void sdb_reader_close(sdb_reader *reader) { sdb_handle_close((sdb_handle *)reader); }
+
+scn_status sdb_lock_file_take(const char *path, int32_t timeout_ms, sdb_lock_file **out_lock,
+                              scn_error *error) {
+    uint64_t deadline = sdb_deadline_after(timeout_ms);
+    for (;;) {
+        sdb_handle *handle;
+        SDB_TRY(sdb_handle_open(path, SDB_ACCESS_WRITE_OR_CREATE, &handle, error));
+        /* The last holder may have removed the file since it was opened. */
+        if (sdb_handle_lock(handle, SDB_OWNER_LOCK, SDB_EXCLUSIVE) &&
+            sdb_handle_is_at(handle, path)) {
+            *out_lock = (sdb_lock_file *)handle;
+            return SCN_OK;
+        }
+        sdb_handle_close(handle);
+        if (sdb_monotonic_ns() >= deadline)
+            return sdb_fail(error, SCN_BUSY, "another user holds %s", path);
+        sdb_sleep_ns(2 * SDB_MILLISECOND);
+    }
+}
+
+void sdb_lock_file_release(sdb_lock_file *lock) { sdb_handle_close((sdb_handle *)lock); }

@@ -1,0 +1,135 @@
+/* Paths, folders, and the words for what the system refuses. */
+#include "storage/platform/posix.h"
+
+#include <dirent.h>
+#include <locale.h>
+#include <sys/resource.h>
+#include <sys/statvfs.h>
+
+static scn_status status_of(int code) {
+    switch (code) {
+    case ENOENT:
+    case ENOTDIR: return SCN_NO_FILE;
+    case EEXIST: return SCN_EXISTS;
+    case ENOMEM: return SCN_NO_MEMORY;
+    case ENOSPC:
+    case EDQUOT:
+    case EFBIG: return SCN_DISK_FULL;
+    default: return SCN_IO;
+    }
+}
+
+scn_status sdb_system_fail(scn_error *error, int code, const char *action, const char *path) {
+    scn_status status = status_of(code);
+    if (!error) return status;
+    /* The host's locale could give the cause in another language and encoding. */
+    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    const char *cause = plain ? strerror_l(code, plain) : scn_status_text(status);
+    sdb_error_set(error, status, "cannot %s %s: %s", action, path,
+                  code == ENOSPC ? scn_status_text(status) : cause);
+    if (plain) freelocale(plain);
+    return status;
+}
+
+int sdb_write_failure_cause(int code, const char *path) {
+    enum { NEARLY_FULL = 4 << 20 };
+    if (code != EIO) return code;
+    struct statvfs disk;
+    if (statvfs(path, &disk) == 0 && disk.f_blocks > 0 &&
+        (uint64_t)disk.f_bavail * disk.f_frsize < NEARLY_FULL)
+        return ENOSPC;
+    struct rlimit limit;
+    struct stat info;
+    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && stat(path, &info) == 0 &&
+        (rlim_t)info.st_size >= limit.rlim_cur)
+        return EFBIG;
+    return EIO;
+}
+
+scn_status sdb_path_resolve(const char *path, char **out_path, scn_error *error) {
+    *out_path = realpath(path, NULL);
+    return *out_path ? SCN_OK : sdb_system_fail(error, errno, "open", path);
+}
+
+bool sdb_path_exists(const char *path) { return access(path, F_OK) == 0; }
+
+char *sdb_path_with_suffix(const char *path, const char *suffix) {
+    size_t size = strlen(path) + strlen(suffix) + 1;
+    char *joined = malloc(size);
+    if (joined) stpcpy(stpcpy(joined, path), suffix);
+    return joined;
+}
+
+char *sdb_path_folder(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? strndup(path, slash == path ? 1 : (size_t)(slash - path)) : strdup(".");
+}
+
+scn_status sdb_path_remove(const char *path, scn_error *error) {
+    if (remove(path) == 0 || errno == ENOENT) return SCN_OK;
+    return sdb_system_fail(error, errno, "remove", path);
+}
+
+scn_status sdb_folder_make(const char *path, scn_error *error) {
+    char *partial = sdb_path_with_suffix(path, "/");
+    if (!partial) return sdb_no_memory(error);
+    scn_status status = SCN_OK;
+    for (char *slash = partial; status == SCN_OK && (slash = strchr(slash + 1, '/'));) {
+        *slash = '\0';
+        if (!sdb_path_exists(partial) && mkdir(partial, 0700) != 0 && errno != EEXIST)
+            status = sdb_system_fail(error, errno, "create", partial);
+        *slash = '/';
+    }
+    free(partial);
+    return status;
+}
+
+scn_status sdb_folder_list(const char *path,
+                           void (*visit)(void *context, const sdb_folder_entry *entry),
+                           void *context, scn_error *error) {
+    DIR *folder = opendir(path);
+    if (!folder) return sdb_system_fail(error, errno, "list", path);
+    for (const struct dirent *found; (found = readdir(folder));) {
+        struct stat info;
+        if (fstatat(dirfd(folder), found->d_name, &info, AT_SYMLINK_NOFOLLOW) != 0) continue;
+        sdb_folder_entry entry = {found->d_name, (uint64_t)info.st_size,
+                                  (int64_t)info.st_mtime * 1000};
+        if (S_ISREG(info.st_mode)) visit(context, &entry);
+    }
+    closedir(folder);
+    return SCN_OK;
+}
+
+/* Another user could have made the folder first, to read or plant what goes into it. */
+static scn_status make_own_folder(const char *base, const char *name, char **out_path,
+                                  scn_error *error) {
+    char *path = sdb_path_with_suffix(base, name);
+    if (!path) return sdb_no_memory(error);
+    struct stat info;
+    scn_status status = sdb_folder_make(path, error);
+    if (status == SCN_OK &&
+        (lstat(path, &info) != 0 || info.st_uid != geteuid() || access(path, W_OK | X_OK) != 0))
+        status = sdb_fail(error, SCN_IO, "%s is not this user's own writable folder", path);
+    if (status == SCN_OK)
+        *out_path = path;
+    else
+        free(path);
+    return status;
+}
+
+scn_status sdb_cache_folder(char **out_path, scn_error *error) {
+    char private_name[32];
+    snprintf(private_name, sizeof private_name, "/scenedb-%lu", (unsigned long)geteuid());
+    const struct {
+        const char *base, *name;
+    } places[] = {{getenv("XDG_CACHE_HOME"), "/scenedb"},
+                  {getenv("HOME"), "/.cache/scenedb"},
+                  {getenv("TMPDIR"), private_name},
+                  {"/tmp", private_name}};
+    scn_status status = SCN_IO;
+    for (size_t i = 0; i < SDB_COUNT(places) && status != SCN_OK && status != SCN_NO_MEMORY; i++) {
+        if (places[i].base && places[i].base[0] == '/')
+            status = make_own_folder(places[i].base, places[i].name, out_path, error);
+    }
+    return status;
+}
