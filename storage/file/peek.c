@@ -16,7 +16,8 @@ struct sdb_peek {
 
 scn_status sdb_peek_begin(const sdb_handle *handle, sdb_peek **out_peek, scn_error *error) {
     *out_peek = calloc(1, sizeof **out_peek);
-    return *out_peek ? sdb_pages_open(handle, &(*out_peek)->pages, error) : sdb_no_memory(error);
+    if (!*out_peek) return sdb_no_memory(error);
+    return sdb_pages_open(handle, &(*out_peek)->pages, error);
 }
 
 static scn_status load(sdb_peek *peek, sdb_record *record, scn_error *error) {
@@ -27,9 +28,8 @@ static scn_status load(sdb_peek *peek, sdb_record *record, scn_error *error) {
                         sdb_handle_path(peek->pages.handle));
     if (status != SCN_OK || !found.data) return status;
     size_t size = SDB_CHECKSUM_SIZE + found.size;
-    void *value = sdb_arena_alloc(&peek->values, size);
+    void *value = sdb_arena_copy(&peek->values, (const char *)found.data - SDB_CHECKSUM_SIZE, size);
     if (!value) return sdb_no_memory(error);
-    memcpy(value, (const char *)found.data - SDB_CHECKSUM_SIZE, size);
     record->payload = sdb_value_payload(value, size);
     return SCN_OK;
 }

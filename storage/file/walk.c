@@ -133,7 +133,11 @@ scn_status sdb_pages_check(const sdb_pages *pages, const scn_progress *progress,
               .error = error,
               .seen = calloc(pages->meta.last_page / 64 + 1, sizeof(uint64_t)),
               .path = malloc(SDB_MAX_TREE_DEPTH * pages->page_size)};
-    scn_status status = w.seen && w.path ? visit_file(&w) : sdb_no_memory(error);
+    scn_status status;
+    if (w.seen && w.path)
+        status = visit_file(&w);
+    else
+        status = sdb_no_memory(error);
     sdb_buffer_free(&w.overflow);
     free(w.path);
     free(w.seen);

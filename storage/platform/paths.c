@@ -1,6 +1,8 @@
 /* Paths, folders, and the words for what the system refuses. */
 #include "storage/platform/posix.h"
 
+#include "storage/support/text.h"
+
 #include <dirent.h>
 #include <locale.h>
 #include <sys/resource.h>
@@ -52,6 +54,14 @@ scn_status sdb_path_resolve(const char *path, char **out_path, scn_error *error)
 }
 
 bool sdb_path_exists(const char *path) { return access(path, F_OK) == 0; }
+
+uint64_t sdb_path_stamp(const char *path) {
+    struct stat info;
+    if (stat(path, &info) != 0 || info.st_size == 0) return 0;
+    int64_t facts[] = {(int64_t)info.st_ino, info.st_size, info.st_mtim.tv_sec,
+                       info.st_mtim.tv_nsec};
+    return sdb_hash(facts, sizeof facts) | 1;
+}
 
 char *sdb_path_with_suffix(const char *path, const char *suffix) {
     size_t size = strlen(path) + strlen(suffix) + 1;
@@ -132,4 +142,24 @@ scn_status sdb_cache_folder(char **out_path, scn_error *error) {
             status = make_own_folder(places[i].base, places[i].name, out_path, error);
     }
     return status;
+}
+
+scn_status sdb_scratch_folder_create(char **out_path, scn_error *error) {
+    const char *base = getenv("TMPDIR");
+    if (!base || !*base) base = "/tmp";
+    char *path = sdb_path_with_suffix(base, "/scenedb-XXXXXX");
+    if (!path) return sdb_no_memory(error);
+    if ((*out_path = mkdtemp(path))) return SCN_OK;
+    scn_status status = sdb_system_fail(error, errno, "make a folder in", base);
+    free(path);
+    return status;
+}
+
+void sdb_scratch_folder_remove(const char *path) {
+    DIR *folder = opendir(path);
+    if (!folder) return;
+    for (const struct dirent *found; (found = readdir(folder));)
+        unlinkat(dirfd(folder), found->d_name, 0);
+    closedir(folder);
+    rmdir(path);
 }

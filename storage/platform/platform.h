@@ -53,6 +53,9 @@ uint64_t sdb_random(void);
 scn_status sdb_path_resolve(const char *path, char **out_path, scn_error *error);
 bool sdb_path_exists(const char *path);
 
+/* Changes when the file does; 0 for a missing or empty one. It does not open the file. */
+uint64_t sdb_path_stamp(const char *path);
+
 /* The two texts as one, for the caller to free; NULL when out of memory. */
 char *sdb_path_with_suffix(const char *path, const char *suffix);
 
@@ -76,6 +79,12 @@ scn_status sdb_folder_list(const char *path,
 /* Makes the library's folder in the user's cache, or else a private one among the temporary files.
  * The caller frees the path. */
 scn_status sdb_cache_folder(char **out_path, scn_error *error);
+
+/* Makes a new private folder among the temporary files. The caller frees the path. */
+scn_status sdb_scratch_folder_create(char **out_path, scn_error *error);
+
+/* Removes what it can of the folder and its files. Those that are open stay readable. */
+void sdb_scratch_folder_remove(const char *path);
 
 /* Excludes other threads and processes, until it is released or its process dies. The file is made
  * if it is missing, and its holder may remove it. SCN_BUSY after the timeout. */
