@@ -1,0 +1,136 @@
+#include "query/batch/arguments.h"
+
+#include "db/component.h"
+#include "scenedb/query.h"
+
+#include <string.h>
+
+scn_status sdb_placeholder_resolve(const sdb_placeholders *placeholders, scn_id *id,
+                                   scn_error *error) {
+    if (*id < SDB_LOWEST_PLACEHOLDER) return SCN_OK;
+    uint64_t index = *id - placeholders->first;
+    if (index >= placeholders->ids.count)
+        return sdb_fail(error, SCN_MISUSE,
+                        "a placeholder is from another batch, or from before this one was last "
+                        "submitted or cleared");
+    *id = placeholders->ids.items[index];
+    return SCN_OK;
+}
+
+static bool has_failed(const sdb_copier *copier) { return copier->error->status != SCN_OK; }
+
+static void *refuse(const sdb_copier *copier, scn_status status, const char *message) {
+    if (!has_failed(copier)) sdb_error_set(copier->error, status, "%s", message);
+    return NULL;
+}
+
+void *sdb_copy_array(const sdb_copier *copier, const void *items, size_t count, size_t size) {
+    if (count == 0 || has_failed(copier)) return NULL;
+    if (!items) return refuse(copier, SCN_MISUSE, "a pointer is NULL but its count is not 0");
+    size_t total;
+    void *copy = __builtin_mul_overflow(count, size, &total)
+                     ? NULL
+                     : sdb_arena_copy(copier->arena, items, total);
+    return copy ? copy : refuse(copier, SCN_NO_MEMORY, "out of memory");
+}
+
+const char *sdb_copy_text(const sdb_copier *copier, const char *text) {
+    if (!text || copier->placeholders) return text;
+    return sdb_copy_array(copier, text, strlen(text) + 1, 1);
+}
+
+const char *const *sdb_copy_texts(const sdb_copier *copier, const char *const *texts,
+                                  size_t count) {
+    const char **copies = sdb_copy_array(copier, texts, count, sizeof *texts);
+    for (size_t i = 0; copies && i < count; i++) copies[i] = sdb_copy_text(copier, texts[i]);
+    return copies;
+}
+
+const scn_key *sdb_copy_keys(const sdb_copier *copier, const scn_key *keys, size_t count) {
+    scn_key *copies = sdb_copy_array(copier, keys, count, sizeof *keys);
+    for (size_t i = 0; copies && i < count; i++)
+        if (keys[i].text) copies[i].text = sdb_copy_text(copier, keys[i].text);
+    return copies;
+}
+
+/* The contents of one string, bytes or list value. */
+static void *copy_contents(const sdb_copier *copier, const void *items, size_t count, size_t size) {
+    if (count <= SCN_MAX_VALUE_SIZE) return sdb_copy_array(copier, items, count, size);
+    return refuse(copier, SCN_LIMIT, "a string, bytes or list value is over the limit of 64 MiB");
+}
+
+/* `id` may be unaligned. */
+static void resolve_in_place(const sdb_copier *copier, void *id) {
+    if (!copier->placeholders || has_failed(copier)) return;
+    scn_id value;
+    memcpy(&value, id, sizeof value);
+    sdb_placeholder_resolve(copier->placeholders, &value, copier->error);
+    memcpy(id, &value, sizeof value);
+}
+
+/* ---- Values ---- */
+
+static void deepen_value(const sdb_copier *copier, scn_value *value, unsigned depth) {
+    if (value->kind == SCN_KIND_ENTITY) {
+        resolve_in_place(copier, &value->integer);
+    } else if (value->kind == SCN_KIND_STRING || value->kind == SCN_KIND_BYTES) {
+        if (!copier->placeholders) value->data = copy_contents(copier, value->data, value->size, 1);
+    } else if (value->kind == SCN_KIND_LIST) {
+        if (depth == SCN_MAX_NESTING) refuse(copier, SCN_LIMIT, "lists nest past the limit of 200");
+        scn_value *items = copy_contents(copier, value->data, value->size, sizeof *items);
+        for (size_t i = 0; items && i < value->size; i++)
+            deepen_value(copier, &items[i], depth + 1);
+        value->data = items;
+    }
+}
+
+const scn_named_value *sdb_copy_named_values(const sdb_copier *copier,
+                                             const scn_named_value *values, size_t count) {
+    scn_named_value *copies = sdb_copy_array(copier, values, count, sizeof *values);
+    for (size_t i = 0; copies && i < count; i++) {
+        copies[i].name = sdb_copy_text(copier, values[i].name);
+        deepen_value(copier, &copies[i].value, 0);
+    }
+    return copies;
+}
+
+/* ---- Structs. Their members may be unaligned. ---- */
+
+static bool is_text(scn_type type) { return type == SCN_STRING || type == SCN_BYTES; }
+
+static size_t member_size(scn_type type) {
+    return is_text(type) ? sizeof(scn_slice) : sdb_type_size(type);
+}
+
+/* Points a slice at a copy of its contents, and gives their count. */
+static size_t copy_slice(const sdb_copier *copier, char *member, size_t size, char **out_items) {
+    scn_slice slice;
+    memcpy(&slice, member, sizeof slice);
+    slice.data = *out_items = copy_contents(copier, slice.data, slice.count, size);
+    memcpy(member, &slice, sizeof slice);
+    return slice.data ? slice.count : 0;
+}
+
+static void deepen_field(const sdb_copier *copier, const scn_field *field, char *member) {
+    size_t size = member_size(field->type), count = field->count ? field->count : 1;
+    char *items = member, *text;
+    if (field->count == SCN_LIST) count = copy_slice(copier, member, size, &items);
+    if (is_text(field->type))
+        for (size_t i = 0; i < count; i++) copy_slice(copier, items + i * size, 1, &text);
+    else if (field->type == SCN_ENTITY)
+        for (size_t i = 0; i < count; i++) resolve_in_place(copier, items + i * size);
+}
+
+void *sdb_copy_structs(const sdb_copier *copier, const scn_layout *layout, const void *structs,
+                       size_t count) {
+    const scn_layout_desc *desc = sdb_layout_desc(layout);
+    char *copies = desc->size ? sdb_copy_array(copier, structs, count, desc->size) : NULL;
+    for (size_t f = 0; copies && f < desc->field_count; f++) {
+        const scn_field *field = &desc->fields[f];
+        bool needs_more = copier->placeholders ? field->type == SCN_ENTITY
+                                               : is_text(field->type) || field->count == SCN_LIST;
+        for (size_t i = 0; needs_more && i < count; i++)
+            deepen_field(copier, field, copies + i * desc->size + field->offset);
+    }
+    return copies;
+}
