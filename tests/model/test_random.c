@@ -1,0 +1,220 @@
+/* Seeded random sequences of every operation, with commits, aborts, savepoints and reopening,
+ * against the oracle. SCENEDB_ROUNDS asks for more seeds; SCENEDB_SEED gives the first. */
+#include "tests/model/trial.h"
+
+#include <inttypes.h>
+
+enum { DEEPEST = 4 };
+
+typedef struct mark {
+    scn_savepoint savepoint;
+    scene scene;
+} mark;
+
+/* The trial comes first, so that an action can get at the rest. */
+typedef struct session {
+    trial trial;
+    const char *path;
+    scn_db *db;
+    scene committed;
+    mark marks[DEEPEST];
+    size_t depth;
+    scn_savepoint ended_savepoint;
+    /* For the report of a failure. */
+    uint64_t seed;
+    size_t step;
+    const char *doing;
+} session;
+
+static void go_back_to(trial *t, const scene *earlier) {
+    scene_free(&t->scene);
+    t->scene = scene_copy(earlier);
+}
+
+static void end_marks_above(session *s, size_t depth) {
+    for (; s->depth > depth; s->depth--) {
+        s->ended_savepoint = s->marks[s->depth - 1].savepoint;
+        scene_free(&s->marks[s->depth - 1].scene);
+    }
+}
+
+static void begin(session *s) {
+    end_marks_above(s, 0);
+    s->ended_savepoint = 0;
+    assert_ok(scn_txn_begin_write(s->db, NULL, &s->trial.txn, NULL));
+}
+
+static void reopen(session *s) {
+    scn_db_close(s->db);
+    scn_error error;
+    if (scn_db_open(s->path, NULL, &s->db, &error) != SCN_OK) fail_msg("%s", error.message);
+    s->trial.highest_id = s->committed.last_id;
+    s->trial.highest_tag_key = s->committed.last_tag_key;
+}
+
+/* ---- Actions on the transaction ---- */
+
+static void commit(trial *t) {
+    session *s = (session *)t;
+    uint64_t before = scn_txn_revision(t->txn), after;
+    scn_txn *old_reader, *reader;
+    assert_ok(scn_txn_begin_read(s->db, &old_reader, NULL));
+    scn_txn *ending = t->txn;
+    t->txn = NULL;
+    scn_error error;
+    if (scn_txn_commit(ending, &after, &error) != SCN_OK) fail_msg("%s", error.message);
+    assert_in_range(after, before, before + 1);
+    if (one_in(t, t->climate.compare_gap)) compare_scene(old_reader, &s->committed);
+    scn_txn_abort(old_reader);
+
+    assert_ok(scn_txn_begin_read(s->db, &reader, NULL));
+    compare_log(reader, after > before, &s->committed, &t->scene);
+    scn_txn_abort(reader);
+    scene_free(&s->committed);
+    s->committed = scene_copy(&t->scene);
+    if (one_in(t, 4)) reopen(s);
+    begin(s);
+}
+
+static void give_up(trial *t) {
+    session *s = (session *)t;
+    assert_ok(scn_txn_abort(t->txn));
+    t->txn = NULL;
+    go_back_to(t, &s->committed);
+    if (one_in(t, 4)) reopen(s);
+    begin(s);
+}
+
+static void begin_savepoint(trial *t) {
+    session *s = (session *)t;
+    if (s->depth == DEEPEST) return;
+    assert_ok(scn_savepoint_begin(t->txn, &s->marks[s->depth].savepoint));
+    s->marks[s->depth++].scene = scene_copy(&t->scene);
+}
+
+static void end_savepoint(trial *t) {
+    session *s = (session *)t;
+    if (s->ended_savepoint)
+        succeeds(t, scn_savepoint_rollback(t->txn, s->ended_savepoint), REFUSAL(SCN_NOT_FOUND));
+    if (s->depth == 0) return;
+    size_t chosen = below(t, s->depth);
+    if (one_in(t, 2)) {
+        succeeds(t, scn_savepoint_release(t->txn, s->marks[chosen].savepoint), 0);
+        end_marks_above(s, chosen);
+    } else {
+        succeeds(t, scn_savepoint_rollback(t->txn, s->marks[chosen].savepoint), 0);
+        go_back_to(t, &s->marks[chosen].scene);
+        end_marks_above(s, chosen + 1);
+    }
+}
+
+static const action transaction_actions[] = {
+    ACTION(commit, 7),
+    ACTION(give_up, 1),
+    ACTION(begin_savepoint, 5),
+    ACTION(end_savepoint, 5),
+    {0},
+};
+
+/* ---- Running ---- */
+
+static const action *pick_action(trial *t) {
+    static const action *const lists[] = {entity_actions, tag_actions, component_actions,
+                                          transaction_actions};
+    const action *chosen = NULL;
+    size_t total = 0;
+    for (size_t i = 0; i < COUNT_OF(lists); i++) {
+        for (const action *a = lists[i]; a->run; a++) {
+            total += a->weight;
+            if (below(t, total) < a->weight) chosen = a;
+        }
+    }
+    return chosen;
+}
+
+static void finish(session *s) {
+    scn_txn_abort(s->trial.txn);
+    scn_db_close(s->db);
+    end_marks_above(s, 0);
+    scene_free(&s->trial.scene);
+    scene_free(&s->committed);
+    oracle_forget();
+    if (s->path) remove(s->path);
+    *s = (session){0};
+}
+
+static void run_seed(session *s, climate weather, uint64_t seed) {
+    trial *t = &s->trial;
+    *s = (session){{weather, seed, .scene = scene_new()}, fresh_path(".scndb"), .seed = seed};
+    s->committed = scene_copy(&t->scene);
+    s->doing = "creating";
+    assert_ok(scn_db_create(s->path, NULL, &s->db, NULL));
+    begin(s);
+    bool every_step = setting("SCENEDB_COMPARE_EVERY_STEP", 0);
+    for (; s->step < weather.steps; s->step++) {
+        const action *next = pick_action(t);
+        s->doing = next->name;
+        next->run(t);
+        if (one_in(t, weather.compare_gap) || every_step) compare_scene(t->txn, &t->scene);
+    }
+    s->doing = "the last commit";
+    commit(t);
+    compare_scene(t->txn, &t->scene);
+    finish(s);
+}
+
+static void run(void **state, uint64_t seeds, climate weather) {
+    uint64_t first = setting("SCENEDB_SEED", 1);
+    for (uint64_t i = 0; i < seeds * setting("SCENEDB_ROUNDS", 1); i++)
+        run_seed(*state, weather, first + i);
+}
+
+static void a_few_entities(void **state) {
+    run(state, 4,
+        (climate){.steps = 700, .population = 25, .bulk = 8, .long_text = 40, .compare_gap = 12});
+}
+
+static void long_names_and_values(void **state) {
+    run(state, 1,
+        (climate){
+            .steps = 700, .population = 40, .bulk = 12, .long_text = 20000, .compare_gap = 40});
+}
+
+static void ids_spread_over_chunks(void **state) {
+    run(state, 1,
+        (climate){.steps = 700,
+                  .population = 200,
+                  .bulk = 90,
+                  .long_text = 300,
+                  .id_gap = 5000,
+                  .compare_gap = 100});
+}
+
+static void wide_parents_and_big_groups(void **state) {
+    run(state, 1,
+        (climate){
+            .steps = 300, .population = 7000, .bulk = 5000, .long_text = 300, .compare_gap = 150});
+}
+
+static int report_failure(void **state) {
+    session *s = *state;
+    if (s->doing)
+        print_error("failed with SCENEDB_SEED=%" PRIu64 " at step %zu, %s; set "
+                    "SCENEDB_COMPARE_EVERY_STEP=1 to find the first wrong step\n",
+                    s->seed, s->step, s->doing);
+    finish(s);
+    return 0;
+}
+
+int main(void) {
+    static session current;
+#define TRIAL(function)                                                                            \
+    { #function, function, NULL, report_failure, &current }
+    const struct CMUnitTest tests[] = {
+        TRIAL(a_few_entities),
+        TRIAL(long_names_and_values),
+        TRIAL(ids_spread_over_chunks),
+        TRIAL(wide_parents_and_big_groups),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
