@@ -30,7 +30,7 @@ static scn_status start(builder *b, bool replace, uint64_t size_of_records, scn_
 static int begin(builder *b) {
     MDB_dbi records;
     int code = mdb_txn_begin(b->lmdb, NULL, 0, &b->txn);
-    if (!code) code = mdb_dbi_open(b->txn, NULL, 0, &records);
+    if (!code) code = sdb_lmdb_open_records(b->txn, &records);
     return code ? code : mdb_cursor_open(b->txn, records, &b->cursor);
 }
 

@@ -74,6 +74,11 @@ static int compare_keys(const MDB_val *a, const MDB_val *b) {
     return sdb_key_compare(sdb_key_decode(a->mv_data), sdb_key_decode(b->mv_data));
 }
 
+int sdb_lmdb_open_records(MDB_txn *txn, MDB_dbi *out_records) {
+    int code = mdb_dbi_open(txn, NULL, 0, out_records);
+    return code ? code : mdb_set_compare(txn, *out_records, compare_keys);
+}
+
 static scn_status was_replaced(const char *path, scn_error *error) {
     return sdb_fail(error, SCN_FILE_MOVED, "%s or its lock file was replaced or deleted", path);
 }
@@ -96,8 +101,7 @@ static int open_records(sdb_environment *environment) {
     MDB_txn *txn;
     int code = sdb_environment_snapshot(environment, &txn);
     if (code) return code;
-    code = mdb_dbi_open(txn, NULL, 0, &environment->records);
-    if (!code) code = mdb_set_compare(txn, environment->records, compare_keys);
+    code = sdb_lmdb_open_records(txn, &environment->records);
     mdb_txn_abort(txn);
     return code;
 }

@@ -55,6 +55,7 @@ scn_status sdb_lmdb_vouch_for(MDB_env *lmdb, const sdb_handle *handle, scn_error
 
 /* These give LMDB's code. An environment that fails to open is closed, and left NULL. */
 int sdb_lmdb_open(const char *path, unsigned flags, uint64_t map_size, MDB_env **out_lmdb);
+int sdb_lmdb_open_records(MDB_txn *txn, MDB_dbi *out_records);
 int sdb_lmdb_put(MDB_cursor *cursor, sdb_record record, unsigned flags);
 
 /* Refuses a file that was inherited through a fork. */

@@ -2,14 +2,6 @@
 
 #include <stdlib.h>
 
-/* The bytes that are locked in the database: one for guests, the writers' queue, and one for each
- * possible lock file. */
-#define QUARTER (SDB_USE_LOCKS_END / 4)
-#define GUESTS ((sdb_range){QUARTER - 1, 1})
-#define QUEUE ((sdb_range){QUARTER, QUARTER})
-#define QUEUE_FRONT ((sdb_range){QUARTER, 1})
-#define MEMBERS ((sdb_range){2 * QUARTER, 2 * QUARTER})
-
 /* LMDB's table is a header of two cache lines and one for each reader. It takes as many slots as
  * fit in the lock file, and leaves alone a remainder that is too small for another. */
 enum { CACHE_LINE = 64, LMDB_TABLE_SIZE = (2 + SDB_READER_SLOTS) * CACHE_LINE };
@@ -52,7 +44,7 @@ static scn_status create_lock_file(sdb_sharing *sharing, const char *path, scn_e
 
 static sdb_range member_byte(const sdb_sharing *sharing) {
     uint64_t inode = sdb_handle_identity(sharing->lock_file).inode;
-    return (sdb_range){MEMBERS.start + inode % MEMBERS.size, 1};
+    return (sdb_range){SDB_MEMBERS.start + inode % SDB_MEMBERS.size, 1};
 }
 
 static scn_status turn_away(const sdb_sharing *sharing, scn_error *error) {
@@ -83,7 +75,7 @@ static scn_status open_lock_file(sdb_sharing *sharing, scn_error *error) {
     char *path = sdb_path_with_suffix(path_of(sharing), "-lock");
     if (!path) return sdb_no_memory(error);
     scn_error failure;
-    scn_status status = sdb_handle_others_lock(sharing->database, MEMBERS)
+    scn_status status = sdb_handle_others_lock(sharing->database, SDB_MEMBERS)
                             ? find_lock_file(sharing, path, &failure)
                             : create_lock_file(sharing, path, &failure);
     free(path);
@@ -101,7 +93,8 @@ static scn_status cannot_lock(const sdb_sharing *sharing, scn_error *error) {
 scn_status sdb_sharing_join(sdb_sharing *sharing, scn_error *error) {
     if (sharing->why_guest.status == SCN_OK) SDB_TRY(open_lock_file(sharing, error));
     bool is_guest = sdb_sharing_is_guest(sharing);
-    if (!sdb_handle_lock(sharing->database, is_guest ? GUESTS : member_byte(sharing), SDB_SHARED))
+    if (!sdb_handle_lock(sharing->database, is_guest ? SDB_GUESTS : member_byte(sharing),
+                         SDB_SHARED))
         return cannot_lock(sharing, error);
     if (is_guest) return SCN_OK;
     void *memory;
@@ -123,7 +116,7 @@ scn_status sdb_sharing_secure_lmdb_locks(sdb_sharing *sharing, scn_error *error)
 void sdb_sharing_leave(sdb_sharing *sharing) {
     if (sharing->lock_file && sdb_handle_enter_gate(sharing->database, NULL) == SCN_OK) {
         const char *path = sdb_handle_path(sharing->lock_file);
-        if (!sdb_handle_others_lock(sharing->database, MEMBERS) &&
+        if (!sdb_handle_others_lock(sharing->database, SDB_MEMBERS) &&
             sdb_handle_is_at(sharing->lock_file, path))
             sdb_path_remove(path, NULL);
     }
@@ -133,10 +126,6 @@ void sdb_sharing_leave(sdb_sharing *sharing) {
 }
 
 /* ---- The writer lock: a queue of this process's threads, then a queue of processes ---- */
-
-typedef struct sdb_waiter {
-    struct sdb_waiter *next;
-} sdb_waiter;
 
 static bool wait_behind_threads(sdb_sharing *sharing, uint64_t deadline) {
     sdb_waiter self = {NULL}, **link = &sharing->waiters;
@@ -164,12 +153,14 @@ static bool wait_behind_processes(sdb_sharing *sharing, uint64_t deadline) {
     for (bool queued = false;;) {
         uint32_t seen = *writer_left;
         uint64_t now = sdb_monotonic_ns();
-        if (!queued) ticket = now % QUEUE.size;
-        if (sdb_handle_lock(sharing->database, (sdb_range){QUEUE.start, ticket + 1}, SDB_EXCLUSIVE))
+        if (!queued) ticket = now % SDB_WRITER_QUEUE.size;
+        if (sdb_handle_lock(sharing->database, (sdb_range){SDB_WRITER_QUEUE.start, ticket + 1},
+                            SDB_EXCLUSIVE))
             return true;
         if (now >= deadline) return false;
-        queued = queued || sdb_handle_lock(sharing->database, (sdb_range){QUEUE.start + ticket, 1},
-                                           SDB_EXCLUSIVE);
+        queued = queued ||
+                 sdb_handle_lock(sharing->database, (sdb_range){SDB_WRITER_QUEUE.start + ticket, 1},
+                                 SDB_EXCLUSIVE);
         sdb_pulse_wait(writer_left, seen,
                        deadline - now > longest_sleep ? now + longest_sleep : deadline);
     }
@@ -192,7 +183,7 @@ scn_status sdb_sharing_lock_writer(sdb_sharing *sharing, int32_t timeout_ms, scn
 }
 
 void sdb_sharing_unlock_writer(sdb_sharing *sharing) {
-    sdb_handle_lock(sharing->database, QUEUE, SDB_UNLOCKED);
+    sdb_handle_lock(sharing->database, SDB_WRITER_QUEUE, SDB_UNLOCKED);
     sdb_pulse_send(&sharing->signals->writer_left);
     sdb_monitor_enter(sharing->monitor);
     sharing->writer = 0;
@@ -208,7 +199,7 @@ scn_status sdb_sharing_begin_read(sdb_sharing *sharing, scn_error *error) {
     uint64_t deadline = sdb_deadline_after(PATIENCE_MS);
     sdb_monitor_enter(sharing->monitor);
     bool locked;
-    while (!(locked = sdb_handle_lock(sharing->database, QUEUE_FRONT, SDB_SHARED)) &&
+    while (!(locked = sdb_handle_lock(sharing->database, SDB_QUEUE_FRONT, SDB_SHARED)) &&
            sdb_monotonic_ns() < deadline)
         sdb_monitor_wait(sharing->monitor, sdb_deadline_after(1));
     sharing->guest_readers += locked;
@@ -224,6 +215,6 @@ void sdb_sharing_end_read(sdb_sharing *sharing) {
     if (!sdb_sharing_is_guest(sharing)) return;
     sdb_monitor_enter(sharing->monitor);
     if (--sharing->guest_readers == 0)
-        sdb_handle_lock(sharing->database, QUEUE_FRONT, SDB_UNLOCKED);
+        sdb_handle_lock(sharing->database, SDB_QUEUE_FRONT, SDB_UNLOCKED);
     sdb_monitor_leave(sharing->monitor);
 }

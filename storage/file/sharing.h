@@ -14,6 +14,16 @@
 
 enum { SDB_READER_SLOTS = 2046 };
 
+/* The bytes that are locked in the database. Members have one for each possible lock file. */
+#define SDB_GUESTS ((sdb_range){SDB_USE_LOCKS_END / 4 - 1, 1})
+#define SDB_WRITER_QUEUE ((sdb_range){SDB_USE_LOCKS_END / 4, SDB_USE_LOCKS_END / 4})
+#define SDB_QUEUE_FRONT ((sdb_range){SDB_WRITER_QUEUE.start, 1})
+#define SDB_MEMBERS ((sdb_range){SDB_USE_LOCKS_END / 2, SDB_USE_LOCKS_END / 2})
+
+typedef struct sdb_waiter {
+    struct sdb_waiter *next;
+} sdb_waiter;
+
 /* In the lock file, after LMDB's last reader slot. */
 typedef struct sdb_signals {
     sdb_pulse writer_left;
@@ -27,9 +37,9 @@ typedef struct sdb_sharing {
     scn_error why_guest;
     sdb_signals *signals;
     sdb_signals guest_signals;
-    sdb_monitor *monitor;       /* guards the rest */
-    struct sdb_waiter *waiters; /* this process's threads, in the order they came */
-    uint64_t writer;            /* the thread that holds the writer lock or is next, or 0 */
+    sdb_monitor *monitor; /* guards the rest */
+    sdb_waiter *waiters;  /* this process's threads, in the order they came */
+    uint64_t writer;      /* the thread that holds the writer lock or is next, or 0 */
     size_t guest_readers;
 } sdb_sharing;
 

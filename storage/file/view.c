@@ -206,6 +206,7 @@ static int need_changes(sdb_view *view) {
         MDB_env *lmdb = file->limited_map ? file->limited_map : file->environment->lmdb;
         mdb_env_set_flags(lmdb, MDB_NOMETASYNC, file->options.relaxed);
         int code = mdb_txn_begin(lmdb, NULL, 0, &view->changes);
+        if (!code && file->limited_map) code = sdb_lmdb_open_records(view->changes, &(MDB_dbi){0});
         if (code) return code;
     }
     return need_cursor(view);

@@ -1,9 +1,8 @@
 #include "tests/file/records.h"
 
 #include <limits.h>
-#include <sys/stat.h>
 
-scn_error error;
+scn_error failure;
 
 const char *new_file(void) {
     const char *path = fresh_path(".scndb");
@@ -13,7 +12,6 @@ const char *new_file(void) {
 
 sdb_file *open_file_with(const char *path, sdb_file_options options) {
     sdb_file *file;
-    scn_error failure;
     if (sdb_file_open(path, &options, &file, &failure) != SCN_OK) fail_msg("%s", failure.message);
     return file;
 }
@@ -22,7 +20,7 @@ sdb_file *open_file(const char *path) { return open_file_with(path, (sdb_file_op
 
 scn_status try_open(const char *path) {
     sdb_file *file;
-    scn_status status = sdb_file_open(path, &(sdb_file_options){0}, &file, &error);
+    scn_status status = sdb_file_open(path, &(sdb_file_options){0}, &file, &failure);
     sdb_file_close(file);
     return status;
 }
@@ -76,8 +74,35 @@ const char *lock_path(const char *path) {
     return name;
 }
 
-uint64_t size_of(const char *path) {
-    struct stat info;
-    assert_int_equal(stat(path, &info), 0);
-    return (uint64_t)info.st_size;
+void churn(sdb_file *file, unsigned commits) {
+    for (unsigned i = 1; i <= commits; i++) {
+        sdb_view *view = begin_write(file);
+        assert_ok(put_words(view, 1, 1000 + i, 1500));
+        assert_ok(sdb_view_commit(view, NULL));
+    }
+}
+
+void child_commits(peer parent, const void *path) {
+    (void)parent;
+    sdb_file *file = open_file(path);
+    commit_value(file, 2, 7);
+    sdb_file_close(file);
+}
+
+void child_churns(peer parent, const void *path) {
+    (void)parent;
+    sdb_file *file = open_file(path);
+    churn(file, 10);
+    sdb_file_close(file);
+}
+
+static void child_tries_to_open(peer parent, const void *path) {
+    peer_send(parent, try_open(path));
+}
+
+scn_status try_open_elsewhere(const char *path) {
+    peer child = child_start(child_tries_to_open, path);
+    scn_status status = (scn_status)peer_receive(child);
+    child_finish(child);
+    return status;
 }

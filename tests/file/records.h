@@ -1,13 +1,13 @@
-/* Files of bare records, and other processes to share them with. */
+/* Files of bare records. */
 #ifndef RECORDS_H
 #define RECORDS_H
 
 #include "storage/file/file.h"
-#include "tests/support/test.h"
+#include "tests/support/child.h"
+#include "tests/support/folder.h"
 
-#include <sys/types.h>
-
-extern scn_error error;
+/* Of the last try_open, and for any test to use. */
+extern scn_error failure;
 
 /* A new file with no records of the test's own. */
 const char *new_file(void);
@@ -27,7 +27,14 @@ uint64_t get_value(sdb_view *view, uint64_t index);
 void commit_value(sdb_file *file, uint64_t index, uint64_t value);
 uint64_t read_value(sdb_file *file, uint64_t index);
 
+/* Children whose context is a path. The first commits 7 at index 2. */
+void child_commits(peer parent, const void *path);
+void child_churns(peer parent, const void *path);
+scn_status try_open_elsewhere(const char *path);
+
+/* Rewrites one large record again and again, so that any page that can be reused is. */
+void churn(sdb_file *file, unsigned commits);
+
 const char *lock_path(const char *path);
-uint64_t size_of(const char *path);
 
 #endif
