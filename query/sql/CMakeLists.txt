@@ -1,0 +1,6 @@
+if(SCENEDB_SQL)
+  scenedb_add_sources(.)
+  scenedb_use(scenedb_objects libsqlite3-dev sqlite3.h sqlite3)
+else()
+  scenedb_add_sources(absent)
+endif()

@@ -1,0 +1,134 @@
+/* From the change log to the rows that are stale. */
+#include "query/sql/tables.h"
+
+/* A row costs about three times as much to replace as to build, and an entity has about three. */
+enum { ALWAYS_WORTH_REPLACING = 10000 };
+
+typedef struct stale_component {
+    const sdb_type *type;
+    bool redefined; /* its whole table is stale */
+    sdb_idset entities;
+} stale_component;
+
+typedef struct stale_rows {
+    sdb_idset entities, tags, groups;
+    sdb_buffer components; /* of stale_component */
+    sdb_map places;        /* type number -> index in `components` */
+} stale_rows;
+
+static size_t component_count(const stale_rows *stale) {
+    return stale->components.size / sizeof(stale_component);
+}
+
+static stale_component *component_at(const stale_rows *stale, size_t index) {
+    return (stale_component *)stale->components.data + index;
+}
+
+/* NULL after a failure. */
+static stale_component *component_of(stale_rows *stale, scn_txn *txn, uint64_t number) {
+    const sdb_type *type = sdb_type_get(txn, number);
+    if (!type) {
+        sdb_store_damaged(&txn->store, "the change log names an unknown component type");
+        return NULL;
+    }
+    const uint64_t *place = sdb_map_find(&stale->places, number);
+    if (place) return component_at(stale, *place);
+    size_t index = component_count(stale);
+    sdb_buffer_append(&stale->components, &(stale_component){type}, sizeof(stale_component));
+    if (!stale->components.failed && sdb_map_put(&stale->places, number, index))
+        return component_at(stale, index);
+    sdb_store_no_memory(&txn->store);
+    return NULL;
+}
+
+/* The set that a change makes stale, if any. */
+static sdb_idset *note_topic(stale_rows *stale, scn_txn *txn, uint64_t topic) {
+    stale_component *component;
+    switch (sdb_topic_kind(topic)) {
+    case SCN_CHANGE_META: return NULL;
+    case SCN_CHANGE_TAG: return &stale->tags;
+    case SCN_CHANGE_GROUP: return &stale->groups;
+    case SCN_CHANGE_COMPONENT:
+        component = component_of(stale, txn, sdb_topic_subject(topic));
+        return component ? &component->entities : NULL;
+    case SCN_CHANGE_SCHEMA:
+        component = component_of(stale, txn, sdb_topic_subject(topic));
+        if (component) component->redefined = true;
+        return NULL;
+    default: return &stale->entities;
+    }
+}
+
+/* False at a range of more than `most` entities, which a crafted file could make vast. */
+static bool read_log(stale_rows *stale, scn_txn *txn, uint64_t revision, uint64_t most) {
+    sdb_log_entry entry;
+    sdb_log_range range;
+    while (sdb_log_read(&txn->store, ++revision, &entry)) {
+        while (sdb_log_next(&txn->store, &entry, &range)) {
+            if (range.count > most) return false;
+            sdb_idset *set = note_topic(stale, txn, range.topic);
+            if (set) sdb_idset_add_range(set, range.first, range.count);
+        }
+    }
+    return true;
+}
+
+static uint64_t count_rows(const stale_rows *stale, scn_txn *txn) {
+    uint64_t rows = sdb_idset_count(&stale->entities) + sdb_idset_count(&stale->tags) +
+                    sdb_idset_count(&stale->groups);
+    for (size_t i = 0; i < component_count(stale); i++) {
+        const stale_component *component = component_at(stale, i);
+        rows += component->redefined
+                    ? sdb_bitmap_count(&txn->store, sdb_component_set(component->type->number))
+                    : sdb_idset_count(&component->entities);
+    }
+    return rows;
+}
+
+static void replace_rows(sdb_sql *sql, scn_txn *txn, const stale_rows *stale) {
+    sdb_entities_table_update(sql, txn, &stale->entities);
+    sdb_tags_table_update(sql, txn, &stale->tags);
+    sdb_groups_table_update(sql, txn, &stale->groups);
+    for (size_t i = 0; i < component_count(stale); i++) {
+        const stale_component *component = component_at(stale, i);
+        if (component->redefined) {
+            sdb_component_table_drop(sql, component->type->number);
+            sdb_component_table_build(sql, txn, component->type);
+        } else {
+            sdb_component_table_update(sql, txn, component->type, &component->entities);
+        }
+    }
+    sdb_sql_run(sql, "UPDATE _mirror SET revision = %lld, token = %lld",
+                (long long)txn->store.head.revision, (long long)txn->store.head.token);
+}
+
+static void stale_rows_free(stale_rows *stale) {
+    sdb_idset_free(&stale->entities);
+    sdb_idset_free(&stale->tags);
+    sdb_idset_free(&stale->groups);
+    for (size_t i = 0; i < component_count(stale); i++)
+        sdb_idset_free(&component_at(stale, i)->entities);
+    sdb_buffer_free(&stale->components);
+    sdb_map_free(&stale->places);
+}
+
+bool sdb_tables_catch_up(sdb_sql *sql, scn_txn *txn) {
+    sqlite3_stmt *state = sdb_sql_prepare(sql, "SELECT revision, token FROM _mirror");
+    bool found = sdb_sql_step(sql, state);
+    uint64_t revision = found ? (uint64_t)sqlite3_column_int64(state, 0) : 0;
+    uint64_t token = found ? (uint64_t)sqlite3_column_int64(state, 1) : 0;
+    sqlite3_finalize(state);
+    if (!found || !sdb_log_continues(&txn->store, revision, token)) return false;
+
+    stale_rows stale = {0};
+    uint64_t most = sdb_counter_get(txn, SDB_COUNTER_ENTITIES) + ALWAYS_WORTH_REPLACING;
+    bool worthwhile = read_log(&stale, txn, revision, most);
+    uint64_t rows = count_rows(&stale, txn);
+    worthwhile &= rows <= most;
+    if (worthwhile) {
+        sql->total = rows;
+        replace_rows(sql, txn, &stale);
+    }
+    stale_rows_free(&stale);
+    return worthwhile;
+}

@@ -1,0 +1,25 @@
+/* Inserts rows many to a statement, which is about twice as fast as one each. */
+#ifndef SDB_SQL_INSERTER_H
+#define SDB_SQL_INSERTER_H
+
+#include "query/sql/connection.h"
+#include "storage/support/arena.h"
+
+/* Start with the members up to `bulky` set. */
+typedef struct sdb_inserter {
+    sdb_sql *sql;
+    const char *table;
+    size_t width;
+    bool bulky;      /* rows may take much memory, so none is kept waiting */
+    sdb_arena arena; /* for what the next row points to */
+    scn_value *waiting;
+    size_t waiting_rows;
+    sqlite3_stmt *one, *many;
+} sdb_inserter;
+
+/* Takes `width` values. What they point to must last until the inserter finishes, or be in its
+ * arena. */
+void sdb_inserter_add(sdb_inserter *inserter, const scn_value *row);
+void sdb_inserter_finish(sdb_inserter *inserter);
+
+#endif
