@@ -101,6 +101,12 @@ void sdb_idset_add_chunk(sdb_idset *set, const sdb_chunk *chunk) {
     for (size_t word = 0; word < SDB_CHUNK_WORDS; word++) own->words[word] |= chunk->words[word];
 }
 
+void sdb_idset_add_keys(sdb_idset *set, const sdb_map *map) {
+    for (size_t slot = 0; slot < map->capacity; slot++) {
+        if (map->slots[slot].key) sdb_idset_add(set, map->slots[slot].key);
+    }
+}
+
 void sdb_idset_remove(sdb_idset *set, uint64_t id) {
     uint64_t *word = word_of(sdb_idset_seek(set, id / SDB_CHUNK_IDS), id);
     if (word) *word &= ~sdb_bit(id);

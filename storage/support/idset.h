@@ -2,9 +2,7 @@
 #ifndef SDB_IDSET_H
 #define SDB_IDSET_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "storage/support/map.h"
 
 enum { SDB_CHUNK_WORDS = 64, SDB_CHUNK_IDS = 64 * SDB_CHUNK_WORDS };
 
@@ -67,6 +65,7 @@ typedef struct sdb_idset {
 bool sdb_idset_add(sdb_idset *set, uint64_t id);
 void sdb_idset_add_range(sdb_idset *set, uint64_t first, uint64_t count);
 void sdb_idset_add_chunk(sdb_idset *set, const sdb_chunk *chunk);
+void sdb_idset_add_keys(sdb_idset *set, const sdb_map *map);
 void sdb_idset_remove(sdb_idset *set, uint64_t id);
 bool sdb_idset_has(const sdb_idset *set, uint64_t id);
 uint64_t sdb_idset_count(const sdb_idset *set);

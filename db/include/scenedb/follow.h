@@ -59,10 +59,11 @@ SCN_API scn_status scn_subscription_next(scn_subscription *subscription, int32_t
 /** The last revision given or skipped. */
 SCN_API uint64_t scn_subscription_revision(const scn_subscription *subscription);
 
-/** A file descriptor for poll() or an event loop. Call scn_subscription_next without a wait until
- *  it gives SCN_TIMEOUT; the descriptor then turns readable at the next commit, and now and then
- *  for no reason. Do not read or close it. */
-SCN_API int64_t scn_subscription_descriptor(const scn_subscription *subscription);
+/** A file descriptor for poll() or an event loop. It is readable while a commit is waiting, and may
+ *  stay so until scn_subscription_next gives SCN_TIMEOUT. Do not read or close it. The first one
+ *  for a file starts a thread. */
+SCN_API scn_status scn_subscription_descriptor(scn_subscription *subscription,
+                                               int64_t *out_descriptor, scn_error *error);
 
 SCN_END_DECLS
 #endif

@@ -61,9 +61,10 @@ SCN_API scn_status scn_live_step(scn_live *live, scn_txn *txn, scn_live_differen
 SCN_API scn_status scn_live_matches(const scn_live *live, scn_id *out_ids, size_t capacity,
                                     size_t *out_count, scn_error *error);
 
-/** A file descriptor for poll() or an event loop. Step until scn_live_wait without a wait gives
- *  SCN_TIMEOUT; the descriptor then turns readable at the next commit. Do not read or close it. */
-SCN_API int64_t scn_live_descriptor(const scn_live *live);
+/** A file descriptor for poll() or an event loop. It is readable while a step is due, and stays so
+ *  until scn_live_wait gives SCN_TIMEOUT. Do not read or close it. The first one for a file starts
+ *  a thread. */
+SCN_API scn_status scn_live_descriptor(scn_live *live, int64_t *out_descriptor, scn_error *error);
 
 SCN_END_DECLS
 #endif
