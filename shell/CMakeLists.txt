@@ -1,0 +1,7 @@
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_executable(scenedb ${sources})
+set_target_properties(scenedb PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+target_compile_definitions(scenedb PRIVATE _XOPEN_SOURCE=700 _DEFAULT_SOURCE _DARWIN_C_SOURCE)
+target_link_libraries(scenedb PRIVATE scenedb_static m)
+scenedb_use(scenedb libedit-dev histedit.h edit)
+scenedb_use(scenedb libutf8proc-dev utf8proc.h utf8proc)
