@@ -135,7 +135,7 @@ bool command_stats(call *c) {
                           count_value(stats.oldest_logged_revision),
                           count_value(user_version),
                           count_value(stats.format_version)};
-    table rows = for_people(c) ? table_begin(c->out, (format){.mode = MODE_LINE, .max_rows = 1},
+    table rows = for_people(c) ? table_begin(c->out, (table_format){.mode = MODE_LINE, .max_rows = 1},
                                              columns, COUNT_OF(columns))
                                : call_table(c, columns, COUNT_OF(columns));
     table_add(&rows, values);

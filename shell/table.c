@@ -114,7 +114,7 @@ static void make_heading(table *rows, size_t index) {
     }
 }
 
-table table_begin(output *out, format chosen, const column *columns, size_t count) {
+table table_begin(output *out, table_format chosen, const column *columns, size_t count) {
     table rows = {.out = out, .format = chosen, .columns = columns, .column_count = count};
     rows.headings = allocate(count, sizeof(text));
     for (size_t i = 0; i < count; i++) make_heading(&rows, i);

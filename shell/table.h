@@ -14,11 +14,11 @@ bool mode_from_name(const char *name, mode *out_mode);
 /* The other modes are for programs: they keep to fixed columns and never leave a row out. */
 static inline bool is_for_people(mode chosen) { return chosen <= MODE_LINE; }
 
-typedef struct format {
+typedef struct table_format {
     mode mode;
     bool raw_csv;    /* leave cells that a spreadsheet would run as formulas as they are */
     size_t max_rows; /* SIZE_MAX for all */
-} format;
+} table_format;
 
 typedef struct column {
     const char *name;
@@ -29,7 +29,7 @@ typedef struct box box;
 
 typedef struct table {
     output *out;
-    format format;
+    table_format format;
     const column *columns;
     size_t column_count;
     text *headings; /* the names, as the mode prints them */
@@ -41,7 +41,7 @@ typedef struct table {
 } table;
 
 /* The columns must last until table_end. */
-table table_begin(output *out, format chosen, const column *columns, size_t count);
+table table_begin(output *out, table_format chosen, const column *columns, size_t count);
 
 /* Takes a value for each column. False if no more rows are wanted. */
 bool table_add(table *rows, const scn_value *values);

@@ -8,6 +8,7 @@ typedef struct watcher {
     call *call;
     scn_subscription *subscription; /* without a selector */
     scn_live *live;                 /* with one */
+    int64_t descriptor;
     table rows;
     text locator;
 } watcher;
@@ -80,16 +81,18 @@ static bool add_live_step(watcher *w) {
 
 /* Sleeps until a commit or Ctrl-C, and looks now and then whether the reader has gone. */
 static void sleep_until_due(watcher *w) {
-    int64_t fd = w->live ? scn_live_descriptor(w->live) : scn_subscription_descriptor(w->subscription);
-    wait_for_input((int)fd, 1);
+    wait_for_input((int)w->descriptor, 1);
     output_probe(w->call->out);
 }
 
 static bool follow(watcher *w) {
     call *c = w->call;
+    scn_status status = w->live ? scn_live_descriptor(w->live, &w->descriptor, &c->error)
+                                : scn_subscription_descriptor(w->subscription, &w->descriptor, &c->error);
+    if (status != SCN_OK) return false;
     while (output_step(c->out)) {
         scn_commit commit;
-        scn_status status = w->live ? scn_live_wait(w->live, 0, &c->error)
+        status = w->live ? scn_live_wait(w->live, 0, &c->error)
                                     : scn_subscription_next(w->subscription, 0, &commit, &c->error);
         if (status == SCN_TIMEOUT) {
             sleep_until_due(w);
