@@ -16,6 +16,7 @@
 #include "scenedb/query.h"
 #include "scenedb/runtime.h"
 #include "scenedb/sanitize.h"
+#include "scenedb/save.h"
 #include "scenedb/sql.h"
 #include "scenedb/tag.h"
 #include "scenedb/transform.h"
