@@ -1,0 +1,126 @@
+/* Saved copies, imports, exports and diffs. */
+#include "native.h"
+
+static PyObject *peek(PyObject *Py_UNUSED(module), PyObject *args) {
+    call c;
+    const char *path;
+    if (!PyArg_ParseTuple(args, "y", &path)) return NULL;
+    scn_peek_info info = {sizeof info};
+    scn_txn *txn;
+    scn_status status;
+    call_begin(&c);
+    WITHOUT_GIL(&c, status = scn_peek(path, &info, &txn, &c.error));
+    return LEAVE(&c, status,
+                 Py_BuildValue("NKLKKK", handle_new(HANDLE_TXN, txn), info.revision,
+                               (long long)info.time_ms, info.user_version, info.entities,
+                               info.file_size));
+}
+
+PyMethodDef file_functions[] = {METHOD(peek), {0}};
+
+typedef scn_status (*copier)(scn_db *, const char *, const scn_progress *, uint64_t *, scn_error *);
+
+static PyObject *copy(PyObject *self, PyObject *args, copier run) {
+    call c;
+    const char *path;
+    PyObject *progress;
+    if (!PyArg_ParseTuple(args, "yO", &path, &progress) || !call_enter(&c, self, HANDLE_DATABASE))
+        return NULL;
+    c.callback = progress;
+    uint64_t revision;
+    scn_status status;
+    WITHOUT_GIL(&c, status = run(c.pointer, path, &call_progress, &revision, &c.error));
+    return LEAVE(&c, status, PyLong_FromUnsignedLongLong(revision));
+}
+
+static PyObject *save(PyObject *self, PyObject *args) { return copy(self, args, scn_db_save); }
+
+static PyObject *restore(PyObject *self, PyObject *args) {
+    return copy(self, args, scn_db_restore);
+}
+
+static PyObject *save_snapshot(PyObject *self, PyObject *args) {
+    call c;
+    const char *path;
+    if (!PyArg_ParseTuple(args, "y", &path) || !call_enter_txn(&c, self)) return NULL;
+    scn_status status;
+    WITHOUT_GIL(&c, status = scn_txn_save(c.txn, path));
+    return call_leave_none(&c, status);
+}
+
+static PyObject *check(PyObject *self, PyObject *progress) {
+    call c;
+    if (!call_enter(&c, self, HANDLE_DATABASE)) return NULL;
+    c.callback = progress;
+    scn_status status;
+    WITHOUT_GIL(&c, status = scn_db_check(c.pointer, &call_progress, &c.error));
+    return call_leave_none(&c, status);
+}
+
+static PyObject *import_file(PyObject *self, PyObject *args) {
+    call c;
+    const char *path;
+    scn_import_options options = {sizeof options};
+    PyObject *progress;
+    if (!PyArg_ParseTuple(args, "yO&zO", &path, parse_id, &options.parent, &options.tag,
+                          &progress) ||
+        !call_enter_txn(&c, self))
+        return NULL;
+    c.callback = progress;
+    scn_import_report report = {sizeof report};
+    scn_status status;
+    WITHOUT_GIL(&c, status = scn_file_import(c.txn, path, &options, &report));
+    return LEAVE(&c, status,
+                 Py_BuildValue("sKKK", scn_format_name(report.format), report.entities,
+                               report.roots, report.warnings));
+}
+
+static PyObject *export_file(PyObject *self, PyObject *args) {
+    call c;
+    const char *path;
+    int format;
+    PyObject *chosen, *progress;
+    id_array roots = {0};
+    if (!PyArg_ParseTuple(args, "yiOO", &path, &format, &chosen, &progress) ||
+        (chosen != Py_None && !parse_ids(chosen, &roots)) || !call_enter_txn(&c, self))
+        return NULL;
+    c.callback = progress;
+    scn_export_options options = {sizeof options, (scn_format)format, roots.ids, roots.count};
+    uint64_t entities;
+    scn_status status;
+    WITHOUT_GIL(&c, status = scn_file_export(c.txn, path, &options, &entities));
+    return LEAVE(&c, status, PyLong_FromUnsignedLongLong(entities));
+}
+
+static PyObject *from_difference(PyObject *scene, const scn_difference *d) {
+    PyObject *entity = from_entity(scene, d->entity);
+    PyObject *old_value = entity ? from_value(scene, &d->old_value) : NULL;
+    PyObject *new_value = old_value ? from_value(scene, &d->new_value) : NULL;
+    return Py_BuildValue("sNsssNN", scn_difference_name(d->kind), entity, d->locator, d->subject,
+                         d->field, old_value, new_value);
+}
+
+static PyObject *diff(PyObject *self, PyObject *args) {
+    call c;
+    const char *path;
+    int match;
+    PyObject *scene;
+    if (!PyArg_ParseTuple(args, "yiO", &path, &match, &scene) || !call_enter_txn(&c, self))
+        return NULL;
+    scn_diff_options options = {sizeof options, (scn_diff_match)match};
+    scn_diff *comparison = NULL;
+    scn_status status;
+    WITHOUT_GIL(&c, status = scn_diff_open(c.txn, path, &options, &comparison));
+    PyObject *found = status ? NULL : PyList_New(0);
+    while (found && !status) {
+        const scn_difference *difference;
+        WITHOUT_GIL(&c, status = scn_diff_next(comparison, &difference));
+        if (!status) append(&found, from_difference(scene, difference));
+    }
+    scn_diff_close(comparison);
+    return call_leave(&c, status == SCN_DONE ? SCN_OK : status, found);
+}
+
+PyMethodDef file_methods[] = {
+    METHOD(save),        METHOD(restore),     METHOD(save_snapshot), UNARY_METHOD(check),
+    METHOD(import_file), METHOD(export_file), METHOD(diff),          {0}};

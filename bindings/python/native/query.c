@@ -1,0 +1,273 @@
+/* Statements, selectors and SQL. Results are read to their end inside the call. */
+#include "native.h"
+
+#define ROWS_BETWEEN_PAUSES 1024
+
+static scn_status bind(call *c, scn_query *query, PyObject *pairs, PyObject *scene) {
+    converter from;
+    size_t count = 0;
+    const scn_named_value *values =
+        converter_begin(&from, scene) ? to_named_values(&from, pairs, &count) : NULL;
+    scn_status status = values ? SCN_OK : SCN_CANCELLED; /* with the exception set */
+    for (size_t i = 0; !status && i < count; i++) {
+        status = scn_query_bind(query, values[i].name, &values[i].value, &c->error);
+        if (status == SCN_NOT_FOUND) status = c->error.status = SCN_OK; /* another statement's */
+    }
+    converter_end(&from);
+    return status;
+}
+
+/* ---- Rows ---- */
+
+static PyObject *from_row(PyObject *scene, const scn_value *values, size_t count) {
+    PyObject *row = PyTuple_New((Py_ssize_t)count);
+    for (size_t i = 0; row && i < count; i++) {
+        PyObject *value = from_value(scene, &values[i]);
+        if (!value || PyTuple_SetItem(row, (Py_ssize_t)i, value) < 0) Py_CLEAR(row);
+    }
+    return row;
+}
+
+/* Any row may be long in coming, so each step releases the GIL. But taking it back from a busy
+ * thread costs milliseconds, so a step copies many rows. */
+static PyObject *read_rows(call *c, scn_rows *rows, PyObject *scene, scn_status *out_status) {
+    size_t width = scn_rows_column_count(rows);
+    PyObject *list = PyList_New(0);
+    value_store store = {0};
+    scn_status status = SCN_OK;
+    while (list && status == SCN_OK) {
+        size_t count = 0;
+        const scn_value *values;
+        call_release_gil(c);
+        while (count < ROWS_BETWEEN_PAUSES && !(status = scn_rows_next(rows, &values, &c->error)) &&
+               !(status = value_store_add(&store, values, width)))
+            count++;
+        call_take_gil(c);
+        if (status > SCN_DONE || PyErr_CheckSignals() < 0) Py_CLEAR(list);
+        for (size_t i = 0; list && i < count; i++)
+            append(&list, from_row(scene, store.values + i * width, width));
+        value_store_clear(&store);
+    }
+    *out_status = status == SCN_DONE ? SCN_OK : status;
+    return list;
+}
+
+/* Gives the columns, the rows, the number changed and the ids created, and closes `rows`. */
+static PyObject *leave_rows(call *c, scn_status status, scn_rows *rows, PyObject *scene) {
+    if (status) return call_leave(c, status, NULL);
+    PyObject *columns = PyList_New(0);
+    for (size_t i = 0; columns && i < scn_rows_column_count(rows); i++)
+        append(&columns, from_text(scn_rows_column_name(rows, i)));
+    size_t count = scn_rows_created(rows, NULL, 0);
+    PyObject *created = columns ? new_block(count, sizeof(scn_id)) : NULL;
+    if (created) scn_rows_created(rows, (void *)PyByteArray_AsString(created), count);
+    PyObject *table = created ? read_rows(c, rows, scene, &status) : NULL;
+    PyObject *result =
+        table ? Py_BuildValue("OOKO", columns, table, scn_rows_changed(rows), created) : NULL;
+    scn_rows_close(rows);
+    Py_XDECREF(columns);
+    Py_XDECREF(created);
+    Py_XDECREF(table);
+    return call_leave(c, status, result);
+}
+
+/* ---- Statements ---- */
+
+static PyObject *open_session(PyObject *self, PyObject *args) {
+    call c;
+    scn_session_options options = {sizeof options};
+    scn_session *session;
+    if (!PyArg_ParseTuple(args, "zO&", &options.origin, parse_optional_path,
+                          &options.mirror_path) ||
+        !call_enter(&c, self, HANDLE_DATABASE))
+        return NULL;
+    scn_status status = scn_session_open(c.pointer, &options, &session, &c.error);
+    if (!status) scn_session_set_progress(session, &call_progress);
+    return LEAVE(&c, status, handle_new(HANDLE_SESSION, session));
+}
+
+static PyObject *in_transaction(PyObject *self, PyObject *Py_UNUSED(args)) {
+    call c;
+    if (!call_enter(&c, self, HANDLE_SESSION)) return NULL;
+    return call_leave(&c, SCN_OK, PyBool_FromLong(scn_session_txn(c.pointer) != NULL));
+}
+
+/* Runs the statement at byte `start` of the text, in a transaction or a session. Gives where the
+ * rest starts, and the result; None if no statement was left. */
+static PyObject *execute(PyObject *self, PyObject *args) {
+    const char *text;
+    Py_ssize_t size, start;
+    PyObject *parameters, *scene;
+    call c;
+    bool in_session = handle_is(self, HANDLE_SESSION);
+    if (!PyArg_ParseTuple(args, "y#nOO", &text, &size, &start, &parameters, &scene)) return NULL;
+    if (start < 0 || start >= size) Py_RETURN_NONE;
+    if (!call_enter(&c, self, in_session ? HANDLE_SESSION : HANDLE_TXN)) return NULL;
+    handle_end_orphans();
+
+    scn_query *query = NULL;
+    scn_rows *rows = NULL;
+    size_t consumed = 0;
+    scn_status status = scn_query_prepare(text + start, &query, &consumed, &c.error);
+    if (status == SCN_DONE) return call_leave_none(&c, SCN_OK);
+    if (!status) status = bind(&c, query, parameters, scene);
+    if (!status)
+        WITHOUT_GIL(&c, status = in_session ? scn_session_run(c.pointer, query, &rows, &c.error)
+                                            : scn_query_run(c.txn, query, SCN_NO_ID, &rows));
+    scn_query_destroy(query);
+    PyObject *result = leave_rows(&c, status, rows, scene);
+    return result ? Py_BuildValue("nN", start + (Py_ssize_t)consumed, result) : NULL;
+}
+
+/* ---- Selectors ---- */
+
+/* The matches' ids and structs, in bytearrays that grow. */
+typedef struct gathering {
+    PyObject *blocks[2];
+    char *data[2];
+    size_t sizes[2];
+    size_t count, capacity;
+} gathering;
+
+static bool set_capacity(gathering *all, size_t capacity) {
+    for (size_t i = 0; i < 2; i++) {
+        if (PyByteArray_Resize(all->blocks[i], (Py_ssize_t)(capacity * all->sizes[i])) < 0)
+            return false;
+        all->data[i] = PyByteArray_AsString(all->blocks[i]);
+    }
+    all->capacity = capacity;
+    return true;
+}
+
+static scn_status gather(call *c, scn_cursor *cursor, gathering *all) {
+    scn_matches matches;
+    scn_status status;
+    while ((status = scn_cursor_next(cursor, &matches)) == SCN_OK) {
+        size_t needed = all->count + matches.count;
+        if (needed > all->capacity) {
+            call_take_gil(c);
+            bool grown = set_capacity(all, needed * 4);
+            call_release_gil(c);
+            if (!grown) return SCN_NO_MEMORY;
+        }
+        const void *arrays[2] = {matches.ids, all->sizes[1] ? matches.components[0] : ""};
+        for (size_t i = 0; i < 2; i++)
+            memcpy(all->data[i] + all->count * all->sizes[i], arrays[i],
+                   matches.count * all->sizes[i]);
+        all->count = needed;
+    }
+    return status == SCN_DONE ? SCN_OK : status;
+}
+
+/* Gives the ids of the matches that have all the layouts' components and, if asked to, the structs
+ * of the first, which must be plain. */
+static PyObject *match(PyObject *self, PyObject *args) {
+    const char *text;
+    scn_cursor_options options = {sizeof options};
+    PyObject *parameters, *scene, *layouts;
+    int tree_order, with_structs;
+    if (!PyArg_ParseTuple(args, "sOOpO!p", &text, &parameters, &scene, &tree_order, &PyTuple_Type,
+                          &layouts, &with_structs))
+        return NULL;
+    gathering all = {{new_block(0, 0), new_block(0, 0)}, .sizes = {sizeof(scn_id)}};
+    options.tree_order = tree_order;
+    options.fetch_count = (size_t)PyTuple_Size(layouts);
+    scn_fetch *fetch = PyMem_New(scn_fetch, options.fetch_count);
+    if (!fetch) PyErr_NoMemory();
+    for (size_t i = 0; fetch && i < options.fetch_count && !PyErr_Occurred(); i++) {
+        const layout *shape;
+        if (!parse_layout(PyTuple_GetItem(layouts, (Py_ssize_t)i), &shape)) break;
+        fetch[i] = (scn_fetch){shape->described, false};
+        if (i == 0 && with_structs) all.sizes[1] = shape->size;
+    }
+    options.fetch = fetch;
+
+    call c;
+    PyObject *result = NULL;
+    if (!PyErr_Occurred() && call_enter_txn(&c, self)) {
+        scn_query *query = NULL;
+        scn_cursor *cursor = NULL;
+        scn_status status = scn_query_prepare_selector(text, &query, NULL, &c.error);
+        if (!status) status = bind(&c, query, parameters, scene);
+        call_release_gil(&c);
+        if (!status) status = scn_cursor_open(c.txn, query, &options, &cursor);
+        if (!status) status = gather(&c, cursor, &all);
+        call_take_gil(&c);
+        scn_cursor_close(cursor);
+        scn_query_destroy(query);
+        if (!status && !set_capacity(&all, all.count)) status = SCN_NO_MEMORY;
+        result = LEAVE(&c, status, PyTuple_Pack(2, all.blocks[0], all.blocks[1]));
+    }
+    PyMem_Free(fetch);
+    Py_XDECREF(all.blocks[0]);
+    Py_XDECREF(all.blocks[1]);
+    return result;
+}
+
+static PyObject *match_one(PyObject *self, PyObject *args) {
+    call c;
+    const char *text;
+    PyObject *parameters, *scene;
+    if (!PyArg_ParseTuple(args, "sOO", &text, &parameters, &scene) || !call_enter_txn(&c, self))
+        return NULL;
+    scn_query *query = NULL;
+    scn_id entity = SCN_NO_ID;
+    scn_status status = scn_query_prepare_selector(text, &query, NULL, &c.error);
+    if (!status) status = bind(&c, query, parameters, scene);
+    if (!status) WITHOUT_GIL(&c, status = scn_query_one(c.txn, query, SCN_NO_ID, &entity));
+    scn_query_destroy(query);
+    return LEAVE(&c, status, PyLong_FromUnsignedLongLong(entity));
+}
+
+/* ---- SQL ---- */
+
+static PyObject *open_mirror(PyObject *self, PyObject *path) {
+    call c;
+    scn_mirror_options options = {sizeof options};
+    scn_mirror *mirror;
+    if (!parse_optional_path(path, &options.path) || !call_enter(&c, self, HANDLE_DATABASE))
+        return NULL;
+    scn_status status = scn_mirror_open(c.pointer, &options, &mirror, &c.error);
+    if (!status) scn_mirror_set_progress(mirror, &call_progress);
+    return LEAVE(&c, status, handle_new(HANDLE_MIRROR, mirror));
+}
+
+static PyObject *sql(PyObject *self, PyObject *args) {
+    const char *text;
+    PyObject *pairs, *scene, *result = NULL;
+    converter from;
+    if (!PyArg_ParseTuple(args, "sOO", &text, &pairs, &scene) || !converter_begin(&from, scene))
+        return NULL;
+    call c;
+    size_t count;
+    const scn_named_value *parameters = to_named_values(&from, pairs, &count);
+    if (parameters && call_enter(&c, self, HANDLE_MIRROR)) {
+        scn_rows *rows = NULL;
+        scn_status status;
+        WITHOUT_GIL(&c,
+                    status = scn_mirror_query(c.pointer, text, parameters, count, &rows, &c.error));
+        result = leave_rows(&c, status, rows, scene);
+    }
+    converter_end(&from);
+    return result;
+}
+
+static PyObject *mirror_copy(PyObject *self, PyObject *args) {
+    call c;
+    const char *path;
+    if (!PyArg_ParseTuple(args, "y", &path) || !call_enter(&c, self, HANDLE_MIRROR)) return NULL;
+    uint64_t revision;
+    scn_status status;
+    WITHOUT_GIL(&c, status = scn_mirror_copy(c.pointer, path, &revision, &c.error));
+    return LEAVE(&c, status, PyLong_FromUnsignedLongLong(revision));
+}
+
+PyMethodDef query_methods[] = {METHOD(open_session),
+                               PLAIN_METHOD(in_transaction),
+                               METHOD(execute),
+                               METHOD(match),
+                               METHOD(match_one),
+                               UNARY_METHOD(open_mirror),
+                               METHOD(sql),
+                               METHOD(mirror_copy),
+                               {0}};

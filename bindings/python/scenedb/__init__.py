@@ -1,0 +1,177 @@
+"""An embedded scene database: entities, components and tags in one file, with transactions.
+
+with scenedb.open("level.scndb", create=True) as db:
+    with db.write() as txn:
+        txn.create("Goblin", tags=["enemy"])
+    for row in db.execute("find #enemy"):
+        print(row.id, row.locator)
+"""
+
+try:
+    import scenedb._native as _native
+except ImportError as _cause:
+    raise ImportError(
+        f"scenedb's extension does not load: {_cause}. On Debian or Ubuntu, its libraries are in "
+        "the packages liblmdb0 libsqlite3-0 libyajl2 libyaml-0-2."
+    ) from _cause
+
+from ._arrays import Column
+from ._batch import Batch, BatchResult, Placeholder, Ticket
+from ._database import Database, Peek, Transaction, create, open, peek
+from ._entity import Components, Entity, Fields, Tags
+from ._errors import (
+    AmbiguousError,
+    BadInputError,
+    BusyError,
+    CancelledError,
+    ConflictError,
+    CycleError,
+    DamagedError,
+    DiskFullError,
+    Error,
+    ExistsError,
+    FileFullError,
+    FileMovedError,
+    InputOutputError,
+    InvalidError,
+    LimitError,
+    MisuseError,
+    NewerFormatError,
+    NoFileError,
+    NoMemoryError,
+    NotADatabaseError,
+    NotFoundError,
+    OrphansChildError,
+    OutOfRangeError,
+    QuerySyntaxError,
+    QueueFullError,
+    ReadOnlyError,
+    SceneWarning,
+    SplitsGroupError,
+    UnsupportedError,
+    WaitTimeoutError,
+    WrongTypeError,
+)
+from ._follow import Change, Commit, LiveQuery, LiveUpdate, Subscription
+from ._rows import Result, Row
+from ._runtime import HookCall, Runtime
+from ._scene import Difference, ImportReport, Metadata, Scene, Stats
+from ._schema import (
+    FieldInfo,
+    Formerly,
+    Length,
+    component,
+    f32,
+    f64,
+    i8,
+    i16,
+    i32,
+    i64,
+    mat4,
+    quat,
+    u8,
+    u16,
+    u32,
+    u64,
+    vec2,
+    vec3,
+    vec4,
+)
+from ._transform import PostTransform, Transform, axis_angle
+from ._values import Forest
+
+__version__ = _native.version()
+SCENE = Forest.SCENE
+SHELF = Forest.SHELF
+
+__all__ = [
+    "SCENE",
+    "SHELF",
+    "AmbiguousError",
+    "BadInputError",
+    "Batch",
+    "BatchResult",
+    "BusyError",
+    "CancelledError",
+    "Change",
+    "Column",
+    "Commit",
+    "Components",
+    "ConflictError",
+    "CycleError",
+    "DamagedError",
+    "Database",
+    "Difference",
+    "DiskFullError",
+    "Entity",
+    "Error",
+    "ExistsError",
+    "FieldInfo",
+    "Fields",
+    "FileFullError",
+    "FileMovedError",
+    "Forest",
+    "Formerly",
+    "HookCall",
+    "ImportReport",
+    "InputOutputError",
+    "InvalidError",
+    "Length",
+    "LimitError",
+    "LiveQuery",
+    "LiveUpdate",
+    "Metadata",
+    "MisuseError",
+    "NewerFormatError",
+    "NoFileError",
+    "NoMemoryError",
+    "NotADatabaseError",
+    "NotFoundError",
+    "OrphansChildError",
+    "OutOfRangeError",
+    "Peek",
+    "Placeholder",
+    "PostTransform",
+    "QuerySyntaxError",
+    "QueueFullError",
+    "ReadOnlyError",
+    "Result",
+    "Row",
+    "Runtime",
+    "Scene",
+    "SceneWarning",
+    "SplitsGroupError",
+    "Stats",
+    "Subscription",
+    "Tags",
+    "Ticket",
+    "Transaction",
+    "Transform",
+    "UnsupportedError",
+    "WaitTimeoutError",
+    "WrongTypeError",
+    "axis_angle",
+    "component",
+    "create",
+    "f32",
+    "f64",
+    "i8",
+    "i16",
+    "i32",
+    "i64",
+    "mat4",
+    "open",
+    "peek",
+    "quat",
+    "u8",
+    "u16",
+    "u32",
+    "u64",
+    "vec2",
+    "vec3",
+    "vec4",
+]
+
+# Tracebacks then show the public names.
+for _error in (Error, *Error.__subclasses__(), SceneWarning):
+    _error.__module__ = __name__

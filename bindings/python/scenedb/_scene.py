@@ -1,0 +1,402 @@
+"""What a database and a transaction both offer."""
+
+from __future__ import annotations
+
+import array
+import contextlib
+import os
+from collections.abc import Iterable, Iterator, Mapping, MutableMapping
+from typing import Any, Callable, NamedTuple
+
+from . import _arrays, _native
+from ._arrays import Column
+from ._bridge import Handle, Pairs, Path, Progress, T, pairs
+from ._editor import Editor
+from ._entity import Entity, Key, pack_id
+from ._errors import Error, InvalidError, NotFoundError
+from ._follow import Commit, make_commit
+from ._rows import Result
+from ._schema import Field, FieldInfo, Kind, Layout, class_layout, name_of, stored_layout
+from ._values import Forest
+
+_EXPORT_FORMATS = {None: 0, "dump": 1, "gltf": 2, "dot": 5}
+_DIFF_MATCHES = {None: 0, "id": 1, "key": 2, "path": 3}
+
+
+class Stats(NamedTuple):
+    entities: int
+    shelved: int
+    groups: int
+    component_types: int
+    revision: int
+    oldest_logged_revision: int
+    file_size: int
+    format_version: int
+
+
+class ImportReport(NamedTuple):
+    format: str
+    entities: int
+    roots: list[Entity]
+    warnings: int
+
+
+class Difference(NamedTuple):
+    """`old` is the file's value and `new` the scene's. `subject` is a tag, component or name."""
+
+    kind: str
+    entity: Entity | None
+    locator: str
+    subject: str
+    field: str
+    old: Any
+    new: Any
+
+
+def _choose(what: str, choice: str | None, choices: dict[str | None, int]) -> int:
+    if choice not in choices:
+        raise InvalidError(f"{what} is one of {', '.join(filter(None, choices))}, not {choice!r}")
+    return choices[choice]
+
+
+class Scene(Editor[Entity]):
+    """A scene to read and change: a Database or a Transaction."""
+
+    def _read(self, method: Callable[..., T], *arguments: Any) -> T:
+        raise NotImplementedError
+
+    def _reading(self) -> contextlib.AbstractContextManager[Scene]:
+        """Gives a scene in which several calls see one revision."""
+        return contextlib.nullcontext(self)
+
+    def _successor(self) -> Scene:
+        """The scene that this one's entities work through now."""
+        return self
+
+    def _run(self, text: bytes, start: int, parameters: Pairs) -> tuple[int, _native.Table] | None:
+        return self._read(Handle.execute, text, start, parameters, self)
+
+    @contextlib.contextmanager
+    def _savepoint(self) -> Iterator[None]:
+        savepoint = self._write(Handle.savepoint_begin)
+        try:
+            yield
+        except BaseException:
+            with contextlib.suppress(Error):  # an ended or poisoned transaction keeps nothing
+                self._write(Handle.savepoint_rollback, savepoint)
+                self._write(Handle.savepoint_release, savepoint)
+            raise
+        self._write(Handle.savepoint_release, savepoint)
+
+    def _entity(self, id: int) -> Entity:
+        return Entity(self, id)
+
+    def _optional(self, id: int | None) -> Entity | None:
+        return Entity(self, id) if id else None
+
+    def _id(self, entity: Any) -> int:
+        if isinstance(entity, str):
+            return self._selecting(Handle.match_one, entity, ())
+        return super()._id(entity)
+
+    def _ids(self, entities: Any) -> bytes:
+        if isinstance(entities, str):
+            return bytes(self._match(entities, (), tree_order=True)[0])
+        return super()._ids(entities)
+
+    # Statements and selectors
+
+    def execute(
+        self, statements: str, parameters: Mapping[str, Any] | None = None, /, **named: Any
+    ) -> Result:
+        """Runs statements, with values for their $parameters, and gives the rows of the last.
+
+        Each is all or nothing. The first that fails raises, and those before it stay done.
+        """
+        if "\0" in statements:
+            raise InvalidError("a statement cannot hold a NUL character: bind it as a parameter")
+        text, bound, start, table = statements.encode(), pairs(parameters, named), 0, None
+        try:
+            while step := self._run(text, start, bound):
+                start, table = step
+        except Error as error:
+            error._locate(statements, start)
+            raise
+        return self._result(table) if table else Result()
+
+    def _result(self, table: _native.Table) -> Result:
+        columns, rows, changed, created = table
+        return Result(columns, rows, changed, self._entities(created) if created else None)
+
+    def _selecting(self, method: Callable[..., T], selector: str, bound: Pairs, *rest: Any) -> T:
+        try:
+            return self._read(method, selector, bound, self, *rest)
+        except Error as error:
+            error._locate(selector)
+            raise
+
+    def _match(
+        self,
+        selector: str,
+        bound: Pairs,
+        layouts: Iterable[Layout] = (),
+        *,
+        tree_order: bool = False,
+        with_structs: bool = False,
+    ) -> tuple[bytearray, bytearray]:
+        handles = tuple(layout.handle for layout in layouts)
+        return self._selecting(Handle.match, selector, bound, tree_order, handles, with_structs)
+
+    def select(self, selector: str, /, **parameters: Any) -> list[Entity]:
+        """The matches, in tree order."""
+        return self._entities(self._match(selector, pairs(None, parameters), tree_order=True)[0])
+
+    def ids(self, selector: str, /, **parameters: Any) -> Any:
+        """The matches' ids in ascending order: a NumPy array, or without NumPy a list."""
+        return _arrays.id_array(self._match(selector, pairs(None, parameters))[0])
+
+    def one(self, selector: str, /, **parameters: Any) -> Entity:
+        """The only match. Raises NotFoundError or AmbiguousError if there is not exactly one."""
+        id = self._selecting(Handle.match_one, selector, pairs(None, parameters))
+        if id >= Forest.SCENE:
+            raise NotFoundError(f"{selector} is a forest, not an entity")
+        return Entity(self, id)
+
+    def query(self, selector: str, /, *components: type, **parameters: Any) -> list[Any]:
+        """A tuple of the entity and its components for each match that has them all, by id."""
+        layouts = [class_layout(component) for component in components]
+        with self._reading() as scene:
+            ids = scene._match(selector, pairs(None, parameters), layouts)[0]
+            columns = [scene._values(bytes(ids), layout, whole=True) for layout in layouts]
+        return list(zip(self._entities(ids), *columns))
+
+    # Finding one entity
+
+    def entity(self, entity: int | Entity) -> Entity:
+        """The entity with an id, as this scene sees it. Raises NotFoundError if it is not alive."""
+        id = self._id(entity)
+        if not self._read(Handle.is_alive, id):
+            raise NotFoundError(f"there is no entity @{id}")
+        return Entity(self, id)
+
+    def find(self, path: str) -> Entity | None:
+        """Follows a plain path, which has no wildcards and no quoting."""
+        id = self._read(Handle.find_path, 1 << 53, path)
+        return Entity(self, id) if id else None
+
+    def find_key(self, key: Key) -> Entity | None:
+        id = self._read(Handle.find_key, key)
+        return Entity(self, id) if id else None
+
+    @property
+    def roots(self) -> tuple[Entity, ...]:
+        return tuple(self._entities(self._read(Handle.children, Forest.SCENE)))
+
+    @property
+    def shelf(self) -> tuple[Entity, ...]:
+        """The roots of the shelf."""
+        return tuple(self._entities(self._read(Handle.children, Forest.SHELF)))
+
+    def near(self, center: Iterable[float], radius: float) -> list[Entity]:
+        """The entities whose world position is within the radius, by id."""
+        return self._entities(self._read(Handle.find_near, tuple(center), radius))
+
+    # Many at once
+
+    def create_many(
+        self, names: int | Iterable[str | None], parent: Any = None, *, nesting: Any = None
+    ) -> range:
+        """Creates an entity for each name, or a number of unnamed ones, and gives their ids.
+
+        `parent` is one for all or one for each. To make a tree in one call, `nesting` gives each
+        entity the index of an earlier one as its parent, or -1 for `parent`.
+        """
+        if isinstance(names, str):
+            raise InvalidError("create_many takes several names: use create for one")
+        texts = tuple(names) if isinstance(names, Iterable) else None
+        count = len(range(names)) if texts is None else len(texts)  # type: ignore[arg-type]
+        if _arrays.is_array(nesting):
+            indexes = _arrays.pack_integers(nesting)
+        else:
+            indexes = array.array("q", () if nesting is None else nesting).tobytes()
+        with self._writing():
+            parent = Forest.SCENE if parent is None else parent
+            parents = pack_id(self._id(parent)) if isinstance(parent, str) else self._ids(parent)
+            if nesting is not None and (len(indexes) != 8 * count or len(parents) != 8):
+                raise InvalidError(f"nesting needs {count} indexes and one parent")
+            if len(parents) not in (8, 8 * count):
+                raise InvalidError(f"{len(parents) // 8} parents were given for {count} entities")
+            first = self._write(Handle.create_many, count, texts, parents, indexes)
+        return range(first, first + count)
+
+    def make_prefab(
+        self, entity: Any, name: str | None = None, parent: Any = Forest.SHELF
+    ) -> Entity:
+        """Copies a subtree to the shelf, and gives the copy's root a group of the whole copy."""
+        with self._writing():
+            return Entity(self, self._change(Handle.make_prefab, entity, self._id(parent), name))
+
+    def _column_layout(self, column: type | str) -> tuple[Layout, bool]:
+        if not isinstance(column, str):
+            return class_layout(column), True
+        whole = "." not in column or column in self.component_names()
+        component, _, wanted = (column, "", "") if whole else column.rpartition(".")
+        name, stored = self._read(Handle.schema_get, component, self)
+        fields = tuple(
+            Field(field, Kind(kind), length)
+            for field, kind, length, _, former in stored
+            if whole or wanted == field or wanted in former
+        )
+        if not (whole or fields):
+            raise NotFoundError(f"{name} has no field {wanted!r}")
+        return stored_layout(name, fields), whole
+
+    def _values(self, ids: bytes, layout: Layout, whole: bool) -> list[Any]:
+        rows = self._read(Handle.component_get, ids, layout.handle, self)
+        return [layout.build(row) if whole else row[0] for row in rows]
+
+    def column(self, column: type | str, entities: Any = "//*", /, **parameters: Any) -> Column:
+        """Reads a field, such as "Transform.position", or a whole component of many entities.
+
+        With a selector, they are its matches that have the component, by id. Values of a fixed size
+        come as a NumPy array, structured for a whole component; others, and all without NumPy, as
+        a list.
+        """
+        with self._reading() as scene:
+            layout, whole = scene._column_layout(column)
+            as_array = bool(layout.is_plain and layout.fields and _arrays.numpy())
+            if isinstance(entities, str):
+                bound = pairs(None, parameters)
+                ids, structs = scene._match(entities, bound, [layout], with_structs=as_array)
+            else:
+                ids = bytearray(packed := scene._ids(entities))
+                if as_array:
+                    structs = scene._read(Handle.component_structs, packed, layout.handle)
+            if as_array:
+                return Column(_arrays.id_array(ids), _arrays.unpack(layout, whole, structs))
+            return Column(_arrays.id_array(ids), scene._values(bytes(ids), layout, whole))
+
+    def world_matrices(self, entities: Any = "//*", /, **parameters: Any) -> Column:
+        """World matrices as rows of 16. The database keeps them, and recomputes what has moved."""
+        with self._reading() as scene:
+            if isinstance(entities, str):
+                ids = scene._match(entities, pairs(None, parameters))[0]
+            else:
+                ids = bytearray(scene._ids(entities))
+            block = scene._read(Handle.world_matrices, self.database._world(), bytes(ids))
+        return Column(_arrays.id_array(ids), _arrays.matrices(block))
+
+    # The file as a whole
+
+    @property
+    def revision(self) -> int:
+        """The newest revision, or the one that a transaction began at."""
+        return self._read(Handle.revision)
+
+    @property
+    def meta(self) -> Metadata:
+        return Metadata(self)
+
+    @property
+    def user_version(self) -> int:
+        return self._read(Handle.user_version)
+
+    @user_version.setter
+    def user_version(self, version: int) -> None:
+        self._write(Handle.set_user_version, version)
+
+    def stats(self) -> Stats:
+        return Stats(*self._read(Handle.stats))
+
+    def component_names(self) -> list[str]:
+        """The stored component types, in the order they were defined."""
+        return self._read(Handle.component_list, 0)
+
+    def fields(self, component: type | str) -> list[FieldInfo]:
+        """The fields of a stored component type."""
+        _, stored = self._read(Handle.schema_get, name_of(component), self)
+        return [
+            FieldInfo(name, Field(name, Kind(kind), length).spelling, default, tuple(former))
+            for name, kind, length, default, former in stored
+        ]
+
+    def tag_counts(self, prefix: str = "") -> dict[str, int]:
+        """For each tag in use, how many entities hold exactly that type."""
+        return dict(self._read(Handle.tag_counts, prefix))
+
+    def log(self, since: int = 0) -> list[Commit]:
+        """The commits after a revision, as far as the log still has them."""
+        with self._reading() as scene:
+            stats = scene.stats()
+            oldest = stats.oldest_logged_revision or stats.revision + 1
+            revisions = range(max(since + 1, oldest), stats.revision + 1)
+            return [make_commit(scene._read(Handle.log_read, number)) for number in revisions]
+
+    # Other files
+
+    def import_file(
+        self,
+        path: Path,
+        parent: Any = Forest.SCENE,
+        *,
+        tag: str | None = None,
+        progress: Progress | None = None,
+    ) -> ImportReport:
+        """Adds a glTF, Godot or Unity scene, or a dump. Repairs are reported as SceneWarning."""
+        with self._writing():
+            under = self._id(parent)
+            format, entities, roots, warnings = self._write(
+                Handle.import_file, os.fsencode(path), under, tag, progress
+            )
+            added = self._read(Handle.children, under)[-8 * roots :] if roots else bytearray()
+        return ImportReport(format, entities, self._entities(added), warnings)
+
+    def export_file(
+        self,
+        path: Path,
+        roots: Any = None,
+        *,
+        format: str | None = None,
+        progress: Progress | None = None,
+    ) -> int:
+        """Writes a "dump", "gltf" or "dot" file, by default as its extension says, of all or of
+        some subtrees. Gives the number of entities."""
+        chosen = _choose("format", format, _EXPORT_FORMATS)
+        with self._reading() as scene:
+            ids = None if roots is None else scene._ids(roots)
+            return scene._read(Handle.export_file, os.fsencode(path), chosen, ids, progress)
+
+    def diff(self, path: Path, *, by: str | None = None) -> list[Difference]:
+        """What changed since a save, dump or source file, pairing by "id", "key" or "path"."""
+        found = self._read(Handle.diff, os.fsencode(path), _choose("by", by, _DIFF_MATCHES), self)
+        return [Difference(*difference) for difference in found]
+
+
+class Metadata(MutableMapping[str, Any]):
+    """A file's few small named values, for a load screen."""
+
+    def __init__(self, scene: Scene) -> None:
+        self._scene = scene
+
+    def _all(self) -> dict[str, Any]:
+        return dict(self._scene._read(Handle.meta_list, self._scene))
+
+    def __getitem__(self, name: str) -> Any:
+        return self._scene._read(Handle.meta_get, name, self._scene)
+
+    def __setitem__(self, name: str, value: Any) -> None:
+        self._scene.set_meta(name, value)
+
+    def __delitem__(self, name: str) -> None:
+        if name not in self:
+            raise NotFoundError(f"there is no metadata named {name!r}")
+        self._scene.set_meta(name, None)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._all())
+
+    def __len__(self) -> int:
+        return len(self._all())
+
+    def __repr__(self) -> str:
+        return repr(self._all())

@@ -1,0 +1,48 @@
+"""How objects that are not built in become ids and values."""
+
+from __future__ import annotations
+
+import enum
+import operator
+from collections.abc import Sequence
+from typing import Any
+
+from ._bridge import Reference
+from ._errors import WrongTypeError
+
+
+class Forest(enum.IntEnum):
+    """The two forests, `/` and `~/`. They stand wherever a call takes a parent."""
+
+    SCENE = 1 << 53
+    SHELF = SCENE + 1
+
+
+class Identified:
+    """An entity, or a batch's placeholder for one."""
+
+    __slots__ = ()
+
+
+class ValueSource:
+    def _id(self, entity: Any) -> int:
+        try:
+            if not isinstance(entity, bool):
+                return operator.index(entity)
+        except TypeError:
+            pass
+        raise WrongTypeError(f"{entity!r} is not an entity or an id")
+
+    def _plain(self, value: Any) -> Any:
+        """Called by the extension for a value whose type it does not know."""
+        if isinstance(value, Identified):
+            return Reference(self._id(value))
+        if isinstance(value, enum.Enum):
+            return value.value
+        if isinstance(value, (bytearray, memoryview)):
+            return bytes(value)
+        if hasattr(value, "tolist"):  # NumPy's arrays and scalars, and array.array
+            return value.tolist()
+        if isinstance(value, (Sequence, set, frozenset)):
+            return tuple(value)
+        raise WrongTypeError(f"scenedb has no type for a {type(value).__name__}")
