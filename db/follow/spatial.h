@@ -1,10 +1,9 @@
-/* World positions in bulk and by region, right for whatever the transaction sees. A position is the
+/* World positions by region, right for whatever the transaction sees. A position is the
  * translation of scn_entity_world's matrix. */
 #ifndef SDB_SPATIAL_H
 #define SDB_SPATIAL_H
 
-#include "db/txn.h"
-#include "scenedb/maths.h"
+#include "db/follow/composer.h"
 
 #include <math.h>
 
@@ -39,16 +38,5 @@ bool sdb_spatial_is_warm(scn_txn *txn);
 /* The index that a database keeps; NULL is accepted. */
 typedef struct sdb_spatial sdb_spatial;
 void sdb_spatial_free(sdb_spatial *spatial);
-
-/* Composes world matrices without the index, and remembers ancestors: many entities cost about one
- * multiplication each, whatever their depth, and least in id order. The transaction may write
- * between calls. Creating gives NULL when out of memory. */
-typedef struct sdb_composer sdb_composer;
-sdb_composer *sdb_composer_create(scn_txn *txn);
-void sdb_composer_destroy(sdb_composer *composer);
-
-/* The ids are alive. A failure is left in the store. */
-void sdb_composer_positions(sdb_composer *composer, const scn_id *ids, size_t count,
-                            scn_vec3 *out_positions);
 
 #endif
