@@ -1,0 +1,19 @@
+if(NOT SCENEDB_SQL)
+  add_executable(sql_absent absent/test_absent.c)
+  target_link_libraries(sql_absent PRIVATE test_support)
+  add_test(NAME sql_absent COMMAND sql_absent)
+  return()
+endif()
+
+scenedb_add_tests(${SCENEDB_LIBRARY_sqlite3})
+if(NOT SCENEDB_SHELL)
+  return()
+endif()
+
+set(manual ${PROJECT_SOURCE_DIR}/docs/sql.md)
+add_custom_command(OUTPUT example.c DEPENDS ${manual} VERBATIM
+  COMMAND awk "/^```/ { inside = /^```c$/; next } inside { print > \"example.c\" }" ${manual})
+add_executable(sql_example example.c)
+target_link_libraries(sql_example PRIVATE scenedb_static)
+add_test(NAME sql_manual COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/manual.sh ${manual}
+  ${PROJECT_BINARY_DIR} $<TARGET_FILE:sql_example>)
