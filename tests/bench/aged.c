@@ -111,3 +111,25 @@ void bench_aged(bench_scene *scene) {
     report_figure("aged_file_size", "MB", file_megabytes(scene->path.text), "sqlite",
                   scene->sqlite ? file_megabytes(scene->sqlite_path.text) : 0, (bench_target){0});
 }
+
+/* A file under steady churn stops growing. It takes many commits, so it has a small scene of its
+ * own.
+ */
+void bench_churn(bench_scene *scene) {
+    enum { MOST_ZONES = 10 };
+    size_t zones = scene->count / ZONE_SIZE, rounds = amount(1000);
+    bench_scene *small = scene_create("small", zones < MOST_ZONES ? zones : MOST_ZONES);
+    scene_open_scenedb(small);
+    uint64_t seed = 5;
+    for (size_t round = 0; round <= rounds; round++) {
+        if (round % (rounds / 5) == 0) {
+            char name[48];
+            snprintf(name, sizeof name, "churn_size_after_%zu", round);
+            report_figure(name, "MB", file_megabytes(small->path.text), NULL, 0, (bench_target){0});
+        }
+        uint32_t *slots = choose_slots(small, PART, small->count / 10, &seed);
+        recreate(small, slots, small->count / 10);
+        free(slots);
+    }
+    scene_destroy(small);
+}

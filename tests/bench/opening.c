@@ -1,6 +1,8 @@
 /* Opening a closed file whose pages are cached: open_trusted, open_checked and peek. */
 #include "workloads.h"
 
+#include "scenedb/save.h"
+
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -74,4 +76,50 @@ void bench_open_checked(bench_scene *scene) {
                        .baseline = {read_whole_file},
                        .rounds = 9});
     free(work.lookup.paths);
+}
+
+/* ---- peek: a load screen's look at the scene, against the same at one zone ---- */
+
+typedef struct peeking {
+    bench_scene *large, *small;
+} peeking;
+
+static void describe_save(bench_scene *scene) {
+    static const char thumbnail[16 << 10];
+    scene_open_scenedb(scene);
+    scn_txn *txn = begin_write(scene->db);
+    MUST(txn, scn_meta_set(txn, "play_time", &(scn_value){SCN_KIND_INT, 3600}));
+    MUST(txn,
+         scn_meta_set(txn, "thumbnail",
+                      &(scn_value){SCN_KIND_BYTES, .data = thumbnail, .size = sizeof thumbnail}));
+    commit(txn);
+    scene_close(scene);
+}
+
+static uint64_t peek(const bench_scene *scene) {
+    scn_peek_info info = {sizeof info};
+    scn_txn *txn;
+    scn_value play_time, thumbnail;
+    MUST_DO(scn_peek(scene->path.text, &info, &txn, &failure));
+    MUST(txn, scn_meta_get(txn, "play_time", &play_time));
+    MUST(txn, scn_meta_get(txn, "thumbnail", &thumbnail));
+    scn_txn_abort(txn);
+    require_agreement("peek", info.entities, scene->count);
+    return (uint64_t)play_time.integer + thumbnail.size;
+}
+
+static uint64_t peek_large(void *work) { return peek(((peeking *)work)->large); }
+static uint64_t peek_small(void *work) { return peek(((peeking *)work)->small); }
+
+void bench_peek(bench_scene *scene) {
+    peeking work = {scene, scene_create("small", 1)};
+    describe_save(work.large);
+    describe_save(work.small);
+    race(&(bench_race){.row = {"peek", "1011_entities", {.within = 2}},
+                       .context = &work,
+                       .scenedb = {peek_large},
+                       .baseline = {peek_small},
+                       .rounds = 11,
+                       .repeats = 9});
+    scene_destroy(work.small);
 }

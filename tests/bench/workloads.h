@@ -19,6 +19,7 @@ enum {
     X(scan, GROWS)                                                                                 \
     X(open_trusted, GROWS)                                                                         \
     X(open_checked, GROWS)                                                                         \
+    X(peek, GROWS)                                                                                 \
     X(field, GROWS)                                                                                \
     X(world, GROWS)                                                                                \
     X(near, GROWS)                                                                                 \
@@ -35,7 +36,8 @@ enum {
     X(mirror_build, NEEDS_SQL)                                                                     \
     X(mirror_update, NEEDS_SQL | SPOILS)                                                           \
     X(heap, SPOILS | GROWS)                                                                        \
-    X(aged, SPOILS)
+    X(aged, SPOILS)                                                                                \
+    X(churn, 0)
 
 #define DECLARE_WORKLOAD(name, flags) void bench_##name(bench_scene *scene);
 WORKLOADS(DECLARE_WORKLOAD)

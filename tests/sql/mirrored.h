@@ -4,7 +4,7 @@
 
 #include "tests/support/test.h"
 
-#include "scenedb/scenedb.h"
+#include "scenedb.h"
 
 typedef struct mirrored {
     const char *path;
