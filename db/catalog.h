@@ -23,7 +23,7 @@ typedef enum sdb_column_number {
     SDB_COLUMN_TAG_SUBTYPES,   /* pairs: tag -> (subtype at any depth, 0) */
     SDB_COLUMN_TAG_INSTANCES,  /* pairs: entity -> (tag, key) */
     SDB_COLUMN_TYPES,          /* blobs: component type -> definition */
-    SDB_COLUMN_META,           /* blobs: 0 -> the names; slot -> value */
+    SDB_COLUMN_META,           /* blobs: slot -> name, NUL and value */
     SDB_COLUMN_TRANSFORM = 32, /* rows */
     SDB_COLUMN_POST_TRANSFORM, /* rows */
     SDB_COLUMN_FIRST_DEFINED = 64
@@ -33,7 +33,8 @@ typedef enum sdb_index {
     SDB_INDEX_NUMBER_KEYS = 1, /* (key, entity) */
     SDB_INDEX_TEXT_KEYS,       /* (hash, entity) */
     SDB_INDEX_TAGS,            /* (name hash, tag) */
-    SDB_INDEX_TYPES            /* (hash of a present or former name in lower case, type) */
+    SDB_INDEX_TYPES,           /* (hash of a present or former name in lower case, type) */
+    SDB_INDEX_META             /* (name hash, slot) */
 } sdb_index;
 
 static inline sdb_pairs sdb_pairs_of(scn_txn *txn, sdb_column_number column, uint64_t owner) {
@@ -70,6 +71,15 @@ static inline void sdb_note(scn_txn *txn, scn_change_kind kind, uint64_t subject
     sdb_log_note(&txn->store, sdb_topic(kind, subject), id, sdb_bit(id));
 }
 
+/* Puts `bits` of the word that holds `id` in or out of a set, logs those that changed under the
+ * set's topic, and returns them. */
+uint64_t sdb_set_put(scn_txn *txn, uint64_t set, scn_id id, uint64_t bits, bool member);
+void sdb_set_put_chunk(scn_txn *txn, uint64_t set, const sdb_chunk *chunk, bool member);
+void sdb_set_add_range(scn_txn *txn, uint64_t set, scn_id first, uint64_t count);
+
+/* Appends the subjects of the entity's sets of one kind: its tags, or its component types. */
+void sdb_subjects_of(scn_txn *txn, scn_id id, scn_change_kind kind, sdb_ids *out);
+
 /* Indexes into the head's counters. The first two never go back, not even in a restore. */
 typedef enum sdb_counter {
     SDB_COUNTER_LAST_ID,
@@ -78,11 +88,18 @@ typedef enum sdb_counter {
     SDB_COUNTER_DEFINED_TYPES,
     SDB_COUNTER_DEFINED_COLUMNS,
     SDB_COUNTER_USER_VERSION,
-    SDB_COUNTER_ENTITIES
+    SDB_COUNTER_ENTITIES,
+    SDB_COUNTER_META_SLOTS,
+    SDB_COUNTER_META_BYTES
 } sdb_counter;
 
 static inline uint64_t sdb_counter_get(const scn_txn *txn, sdb_counter counter) {
     return txn->store.head.counters[counter];
+}
+
+/* Returns the new value. */
+static inline uint64_t sdb_counter_add(scn_txn *txn, sdb_counter counter, uint64_t amount) {
+    return txn->store.head.counters[counter] += amount;
 }
 
 /* Takes `count` ids or tag keys, above all that a rolled-back transaction took, and gives the

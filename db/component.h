@@ -20,6 +20,23 @@ scn_value sdb_field_read(scn_txn *txn, const sdb_type *type, const sdb_field *fi
 scn_value sdb_field_decode(scn_txn *txn, const sdb_field *field, sdb_bytes stored,
                            sdb_arena *arena);
 
+/* SCN_NOT_FOUND, saying that the entity lacks the component. */
+scn_status sdb_refuse_absent(scn_txn *txn, scn_id id, const char *component);
+
+/* The field's bytes as stored, for an entity that has the component. */
+sdb_bytes sdb_field_stored(scn_txn *txn, const sdb_type *type, const sdb_field *field, scn_id id);
+
+/* Gives the component to `count` ids from `first`, which share a word, with these packed rows. Its
+ * other fields start at their defaults. */
+void sdb_rows_put(scn_txn *txn, const sdb_type *type, scn_id first, size_t count, const void *rows);
+
+/* Stores a field that is not plain, for an entity that has the component. */
+void sdb_blob_put(scn_txn *txn, const sdb_type *type, const sdb_field *field, scn_id id,
+                  sdb_bytes stored);
+
+/* Copies the entity's row, or the defaults if it lacks the component. */
+void sdb_row_read(scn_txn *txn, const sdb_type *type, scn_id id, void *out_row);
+
 typedef struct sdb_assignment {
     const sdb_field *field;
     scn_value value;

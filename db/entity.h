@@ -3,6 +3,7 @@
 #define SDB_ENTITY_H
 
 #include "db/catalog.h"
+#include "scenedb/component.h"
 #include "scenedb/entity.h"
 
 static inline bool sdb_is_forest(scn_id id) { return id == SCN_SCENE || id == SCN_SHELF; }
@@ -17,13 +18,31 @@ static inline bool sdb_is_shelved(scn_txn *txn, scn_id id) {
     return id == SCN_SHELF || sdb_bitmap_has(&txn->store, SDB_SET_SHELVED, id);
 }
 
+static inline scn_id sdb_forest_of(scn_txn *txn, scn_id id) {
+    return sdb_is_shelved(txn, id) ? SCN_SHELF : SCN_SCENE;
+}
+
 /* SCN_NOT_FOUND unless the id is alive; for a parent, unless it is alive or a forest. */
 scn_status sdb_require_alive(scn_txn *txn, scn_id id);
 scn_status sdb_require_all_alive(scn_txn *txn, const scn_id *ids, size_t count);
 scn_status sdb_require_parent(scn_txn *txn, scn_id id);
 
+/* Enter a call about one entity, which must be alive. */
+static inline scn_status sdb_txn_enter_entity(scn_txn *txn, scn_id id) {
+    SDB_TRY(sdb_txn_enter(txn));
+    return sdb_require_alive(txn, id);
+}
+
+static inline scn_status sdb_txn_enter_write_entity(scn_txn *txn, scn_id id) {
+    SDB_TRY(sdb_txn_enter_write(txn));
+    return sdb_require_alive(txn, id);
+}
+
 /* Refuses text that is too long or not UTF-8. `what` is for the message: "a tag name". */
 scn_status sdb_check_text(scn_error *error, const char *what, const char *text, size_t limit);
+
+/* The same for the name of a tag, component, field or metadata value, which cannot be empty. */
+scn_status sdb_check_short_name(scn_error *error, const char *what, const char *name);
 
 /* Borrowed; "" for an unnamed entity. */
 const char *sdb_name(scn_txn *txn, scn_id id);
@@ -35,14 +54,20 @@ bool sdb_key_get(scn_txn *txn, scn_id id, scn_key *out_key);
 scn_id sdb_key_find(scn_txn *txn, const scn_key *key);
 void sdb_keys_remove(scn_txn *txn, const sdb_chunk *chunk);
 
+/* Reports damage unless the keys and their indexes agree. */
+void sdb_keys_validate(scn_txn *txn);
+
 /* Creates an entity under an id of the caller's choice, which the same transaction has reserved
  * with sdb_counter_take or sdb_counter_raise. SCN_EXISTS if it is alive. */
 scn_status sdb_entity_create_as(scn_txn *txn, scn_id id, scn_id parent, const char *name);
 
-/* Creates entities from `first` up, already checked: reserved ids, valid names that are not
- * borrowed, and parents that exist or come earlier. */
+/* Creates entities from `first` up, already checked: reserved ids, names as sdb_check_name
+ * gives them, and parents that exist or come earlier. */
 void sdb_entities_create(scn_txn *txn, scn_id first, const scn_id *parents, const sdb_bytes *names,
                          size_t count);
+
+/* A name's length and checks, as in scn_entity_create. NULL is the empty name. */
+scn_status sdb_check_name(scn_txn *txn, const char *name, sdb_bytes *out_stored);
 
 /* Puts one entity in or out of SDB_SET_DISABLED or SDB_SET_STATIC; its group is not followed. */
 void sdb_flag_put(scn_txn *txn, uint64_t set, scn_id id, bool member);

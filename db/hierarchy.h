@@ -5,9 +5,12 @@
 #include "db/entity.h"
 #include "storage/column.h"
 
+/* Sort keys lie between 0 and 2^53, and a first child gets the middle. */
+#define SDB_FIRST_SORT ((uint64_t)1 << 52)
+
 typedef struct sdb_link {
     scn_id parent; /* a forest for a root */
-    uint64_t sort; /* orders siblings, with gaps; below 2^63 */
+    uint64_t sort; /* orders siblings, with gaps */
 } sdb_link;
 
 /* The column of sdb_link rows, for passes over many entities. */
@@ -19,6 +22,10 @@ sdb_link sdb_link_get(scn_txn *txn, scn_id id);
 /* The next id of a climb that has taken `*steps` steps, 0 at first. A crafted file can hold a
  * cycle: that is reported as damage, and the climb ends. */
 scn_id sdb_climb(scn_txn *txn, scn_id id, uint64_t *steps);
+
+/* Appends the entity and its ancestors, nearest first and at most `most` of them. Returns the next.
+ */
+scn_id sdb_lineage(scn_txn *txn, scn_id id, size_t most, sdb_ids *lineage);
 
 uint64_t sdb_child_count(scn_txn *txn, scn_id parent);
 
@@ -34,6 +41,10 @@ scn_id sdb_child_named(scn_txn *txn, scn_id parent, const char *name, size_t siz
 
 /* Adds every descendant of `start` to the set. A child that is already there is not entered. */
 void sdb_descendants_add_to(scn_txn *txn, scn_id start, sdb_idset *set);
+
+/* The same, counting each entity against `*budget`. False, with the set incomplete, once that runs
+ * out. */
+bool sdb_descendants_add_within(scn_txn *txn, scn_id start, sdb_idset *set, uint64_t *budget);
 
 /* Yields the descendants of `start` depth first, parents before children, in memory that follows
  * the depth. The hierarchy must not change meanwhile. */
@@ -63,6 +74,9 @@ typedef struct sdb_label {
 } sdb_label;
 
 sdb_label sdb_label_of(scn_txn *txn, scn_id id);
+
+/* Makes live entities children of `parent` from `position` on. The caller has ruled out cycles. */
+void sdb_move(scn_txn *txn, scn_id parent, uint64_t position, const scn_id *ids, size_t count);
 
 /* scn_entity_destroy_many for a set of live ids, to which it adds what the flags bring in. */
 scn_status sdb_destroy(scn_txn *txn, sdb_idset *set, uint32_t flags, uint64_t *out_destroyed);

@@ -22,20 +22,25 @@ struct scn_db {
     int32_t timeout_ms;
     void (*warn)(void *context, const char *message);
     void *warn_context;
+    scn_migration *migrations;
+    size_t migration_count;
     struct sdb_monitor *warned_lock;
     sdb_map warned_roots; /* hashes of the root names whose collision was reported */
+    _Atomic(struct sdb_spatial *) spatial; /* made by the first spatial query */
 };
 
 struct scn_txn {
     atomic_uint references;
     bool ended;
     uint64_t process;
+    uint64_t serial; /* nonzero and never reused in the process */
     uint64_t thread; /* of a write transaction; else 0 */
     scn_db *db;
     sdb_store store;
     scn_error error;
     scn_progress progress;
-    sdb_arena arena;    /* what callers borrow, and decoded types */
+    sdb_arena arena;    /* lasts as long as the transaction: decoded types and their names */
+    sdb_arena loans;    /* what callers borrow; reset when a write returns */
     sdb_map types;      /* type number -> sdb_type */
     sdb_map bindings;   /* layout serial -> sdb_binding */
     sdb_ids savepoints; /* the open ones' serials, outermost first */
@@ -50,6 +55,13 @@ scn_db *sdb_db_retain(scn_db *db);
 void sdb_db_release(scn_db *db);
 scn_txn *sdb_txn_retain(scn_txn *txn);
 void sdb_txn_release(scn_txn *txn);
+
+/* scn_db_open, or with `peek` the opening of sdb_file_options. */
+scn_status sdb_db_open(const char *path, const scn_db_options *options, bool peek, scn_db **out_db,
+                       scn_error *error);
+
+/* Runs those of the database's migrations that the write transaction's user version has not had. */
+scn_status sdb_txn_migrate(scn_txn *txn);
 
 /* Refuses NULL and a handle inherited through fork. */
 scn_status sdb_db_enter(const scn_db *db, scn_error *error);
@@ -80,6 +92,24 @@ scn_status sdb_txn_leave_write(scn_txn *txn, scn_status status);
         if (!(pointer))                                                                            \
             return sdb_txn_fail((txn), SCN_MISUSE, "%s: %s is NULL", __func__, #pointer);          \
     } while (0)
+
+/* Stored bytes for a caller to borrow. A write transaction lends a copy in `arena`, with a NUL
+ * after it, since its next write may move the original while still reading its arguments. */
+const void *sdb_txn_lend(scn_txn *txn, sdb_arena *arena, const void *data, size_t size);
+const char *sdb_txn_lend_text(scn_txn *txn, const char *text);
+
+/* Memory from an arena; running out poisons the transaction. */
+void *sdb_txn_alloc(scn_txn *txn, sdb_arena *arena, size_t count, size_t size);
+
+/* Poisons the transaction if a container ran out of memory. False after any failure. */
+bool sdb_txn_check_memory(scn_txn *txn, bool failed);
+
+/* Hands `count` items to a caller as base.h says of lists. */
+scn_status sdb_txn_list_out(scn_txn *txn, const void *items, size_t count, size_t item_size,
+                            void *out, size_t capacity, size_t *out_count);
+
+/* Drops decoded types and bindings, which a change to the schema outdates. */
+void sdb_txn_forget_schema(scn_txn *txn);
 
 /* Reports to the caller's progress function: SCN_CANCELLED if it says so, the store's failure if it
  * has one, else SCN_OK. */

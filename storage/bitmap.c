@@ -44,6 +44,14 @@ bool sdb_bitmap_read(sdb_store *store, uint64_t set, uint64_t number, sdb_chunk 
     return record.mask != 0;
 }
 
+bool sdb_bitmap_intersect(sdb_store *store, uint64_t set, const sdb_chunk *chunk, sdb_chunk *out) {
+    sdb_bitmap_read(store, set, chunk->number, out);
+    uint64_t any = 0;
+    for (size_t word = 0; word < SDB_CHUNK_WORDS; word++)
+        any |= out->words[word] &= chunk->words[word];
+    return any != 0;
+}
+
 bool sdb_bitmap_seek(sdb_store *store, uint64_t set, uint64_t number, sdb_chunk *out) {
     if (sdb_bitmap_read(store, set, number, out)) return true;
     sdb_pair_span later = sdb_pairs_seek(chunks_of(store, set), (sdb_pair){number, 0});

@@ -16,6 +16,9 @@ static inline bool sdb_bitmap_has(sdb_store *store, uint64_t set, uint64_t id) {
 /* Reads chunk `number`. False, with all words zero, if the set has no id there. */
 bool sdb_bitmap_read(sdb_store *store, uint64_t set, uint64_t number, sdb_chunk *out);
 
+/* The ids of `chunk` that are in the set. False if there are none. */
+bool sdb_bitmap_intersect(sdb_store *store, uint64_t set, const sdb_chunk *chunk, sdb_chunk *out);
+
 /* Reads the first chunk with ids whose number is at least `number`. False if there is none. */
 bool sdb_bitmap_seek(sdb_store *store, uint64_t set, uint64_t number, sdb_chunk *out);
 

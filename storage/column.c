@@ -3,18 +3,12 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum {
-    BITMAP_SIZE = SDB_RUN_WORDS * sizeof(uint64_t),
-    PAGE = 4096,
-    MOST_PAGES = 4,
-    /* LMDB's page header, the checksum and the bitmap. */
-    RECORD_OVERHEAD = 16 + 8 + BITMAP_SIZE
-};
+enum { BITMAP_SIZE = SDB_RUN_WORDS * sizeof(uint64_t), MOST_PAGES = 4 };
 
 /* A full run fills a whole number of pages, since LMDB gives a large record whole pages. */
 sdb_column sdb_column_make(uint64_t number, uint32_t width) {
     for (uint32_t pages = MOST_PAGES; pages && width; pages--) {
-        uint32_t run = (pages * PAGE - RECORD_OVERHEAD) / width;
+        uint32_t run = SDB_RUN_IN_PAGES(pages, width);
         if (run <= SDB_MAX_RUN) return (sdb_column){number, width, run ? run : 1};
     }
     return (sdb_column){number, width, SDB_MAX_RUN};

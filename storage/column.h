@@ -8,6 +8,9 @@
 
 enum { SDB_RUN_WORDS = 8, SDB_MAX_RUN = 64 * SDB_RUN_WORDS };
 
+/* How many rows fill that many 4 KiB pages, after LMDB's header, the checksum and the bitmap. */
+#define SDB_RUN_IN_PAGES(pages, width) ((uint32_t)(((pages)*4096 - 16 - 8 - 64) / (width)))
+
 typedef struct sdb_column {
     uint64_t number;
     uint32_t width; /* bytes in a row; not 0 */

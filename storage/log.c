@@ -80,12 +80,12 @@ static void encode_topic(sdb_store *store, const sdb_key *keys, size_t count, sd
     sdb_buffer_free(&ranges.bytes);
 }
 
-static void encode_notes(sdb_store *store, sdb_buffer *body) {
+static void encode_notes(sdb_store *store, size_t most_bytes, sdb_buffer *body) {
     sdb_buffer list = {0};
     sdb_store_pending_keys(store, &list);
     const sdb_key *keys = list.data;
     size_t count = list.size / sizeof *keys;
-    for (size_t first = 0, end = 0; first < count && body->size <= MOST_BYTES; first = end) {
+    for (size_t first = 0, end = 0; first < count && body->size <= most_bytes; first = end) {
         while (end < count && keys[end].space == keys[first].space) end++;
         encode_topic(store, keys + first, end - first, body);
     }
@@ -133,7 +133,7 @@ bool sdb_log_append(sdb_store *store, const char *origin, const char *label, boo
     sdb_buffer_append(&body, origin, strlen(origin) + 1);
     sdb_buffer_append(&body, label, strlen(label) + 1);
     size_t texts = body.size;
-    if (!reset && !sdb_store_failed(store)) encode_notes(store, &body);
+    if (!reset && !sdb_store_failed(store)) encode_notes(store, MOST_BYTES, &body);
     /* Starting again costs a follower no more than a change too large to list. */
     if (body.size > MOST_BYTES) {
         body.size = texts;
@@ -192,6 +192,16 @@ bool sdb_log_next(sdb_store *store, sdb_log_entry *entry, sdb_log_range *out_ran
     entry->ranges_left--;
     *out_range = entry->last = (sdb_log_range){entry->last.topic, end + gap, count};
     return true;
+}
+
+void sdb_log_pending(sdb_store *store, sdb_buffer *out_ranges) {
+    sdb_buffer body = {0};
+    encode_notes(store, SIZE_MAX, &body);
+    if (body.failed) sdb_store_no_memory(store);
+    sdb_log_entry entry = {.body = sdb_decoder_of((sdb_bytes){body.data, body.size})};
+    for (sdb_log_range range; !body.failed && sdb_log_next(store, &entry, &range);)
+        sdb_buffer_append(out_ranges, &range, sizeof range);
+    sdb_buffer_free(&body);
 }
 
 bool sdb_log_continues(sdb_store *store, uint64_t revision, uint64_t token) {

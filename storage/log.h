@@ -21,6 +21,9 @@ typedef struct sdb_log_range {
     uint64_t count;
 } sdb_log_range;
 
+/* Appends an sdb_log_range for each range noted and not yet committed. */
+void sdb_log_pending(sdb_store *store, sdb_buffer *out_ranges);
+
 /* Borrowed from the store. */
 typedef struct sdb_log_entry {
     uint64_t revision;

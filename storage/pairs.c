@@ -178,6 +178,12 @@ sdb_pair_span sdb_pairs_seek(sdb_pairs set, sdb_pair pair) {
     return (sdb_pair_span){0};
 }
 
+bool sdb_pairs_has(sdb_pairs set, sdb_pair pair) {
+    contents top = read_contents(set);
+    trail way;
+    return descend(set, &top, pair, &way) && ends_at(&way, pair);
+}
+
 bool sdb_pairs_find(sdb_pairs set, uint64_t key, uint64_t from, uint64_t *out_value) {
     sdb_pair_span rest = sdb_pairs_seek(set, (sdb_pair){key, from});
     if (!rest.count || rest.pairs[0].key != key) return false;
@@ -378,6 +384,16 @@ void sdb_pairs_clear(sdb_pairs set) {
     contents top = read_contents(set);
     if (top.root.node) delete_node(set, top.root.node, top.root.height);
     sdb_blobs_put(set.store, set.column, set.owner, (sdb_bytes){0});
+}
+
+void sdb_pairs_clear_all(sdb_store *store, uint64_t column, const sdb_chunk *chunk) {
+    sdb_chunk owners = *chunk;
+    sdb_blobs_keep_present(store, column, &owners);
+    SDB_EACH_ID(owner, &owners) {
+        sdb_pairs set = {store, column, owner};
+        if (read_contents(set).root.node) sdb_pairs_clear(set);
+    }
+    sdb_blobs_remove(store, column, &owners);
 }
 
 /* ---- Validating ---- */

@@ -5,6 +5,7 @@
 #define SDB_PAIRS_H
 
 #include "storage/store.h"
+#include "storage/support/idset.h"
 
 /* Ordered by key, then value. */
 typedef struct sdb_pair {
@@ -35,6 +36,8 @@ sdb_pair_span sdb_pairs_at(sdb_pairs set, uint64_t position);
 /* Some of the pairs that do not sort before `pair`; none only if there are none. */
 sdb_pair_span sdb_pairs_seek(sdb_pairs set, sdb_pair pair);
 
+bool sdb_pairs_has(sdb_pairs set, sdb_pair pair);
+
 /* The lowest value from `from` up that is paired with `key`. False if there is none. */
 bool sdb_pairs_find(sdb_pairs set, uint64_t key, uint64_t from, uint64_t *out_value);
 
@@ -49,6 +52,9 @@ bool sdb_pairs_remove(sdb_pairs set, sdb_pair pair);
 /* Gives an empty set its sorted pairs. */
 void sdb_pairs_fill(sdb_pairs set, const sdb_pair *pairs, size_t count);
 void sdb_pairs_clear(sdb_pairs set);
+
+/* Clears the set of each owner in `chunk`. */
+void sdb_pairs_clear_all(sdb_store *store, uint64_t column, const sdb_chunk *chunk);
 
 /* Reports damage unless order and counts are right throughout. */
 void sdb_pairs_validate(sdb_pairs set);

@@ -43,11 +43,14 @@ uint64_t sdb_decode_bounded(sdb_decoder *decoder, uint64_t limit) {
     return 0;
 }
 
-sdb_bytes sdb_decode_sized(sdb_decoder *decoder) {
-    uint64_t size = sdb_decode_varint(decoder);
+sdb_bytes sdb_decode_bytes(sdb_decoder *decoder, uint64_t size) {
     if (size > decoder->left) sdb_decode_fail(decoder);
-    if (decoder->failed) return (sdb_bytes){"", 0};
+    if (decoder->failed || !size) return (sdb_bytes){"", 0};
     return (sdb_bytes){take(decoder, size), size};
+}
+
+sdb_bytes sdb_decode_sized(sdb_decoder *decoder) {
+    return sdb_decode_bytes(decoder, sdb_decode_varint(decoder));
 }
 
 const char *sdb_decode_text(sdb_decoder *decoder, size_t limit) {

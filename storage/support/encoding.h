@@ -26,6 +26,7 @@ uint64_t sdb_decode_varint(sdb_decoder *decoder);
 
 /* A varint that is at most `limit`. */
 uint64_t sdb_decode_bounded(sdb_decoder *decoder, uint64_t limit);
+sdb_bytes sdb_decode_bytes(sdb_decoder *decoder, uint64_t size);
 sdb_bytes sdb_decode_sized(sdb_decoder *decoder);
 
 /* UTF-8 of at most `limit` bytes. */

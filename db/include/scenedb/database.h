@@ -26,7 +26,8 @@ typedef struct scn_db_options {
     void (*warn)(void *context, const char *message);
     void *warn_context;
     /* migrations[n] takes a file from user version n to n + 1. A writable open runs those that the
-     * file has not had, in one transaction. A new file starts at version migration_count. */
+     * file has not had, in one transaction, and so does a restore: their contexts must last as long
+     * as the database. A new file starts at version migration_count. */
     const scn_migration *migrations;
     size_t migration_count;
 } scn_db_options;

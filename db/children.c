@@ -1,0 +1,283 @@
+/* A narrow parent's children are one array in order, each id with the top bits of its name's hash
+ * above it, so that a lookup reads only the names that are likely to match. A parent that outgrows
+ * that has a single zero there and two pair sets instead, until its last child leaves. */
+#include "db/children.h"
+
+#include "db/sort_keys.h"
+#include "storage/platform/platform.h"
+#include "storage/support/text.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum { MOST_NARROW = 250, BATCH = 64 };
+
+static const uint64_t ID_BITS = SCN_SCENE - 1;
+
+typedef struct family {
+    const uint64_t *entries;
+    size_t count; /* of a narrow family */
+    bool wide;
+} family;
+
+static family family_of(scn_txn *txn, scn_id parent) {
+    sdb_bytes list = sdb_blobs_get_items(&txn->store, SDB_COLUMN_CHILDREN, parent, 8, 8);
+    const uint64_t *entries = list.data;
+    if (list.size && !entries[0]) return (family){.wide = true};
+    return (family){entries, list.size / sizeof *entries, false};
+}
+
+static sdb_pairs wide_children(scn_txn *txn, scn_id parent) {
+    return sdb_pairs_of(txn, SDB_COLUMN_WIDE_CHILDREN, parent);
+}
+
+static sdb_pairs wide_names(scn_txn *txn, scn_id parent) {
+    return sdb_pairs_of(txn, SDB_COLUMN_WIDE_NAMES, parent);
+}
+
+static void report_damage(scn_txn *txn, scn_id parent) {
+    sdb_store_damaged(&txn->store, "the children of @%" PRIu64 " and their links disagree", parent);
+}
+
+static sdb_bytes stored_name(scn_txn *txn, scn_id id) {
+    return sdb_blobs_get(&txn->store, SDB_COLUMN_NAMES, id);
+}
+
+static uint64_t hash_of(sdb_bytes name) {
+    return name.size ? sdb_hash(name.data, name.size - 1) : 0;
+}
+
+static uint64_t narrow_entry(scn_id id, sdb_bytes name) { return id | (hash_of(name) & ~ID_BITS); }
+
+static void splice_narrow(scn_txn *txn, scn_id parent, size_t position, size_t removed,
+                          const uint64_t *entries, size_t count) {
+    sdb_blobs_splice(&txn->store, SDB_COLUMN_CHILDREN, parent, position * sizeof *entries,
+                     removed * sizeof *entries, (sdb_bytes){entries, count * sizeof *entries});
+}
+
+/* ---- Reading ---- */
+
+uint64_t sdb_child_count(scn_txn *txn, scn_id parent) {
+    family children = family_of(txn, parent);
+    return children.wide ? sdb_pairs_count(wide_children(txn, parent)) : children.count;
+}
+
+size_t sdb_children_read(scn_txn *txn, scn_id parent, uint64_t first, scn_id *out,
+                         size_t capacity) {
+    family children = family_of(txn, parent);
+    size_t stored = 0;
+    for (; stored < capacity && first < children.count; first++)
+        out[stored++] = children.entries[first] & ID_BITS;
+    while (children.wide && stored < capacity) {
+        sdb_pair_span span = sdb_pairs_at(wide_children(txn, parent), first + stored);
+        if (!span.count) break;
+        for (size_t at = 0; at < span.count && stored < capacity; at++)
+            out[stored++] = span.pairs[at].value & ID_BITS;
+    }
+    return stored;
+}
+
+void sdb_children_append_to(scn_txn *txn, scn_id parent, sdb_ids *out) {
+    family children = family_of(txn, parent);
+    if (children.wide) sdb_pairs_values(wide_children(txn, parent), out);
+    for (size_t at = 0; at < children.count; at++)
+        sdb_ids_push(out, children.entries[at] & ID_BITS);
+    if (out->failed) sdb_store_no_memory(&txn->store);
+}
+
+static size_t narrow_index(scn_txn *txn, scn_id parent, family children, scn_id id) {
+    for (size_t at = 0; at < children.count; at++) {
+        if ((children.entries[at] & ID_BITS) == id) return at;
+    }
+    report_damage(txn, parent);
+    return 0;
+}
+
+uint64_t sdb_child_index(scn_txn *txn, scn_id id) {
+    sdb_link link = sdb_link_get(txn, id);
+    family children = family_of(txn, link.parent);
+    if (!children.wide) return narrow_index(txn, link.parent, children, id);
+    return sdb_pairs_rank(wide_children(txn, link.parent), (sdb_pair){link.sort, id});
+}
+
+static bool has_name(scn_txn *txn, scn_id id, const char *name, size_t size) {
+    sdb_bytes stored = stored_name(txn, id);
+    return stored.size == size + 1 && !memcmp(stored.data, name, size);
+}
+
+scn_id sdb_child_named(scn_txn *txn, scn_id parent, const char *name, size_t size, scn_id after) {
+    family children = family_of(txn, parent);
+    uint64_t hash = sdb_hash(name, size);
+    while (children.wide && sdb_pairs_find(wide_names(txn, parent), hash, after + 1, &after)) {
+        if (has_name(txn, after, name, size)) return after;
+    }
+    scn_id lowest = SCN_NO_ID;
+    for (size_t at = 0; at < children.count; at++) {
+        scn_id id = children.entries[at] ^ (hash & ~ID_BITS); /* an id only if the bits agree */
+        if (id <= ID_BITS && id > after && (!lowest || id < lowest) &&
+            has_name(txn, id, name, size))
+            lowest = id;
+    }
+    return lowest;
+}
+
+void sdb_warn_if_roots_collide(scn_txn *txn, scn_id forest, const char *name, size_t size) {
+    scn_db *db = txn->db;
+    if (!db->warn || !size || !sdb_is_forest(forest)) return;
+    scn_id winner = sdb_child_named(txn, forest, name, size, SCN_NO_ID);
+    if (!winner || !sdb_child_named(txn, forest, name, size, winner)) return;
+    uint64_t hash = sdb_hash(name, size) | 1;
+    sdb_monitor_enter(db->warned_lock);
+    bool first = !sdb_map_find(&db->warned_roots, hash) && sdb_map_put(&db->warned_roots, hash, 1);
+    sdb_monitor_leave(db->warned_lock);
+    if (!first) return;
+    sdb_buffer quoted = {0};
+    sdb_text_quote(&quoted, name, size);
+    sdb_db_warn(db, "several roots are named %s; a plain path finds the lowest id, @%" PRIu64,
+                sdb_buffer_text(&quoted), winner);
+    sdb_buffer_free(&quoted);
+}
+
+/* ---- Changing ---- */
+
+static void add_to_wide(scn_txn *txn, scn_id parent, scn_id id, uint64_t sort, sdb_bytes name) {
+    sdb_pair named = {hash_of(name), id};
+    sdb_pairs_insert(wide_children(txn, parent), (sdb_pair){sort, id});
+    if (name.size) sdb_pairs_insert(wide_names(txn, parent), named);
+}
+
+static void widen(scn_txn *txn, scn_id parent, family children) {
+    for (size_t at = 0; at < children.count; at++) {
+        scn_id id = children.entries[at] & ID_BITS;
+        add_to_wide(txn, parent, id, sdb_link_get(txn, id).sort, stored_name(txn, id));
+    }
+    static const uint64_t wide_mark = 0;
+    splice_narrow(txn, parent, 0, children.count, &wide_mark, 1);
+}
+
+/* The ids get the keys from the `first`th on. Neighbouring ids are written together. */
+static void write_links(scn_txn *txn, scn_id parent, const scn_id *ids, size_t count,
+                        sdb_sort_keys keys, uint64_t first) {
+    sdb_link links[BATCH];
+    for (size_t done = 0, span; done < count; done += span) {
+        for (span = 0; span < BATCH && done + span < count && ids[done + span] == ids[done] + span;
+             span++)
+            links[span] = (sdb_link){parent, sdb_sort_key(keys, first + done + span)};
+        sdb_column_put(&txn->store, sdb_links(), ids[done], span, links);
+    }
+}
+
+/* Gives the siblings around a gap of `count` children at `position` their new keys. */
+static void spread(scn_txn *txn, scn_id parent, bool wide, uint64_t position, size_t count,
+                   sdb_sort_keys keys) {
+    sdb_ids moved = {0};
+    size_t wanted = keys.end - keys.start;
+    if (!sdb_txn_check_memory(txn, !sdb_ids_extend(&moved, wanted))) return;
+    moved.count = sdb_children_read(txn, parent, keys.start, moved.items, wanted);
+    for (size_t at = 0; at < moved.count; at++) {
+        scn_id id = moved.items[at];
+        uint64_t nth = keys.start + at < position ? at : at + count;
+        if (wide) {
+            sdb_pairs_remove(wide_children(txn, parent),
+                             (sdb_pair){sdb_link_get(txn, id).sort, id});
+            sdb_pairs_insert(wide_children(txn, parent), (sdb_pair){sdb_sort_key(keys, nth), id});
+        }
+        write_links(txn, parent, &id, 1, keys, nth);
+        sdb_note(txn, SCN_CHANGE_REORDERED, 0, id);
+    }
+    sdb_ids_free(&moved);
+}
+
+void sdb_children_insert(scn_txn *txn, scn_id parent, uint64_t position, const scn_id *ids,
+                         const sdb_bytes *names, size_t count) {
+    family children = family_of(txn, parent);
+    uint64_t present = children.wide ? sdb_child_count(txn, parent) : children.count;
+    if (position > present) position = present;
+    bool wide = children.wide || present + count > MOST_NARROW;
+    if (wide && !children.wide) widen(txn, parent, children);
+
+    sdb_sort_keys keys = sdb_sort_keys_for(txn, parent, present, position, count);
+    if (keys.end > keys.start) spread(txn, parent, wide, position, count, keys);
+    uint64_t first = position - keys.start, entries[MOST_NARROW];
+    write_links(txn, parent, ids, count, keys, first);
+    for (size_t at = 0; at < count; at++) {
+        sdb_bytes name = names ? names[at] : stored_name(txn, ids[at]);
+        if (wide) {
+            add_to_wide(txn, parent, ids[at], sdb_sort_key(keys, first + at), name);
+        } else {
+            entries[at] = narrow_entry(ids[at], name);
+        }
+    }
+    if (!wide) splice_narrow(txn, parent, position, 0, entries, count);
+    for (size_t at = 0; sdb_is_forest(parent) && txn->db->warn && at < count; at++) {
+        const char *name = sdb_name(txn, ids[at]);
+        sdb_warn_if_roots_collide(txn, parent, name, strlen(name));
+    }
+}
+
+void sdb_children_remove(scn_txn *txn, scn_id id) {
+    sdb_link link = sdb_link_get(txn, id);
+    family children = family_of(txn, link.parent);
+    if (!children.wide) {
+        splice_narrow(txn, link.parent, narrow_index(txn, link.parent, children, id), 1, NULL, 0);
+        return;
+    }
+    if (!sdb_pairs_remove(wide_children(txn, link.parent), (sdb_pair){link.sort, id}))
+        report_damage(txn, link.parent);
+    sdb_pairs_remove(wide_names(txn, link.parent), (sdb_pair){hash_of(stored_name(txn, id)), id});
+    if (!sdb_pairs_count(wide_children(txn, link.parent)))
+        splice_narrow(txn, link.parent, 0, 1, NULL, 0);
+}
+
+void sdb_children_clear(scn_txn *txn, const sdb_chunk *chunk) {
+    sdb_blobs_remove(&txn->store, SDB_COLUMN_CHILDREN, chunk);
+    sdb_pairs_clear_all(&txn->store, SDB_COLUMN_WIDE_CHILDREN, chunk);
+    sdb_pairs_clear_all(&txn->store, SDB_COLUMN_WIDE_NAMES, chunk);
+}
+
+void sdb_children_rename(scn_txn *txn, scn_id id, sdb_bytes name) {
+    scn_id parent = sdb_link_get(txn, id).parent;
+    uint64_t old_hash = hash_of(stored_name(txn, id));
+    if (!sdb_blobs_put(&txn->store, SDB_COLUMN_NAMES, id, name)) return;
+    family children = family_of(txn, parent);
+    if (children.wide) {
+        sdb_pairs_remove(wide_names(txn, parent), (sdb_pair){old_hash, id});
+        if (name.size) sdb_pairs_insert(wide_names(txn, parent), (sdb_pair){hash_of(name), id});
+    } else {
+        uint64_t entry = narrow_entry(id, name);
+        splice_narrow(txn, parent, narrow_index(txn, parent, children, id), 1, &entry, 1);
+    }
+    sdb_note(txn, SCN_CHANGE_RENAMED, 0, id);
+    if (name.size) sdb_warn_if_roots_collide(txn, parent, name.data, name.size - 1);
+}
+
+/* ---- Validating ---- */
+
+void sdb_children_validate(scn_txn *txn, scn_id parent) {
+    family children = family_of(txn, parent);
+    sdb_pairs_validate(wide_children(txn, parent));
+    sdb_pairs_validate(wide_names(txn, parent));
+    sdb_ids ids = {0};
+    sdb_children_append_to(txn, parent, &ids);
+    uint64_t last_sort = 0, indexed = 0;
+    bool sound = !children.wide || ids.count;
+    for (size_t at = 0; at < ids.count && sound; at++) {
+        scn_id id = ids.items[at];
+        sdb_link link = sdb_link_get(txn, id);
+        sdb_bytes name = stored_name(txn, id);
+        sound = link.parent == parent && link.sort > last_sort && link.sort < 2 * SDB_FIRST_SORT;
+        last_sort = link.sort;
+        if (children.wide) {
+            indexed += name.size != 0;
+            sound = sound && sdb_pairs_has(wide_children(txn, parent), (sdb_pair){link.sort, id}) &&
+                    (!name.size ||
+                     sdb_pairs_has(wide_names(txn, parent), (sdb_pair){hash_of(name), id}));
+        } else {
+            sound = sound && at < children.count && children.entries[at] == narrow_entry(id, name);
+        }
+    }
+    if (!sound || sdb_pairs_count(wide_names(txn, parent)) != indexed ||
+        sdb_pairs_count(wide_children(txn, parent)) != (children.wide ? ids.count : 0))
+        report_damage(txn, parent);
+    sdb_ids_free(&ids);
+}

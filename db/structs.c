@@ -1,0 +1,248 @@
+/* Components as the C structs of a layout. Bytes of a struct that no field covers are never
+ * touched. */
+#include "db/entity.h"
+#include "db/layout.h"
+#include "db/shape.h"
+
+#include <string.h>
+
+/* One call's way between structs and the file. */
+typedef struct transfer {
+    scn_txn *txn;
+    const scn_layout *layout;
+    const sdb_binding *binding;
+    sdb_codec codec;
+    sdb_buffer packed, converted, rows;
+} transfer;
+
+static transfer begin_transfer(scn_txn *txn, const scn_layout *layout, sdb_arena *arena) {
+    return (transfer){txn, layout, NULL, sdb_codec_for(txn, layout->desc.name, arena)};
+}
+
+static scn_status end_transfer(transfer *work, scn_status status) {
+    sdb_buffer_free(&work->packed);
+    sdb_buffer_free(&work->converted);
+    sdb_buffer_free(&work->rows);
+    return sdb_codec_status(work->txn, status);
+}
+
+/* Gives `*value` the type of the field `to`. */
+static scn_status convert(transfer *work, const sdb_field *from, const sdb_field *to,
+                          sdb_bytes *value) {
+    if (from->type == to->type) return SCN_OK;
+    work->converted.size = 0;
+    SDB_TRY(sdb_stored_convert(&work->codec, from, *value, to, &work->converted));
+    *value = (sdb_bytes){work->converted.data, work->converted.size};
+    return SCN_OK;
+}
+
+/* ---- Reading ---- */
+
+static scn_status read_struct(transfer *work, scn_id id, bool found, const uint8_t *row,
+                              uint8_t *out) {
+    const scn_layout *layout = work->layout;
+    for (size_t at = 0; at < layout->desc.field_count; at++) {
+        const sdb_field *member = &layout->shape->fields[at];
+        const sdb_field *stored = found ? work->binding->fields[at] : NULL;
+        uint8_t *place = out + layout->desc.fields[at].offset;
+        bool same = stored && stored->type == member->type;
+        if (same && row && stored->size && stored->type != SCN_BOOL) {
+            memcpy(place, row + stored->offset, stored->size);
+            continue;
+        }
+        sdb_bytes value = member->initial;
+        if (stored) {
+            value = sdb_field_stored(work->txn, work->binding->type, stored, id);
+            SDB_TRY(convert(work, stored, member, &value));
+        }
+        sdb_codec codec = work->codec;
+        codec.copy |= !same;
+        SDB_TRY(sdb_member_from_stored(&codec, member, value, place));
+    }
+    return SCN_OK;
+}
+
+static scn_status read_structs(transfer *work, const scn_id *ids, size_t count, uint8_t *out,
+                               bool *out_found) {
+    scn_txn *txn = work->txn;
+    SDB_TRY(sdb_layout_bind(txn, work->layout, &work->binding));
+    const sdb_type *type = work->binding->type;
+    size_t size = work->layout->desc.size;
+    sdb_run run = {0};
+    for (size_t at = 0; at < count; at++) {
+        const void *row = NULL;
+        if (type && type->rows.width) {
+            if (!at || ids[at] - run.first >= type->rows.run)
+                run = sdb_column_run(&txn->store, type->rows, ids[at]);
+            row = sdb_run_row(&run, type->rows, ids[at]);
+        }
+        bool found = row || (type && !type->rows.width && sdb_has_component(txn, type, ids[at]));
+        if (out_found) out_found[at] = found;
+        if (!found && !out_found) return sdb_refuse_absent(txn, ids[at], work->layout->desc.name);
+        if (row && work->binding->identical) {
+            memcpy(out + at * size, row, size);
+        } else if (size) {
+            SDB_TRY(read_struct(work, ids[at], found, row, out + at * size));
+        }
+    }
+    return SCN_OK;
+}
+
+scn_status sdb_component_read(scn_txn *txn, const scn_layout *layout, const scn_id *ids,
+                              size_t count, void *out_structs, bool *out_found, sdb_arena *arena) {
+    transfer work = begin_transfer(txn, layout, arena);
+    return end_transfer(&work, read_structs(&work, ids, count, out_structs, out_found));
+}
+
+const void *sdb_component_view(scn_txn *txn, const scn_layout *layout, scn_id first,
+                               size_t *count) {
+    const sdb_binding *binding;
+    if (sdb_layout_bind(txn, layout, &binding) != SCN_OK || !binding->identical) return NULL;
+    sdb_column column = binding->type->rows;
+    sdb_run run = sdb_column_run(&txn->store, column, first);
+    const void *row = sdb_run_row(&run, column, first);
+    if (!row) return NULL;
+    uint64_t start = first - run.first, end = run.count == column.run ? column.run : start;
+    while (end < column.run) {
+        uint64_t gaps = ~run.present[end / 64] & ~(sdb_bit(end) - 1);
+        end = end / 64 * 64 + (gaps ? sdb_lowest_bit(gaps) : 64);
+        if (gaps) break;
+    }
+    if (end > column.run) end = column.run;
+    if (*count > end - start) *count = end - start;
+    return row;
+}
+
+scn_status scn_component_get(scn_txn *txn, const scn_layout *layout, const scn_id *entities,
+                             size_t count, void *out_structs, bool *out_found) {
+    SDB_TRY(sdb_txn_enter(txn));
+    SDB_REQUIRE(txn, layout);
+    if (count && layout->desc.size) SDB_REQUIRE(txn, out_structs);
+    SDB_TRY(sdb_require_all_alive(txn, entities, count));
+    return sdb_component_read(txn, layout, entities, count, out_structs, out_found, &txn->loans);
+}
+
+/* ---- Writing ---- */
+
+/* The stored form of a struct's member, in the layout's own type. */
+static scn_status pack(transfer *work, size_t field, const uint8_t *source, sdb_bytes *out_value) {
+    work->packed.size = 0;
+    SDB_TRY(sdb_member_to_stored(&work->codec, &work->layout->shape->fields[field],
+                                 source + work->layout->desc.fields[field].offset, &work->packed));
+    *out_value = (sdb_bytes){work->packed.data, work->packed.size};
+    return SCN_OK;
+}
+
+/* Finds any refusal before the first write. Plain numbers and vectors have none. */
+static scn_status check_structs(transfer *work, const uint8_t *structs, size_t count) {
+    const scn_layout *layout = work->layout;
+    for (size_t field = 0; field < layout->desc.field_count; field++) {
+        const sdb_field *member = &layout->shape->fields[field];
+        const sdb_field *stored = work->binding->fields[field];
+        bool same = !stored || stored->type == member->type;
+        if (same && member->size && member->type != SCN_ENTITY) continue;
+        sdb_field widened = *member;
+        if (stored) widened.type = sdb_type_widen(stored->type, member->type);
+        for (size_t at = 0; at < count; at++) {
+            sdb_bytes value;
+            SDB_TRY(pack(work, field, structs + at * layout->desc.size, &value));
+            SDB_TRY(convert(work, member, &widened, &value));
+        }
+    }
+    return SCN_OK;
+}
+
+/* Writes the struct's plain members into `row`, or without one its other members into the file. */
+static scn_status write_members(transfer *work, scn_id id, const uint8_t *source, uint8_t *row) {
+    const scn_layout *layout = work->layout;
+    for (size_t at = 0; at < layout->desc.field_count; at++) {
+        const sdb_field *member = &layout->shape->fields[at], *stored = work->binding->fields[at];
+        if (!row != !stored->size) continue;
+        sdb_bytes value = {source + layout->desc.fields[at].offset, member->size};
+        if (!row || member->type == SCN_BOOL) SDB_TRY(pack(work, at, source, &value));
+        SDB_TRY(convert(work, member, stored, &value));
+        if (row) {
+            memcpy(row + stored->offset, value.data, value.size);
+        } else {
+            sdb_blob_put(work->txn, work->binding->type, stored, id, value);
+        }
+    }
+    return SCN_OK;
+}
+
+/* The ids from `first` share a word. */
+static scn_status write_neighbours(transfer *work, scn_id first, size_t count,
+                                   const uint8_t *structs) {
+    const sdb_type *type = work->binding->type;
+    if (work->binding->identical) {
+        sdb_rows_put(work->txn, type, first, count, structs);
+        return SCN_OK;
+    }
+    size_t size = work->layout->desc.size, width = type->rows.width;
+    work->rows.size = 0;
+    uint8_t *rows = sdb_buffer_extend(&work->rows, count * width);
+    if (!rows) return sdb_txn_no_memory(work->txn);
+    for (size_t at = 0; at < count; at++) {
+        sdb_row_read(work->txn, type, first + at, rows + at * width);
+        SDB_TRY(write_members(work, first + at, structs + at * size, rows + at * width));
+    }
+    sdb_rows_put(work->txn, type, first, count, rows);
+    for (size_t at = 0; at < count; at++)
+        SDB_TRY(write_members(work, first + at, structs + at * size, NULL));
+    return SCN_OK;
+}
+
+static scn_status write_structs(transfer *work, const scn_id *ids, size_t count,
+                                const uint8_t *structs) {
+    SDB_TRY(sdb_layout_bind(work->txn, work->layout, &work->binding));
+    SDB_TRY(check_structs(work, structs, count));
+    if (count) SDB_TRY(sdb_layout_bind_to_write(work->txn, work->layout, &work->binding));
+    for (size_t done = 0, span; done < count; done += span) {
+        scn_id first = ids[done];
+        size_t most = sdb_span_in_word(first, count - done);
+        for (span = 1; span < most && ids[done + span] == first + span;) span++;
+        SDB_TRY(write_neighbours(work, first, span, structs + done * work->layout->desc.size));
+        sdb_store_relieve(&work->txn->store);
+    }
+    return SCN_OK;
+}
+
+/* All or nothing. NULL `structs` are the defaults, for one id or an empty struct. */
+static scn_status set_structs(scn_txn *txn, const scn_layout *layout, const scn_id *ids,
+                              size_t count, const void *structs) {
+    transfer work = begin_transfer(txn, layout, NULL);
+    return end_transfer(
+        &work, write_structs(&work, ids, count, structs ? structs : layout->desc.defaults));
+}
+
+scn_status scn_component_set(scn_txn *txn, const scn_layout *layout, const scn_id *entities,
+                             size_t count, const void *structs) {
+    SDB_TRY(sdb_txn_enter_write(txn));
+    SDB_REQUIRE(txn, layout);
+    if (count && layout->desc.size) SDB_REQUIRE(txn, structs);
+    SDB_TRY(sdb_require_all_alive(txn, entities, count));
+    return sdb_txn_leave_write(txn, set_structs(txn, layout, entities, count, structs));
+}
+
+static scn_status add_absent(scn_txn *txn, scn_id entity, const scn_component_value *components,
+                             size_t count, bool *out_skipped) {
+    for (size_t at = 0; at < count; at++) {
+        const sdb_type *type;
+        SDB_TRY(sdb_layout_type(txn, components[at].layout, &type));
+        bool present = type && sdb_has_component(txn, type, entity);
+        if (out_skipped) out_skipped[at] = present;
+        if (!present)
+            SDB_TRY(set_structs(txn, components[at].layout, &entity, 1, components[at].value));
+    }
+    return SCN_OK;
+}
+
+scn_status scn_component_add(scn_txn *txn, scn_id entity, const scn_component_value *components,
+                             size_t count, bool *out_skipped) {
+    SDB_TRY(sdb_txn_enter_write_entity(txn, entity));
+    if (count) SDB_REQUIRE(txn, components);
+    size_t savepoint = count > 1 ? sdb_txn_atomic_begin(txn) : 0;
+    scn_status status = add_absent(txn, entity, components, count, out_skipped);
+    if (savepoint) status = sdb_txn_atomic_finish(txn, savepoint, status);
+    return sdb_txn_leave_write(txn, status);
+}

@@ -1,0 +1,63 @@
+#include "tests/support/scene.h"
+
+#include "db/validate.h"
+
+void check_txn_ok(scn_txn *txn, scn_status status, const char *file, int line) {
+    if (status == SCN_OK) return;
+    print_error("%s: %s\n", scn_status_name(status), scn_txn_error(txn)->message);
+    _fail(file, line);
+}
+
+static void expect_ok(scn_status status, const scn_error *error) {
+    if (status != SCN_OK) fail_msg("%s: %s", scn_status_name(status), error->message);
+}
+
+scn_db *scene_create(void) {
+    scn_db *db;
+    scn_error error;
+    expect_ok(scn_db_create(fresh_path(".scndb"), NULL, &db, &error), &error);
+    return db;
+}
+
+scn_db *scene_open(const char *path) {
+    scn_db *db;
+    scn_error error;
+    expect_ok(scn_db_open(path, NULL, &db, &error), &error);
+    return db;
+}
+
+scn_db *scene_reopen(scn_db *db) {
+    char *path = strdup(scn_db_path(db));
+    scn_db_close(db);
+    db = scene_open(path);
+    free(path);
+    return db;
+}
+
+scn_txn *scene_read(scn_db *db) {
+    scn_txn *txn;
+    scn_error error;
+    expect_ok(scn_txn_begin_read(db, &txn, &error), &error);
+    return txn;
+}
+
+scn_txn *scene_write(scn_db *db) {
+    scn_txn *txn;
+    scn_error error;
+    expect_ok(scn_txn_begin_write(db, NULL, &txn, &error), &error);
+    return txn;
+}
+
+uint64_t scene_commit(scn_txn *txn) {
+    uint64_t revision = 0;
+    scn_error error;
+    assert_txn_ok(txn, sdb_validate(txn));
+    expect_ok(scn_txn_commit(txn, &revision, &error), &error);
+    return revision;
+}
+
+scn_id scene_entity(scn_txn *txn, scn_id parent, const char *name) {
+    scn_id id = SCN_NO_ID;
+    assert_txn_ok(txn, scn_entity_create(txn, parent, name, &id));
+    return id;
+}
