@@ -30,7 +30,7 @@ scn_id sdb_climb(scn_txn *txn, scn_id id, uint64_t *steps) {
     return sdb_link_get(txn, id).parent;
 }
 
-scn_id sdb_lineage(scn_txn *txn, scn_id id, size_t most, sdb_ids *lineage) {
+scn_id sdb_ancestry(scn_txn *txn, scn_id id, size_t most, sdb_ids *lineage) {
     for (uint64_t steps = 0; !sdb_is_forest(id) && steps < most; id = sdb_climb(txn, id, &steps))
         sdb_ids_push(lineage, id);
     sdb_txn_check_memory(txn, lineage->failed);

@@ -25,7 +25,7 @@ scn_id sdb_climb(scn_txn *txn, scn_id id, uint64_t *steps);
 
 /* Appends the entity and its ancestors, nearest first and at most `most` of them. Returns the next.
  */
-scn_id sdb_lineage(scn_txn *txn, scn_id id, size_t most, sdb_ids *lineage);
+scn_id sdb_ancestry(scn_txn *txn, scn_id id, size_t most, sdb_ids *lineage);
 
 uint64_t sdb_child_count(scn_txn *txn, scn_id parent);
 

@@ -163,7 +163,7 @@ static scn_status bind(scn_txn *txn, const scn_layout *layout, sdb_binding **out
     if (!binding) return sdb_txn_no_memory(txn);
     SDB_TRY(sdb_shape_match(txn, layout->shape, &binding->type, binding->fields));
     if (binding->type) compare_with_rows(layout, binding);
-    if (!sdb_map_put(&txn->bindings, layout->serial, (uintptr_t)binding))
+    if (!sdb_map_put_pointer(&txn->bindings, layout->serial, binding))
         return sdb_txn_no_memory(txn);
     *out_binding = binding;
     return SCN_OK;

@@ -101,7 +101,7 @@ static void append_lineage(scn_txn *txn, scn_id forest, const sdb_ids *lineage,
 static bool append_locator(scn_txn *txn, scn_id id, size_t most_steps, sdb_buffer *out) {
     if (!sdb_is_forest(id) && !sdb_is_alive(txn, id)) return false;
     sdb_ids lineage = {0};
-    scn_id top = sdb_lineage(txn, id, most_steps, &lineage);
+    scn_id top = sdb_ancestry(txn, id, most_steps, &lineage);
     if (sdb_is_forest(top)) append_lineage(txn, top, &lineage, sdb_locator_append_step, out);
     sdb_ids_free(&lineage);
     return sdb_is_forest(top);
@@ -151,7 +151,7 @@ scn_status scn_entity_path(scn_txn *txn, scn_id entity, char *out_text, size_t c
     if (capacity) SDB_REQUIRE(txn, out_text);
     sdb_ids lineage = {0};
     sdb_buffer text = {0};
-    scn_id forest = sdb_lineage(txn, entity, SIZE_MAX, &lineage);
+    scn_id forest = sdb_ancestry(txn, entity, SIZE_MAX, &lineage);
     scn_status status = check_plain_names(txn, &lineage);
     if (status == SCN_OK) append_lineage(txn, forest, &lineage, append_name, &text);
     sdb_ids_free(&lineage);

@@ -220,7 +220,7 @@ static const sdb_type *load(scn_txn *txn, uint64_t number) {
     scn_status status = in.failed || in.left || !type->rows.number
                             ? SCN_DAMAGED
                             : lay_out(type, fields, &txn->arena, NULL);
-    if (status == SCN_OK && sdb_map_put(&txn->types, number, (uintptr_t)type)) return type;
+    if (status == SCN_OK && sdb_map_put_pointer(&txn->types, number, type)) return type;
     if (status == SCN_OK || status == SCN_NO_MEMORY) sdb_store_no_memory(&txn->store);
     sdb_store_damaged(&txn->store, "component type %" PRIu64 " is malformed", number);
     return NULL;

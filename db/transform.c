@@ -17,7 +17,7 @@ sdb_matrix sdb_local_matrix(scn_txn *txn, scn_id id) {
 /* From the root down, as the world cache goes, so that both round alike. */
 sdb_matrix sdb_world_matrix(scn_txn *txn, scn_id id) {
     sdb_ids lineage = {0};
-    sdb_lineage(txn, id, SIZE_MAX, &lineage);
+    sdb_ancestry(txn, id, SIZE_MAX, &lineage);
     sdb_matrix world = sdb_matrix_identity();
     while (lineage.count) {
         sdb_matrix local = sdb_local_matrix(txn, lineage.items[--lineage.count]);
