@@ -27,10 +27,7 @@ static stale_component *component_at(const stale_rows *stale, size_t index) {
 /* NULL after a failure. */
 static stale_component *component_of(stale_rows *stale, scn_txn *txn, uint64_t number) {
     const sdb_type *type = sdb_type_get(txn, number);
-    if (!type) {
-        sdb_store_damaged(&txn->store, "the change log names an unknown component type");
-        return NULL;
-    }
+    if (!type) return NULL;
     const uint64_t *place = sdb_map_find(&stale->places, number);
     if (place) return component_at(stale, *place);
     size_t index = component_count(stale);

@@ -90,7 +90,7 @@ static void index_references(sdb_sql *sql, const table *of) {
 static void add_components(sdb_filling *filling, const sdb_chunk *chunk) {
     const table *of = filling->context;
     const sdb_type *type = of->type;
-    for (scn_id id = sdb_chunk_next(chunk, 0); id; id = sdb_chunk_next(chunk, id)) {
+    SDB_EACH_ID(id, chunk) {
         scn_value *next = of->row;
         *next++ = sdb_sql_integer(id);
         for (const sdb_field *field = type->fields; field < type->fields + type->field_count;

@@ -10,8 +10,7 @@ static bool advance(const sdb_filling *filling, const sdb_chunk *chunk) {
 
 void sdb_fill_all(sdb_filling *filling) {
     sdb_chunk chunk;
-    for (uint64_t next = 0; sdb_bitmap_seek(&filling->txn->store, filling->set, next, &chunk);
-         next = chunk.number + 1) {
+    SDB_EACH_CHUNK(&filling->txn->store, filling->set, &chunk) {
         filling->add_rows(filling, &chunk);
         if (!advance(filling, &chunk)) break;
     }

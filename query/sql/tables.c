@@ -1,6 +1,7 @@
 /* The tables that every scene has. */
 #include "query/sql/tables.h"
 
+#include "db/group.h"
 #include "db/hierarchy.h"
 #include "db/tag.h"
 #include "query/sql/filling.h"
@@ -58,7 +59,7 @@ static void add_entities(sdb_filling *filling, const sdb_chunk *chunk) {
     sdb_bitmap_read(&txn->store, SDB_SET_STATIC, chunk->number, &fixed);
     sdb_blobs_keep_present(&txn->store, SDB_COLUMN_KEYS, &keyed);
     const scn_value null = {SCN_KIND_NULL};
-    for (scn_id id = sdb_chunk_next(chunk, 0); id; id = sdb_chunk_next(chunk, id)) {
+    SDB_EACH_ID(id, chunk) {
         sdb_link link = sdb_link_get(txn, id);
         const scn_value row[] = {sdb_sql_integer(id),
                                  sdb_is_forest(link.parent) ? null : sdb_sql_integer(link.parent),
@@ -85,7 +86,7 @@ void sdb_entities_table_update(sdb_sql *sql, scn_txn *txn, const sdb_idset *stal
 
 static void add_tags(sdb_filling *filling, const sdb_chunk *chunk) {
     sdb_buffer list = {0};
-    for (scn_id id = sdb_chunk_next(chunk, 0); id; id = sdb_chunk_next(chunk, id)) {
+    SDB_EACH_ID(id, chunk) {
         list.size = 0;
         sdb_tags_of(filling->txn, id, &list);
         const scn_tag_instance *instances = list.data;
@@ -111,9 +112,7 @@ static sdb_idset tagged_entities(scn_txn *txn) {
     sdb_chunk chunk;
     uint64_t tags = sdb_counter_get(txn, SDB_COUNTER_TAGS);
     for (uint64_t tag = 1; tag <= tags && *sdb_tag_name(txn, tag); tag++)
-        for (uint64_t next = 0; sdb_bitmap_seek(&txn->store, sdb_tag_set(tag), next, &chunk);
-             next = chunk.number + 1)
-            sdb_idset_add_chunk(&tagged, &chunk);
+        SDB_EACH_CHUNK(&txn->store, sdb_tag_set(tag), &chunk) sdb_idset_add_chunk(&tagged, &chunk);
     return tagged;
 }
 
@@ -121,9 +120,9 @@ static sdb_idset tagged_entities(scn_txn *txn) {
 
 static void add_groups(sdb_filling *filling, const sdb_chunk *chunk) {
     sdb_ids members = {0};
-    for (scn_id owner = sdb_chunk_next(chunk, 0); owner; owner = sdb_chunk_next(chunk, owner)) {
+    SDB_EACH_ID(owner, chunk) {
         members.count = 0;
-        sdb_pairs_values(sdb_pairs_of(filling->txn, SDB_COLUMN_GROUP_MEMBERS, owner), &members);
+        sdb_group_members(filling->txn, owner, &members);
         for (size_t i = 0; i < members.count; i++)
             sdb_inserter_add(&filling->into,
                              (scn_value[]){sdb_sql_integer(owner), sdb_sql_integer(i),
@@ -148,7 +147,7 @@ void sdb_groups_table_update(sdb_sql *sql, scn_txn *txn, const sdb_idset *stale)
 static uint64_t work_to_fill(scn_txn *txn, const sdb_idset *tagged) {
     uint64_t total = sdb_bitmap_count(&txn->store, SDB_SET_ALIVE) + sdb_idset_count(tagged) +
                      sdb_bitmap_count(&txn->store, SDB_SET_GROUP_OWNERS);
-    for (uint64_t type = 1; sdb_type_get(txn, type); type++)
+    for (uint64_t type = 1; type <= sdb_type_count(txn) && sdb_type_get(txn, type); type++)
         total += sdb_bitmap_count(&txn->store, sdb_component_set(type));
     return total;
 }
@@ -170,9 +169,11 @@ void sdb_tables_build(sdb_sql *sql, scn_txn *txn) {
     sdb_fill_some(&tags, &tagged);
     sdb_fill_all(&groups);
     sdb_idset_free(&tagged);
-    const sdb_type *type;
-    for (uint64_t number = 1; sdb_sql_report(sql) && (type = sdb_type_get(txn, number)); number++)
+    for (uint64_t number = 1; number <= sdb_type_count(txn) && sdb_sql_report(sql); number++) {
+        const sdb_type *type = sdb_type_get(txn, number);
+        if (!type) return;
         sdb_component_table_build(sql, txn, type);
+    }
 
     sdb_sql_run(sql, "%s", INDEXES);
     sql->done = sql->total;
