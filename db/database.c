@@ -59,7 +59,7 @@ scn_status scn_user_version_set(scn_txn *txn, uint64_t version) {
     return sdb_txn_leave_write(txn, SCN_OK);
 }
 
-scn_status sdb_txn_migrate(scn_txn *txn) {
+static scn_status run_migrations(scn_txn *txn) {
     uint64_t version = sdb_counter_get(txn, SDB_COUNTER_USER_VERSION);
     for (; version < txn->db->migration_count; version++) {
         const scn_migration *step = &txn->db->migrations[version];
@@ -74,6 +74,19 @@ scn_status sdb_txn_migrate(scn_txn *txn) {
     return SCN_OK;
 }
 
+scn_status sdb_txn_migrate_and_commit(scn_txn *txn, uint64_t *out_revision, scn_error *error) {
+    sdb_txn_retain(txn); /* in case a migration ends it by mistake */
+    scn_status status = run_migrations(txn);
+    if (status == SCN_OK) {
+        status = scn_txn_commit(txn, out_revision, error);
+    } else {
+        if (error) *error = txn->error;
+        scn_txn_abort(txn);
+    }
+    sdb_txn_release(txn);
+    return status;
+}
+
 static scn_status migrate(scn_db *db, scn_error *error) {
     if (!db->migration_count || sdb_file_is_read_only(db->file)) return SCN_OK;
     /* A file that is up to date opens without waiting for a writer. */
@@ -85,16 +98,7 @@ static scn_status migrate(scn_db *db, scn_error *error) {
 
     scn_write_options write = {.struct_size = sizeof write, .label = "migration"};
     SDB_TRY(scn_txn_begin_write(db, &write, &txn, error));
-    sdb_txn_retain(txn); /* in case a migration ends it by mistake */
-    scn_status status = sdb_txn_migrate(txn);
-    if (status == SCN_OK) {
-        status = scn_txn_commit(txn, NULL, error);
-    } else {
-        if (error) *error = txn->error;
-        scn_txn_abort(txn);
-    }
-    sdb_txn_release(txn);
-    return status;
+    return sdb_txn_migrate_and_commit(txn, NULL, error);
 }
 
 static scn_status read_arguments(const char *path, const scn_db_options *given, scn_db **out_db,

@@ -149,6 +149,16 @@ scn_status scn_txn_begin_read(scn_db *db, scn_txn **out_txn, scn_error *error) {
     return begin_on(db, view, false, out_txn, error);
 }
 
+scn_status sdb_txn_begin_checked(scn_db *db, const scn_progress *progress, scn_txn **out_txn,
+                                 scn_error *error) {
+    sdb_view *view;
+    SDB_TRY(sdb_view_begin_read(db->file, &view, error));
+    scn_status status = sdb_view_check(view, progress, error);
+    if (status == SCN_OK) return begin_on(db, view, false, out_txn, error);
+    sdb_view_end(view);
+    return status;
+}
+
 scn_status scn_txn_begin_write(scn_db *db, const scn_write_options *options, scn_txn **out_txn,
                                scn_error *error) {
     scn_write_options known;

@@ -60,8 +60,13 @@ void sdb_txn_release(scn_txn *txn);
 scn_status sdb_db_open(const char *path, const scn_db_options *options, bool peek, scn_db **out_db,
                        scn_error *error);
 
-/* Runs those of the database's migrations that the write transaction's user version has not had. */
-scn_status sdb_txn_migrate(scn_txn *txn);
+/* A read transaction on a snapshot whose pages and checksums have just been checked. */
+scn_status sdb_txn_begin_checked(scn_db *db, const scn_progress *progress, scn_txn **out_txn,
+                                 scn_error *error);
+
+/* Runs those of the database's migrations that the write transaction's user version has not had,
+ * and commits. It ends the transaction, whatever the status. */
+scn_status sdb_txn_migrate_and_commit(scn_txn *txn, uint64_t *out_revision, scn_error *error);
 
 /* Refuses NULL and a handle inherited through fork. */
 scn_status sdb_db_enter(const scn_db *db, scn_error *error);

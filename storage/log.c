@@ -123,6 +123,7 @@ static void write_entry(sdb_store *store, const sdb_buffer *body, bool reset) {
     memcpy(header + 1, body->data, body->size);
     head->revision++;
     head->token = header->token;
+    head->time_ms = header->time_ms;
     head->log_bytes += size;
     if (!head->log_oldest) head->log_oldest = head->revision;
     trim(store);

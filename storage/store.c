@@ -252,6 +252,8 @@ static size_t dirty_keys(sdb_store *store, bool pending, sdb_buffer *keys) {
 
 void sdb_store_pending_keys(sdb_store *store, sdb_buffer *keys) { dirty_keys(store, true, keys); }
 
+void sdb_store_buffered_keys(sdb_store *store, sdb_buffer *keys) { dirty_keys(store, false, keys); }
+
 /* Afterwards the cache's borrowed payloads are stale. */
 static void write_buffer(sdb_store *store) {
     cache *records = store->cache;

@@ -17,6 +17,7 @@ enum { SDB_USER_COUNTERS = 11 };
 typedef struct sdb_head {
     uint64_t revision;
     uint64_t token;      /* random for each commit: tells histories apart */
+    int64_t time_ms;     /* of that revision, so that a peek need not read its log entry */
     uint64_t log_oldest; /* the first revision still in the log */
     uint64_t log_bytes;
     uint64_t last_pair_node;
@@ -68,6 +69,9 @@ void sdb_store_relieve(sdb_store *store);
 
 /* Appends the keys of SDB_TABLE_PENDING's records, in order. */
 void sdb_store_pending_keys(sdb_store *store, sdb_buffer *keys);
+
+/* The same for the other records that were changed or deleted since the buffer last spilled. */
+void sdb_store_buffered_keys(sdb_store *store, sdb_buffer *keys);
 
 /* Savepoints are named by their depth, from 1. Rolling back keeps that savepoint open and ends the
  * deeper ones; releasing ends it too. */

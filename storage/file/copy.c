@@ -87,7 +87,7 @@ scn_status sdb_view_save(sdb_view *view, const char *path, const scn_progress *p
 
 sdb_scan sdb_scan_start(sdb_view *view, const scn_progress *progress) {
     MDB_stat stat = {0};
-    if (view->snapshot) mdb_stat(view->snapshot, view->file->environment->records, &stat);
+    if (view->snapshot) mdb_stat(view->snapshot, view->environment->records, &stat);
     return (sdb_scan){.view = view, .progress = progress, .total = stat.ms_entries};
 }
 

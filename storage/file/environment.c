@@ -138,15 +138,20 @@ scn_status sdb_environment_map_limited(const sdb_environment *environment, uint6
         return was_replaced(path, error);
     int code = sdb_lmdb_open(path, 0, max_size, out_lmdb);
     if (code) return sdb_lmdb_fail(code, path, error);
-    return sdb_lmdb_vouch_for(*out_lmdb, sharing->database, error);
+    scn_status status = sdb_lmdb_vouch_for(*out_lmdb, sharing->database, error);
+    if (status == SCN_OK) return SCN_OK;
+    mdb_env_close(*out_lmdb);
+    *out_lmdb = NULL;
+    return status;
 }
 
 /* ---- One environment for each file ---- */
 
 static sdb_environment *find(sdb_identity identity) {
     sdb_environment *found = environments;
-    while (found && (found->process != sdb_process_generation() ||
-                     !sdb_identity_equal(sdb_handle_identity(found->sharing.database), identity)))
+    while (found &&
+           (found->process != sdb_process_generation() || sdb_sharing_is_guest(&found->sharing) ||
+            !sdb_identity_equal(sdb_handle_identity(found->sharing.database), identity)))
         found = found->next;
     return found;
 }

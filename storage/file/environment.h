@@ -25,21 +25,23 @@ typedef struct sdb_environment {
 } sdb_environment;
 
 struct sdb_file {
-    sdb_environment *environment; /* NULL if it was opened to peek */
-    MDB_env *limited_map;         /* NULL unless its limit is below the environment's */
+    _Atomic(sdb_environment *) environment; /* NULL if it was opened to peek */
+    sdb_environment *former;                /* where it was a guest while the disk was full */
+    MDB_env *limited_map;                   /* NULL unless its limit is below the environment's */
     sdb_handle *peeked;
     sdb_file_options options;
     uint64_t process;
     char *path;
 };
 
-/* The environment of the file at a resolved path, which is opened unless the process has it. */
+/* The environment of the file at a resolved path, which is opened unless the process has it.
+ * A guest's is never shared: it has no lock file to harm, and a later opening may fare better. */
 scn_status sdb_environment_acquire(const char *path, uint64_t max_size,
                                    sdb_environment **out_environment, scn_error *error);
 void sdb_environment_release(sdb_environment *environment);
 
-/* A map to write through so that the file stays within `max_size`. If it is set, the caller closes
- * it before releasing the environment, whatever the status. */
+/* A map to write through so that the file stays within `max_size`. The caller closes it before
+ * releasing the environment. */
 scn_status sdb_environment_map_limited(const sdb_environment *environment, uint64_t max_size,
                                        MDB_env **out_lmdb, scn_error *error);
 
@@ -60,6 +62,10 @@ int sdb_lmdb_put(MDB_cursor *cursor, sdb_record record, unsigned flags);
 
 /* Refuses a file that was inherited through a fork. */
 scn_status sdb_file_enter(const sdb_file *file, scn_error *error);
+
+/* Refuses a file that is read-only. One that was opened on a full disk gets its lock file now. */
+scn_status sdb_file_prepare_to_write(sdb_file *file, scn_error *error);
+scn_status sdb_file_require_in_place(const sdb_file *file, scn_error *error);
 
 /* Tells the watchers in every process of a commit (watch.c). */
 void sdb_environment_announce(sdb_environment *environment);

@@ -21,13 +21,13 @@ static void drop_cursor(sdb_view *view) {
 static int need_cursor(sdb_view *view) {
     if (view->cursor) return 0;
     return mdb_cursor_open(view->changes ? view->changes : view->snapshot,
-                           view->file->environment->records, &view->cursor);
+                           view->environment->records, &view->cursor);
 }
 
 /* ---- Beginning and ending ---- */
 
 static scn_status take_snapshot(sdb_view *view, scn_error *error) {
-    sdb_environment *environment = view->file->environment;
+    sdb_environment *environment = view->environment;
     SDB_TRY(sdb_sharing_begin_read(&environment->sharing, error));
     int code = sdb_environment_snapshot(environment, &view->snapshot);
     if (code) sdb_sharing_end_read(&environment->sharing);
@@ -39,7 +39,7 @@ static void drop_snapshot(sdb_view *view) {
     drop_cursor(view);
     mdb_txn_abort(view->snapshot);
     view->snapshot = NULL;
-    sdb_sharing_end_read(&view->file->environment->sharing);
+    sdb_sharing_end_read(&view->environment->sharing);
 }
 
 static scn_status create(sdb_file *file, sdb_view **out_view, scn_error *error) {
@@ -47,7 +47,8 @@ static scn_status create(sdb_file *file, sdb_view **out_view, scn_error *error) 
     SDB_TRY(sdb_file_enter(file, error));
     *out_view = malloc(sizeof **out_view);
     if (!*out_view) return sdb_no_memory(error);
-    **out_view = (sdb_view){.file = file, .process = file->process};
+    **out_view =
+        (sdb_view){.file = file, .environment = file->environment, .process = file->process};
     return SCN_OK;
 }
 
@@ -65,21 +66,6 @@ scn_status sdb_view_begin_read(sdb_file *file, sdb_view **out_view, scn_error *e
                                      : take_snapshot(*out_view, error));
 }
 
-static scn_status require_writable(const sdb_file *file, scn_error *error) {
-    if (!sdb_file_is_read_only(file)) return SCN_OK;
-    if (file->options.read_only || file->peeked)
-        return sdb_fail(error, SCN_READ_ONLY, "%s is open read-only", file->path);
-    return sdb_fail(error, SCN_READ_ONLY, "%s is open read-only: %s", file->path,
-                    file->environment->sharing.why_guest.message);
-}
-
-static scn_status require_in_place(const sdb_file *file, scn_error *error) {
-    if (sdb_handle_is_at(file->environment->sharing.database, file->path)) return SCN_OK;
-    return sdb_fail(error, SCN_FILE_MOVED,
-                    "%s was replaced, moved or deleted while it was open; open it again",
-                    file->path);
-}
-
 /* A dead reader's snapshot would keep the file from ever reusing a page. */
 static void clear_dead_readers(sdb_environment *environment) {
     uint64_t now = sdb_monotonic_ns();
@@ -91,7 +77,7 @@ static void clear_dead_readers(sdb_environment *environment) {
 /* A writer that died as it finished has left a commit that snapshots do not see yet. LMDB puts
  * that right when it next begins a write. */
 static scn_status catch_up_with_dead_writer(sdb_view *view, scn_error *error) {
-    sdb_environment *environment = view->file->environment;
+    sdb_environment *environment = view->environment;
     if (mdb_txn_id(view->snapshot) == newest(environment).me_last_txnid) return SCN_OK;
     drop_snapshot(view);
     MDB_txn *txn;
@@ -102,11 +88,11 @@ static scn_status catch_up_with_dead_writer(sdb_view *view, scn_error *error) {
 }
 
 static scn_status become_writer(sdb_view *view, int32_t timeout_ms, scn_error *error) {
-    SDB_TRY(require_writable(view->file, error));
-    sdb_environment *environment = view->file->environment;
+    SDB_TRY(sdb_file_prepare_to_write(view->file, error));
+    sdb_environment *environment = view->environment = view->file->environment;
     SDB_TRY(sdb_sharing_lock_writer(&environment->sharing, timeout_ms, error));
     view->holds_writer_lock = true;
-    SDB_TRY(require_in_place(view->file, error));
+    SDB_TRY(sdb_file_require_in_place(view->file, error));
     clear_dead_readers(environment);
     SDB_TRY(take_snapshot(view, error));
     return catch_up_with_dead_writer(view, error);
@@ -123,7 +109,7 @@ void sdb_view_end(sdb_view *view) {
     if (view->process == sdb_process_generation()) {
         sdb_view_discard(view, NULL);
         drop_snapshot(view);
-        if (view->holds_writer_lock) sdb_sharing_unlock_writer(&view->file->environment->sharing);
+        if (view->holds_writer_lock) sdb_sharing_unlock_writer(&view->environment->sharing);
     }
     sdb_peek_end(view->peek);
     free(view);
@@ -177,7 +163,7 @@ scn_status sdb_view_seek(sdb_view *view, sdb_key key, sdb_record *out_record, sc
 scn_status sdb_view_pages(sdb_view *view, sdb_pages *out_pages, scn_error *error) {
     enum { ATTEMPTS = 1000 };
     SDB_TRY(refuse_peek(view, error));
-    const sdb_environment *environment = view->file->environment;
+    const sdb_environment *environment = view->environment;
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
         uint64_t newest_before = newest(environment).me_last_txnid;
         SDB_TRY(sdb_pages_open(environment->sharing.database, out_pages, error));
@@ -237,7 +223,7 @@ scn_status sdb_view_delete(sdb_view *view, sdb_key key, scn_error *error) {
     /* A delete can merge away the page under a cursor. */
     drop_cursor(view);
     if (!code)
-        code = mdb_del(view->changes, view->file->environment->records,
+        code = mdb_del(view->changes, view->environment->records,
                        &(MDB_val){sizeof stored, &stored}, NULL);
     return write_status(view, code == MDB_NOTFOUND ? 0 : code, error);
 }
@@ -246,7 +232,7 @@ bool sdb_view_is_bound_to_thread(const sdb_view *view) { return view->changes !=
 
 /* Gives back the space that a failed or dropped transaction took at the end of the file. */
 static void trim_file(const sdb_view *view) {
-    const sdb_environment *environment = view->file->environment;
+    const sdb_environment *environment = view->environment;
     MDB_stat stat;
     if (mdb_env_stat(environment->lmdb, &stat) != 0) return;
     sdb_handle_shorten(environment->sharing.database,
@@ -264,8 +250,8 @@ scn_status sdb_view_discard(sdb_view *view, scn_error *error) {
 }
 
 static scn_status commit_changes(sdb_view *view, scn_error *error) {
-    sdb_environment *environment = view->file->environment;
-    SDB_TRY(require_in_place(view->file, error));
+    sdb_environment *environment = view->environment;
+    SDB_TRY(sdb_file_require_in_place(view->file, error));
     drop_cursor(view);
     MDB_env *lmdb = mdb_txn_env(view->changes);
     int code = mdb_txn_commit(view->changes);

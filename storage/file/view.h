@@ -5,6 +5,7 @@
 
 struct sdb_view {
     sdb_file *file;
+    sdb_environment *environment;
     uint64_t process;
     bool holds_writer_lock;
     MDB_txn *snapshot;

@@ -78,7 +78,7 @@ scn_status sdb_watch_open(sdb_file *file, sdb_watch **out_watch, scn_error *erro
     if (!watch) return sdb_no_memory(error);
     watch->environment = file->environment;
     watch->process = file->process;
-    watch->drained_at = count_commits(file->environment);
+    watch->drained_at = count_commits(watch->environment);
     *out_watch = watch;
     return SCN_OK;
 }

@@ -1,0 +1,124 @@
+/* A restore works on records, and touches only those that differ. The log stays the database's. */
+#include "scenedb/save.h"
+
+#include "db/catalog.h"
+#include "db/saves/stages.h"
+
+#include <string.h>
+
+typedef struct restoring {
+    sdb_stages stages;
+    scn_progress stage;
+    scn_txn *copy;
+} restoring;
+
+static scn_status open_copy(restoring *r, const char *path, const scn_progress *progress,
+                            scn_error *error) {
+    if (!path) return sdb_fail(error, SCN_MISUSE, "the path to restore is NULL");
+    r->stages = (sdb_stages){.whole = progress, .count = 2};
+    r->stage = sdb_stages_progress(&r->stages);
+    scn_db_options options = {.struct_size = sizeof options, .read_only = true, .trusted = true};
+    scn_db *db;
+    SDB_TRY(scn_db_open(path, &options, &db, error));
+    scn_status status = sdb_txn_begin_checked(db, &r->stage, &r->copy, error);
+    scn_db_close(db);
+    r->stages.finished++;
+    return status;
+}
+
+static bool is_of_the_scene(sdb_key key) {
+    return sdb_key_table(key) > SDB_TABLE_FORMAT && sdb_key_table(key) < SDB_TABLE_LOG;
+}
+
+static scn_status delete_if_not_in_copy(scn_txn *txn, sdb_view *copy, sdb_key key) {
+    sdb_bytes payload;
+    SDB_TRY(sdb_view_get(copy, key, &payload, &txn->error));
+    if (!payload.data && is_of_the_scene(key)) sdb_store_delete(&txn->store, key);
+    return sdb_txn_leave(txn, SCN_OK);
+}
+
+static scn_status delete_extra_records(scn_txn *txn, sdb_view *copy) {
+    sdb_buffer buffered = {0};
+    sdb_store_buffered_keys(&txn->store, &buffered);
+    const sdb_key *keys = buffered.data;
+    scn_status status = sdb_txn_leave(txn, SCN_OK);
+    for (size_t i = 0; i < buffered.size / sizeof *keys && status == SCN_OK; i++)
+        status = delete_if_not_in_copy(txn, copy, keys[i]);
+    sdb_buffer_free(&buffered);
+    SDB_TRY(status);
+
+    for (sdb_key from = sdb_key_make(SDB_TABLE_FORMAT + 1, 0, 0);;) {
+        sdb_record record;
+        SDB_TRY(sdb_view_seek(txn->store.view, from, &record, &txn->error));
+        if (!record.payload.data || !is_of_the_scene(record.key)) return SCN_OK;
+        SDB_TRY(delete_if_not_in_copy(txn, copy, record.key));
+        sdb_store_relieve(&txn->store);
+        from = sdb_key_after(record.key);
+    }
+}
+
+static void take_record(sdb_store *store, sdb_record record) {
+    sdb_bytes has = sdb_store_get(store, record.key), wanted = record.payload;
+    if (has.size != wanted.size || memcmp(has.data, wanted.data, wanted.size) != 0) {
+        void *payload = sdb_store_edit(store, record.key, wanted.size);
+        if (payload) memcpy(payload, wanted.data, wanted.size);
+    }
+    sdb_store_relieve(store);
+}
+
+static void take_head(sdb_head *head, const sdb_head *copy) {
+    head->last_pair_node = copy->last_pair_node;
+    for (size_t i = 0; i < SDB_USER_COUNTERS; i++) {
+        bool never_goes_back = i == SDB_COUNTER_LAST_ID || i == SDB_COUNTER_LAST_TAG_KEY;
+        if (!never_goes_back || copy->counters[i] > head->counters[i])
+            head->counters[i] = copy->counters[i];
+    }
+}
+
+static scn_status take_scene(scn_txn *txn, const restoring *r) {
+    SDB_TRY(delete_extra_records(txn, r->copy->store.view));
+    sdb_scan scan = sdb_scan_start(r->copy->store.view, &r->stage);
+    scn_status status;
+    while ((status = sdb_scan_next(&scan, &txn->error)) == SCN_OK) {
+        if (is_of_the_scene(scan.record.key)) take_record(&txn->store, scan.record);
+        SDB_TRY(sdb_txn_leave(txn, SCN_OK));
+    }
+    if (status != SCN_DONE) return status;
+    take_head(&txn->store.head, &r->copy->store.head);
+    txn->store.edits++;
+    sdb_txn_forget_schema(txn);
+    txn->reset = true;
+    return SCN_OK;
+}
+
+scn_status scn_txn_restore(scn_txn *txn, const char *path) {
+    SDB_TRY(sdb_txn_enter_write(txn));
+    restoring r;
+    SDB_TRY(open_copy(&r, path, &txn->progress, &txn->error));
+    size_t savepoint = sdb_txn_atomic_begin(txn);
+    scn_status status = sdb_txn_atomic_finish(txn, savepoint, take_scene(txn, &r));
+    scn_txn_abort(r.copy);
+    return sdb_txn_leave_write(txn, status);
+}
+
+static scn_status restore_and_commit(scn_db *db, const restoring *r, uint64_t *out_revision,
+                                     scn_error *error) {
+    scn_write_options options = {.struct_size = sizeof options, .label = "restore"};
+    scn_txn *txn;
+    SDB_TRY(scn_txn_begin_write(db, &options, &txn, error));
+    scn_status status = sdb_txn_leave(txn, take_scene(txn, r));
+    if (status == SCN_OK) return sdb_txn_migrate_and_commit(txn, out_revision, error);
+    if (error) *error = txn->error;
+    scn_txn_abort(txn);
+    return status;
+}
+
+scn_status scn_db_restore(scn_db *db, const char *path, const scn_progress *progress,
+                          uint64_t *out_revision, scn_error *error) {
+    SDB_TRY(sdb_db_enter(db, error));
+    restoring r;
+    SDB_TRY(open_copy(&r, path, progress, error));
+    scn_status status = restore_and_commit(db, &r, out_revision, error);
+    scn_txn_abort(r.copy);
+    return status;
+}
