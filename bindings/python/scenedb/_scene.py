@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import array
 import contextlib
+import operator
 import os
 from collections.abc import Iterable, Iterator, Mapping, MutableMapping
 from typing import Any, Callable, NamedTuple
@@ -213,8 +214,14 @@ class Scene(Editor[Entity]):
         """
         if isinstance(names, str):
             raise InvalidError("create_many takes several names: use create for one")
-        texts = tuple(names) if isinstance(names, Iterable) else None
-        count = len(range(names)) if texts is None else len(texts)  # type: ignore[arg-type]
+        texts: tuple[str | None, ...] | None
+        if isinstance(names, Iterable):
+            texts = tuple(names)
+            count = len(texts)
+        else:
+            texts, count = None, operator.index(names)
+        if count < 0:
+            raise InvalidError(f"{count} is not a number of entities")
         if _arrays.is_array(nesting):
             indexes = _arrays.pack_integers(nesting)
         else:

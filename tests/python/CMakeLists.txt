@@ -1,0 +1,14 @@
+if(NOT SCENEDB_PYTHON)
+  return()
+endif()
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+set(environment PYTHONPATH=${PROJECT_BINARY_DIR}/python PYTHONDONTWRITEBYTECODE=1)
+if(SCENEDB_SANITIZE MATCHES "address")
+  # The interpreter is not built with the sanitizer, and frees little at exit.
+  execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=libasan.so
+    OUTPUT_VARIABLE runtime OUTPUT_STRIP_TRAILING_WHITESPACE)
+  list(APPEND environment LD_PRELOAD=${runtime} ASAN_OPTIONS=detect_leaks=0 PYTHONMALLOC=malloc)
+endif()
+add_test(NAME python WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+  COMMAND ${Python3_EXECUTABLE} -m pytest -q -rs --capture=sys -p no:cacheprovider)
+set_tests_properties(python PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 600)

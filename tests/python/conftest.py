@@ -1,0 +1,37 @@
+import contextlib
+
+import pytest
+
+import scenedb
+
+
+@pytest.fixture(autouse=True)
+def in_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport(item, call):
+    """A test that meets a part which the build leaves out is skipped."""
+    report = (yield).get_result()
+    if call.excinfo and call.excinfo.errisinstance(scenedb.UnsupportedError):
+        report.outcome = "skipped"
+        report.longrepr = (str(item.path), 0, str(call.excinfo.value))
+
+
+@pytest.fixture
+def db():
+    with contextlib.closing(scenedb.create("level.scndb", relaxed=True)) as database:
+        yield database
+
+
+@pytest.fixture
+def level(db):
+    db.execute("""
+        component Health { hp: i32 = 100, max: i32 = 100 }
+        create /Level/Goblin #enemy.melee Health { hp: 30 } Transform { position: [1, 0, 2] }
+        create /Level/Archer #enemy.ranged Health { hp: 5 } Transform { position: [9, 0, 0] }
+        create /Level/Goblin/Sword
+    """)
+    return db

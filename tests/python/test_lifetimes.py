@@ -1,0 +1,237 @@
+"""Misuse gives an exception or works. It never crashes or hangs."""
+
+import gc
+import multiprocessing
+import os
+import pickle
+import random
+import signal
+import subprocess
+import sys
+import threading
+import tracemalloc
+import weakref
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+import scenedb
+from parts import Health, names, on_another_thread
+
+
+def open_everything(path):
+    db = scenedb.open(path, relaxed=True)
+    db.execute("create /A")
+    batch, runtime = db.batch(), db.runtime()
+    batch.create("B")
+    ticket = batch.submit()
+    runtime.register(Health, added=lambda call: runtime)
+    db.world_matrices()
+    followers = [db.subscribe(), db.watch("//*")]
+    followers[0].fileno()
+    return [db, batch, runtime, ticket, *followers, db.find("/A"), db.read(), db.write()]
+
+
+def test_any_order_of_collection(db):
+    shuffler = random.Random(1)
+    for round in range(12):
+        objects = open_everything(db.path)
+        database = weakref.ref(objects[0])
+        shuffler.shuffle(objects)
+        if round % 2:
+            objects.append(objects)
+        else:
+            while objects:
+                objects.pop()
+        del objects
+        on_another_thread(gc.collect) if round % 4 == 1 else gc.collect()
+        assert database() is None
+    assert len(db.select("/B")) == 12
+
+
+def test_use_after_close(db):
+    database, batch, runtime, _, commits, live, entity, reader, writer = open_everything(db.path)
+    database.close()
+    database.close()
+    for attempt in [
+        database.read,
+        database.write,
+        database.runtime,
+        batch.submit,
+        runtime.update,
+        commits.poll,
+        commits.fileno,
+        live.poll,
+        writer.commit,
+        lambda: entity.name,
+        lambda: reader.execute("count //*"),
+        lambda: database.execute("count //*"),
+        lambda: database.sql("select 1"),
+    ]:
+        with pytest.raises(scenedb.MisuseError, match="closed"):
+            attempt()
+    assert list(commits) == []
+
+
+def test_a_write_that_was_closed_under_with_does_not_pass_for_committed(db):
+    with pytest.raises(scenedb.MisuseError, match="closed"), db.write() as txn:
+        txn.create("Lost")
+        on_another_thread(db.close)
+
+
+def test_a_write_stays_on_its_thread(db):
+    with db.write() as txn:
+        txn.create("A")
+        for attempt in (txn.commit, txn.create):
+            with pytest.raises(scenedb.MisuseError, match="thread"):
+                on_another_thread(attempt)
+    assert names(db.roots) == ["A"]
+
+
+def test_another_thread_may_drop_a_write_that_has_spilled(db):
+    db.execute("component Blob { data: bytes }")
+    held = [db.write()]
+    for _ in range(5):
+        held[0].set_fields(held[0].create(), "Blob", {"data": bytes(16 << 20)})
+    on_another_thread(held.clear)
+    db.create("After")
+    assert names(db.roots) == ["After"]
+
+
+def test_threads_share_a_database_and_a_snapshot(level):
+    level.create_many(2000)
+
+    def work(number):
+        level.execute("set #enemy Health.max = Health.max + 1")
+        return len(snapshot.execute("find /*")), snapshot.find("/Level/Goblin")[Health].max
+
+    with level.read() as snapshot, ThreadPoolExecutor(4) as pool:
+        assert set(pool.map(work, range(20))) == {(2001, 100)}
+    assert level.find("/Level/Goblin")[Health].max == 120
+
+
+def test_closing_during_a_call(db):
+    db.create_many(20_000)
+    with db.read() as txn:
+        reports = []
+
+        def meddle(done, total):
+            if not reports:
+                with pytest.raises(scenedb.MisuseError, match="middle of another call"):
+                    txn.find("/A")
+                on_another_thread(db.close)
+            reports.append(done)
+
+        assert txn.export_file("all.jsonl", progress=meddle) == 20_000
+        assert reports and txn.closed
+
+
+@pytest.mark.parametrize("wait", ["query", "sql", "write", "statement", "commit", "ticket"])
+def test_ctrl_c(db, wait):
+    """The signal comes from another thread, which also shows that the GIL is released."""
+    db.create_many(50_000)
+    waiter = scenedb.open(db.path, timeout=None)
+    endless = "with recursive n(x) as (select 1 union all select x from n) select count(*) from n"
+    batch = waiter.batch()
+    batch.create()
+    attempt = {
+        "query": lambda: waiter.execute("count /*[count(../*[count(../*[id() > 1]) > 0]) < 0]"),
+        "sql": lambda: waiter.sql(endless),
+        "write": waiter.write,
+        "statement": lambda: waiter.execute("create /A"),
+        "commit": lambda: next(waiter.subscribe()),
+        "ticket": lambda: batch.submit().wait(),
+    }[wait]
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    timer = threading.Timer(0.1, os.kill, (os.getpid(), signal.SIGINT))
+    with ThreadPoolExecutor(1) as other, waiter:
+        held = other.submit(db.write).result()
+        try:
+            with pytest.raises(KeyboardInterrupt):
+                timer.start()
+                attempt()
+        finally:
+            timer.cancel()
+            signal.signal(signal.SIGINT, previous)
+            held.rollback()
+        assert waiter.execute("count /*").scalar() >= 50_000
+
+
+def create_in_child(path, name):
+    with scenedb.open(path) as db:
+        return db.execute(f"create /{name}; find /{name}").one()
+
+
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+def test_a_forked_child_opens_the_file_again(db):
+    objects = open_everything(db.path)
+
+    def child():
+        for attempt in (objects[0].read, objects[-1].commit, objects[3].wait, objects[4].poll):
+            with pytest.raises(scenedb.MisuseError, match="parent process"):
+                attempt()
+        objects[0].close()
+        objects.clear()
+        gc.collect()
+        create_in_child(db.path, "Child")
+
+    process = multiprocessing.get_context("fork").Process(target=child)
+    objects[-1].create("Parent")
+    process.start()
+    objects[-1].commit()
+    process.join(60)
+    objects[0].close()
+    assert process.exitcode == 0 and db.find("/Child") and db.find("/Parent")
+    db.check()
+
+
+def test_a_spawned_pool(db):
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        assert pool.apply(create_in_child, (db.path, "A")).locator == "/A"
+        with pytest.raises(scenedb.QuerySyntaxError, match="line 1"):
+            pool.apply(create_in_child, (db.path, "["))
+    for unsendable in (db, db.read(), db.find("/A"), db.batch()):
+        with pytest.raises(TypeError, match="cannot be pickled"):
+            pickle.dumps(unsendable)
+
+
+def test_exit_flushes_batches_and_leaves_threads(db):
+    script = """
+import threading, scenedb
+db = scenedb.open("level.scndb")
+threading.Thread(target=list, args=[db.subscribe()], daemon=True).start()
+batch = db.batch()
+batch.create("Last")
+batch.submit()
+left_open = db.read()
+"""
+    ended = subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=60)
+    assert (ended.returncode, ended.stderr, names(db.roots)) == (0, b"", ["Last"])
+
+
+def test_calls_leak_no_objects(level):
+    def work():
+        with level.write() as txn:
+            goblin = txn.one("/Level/Goblin")
+            goblin.set(goblin[Health])
+            txn.meta["list"] = [goblin, "text", [b"x"]]
+            txn.execute("find [Health.hp in $l] select name(), tags(), parent()", l=[5, 30])
+            txn.column("Health.hp"), txn.fields(Health), txn.log(), goblin.tags.instances()
+            for wrong in (lambda: txn.select("["), lambda: goblin.set(Health("x"))):
+                with pytest.raises(scenedb.Error):
+                    wrong()
+            txn.rollback()
+
+    def blocks_after(rounds):
+        for _ in range(rounds):
+            work()
+        gc.collect()
+        return len(tracemalloc.take_snapshot().traces)
+
+    work()
+    tracemalloc.start()
+    try:
+        first = blocks_after(20)
+        assert blocks_after(100) - first < 100
+    finally:
+        tracemalloc.stop()
