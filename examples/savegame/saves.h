@@ -1,0 +1,33 @@
+/* Saving and loading the game. Each function that can fail prints why and returns false. */
+#ifndef SAVES_H
+#define SAVES_H
+
+#include "game.h"
+
+#include <scenedb.h>
+
+typedef struct saves {
+    scn_db *db; /* the running game, which each autosave brings up to date */
+    scn_layout *monster_layout;
+    scn_committer *committer;
+    scn_batch *batch;
+    scn_ticket *pending; /* the save that is being written, or NULL */
+} saves;
+
+/* Closing waits for the pending save, and is right after a failed open too. */
+bool saves_open(saves *s, const char *path);
+bool saves_close(saves *s);
+
+/* Starts a save and returns at once. With a `slot`, a copy goes to that file too. */
+bool saves_start(saves *s, const game *g, const char *slot);
+
+/* Collects the pending save if it finishes within the timeout. */
+bool saves_poll(saves *s, int32_t timeout_ms);
+
+bool saves_load(saves *s, game *g);
+bool saves_quickload(saves *s, game *g, const char *slot);
+
+/* Prints a line of the load screen. */
+void saves_describe(const char *slot);
+
+#endif
