@@ -144,7 +144,9 @@ const parameter *take_parameter(grammar *g, const char *at) {
     return next;
 }
 
-static size_t skip_blanks(const call *c, size_t at) { return at + strspn(c->statement + at, BLANKS); }
+static size_t skip_blanks(const call *c, size_t at) {
+    return at + strspn(c->statement + at, BLANKS);
+}
 
 bool arguments_parse(call *c, const topic *command) {
     grammar g = grammar_of(command);
@@ -155,7 +157,8 @@ bool arguments_parse(call *c, const topic *command) {
             return fail_at(c, at, word_length(c->statement + at), "expected: %s%s", command->usage,
                            takes_file(command) ? " (quote a file name that has spaces)" : "");
         at = skip_blanks(c, at + strlen(p->keyword));
-        if (!c->statement[at]) return fail_at(c, at, 1, "expected %s after `%s`", p->value, p->keyword);
+        if (!c->statement[at])
+            return fail_at(c, at, 1, "expected %s after `%s`", p->value, p->keyword);
         argument *a = &c->arguments[p - g.parameters];
         *a = (argument){.given = true, .offset = at};
         if (!read_value(c, p, a)) return false;

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 enum {
-    PAGE_ROWS = 1000,    /* measured together, then printed; later pages can only widen a column */
+    PAGE_ROWS = 1000, /* measured together, then printed; later pages can only widen a column */
     PAGE_BYTES = 8 << 20,
     NARROWEST = 8,       /* a column is not squeezed further */
     WIDEST_PADDING = 200 /* off a terminal, longer values stick out instead of being cut */

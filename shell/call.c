@@ -43,7 +43,8 @@ size_t row_limit(const call *c, size_t on_terminal, size_t elsewhere) {
 }
 
 table call_table(call *c, const column *columns, size_t count) {
-    table_format chosen = {c->shell->mode, c->shell->raw_csv, row_limit(c, TERMINAL_ROWS, SIZE_MAX)};
+    table_format chosen = {c->shell->mode, c->shell->raw_csv,
+                           row_limit(c, TERMINAL_ROWS, SIZE_MAX)};
     return table_begin(c->out, chosen, columns, count);
 }
 

@@ -111,10 +111,11 @@ static void add_size(text *t, uint64_t bytes) {
 }
 
 bool command_stats(call *c) {
-    static const column columns[] = {{"file"},     {"file_size"},    {"entities"},
-                                     {"shelved"},  {"groups"},       {"component_types"},
-                                     {"tag_types"}, {"revision"},    {"oldest_logged_revision"},
-                                     {"user_version"}, {"format_version"}};
+    static const column columns[] = {
+        {"file"},         {"file_size"},     {"entities"},
+        {"shelved"},      {"groups"},        {"component_types"},
+        {"tag_types"},    {"revision"},      {"oldest_logged_revision"},
+        {"user_version"}, {"format_version"}};
     scn_stats stats = {.struct_size = sizeof stats};
     size_t tag_types;
     uint64_t user_version;
@@ -135,9 +136,10 @@ bool command_stats(call *c) {
                           count_value(stats.oldest_logged_revision),
                           count_value(user_version),
                           count_value(stats.format_version)};
-    table rows = for_people(c) ? table_begin(c->out, (table_format){.mode = MODE_LINE, .max_rows = 1},
-                                             columns, COUNT_OF(columns))
-                               : call_table(c, columns, COUNT_OF(columns));
+    table rows = for_people(c)
+                     ? table_begin(c->out, (table_format){.mode = MODE_LINE, .max_rows = 1},
+                                   columns, COUNT_OF(columns))
+                     : call_table(c, columns, COUNT_OF(columns));
     table_add(&rows, values);
     table_end(&rows);
     text_free(&size);

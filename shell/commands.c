@@ -87,7 +87,8 @@ const topic topics[] = {
     {NULL, "disable", "disable SELECTOR", "clear it", NULL, "disable #enemy"},
     {NULL, "static", "static SELECTOR", "hint that it rarely moves", NULL, "static /Level//*"},
     {NULL, "dynamic", "dynamic SELECTOR", "take that hint back", NULL, "dynamic #enemy"},
-    {NULL, "component", "component NAME { FIELD: TYPE [= DEFAULT], ... }", "define a component type",
+    {NULL, "component", "component NAME { FIELD: TYPE [= DEFAULT], ... }",
+     "define a component type",
      "The types are bool, i8 to i64, u8 to u64, f32, f64, vec2, vec3, vec4, quat, mat4, string, "
      "bytes and entity, and arrays T[n] and lists T[] of those.",
      "component Door { open: bool, key: entity, sounds: string[] }"},
@@ -135,7 +136,8 @@ const topic topics[] = {
     {NULL, "diff", "diff FILE [by id|key|path]", "what changed since a file",
      "FILE is a save, a dump or a source file. Entities are paired by id against a save or a dump, "
      "and by key against a source file, unless you say otherwise.",
-     "save before.scndb\nset #enemy Health.hp = 1\ndiff before.scndb", command_diff, NEEDS_SNAPSHOT},
+     "save before.scndb\nset #enemy Health.hp = 1\ndiff before.scndb", command_diff,
+     NEEDS_SNAPSHOT},
     {NULL, "mirror", "mirror FILE", "write a SQLite copy",
      "A standalone file with the tables of `help sql`, for any SQLite tool.", "mirror level.sqlite",
      command_mirror, NEEDS_FILE},
@@ -195,14 +197,16 @@ const topic topics[] = {
     {NULL, "keys", "help keys", "editing at the prompt",
      "Tab completes commands, paths, tags, components, fields and file names. Up and Down go "
      "through the history, and Ctrl-R searches it. Ctrl-C cancels what is running, or clears the "
-     "line. Ctrl-D leaves. A statement ends at ; or at the end of a line that leaves nothing open."},
+     "line. Ctrl-D leaves. A statement ends at ; or at the end of a line that leaves nothing "
+     "open."},
 };
 
 const size_t topic_count = COUNT_OF(topics);
 
 size_t first_word_length(const char *statement) {
     size_t dot = statement[0] == '.';
-    size_t letters = strspn(statement + dot, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_");
+    size_t letters =
+        strspn(statement + dot, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_");
     return letters ? dot + letters : 0;
 }
 

@@ -226,7 +226,8 @@ static const char *listed_part(const choices *found, size_t index) {
 void add_choice_list(text *t, const choices *found, size_t width) {
     size_t count = smaller(found->count, LISTED), widest = 1;
     for (size_t i = 0; i < count; i++)
-        widest = larger(widest, display_width(listed_part(found, i), strlen(listed_part(found, i))));
+        widest =
+            larger(widest, display_width(listed_part(found, i), strlen(listed_part(found, i))));
     widest = smaller(widest, WIDEST_CHOICE);
     size_t across = larger(width / (widest + 2), 1), down = (count + across - 1) / across;
     for (size_t row = 0; row < down; row++) {
@@ -237,5 +238,6 @@ void add_choice_list(text *t, const choices *found, size_t width) {
         }
         text_add(t, "\n");
     }
-    if (count < found->count || found->partial) text_add(t, "… and more; type further to narrow it\n");
+    if (count < found->count || found->partial)
+        text_add(t, "… and more; type further to narrow it\n");
 }

@@ -10,7 +10,7 @@ typedef struct choices {
     text *items;  /* sorted, each once, and safe for a terminal */
     size_t count, capacity;
     bool are_files;
-    bool partial;  /* there may be more */
+    bool partial; /* there may be more */
 } choices;
 
 /* `typed` is all that stands before the cursor. */

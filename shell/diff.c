@@ -124,7 +124,8 @@ bool command_diff(call *c) {
         text_printf(&c->out->pending, "… %" PRIu64 " more; `.maxrows all` shows them\n",
                     r.count - r.limit);
     if (status == SCN_DONE && !r.count) text_add(&c->note, "no differences");
-    if (status == SCN_DONE && r.count) text_add_count(&c->note, r.count, "difference", "differences");
+    if (status == SCN_DONE && r.count)
+        text_add_count(&c->note, r.count, "difference", "differences");
     scn_diff_close(diff);
     text_free(&r.heading);
     return compared;

@@ -78,7 +78,8 @@ static History *load_history(const text *path) {
     return entries;
 }
 
-/* The file is read again each time, so that shells that are open together all keep their entries. */
+/* The file is read again each time, so that shells that are open together all keep their entries.
+ */
 static void remember(editor *e, const char *entry) {
     HistEvent event;
     history(e->history, &event, H_ENTER, entry);

@@ -83,9 +83,9 @@ static bool read_lists(call *c, facts *f) {
         return false;
     scn_tag_instance *tags = allocate(tag_count, sizeof *tags);
     const char **components = allocate(component_count, sizeof *components);
-    bool read = ok(c, scn_tag_list(c->txn, f->id, tags, tag_count, &tag_count)) &&
-                ok(c, scn_component_list(c->txn, f->id, components, component_count,
-                                         &component_count));
+    bool read =
+        ok(c, scn_tag_list(c->txn, f->id, tags, tag_count, &tag_count)) &&
+        ok(c, scn_component_list(c->txn, f->id, components, component_count, &component_count));
     f->items = resize(f->items, tag_count + component_count, sizeof *f->items);
     for (size_t i = 0; read && i < tag_count; i++) f->items[i] = string_value(tags[i].tag);
     for (size_t i = 0; read && i < component_count; i++)

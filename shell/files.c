@@ -46,7 +46,8 @@ bool command_export(call *c) {
 /* A copy that silently lacked what the user has just typed would be a trap. */
 static bool is_committed(call *c, const char *command) {
     return !open_transaction(c->shell) ||
-           fail(c, "%s copies what is committed, and a transaction is open; commit or rollback first",
+           fail(c,
+                "%s copies what is committed, and a transaction is open; commit or rollback first",
                 command);
 }
 

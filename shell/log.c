@@ -43,7 +43,8 @@ static void add_change_summary(text *t, const scn_change *change, uint64_t count
 
 static void add_change_json(text *t, const scn_change *change, uint64_t count) {
     scn_value subject = string_or_null(change->name);
-    text_printf(t, "%s{\"change\":\"%s\"", t->size > 1 ? "," : "", scn_change_kind_name(change->kind));
+    text_printf(t, "%s{\"change\":\"%s\"", t->size > 1 ? "," : "",
+                scn_change_kind_name(change->kind));
     text_add_json_key(t, "subject");
     text_add_json(t, &subject);
     text_printf(t, ",\"entities\":%" PRIu64 "}", count);
@@ -82,7 +83,8 @@ bool command_log(call *c) {
     scn_stats stats = {.struct_size = sizeof stats};
     if (!ok(c, scn_txn_stats(c->txn, &stats))) return false;
     uint64_t newest = scn_txn_revision(c->txn), oldest = stats.oldest_logged_revision;
-    uint64_t count = oldest ? newest - oldest + 1 : 0, wanted = limit->given ? limit->number : RECENT;
+    uint64_t count = oldest ? newest - oldest + 1 : 0,
+             wanted = limit->given ? limit->number : RECENT;
 
     table rows = call_table(c, columns, COUNT_OF(columns) - for_people(c));
     if (limit->given) rows.format.max_rows = SIZE_MAX;

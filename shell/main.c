@@ -11,23 +11,23 @@
     "usage: scenedb [--mode " MODE_CHOICES "] [--readonly] [--trust]\n"                            \
     "               [--timeout SECONDS] FILE [COMMAND ...]\n"
 
-static const char HELP[] = USAGE
-    "\n"
-    "Runs each COMMAND on the scene database FILE. With none, it reads commands from\n"
-    "standard input. A missing FILE is created by the first command that writes.\n"
-    "\n"
-    "  --mode MODE        how results are printed; the default is box\n"
-    "  --readonly         refuse every change\n"
-    "  --trust            open without checking pages and checksums\n"
-    "  --timeout SECONDS  how long to wait for another writer; the default is 5\n"
-    "  --help, --version\n"
-    "\n"
-    "  scenedb level.scndb 'import level.glb' 'tree'\n"
-    "  scenedb --mode jsonl level.scndb 'find //Lamp* select name(), world()'\n"
-    "  scenedb level.scndb help\n"
-    "\n"
-    "Exit status: 0 done, 1 a command failed, 2 bad usage, 3 FILE is missing, damaged\n"
-    "or not a scene database.\n";
+static const char HELP[] =
+    USAGE "\n"
+          "Runs each COMMAND on the scene database FILE. With none, it reads commands from\n"
+          "standard input. A missing FILE is created by the first command that writes.\n"
+          "\n"
+          "  --mode MODE        how results are printed; the default is box\n"
+          "  --readonly         refuse every change\n"
+          "  --trust            open without checking pages and checksums\n"
+          "  --timeout SECONDS  how long to wait for another writer; the default is 5\n"
+          "  --help, --version\n"
+          "\n"
+          "  scenedb level.scndb 'import level.glb' 'tree'\n"
+          "  scenedb --mode jsonl level.scndb 'find //Lamp* select name(), world()'\n"
+          "  scenedb level.scndb help\n"
+          "\n"
+          "Exit status: 0 done, 1 a command failed, 2 bad usage, 3 FILE is missing, damaged\n"
+          "or not a scene database.\n";
 
 typedef enum option { MODE, TIMEOUT, READONLY, TRUST, SHOW_HELP, SHOW_VERSION } option;
 

@@ -39,9 +39,9 @@ static bool find_entities(call *c, ids *entities) {
 
 static bool locate(call *c, const ids *entities, picture *p) {
     scn_world *cache = NULL;
-    bool located = entities->count < WORTH_A_CACHE ||
-                   (scn_world_create(NULL, &cache, &c->error) == SCN_OK &&
-                    ok(c, scn_world_update(cache, c->txn)));
+    bool located =
+        entities->count < WORTH_A_CACHE || (scn_world_create(NULL, &cache, &c->error) == SCN_OK &&
+                                            ok(c, scn_world_update(cache, c->txn)));
     p->marks = allocate(entities->count, sizeof *p->marks);
     for (; located && p->count < entities->count; p->count++) {
         scn_id entity = entities->items[p->count];
@@ -77,8 +77,10 @@ typedef struct census {
 
 static bool read_tags(call *c, census *tags, scn_id entity) {
     do {
-        tags->held = reserve(tags->held, &tags->held_capacity, tags->held_count, sizeof *tags->held);
-        if (!ok(c, scn_tag_list(c->txn, entity, tags->held, tags->held_capacity, &tags->held_count)))
+        tags->held =
+            reserve(tags->held, &tags->held_capacity, tags->held_count, sizeof *tags->held);
+        if (!ok(c,
+                scn_tag_list(c->txn, entity, tags->held, tags->held_capacity, &tags->held_count)))
             return false;
     } while (tags->held_count > tags->held_capacity);
     return !interrupted() || fail(c, "cancelled");
@@ -136,7 +138,8 @@ static bool make_legend(call *c, picture *p) {
     tags.types = list_tag_types(c, &tags.type_count);
     bool made = tags.types && choose_tags(c, p, &tags);
     for (mark *m = p->marks; made && m < p->marks + p->count; m++) {
-        if (m->entry != UNTAGGED && (made = read_tags(c, &tags, m->id))) m->entry = entry_for(&tags);
+        if (m->entry != UNTAGGED && (made = read_tags(c, &tags, m->id)))
+            m->entry = entry_for(&tags);
         p->legend[m->entry].count++;
     }
     if (made) name_entries(p, &tags);
@@ -160,7 +163,8 @@ static bool add_label(call *c, picture *p, const mark *m) {
     return true;
 }
 
-/* Entities with a telling tag come first, and then those near the roots, which name whole things. */
+/* Entities with a telling tag come first, and then those near the roots, which name whole things.
+ */
 static bool make_labels(call *c, picture *p) {
     if (p->count > MOST_MARKS) return true;
     size_t *ranks = allocate(p->count, sizeof *ranks);

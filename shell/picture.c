@@ -27,7 +27,8 @@ static spread measure(const picture *p, size_t index) {
     size_t count = smaller(p->count, SAMPLE);
     for (size_t i = 0; i < count; i++) {
         double share = fmod((double)i * 0.6180339887498949, 1);
-        sample[i] = p->marks[count < p->count ? (size_t)(share * (double)p->count) : i].world[index];
+        sample[i] =
+            p->marks[count < p->count ? (size_t)(share * (double)p->count) : i].world[index];
     }
     qsort(sample, count, sizeof *sample, compare_floats);
     size_t outermost = count < 10 ? 0 : larger(count / 40, 1);
@@ -189,7 +190,8 @@ typedef struct layout {
 /* A letter's width stays clear at both ends. */
 static bool is_free(const layout *l, rectangle r) {
     const canvas *on = l->canvas;
-    if (r.x < 0 || r.y < 0 || r.x + r.width > on->width || r.y + r.height > on->height) return false;
+    if (r.x < 0 || r.y < 0 || r.x + r.width > on->width || r.y + r.height > on->height)
+        return false;
     rectangle padded = {r.x - on->letter_width * 0.5, r.y, r.width + on->letter_width, r.height};
     for (size_t i = 0; i < l->count; i++)
         if (overlap(padded, l->taken[i])) return false;
@@ -200,7 +202,8 @@ static bool find_room(const layout *l, rectangle spot, const label *name, rectan
     const canvas *on = l->canvas;
     double width = (double)display_width(name->name.data, name->name.size) * on->letter_width;
     double gap = on->whole_cells ? 1 : on->letter_width * 0.6, height = on->line_height;
-    double beside = spot.y + (spot.height - height) / 2, centred = spot.x + (spot.width - width) / 2;
+    double beside = spot.y + (spot.height - height) / 2,
+           centred = spot.x + (spot.width - width) / 2;
     const rectangle tries[] = {{spot.x + spot.width + gap, beside, width, height},
                                {spot.x - gap - width, beside, width, height},
                                {centred, spot.y - height - 0.01, width, height},
@@ -228,7 +231,8 @@ static bool adds_little(const picture *p, const canvas *on, const label *name,
     for (size_t i = 0; i < count; i++) {
         const label *other = placed[i].label;
         if (overlap(spot, mark_rectangle(p, on, other->mark))) return true;
-        alike += stem_size(&other->name) == stem && !memcmp(other->name.data, name->name.data, stem);
+        alike +=
+            stem_size(&other->name) == stem && !memcmp(other->name.data, name->name.data, stem);
     }
     return alike >= 3 && p->label_count > 40;
 }
@@ -238,7 +242,8 @@ size_t place_labels(const picture *p, const canvas *on, placed_label *out_placed
     layout l = {on, allocate(p->count + capacity, sizeof(rectangle)), p->count};
     for (size_t i = 0; i < p->count; i++) l.taken[i] = mark_rectangle(p, on, &p->marks[i]);
     size_t count = 0;
-    for (const label *name = p->labels; name < p->labels + p->label_count && count < capacity; name++) {
+    for (const label *name = p->labels; name < p->labels + p->label_count && count < capacity;
+         name++) {
         rectangle room;
         if (adds_little(p, on, name, out_placed, count) ||
             !find_room(&l, mark_rectangle(p, on, name->mark), name, &room))

@@ -18,8 +18,9 @@ enum {
 };
 
 /* Okabe and Ito's colours, which colour-blind readers can tell apart, then two greys. */
-static const char *const colours[LEGEND_SIZE] = {"#d55e00", "#0072b2", "#009e73", "#e69f00", "#cc79a7",
-                                                 "#56b4e9", "#b8ad1a", "#3d434a", "#8d96a0"};
+static const char *const colours[LEGEND_SIZE] = {"#d55e00", "#0072b2", "#009e73",
+                                                 "#e69f00", "#cc79a7", "#56b4e9",
+                                                 "#b8ad1a", "#3d434a", "#8d96a0"};
 
 typedef struct drawing {
     const picture *picture;

@@ -68,7 +68,8 @@ bool command_cd(call *c) {
     scn_id target = SCN_SCENE;
     if (strcmp(text_string(&where->word), "-") == 0) {
         target = here->previous;
-        if (!target || !exists(c, target)) return fail(c, "there is no earlier place to go back to");
+        if (!target || !exists(c, target))
+            return fail(c, "there is no earlier place to go back to");
     } else if (where->given && !find_one(c, where, &target)) {
         return false;
     }

@@ -132,7 +132,8 @@ static bool read_component(call *c, const sheet *s, size_t index, scn_component_
 
 static bool read_field(call *c, const sheet *s, const scn_component_info *info, size_t index,
                        scn_value *out_value) {
-    return ok(c, scn_field_get(c->txn, s->facts.id, info->name, info->fields[index].name, out_value));
+    return ok(c,
+              scn_field_get(c->txn, s->facts.id, info->name, info->fields[index].name, out_value));
 }
 
 /* ---- For people ---- */
@@ -272,10 +273,22 @@ static scn_value *entity_values(const ids *list) {
     return values;
 }
 
-static const column sheet_columns[] = {
-    {"id"},      {"locator"}, {"name"},    {"key"},       {"parent"},          {"index"},
-    {"enabled"}, {"static"},  {"shelved"}, {"children"},  {"tags"},            {"world"},
-    {"members"}, {"owners"},  {"referrers", true},        {"components", true}};
+static const column sheet_columns[] = {{"id"},
+                                       {"locator"},
+                                       {"name"},
+                                       {"key"},
+                                       {"parent"},
+                                       {"index"},
+                                       {"enabled"},
+                                       {"static"},
+                                       {"shelved"},
+                                       {"children"},
+                                       {"tags"},
+                                       {"world"},
+                                       {"members"},
+                                       {"owners"},
+                                       {"referrers", true},
+                                       {"components", true}};
 
 static bool add_sheet_row(call *c, table *rows, const sheet *s) {
     const facts *f = &s->facts;

@@ -91,9 +91,9 @@ static bool print_rows(call *c, scn_rows *rows) {
 }
 
 static void note_changes(call *c, const scn_rows *rows) {
-    static const char *const verbs[][2] = {
-        {"create", "created"},  {"instantiate", "created"}, {"prefab", "created"},
-        {"destroy", "destroyed"}, {"move", "moved"},         {"rename", "renamed"}};
+    static const char *const verbs[][2] = {{"create", "created"}, {"instantiate", "created"},
+                                           {"prefab", "created"}, {"destroy", "destroyed"},
+                                           {"move", "moved"},     {"rename", "renamed"}};
     const char *verb = "changed";
     for (size_t i = 0; i < COUNT_OF(verbs); i++)
         if (starts_with(c->statement, verbs[i][0])) verb = verbs[i][1];

@@ -164,7 +164,8 @@ static void add_footer(const table *rows, bool was_cut) {
 
 void table_end(table *rows) {
     if (rows->box) add_footer(rows, box_end(rows->box));
-    if (rows->format.mode == MODE_JSON) text_add(&rows->out->pending, rows->shown ? "\n]\n" : "]\n");
+    if (rows->format.mode == MODE_JSON)
+        text_add(&rows->out->pending, rows->shown ? "\n]\n" : "]\n");
     for (size_t i = 0; i < rows->column_count; i++) text_free(&rows->headings[i]);
     free(rows->headings);
 }

@@ -48,9 +48,10 @@ bool target_open(call *c, const char *path, target *file) {
     free(resolved);
 
     bool refused = exists && !is_special && belongs_to_database(file->path.data);
-    int fd = refused      ? -1
-             : is_special ? open(path, O_WRONLY)
-                          : open_draft(file, exists ? present.st_mode & 0777 : default_permissions());
+    int fd = refused ? -1
+             : is_special
+                 ? open(path, O_WRONLY)
+                 : open_draft(file, exists ? present.st_mode & 0777 : default_permissions());
     if (fd >= 0) {
         file->out = output_open(fd);
         return true;

@@ -49,7 +49,8 @@ static step_kind step(traversal *t, scn_id *out_child) {
         return STEP_REST;
     }
     size_t rest;
-    scn_status status = scn_entity_children(t->call->txn, l->parent, l->next++, out_child, 1, &rest);
+    scn_status status =
+        scn_entity_children(t->call->txn, l->parent, l->next++, out_child, 1, &rest);
     return ok(t->call, status) ? STEP_CHILD : STEP_FAILED;
 }
 
@@ -70,7 +71,8 @@ static bool fits(call *c, const ids *roots, caps tried, size_t budget) {
 static caps choose_caps(call *c, const ids *roots, const argument *depth, const argument *width) {
     caps chosen = {depth->given ? (size_t)depth->number : SIZE_MAX,
                    width->given ? (size_t)width->number : SIZE_MAX};
-    size_t budget = row_limit(c, depth->given ? LINES_ELSEWHERE : LINES_ON_TERMINAL, LINES_ELSEWHERE);
+    size_t budget =
+        row_limit(c, depth->given ? LINES_ELSEWHERE : LINES_ON_TERMINAL, LINES_ELSEWHERE);
     if (budget == SIZE_MAX) return chosen;
 
     if (!depth->given) chosen.depth = DEEPEST;

@@ -41,8 +41,8 @@ void text_add_display(text *t, const scn_value *value) {
 
 static void add_json_integer(text *t, const scn_value *value) {
     const int64_t exact = (int64_t)1 << 53;
-    bool quoted = value->integer > exact ||
-                  value->integer < (value->kind == SCN_KIND_UINT ? 0 : -exact);
+    bool quoted =
+        value->integer > exact || value->integer < (value->kind == SCN_KIND_UINT ? 0 : -exact);
     if (quoted) text_add(t, "\"");
     add_formatted(t, value);
     if (quoted) text_add(t, "\"");

@@ -65,7 +65,8 @@ static bool add_commit(watcher *w, const scn_commit *commit) {
 static bool add_matches(watcher *w, uint64_t revision, const char *what, const scn_id *entities,
                         size_t count) {
     for (size_t i = 0; i < count; i++)
-        if (!add_rows(w, revision, (scn_change){.name = "", .first = entities[i], .count = 1}, what))
+        if (!add_rows(w, revision, (scn_change){.name = "", .first = entities[i], .count = 1},
+                      what))
             return false;
     return true;
 }
@@ -87,13 +88,14 @@ static void sleep_until_due(watcher *w) {
 
 static bool follow(watcher *w) {
     call *c = w->call;
-    scn_status status = w->live ? scn_live_descriptor(w->live, &w->descriptor, &c->error)
-                                : scn_subscription_descriptor(w->subscription, &w->descriptor, &c->error);
+    scn_status status =
+        w->live ? scn_live_descriptor(w->live, &w->descriptor, &c->error)
+                : scn_subscription_descriptor(w->subscription, &w->descriptor, &c->error);
     if (status != SCN_OK) return false;
     while (output_step(c->out)) {
         scn_commit commit;
         status = w->live ? scn_live_wait(w->live, 0, &c->error)
-                                    : scn_subscription_next(w->subscription, 0, &commit, &c->error);
+                         : scn_subscription_next(w->subscription, 0, &commit, &c->error);
         if (status == SCN_TIMEOUT) {
             sleep_until_due(w);
             continue;
@@ -120,14 +122,16 @@ static bool start_following(watcher *w) {
                                 .since = since->given,
                                 .revision = since->number,
                                 .current = current_entity(c->shell)};
-    return scn_live_open(c->shell->db, selector->word.data, &options, &w->live, &c->error) == SCN_OK ||
+    return scn_live_open(c->shell->db, selector->word.data, &options, &w->live, &c->error) ==
+               SCN_OK ||
            fail_in(c, selector);
 }
 
 bool command_watch(call *c) {
     static const column columns[] = {{"revision"}, {"change"}, {"id"}, {"locator"}, {"subject"}};
     if (open_transaction(c->shell))
-        return fail(c, "watch sees no commits while a transaction is open; commit or rollback first");
+        return fail(c,
+                    "watch sees no commits while a transaction is open; commit or rollback first");
     watcher w = {.call = c};
     if (!start_following(&w)) return false;
     if (terminal_columns(fileno(stderr))) say("watching for commits; Ctrl-C stops");

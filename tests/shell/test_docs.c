@@ -1,0 +1,106 @@
+/* The examples in help, the tour and the manual page are true. */
+#include "tests/shell/program.h"
+
+#include <signal.h>
+#include <unistd.h>
+
+/* Copies the line at `*at` without its end, and moves past it. */
+static bool take_line(const char **at, char *line, size_t capacity) {
+    if (!**at) return false;
+    size_t length = strcspn(*at, "\n");
+    snprintf(line, capacity, "%.*s", (int)length, *at);
+    *at += length + ((*at)[length] == '\n');
+    return true;
+}
+
+static const char *examples_of(const char *topic) {
+    char command[64];
+    snprintf(command, sizeof command, "help %s", topic);
+    const char *examples = strstr(people(command), "Examples:\n");
+    return examples ? examples + strlen("Examples:\n") : "";
+}
+
+static void run_watch_examples(const char *examples) {
+    for (char line[200]; take_line(&examples, line, sizeof line);) {
+        process watcher = start_piped(WORDS(DB, line));
+        await(&watcher, "/Level/Hall/Goblin");
+        kill(watcher.id, SIGINT);
+        output_of(finish(&watcher));
+    }
+}
+
+static void every_example_in_help_runs(void **state) {
+    (void)state;
+    if (!HAS_FORMATS || !HAS_SQL) skip();
+    people(examples_of("start"), "save start.scndb");
+    run_watch_examples(examples_of("watch"));
+
+    const char *rows = jsonl("help");
+    size_t tried = 0;
+    for (char row[2000], topic[32]; take_line(&rows, row, sizeof row);) {
+        assert_int_equal(sscanf(row, "{\"topic\":\"%31[^\"]", topic), 1);
+        if (strcmp(topic, "start") == 0 || strcmp(topic, "watch") == 0) continue;
+        const char *examples = examples_of(topic);
+        result done = run(DB, "restore start.scndb", examples);
+        if (done.status) fail_msg("help %s: %s", topic, done.err);
+        tried += *examples != '\0';
+    }
+    assert_true(tried > 50);
+}
+
+static void the_manual_page_has_every_command(void **state) {
+    (void)state;
+    const char *manual = contents_of(SOURCE_DIR "/shell/scenedb.1"), *rows = jsonl("help");
+    for (char row[2000], topic[32], usage[100], entry[110]; take_line(&rows, row, sizeof row);) {
+        assert_int_equal(sscanf(row, "{\"topic\":\"%31[^\"]\",\"usage\":\"%99[^\"]", topic, usage),
+                         2);
+        if (strncmp(usage, "help ", 5) == 0 && strcmp(topic, "help") != 0) continue;
+        snprintf(entry, sizeof entry, "\n.B %s%s", *topic == '.' ? "\\&" : "", topic);
+        const char *commands = strstr(manual, ".SH COMMANDS"), *found = strstr(commands, entry);
+        if (found) {
+            assert_contains(commands, usage);
+        } else {
+            snprintf(entry, sizeof entry, " %s", topic);
+            assert_true(strstr(strstr(manual, ".SH STATEMENTS"), entry) < commands);
+            assert_contains(strstr(manual, ".SH STATEMENTS"), entry);
+        }
+    }
+}
+
+/* A block holds command lines after "$ ", or statements after the prompt, and what they print. */
+static void run_block(const char **at) {
+    sdb_buffer commands = {0}, statements = {0}, expected = {0};
+    for (char line[400]; take_line(at, line, sizeof line) && strcmp(line, "```") != 0;) {
+        if (strncmp(line, "$ ", 2) == 0)
+            sdb_buffer_printf(&commands, "%s 2>&1\n", line + 2);
+        else if (strncmp(line, "keep:", 5) == 0)
+            sdb_buffer_printf(&statements, "%s\n", strstr(line, "> ") + 2);
+        else
+            sdb_buffer_printf(&expected, "%s\n", line);
+    }
+    write_text("block.scn", sdb_buffer_text(&statements));
+    if (statements.size) sdb_buffer_append_text(&commands, "scenedb keep.scndb <block.scn 2>&1");
+    assert_string_equal(run_line(sdb_buffer_text(&commands)).out, sdb_buffer_text(&expected));
+    sdb_buffer_free(&commands);
+    sdb_buffer_free(&statements);
+    sdb_buffer_free(&expected);
+}
+
+static void the_tour_prints_what_it_says(void **state) {
+    (void)state;
+    if (!HAS_FORMATS || !HAS_SQL) skip();
+    assert_int_equal(symlink(SOURCE_DIR "/examples", "examples"), 0);
+    const char *at = contents_of(SOURCE_DIR "/docs/shell.md");
+    for (char line[400]; take_line(&at, line, sizeof line);)
+        if (strcmp(line, "```console") == 0) run_block(&at);
+    assert_string_equal(contents_of("map.svg"), contents_of(SOURCE_DIR "/docs/map.svg"));
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        shell_test(every_example_in_help_runs),
+        shell_test(the_manual_page_has_every_command),
+        shell_test(the_tour_prints_what_it_says),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
