@@ -312,6 +312,21 @@ static void link_members(trial *t) {
     at(&t->scene, owner)->group = group;
 }
 
+void start_family(trial *t) {
+    size_t count = t->climate.bulk + 1;
+    id_list family = list_with_room(count);
+    scene_make_room(&t->scene, count);
+    for (scn_id *id = family.ids; family.count < count; family.count++, id++) {
+        scn_id parent = family.count ? family.ids[0] : SCN_SCENE;
+        const char *name = pick_text(t, 300);
+        assert_ok(scn_entity_create(t->txn, parent, name, id));
+        note_id(t, *id, t->highest_id);
+        scene_create(&t->scene, *id, parent, name);
+    }
+    assert_ok(scn_group_link(t->txn, family.ids[0], family.ids, count));
+    at(&t->scene, family.ids[0])->group = family;
+}
+
 static void unlink_member(trial *t) {
     refusals expected = 0;
     scn_id owner = pick_entity(t, &expected);

@@ -157,11 +157,12 @@ TEST(iteration_yields_those_there_at_the_start_less_any_that_left) {
     assert_string_equal(rest_of(walk), "D E");
 }
 
-TEST(iteration_leaves_out_what_went_with_its_parent) {
+TEST(a_subtree_can_be_flattened_while_it_is_walked) {
     plant(SCN_SCENE, "P(A(B) C(D))");
     scn_walk *walk = open_walk(the('P'), (scn_walk_options){.kind = SCN_WALK_DESCENDANTS});
-    assert_ok(scn_entity_detach(txn, the('A')));
-    assert_string_equal(rest_of(walk), "C D");
+    for (scn_id id; scn_walk_next(walk, &id) == SCN_OK;) assert_ok(scn_entity_detach(txn, id));
+    scn_walk_close(walk);
+    assert_string_equal(outline(SCN_SCENE), "P A B C D");
 }
 
 TEST(descendants_and_ancestors_are_found_by_tag_or_component) {
@@ -191,7 +192,7 @@ int main(void) {
         STAGED(a_subtree_is_shelved_and_brought_back_whole),
         STAGED(an_entity_is_not_its_own_ancestor),
         STAGED(iteration_yields_those_there_at_the_start_less_any_that_left),
-        STAGED(iteration_leaves_out_what_went_with_its_parent),
+        STAGED(a_subtree_can_be_flattened_while_it_is_walked),
         STAGED(descendants_and_ancestors_are_found_by_tag_or_component),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -103,14 +103,15 @@ TEST(a_null_input_is_refused) {
     assert_misuse(scn_field_get(txn, id, "Transform", NULL, &(scn_value){0}));
     assert_misuse(scn_field_set(txn, id, "Transform", NULL, 1));
     assert_misuse(put(id, "Transform", NULL, INT(1)));
-    assert_misuse(put(id, "Transform", "position", (scn_value){SCN_KIND_LIST, .size = 3}));
+    assert_status(put(id, "Transform", "position", (scn_value){SCN_KIND_LIST, .size = 3}),
+                  SCN_WRONG_TYPE);
     assert_misuse(scn_component_set(txn, LAYOUT("Sign", scn_slice, NULL, {"text", SCN_STRING}), &id,
                                     1, &(scn_slice){NULL, 3}));
     assert_misuse(scn_schema_define(txn, NULL));
     assert_misuse(scn_schema_define(txn, &(scn_component_info){"A", NULL, 1}));
     assert_misuse(scn_schema_rename_field(txn, "Transform", "scale", NULL));
     assert_misuse(scn_meta_set(txn, NULL, &INT(1)));
-    assert_misuse(scn_meta_set(txn, "a", &(scn_value){SCN_KIND_STRING, .size = 3}));
+    assert_status(scn_meta_set(txn, "a", &(scn_value){SCN_KIND_STRING, .size = 3}), SCN_INVALID);
     assert_string_equal(outline(SCN_SCENE), "A");
 }
 

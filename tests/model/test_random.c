@@ -108,11 +108,28 @@ static void end_savepoint(trial *t) {
     }
 }
 
+/* Pushes the transaction's changes out to the file with a value that is then rolled back. */
+static void overflow_the_buffer(trial *t) {
+    static char ballast[33 << 20];
+    scn_id id = at(&t->scene, SCN_SCENE)->first;
+    if (t->climate.spills == 0 || !id) return;
+    t->climate.spills--;
+    scn_savepoint savepoint;
+    scn_field_info field = {"bytes", SCN_BYTES};
+    scn_named_value value = {"bytes", {SCN_KIND_BYTES, .data = ballast, .size = sizeof ballast}};
+    assert_ok(scn_savepoint_begin(t->txn, &savepoint));
+    assert_ok(scn_schema_define(t->txn, &(scn_component_info){"Ballast", &field, 1}));
+    assert_ok(scn_field_set(t->txn, id, "Ballast", &value, 1));
+    assert_ok(scn_savepoint_rollback(t->txn, savepoint));
+    assert_ok(scn_savepoint_release(t->txn, savepoint));
+}
+
 static const action transaction_actions[] = {
     ACTION(commit, 7),
     ACTION(give_up, 1),
     ACTION(begin_savepoint, 5),
     ACTION(end_savepoint, 5),
+    ACTION(overflow_the_buffer, 1),
     {0},
 };
 
@@ -150,6 +167,8 @@ static void run_seed(session *s, climate weather, uint64_t seed) {
     s->doing = "creating";
     assert_ok(scn_db_create(s->path, NULL, &s->db, NULL));
     begin(s);
+    start_family(t);
+    commit(t);
     bool every_step = setting("SCENEDB_COMPARE_EVERY_STEP", 0);
     for (; s->step < weather.steps; s->step++) {
         const action *next = pick_action(t);
@@ -170,14 +189,18 @@ static void run(void **state, uint64_t seeds, climate weather) {
 }
 
 static void a_few_entities(void **state) {
-    run(state, 4,
+    run(state, 10,
         (climate){.steps = 700, .population = 25, .bulk = 8, .long_text = 40, .compare_gap = 12});
 }
 
 static void long_names_and_values(void **state) {
     run(state, 1,
-        (climate){
-            .steps = 700, .population = 40, .bulk = 12, .long_text = 20000, .compare_gap = 40});
+        (climate){.steps = 700,
+                  .population = 40,
+                  .bulk = 12,
+                  .long_text = 20000,
+                  .compare_gap = 40,
+                  .spills = 2});
 }
 
 static void ids_spread_over_chunks(void **state) {

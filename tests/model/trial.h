@@ -12,6 +12,7 @@ typedef struct climate {
     size_t long_text;   /* an occasional name or value is up to this many bytes */
     size_t id_gap;      /* an occasional rolled-back creation uses up to this many ids */
     size_t compare_gap; /* steps between comparisons of the whole state, on average */
+    size_t spills;      /* times that the write buffer is made to overflow */
 } climate;
 
 typedef struct trial {
@@ -34,6 +35,9 @@ typedef struct action {
 
 /* Each list ends with a zeroed action. */
 extern const action entity_actions[], tag_actions[], component_actions[];
+
+/* Makes a parent of `bulk` children, which are also its group. */
+void start_family(trial *t);
 
 /* ---- Choices ---- */
 
