@@ -12,6 +12,11 @@ static scn_status target_exists(const char *target, scn_error *error) {
     return sdb_fail(error, SCN_EXISTS, "%s already exists", target);
 }
 
+/* The draft's own name would mean nothing to the user. */
+static scn_status name_target(const sdb_draft *draft, scn_status status, scn_error *error) {
+    return status == SCN_OK ? SCN_OK : sdb_system_fail(error, errno, "write", draft->target);
+}
+
 static bool claim(sdb_handle *handle) {
     return sdb_handle_lock(handle, SDB_OWNER_LOCK, SDB_EXCLUSIVE) &&
            sdb_handle_is_at(handle, handle->path);
@@ -32,8 +37,7 @@ static scn_status create_numbered(sdb_draft *draft, unsigned number, scn_error *
     if (!path) return sdb_no_memory(error);
     remove_if_forgotten(path);
     scn_status status = sdb_handle_open(path, SDB_ACCESS_CREATE, &draft->handle, error);
-    if (status != SCN_OK && status != SCN_NO_MEMORY)
-        sdb_system_fail(error, errno, "write", draft->target);
+    if (status != SCN_NO_MEMORY) name_target(draft, status, error);
     free(path);
     if (status != SCN_OK || claim(draft->handle)) return status;
     sdb_handle_close(draft->handle);
@@ -96,12 +100,8 @@ const char *sdb_draft_path(const sdb_draft *draft) { return draft->handle->path;
 
 static scn_status move_to_free_name(const sdb_draft *draft, scn_error *error) {
     const char *path = sdb_draft_path(draft);
-#ifdef RENAME_NOREPLACE
     if (renameat2(AT_FDCWD, path, AT_FDCWD, draft->target, RENAME_NOREPLACE) == 0) return SCN_OK;
     bool unsupported = errno == EINVAL || errno == ENOSYS;
-#else
-    bool unsupported = true;
-#endif
     /* Ending the draft removes its own name. */
     if (unsupported && link(path, draft->target) == 0) return SCN_OK;
     if (errno == EEXIST) return target_exists(draft->target, error);
@@ -138,11 +138,6 @@ static scn_status sync_folder(const sdb_draft *draft, scn_error *error) {
     if (folder >= 0) close(folder);
     if (code == 0 || code == EACCES || code == EINVAL) return SCN_OK;
     return sdb_system_fail(error, code, "sync the folder of", draft->target);
-}
-
-/* The draft's own name would mean nothing to the user. */
-static scn_status name_target(const sdb_draft *draft, scn_status status, scn_error *error) {
-    return status == SCN_OK ? SCN_OK : sdb_system_fail(error, errno, "write", draft->target);
 }
 
 scn_status sdb_draft_install(sdb_draft *draft, scn_error *error) {

@@ -142,10 +142,8 @@ void sdb_handle_copy_permissions(sdb_handle *handle, const sdb_handle *model) {
 scn_status sdb_handle_map(sdb_handle *handle, size_t size, void **out_memory, scn_error *error) {
     void *map = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, handle->descriptor, 0);
     if (map == MAP_FAILED) return fail(handle, errno, "map", error);
-#ifdef MADV_DONTFORK
     /* An inherited map would keep the handle's locks, as a descriptor does. */
     madvise(map, size, MADV_DONTFORK);
-#endif
     handle->map_size = size;
     *out_memory = handle->map = map;
     return SCN_OK;

@@ -6,7 +6,8 @@
 
 #include <stdatomic.h>
 
-/* Fills in the error for a system error number: "cannot ACTION PATH: cause". */
+/* Fills in the error for a system error number: "cannot ACTION PATH: cause". It leaves the number
+ * in errno, so that a caller can put the failure in other words. */
 scn_status sdb_system_fail(scn_error *error, int code, const char *action, const char *path);
 
 /* A library may report a short write as EIO. This gives the likely cause instead. */

@@ -23,6 +23,7 @@ static scn_status status_of(int code) {
 
 scn_status sdb_system_fail(scn_error *error, int code, const char *action, const char *path) {
     scn_status status = status_of(code);
+    errno = code;
     if (!error) return status;
     /* The host's locale could give the cause in another language and encoding. */
     locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
@@ -30,6 +31,7 @@ scn_status sdb_system_fail(scn_error *error, int code, const char *action, const
     sdb_error_set(error, status, "cannot %s %s: %s", action, path,
                   code == ENOSPC ? scn_status_text(status) : cause);
     if (plain) freelocale(plain);
+    errno = code;
     return status;
 }
 

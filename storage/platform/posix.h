@@ -1,4 +1,5 @@
-/* What the POSIX sources share. It comes first in each, since it selects the system's features. */
+/* What this folder's sources share. It comes first in each, since it selects the system's features.
+ * Beyond POSIX they use Linux's futexes, locks on open file descriptions and renameat2. */
 #ifndef SDB_POSIX_H
 #define SDB_POSIX_H
 

@@ -2,14 +2,11 @@
 #include "storage/platform/posix.h"
 
 #include <limits.h>
-#include <pthread.h>
-#include <signal.h>
-
-#ifdef __linux__
 #include <linux/futex.h>
+#include <pthread.h>
 #include <sched.h>
+#include <signal.h>
 #include <sys/syscall.h>
-#endif
 
 uint64_t sdb_thread_id(void) {
     static _Atomic uint64_t last_id;
@@ -19,10 +16,8 @@ uint64_t sdb_thread_id(void) {
 }
 
 unsigned sdb_processor_count(void) {
-#ifdef __linux__
     cpu_set_t allowed;
     if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return (unsigned)CPU_COUNT(&allowed);
-#endif
     long count = sysconf(_SC_NPROCESSORS_ONLN);
     return count > 0 ? (unsigned)count : 1;
 }
@@ -106,20 +101,14 @@ bool sdb_monitor_wait(sdb_monitor *monitor, uint64_t deadline_ns) {
 }
 
 void sdb_pulse_wait(sdb_pulse *pulse, uint32_t seen, uint64_t deadline_ns) {
-#ifdef __linux__
     struct timespec deadline = sdb_timespec(deadline_ns);
     syscall(SYS_futex, pulse, FUTEX_WAIT_BITSET, seen, deadline_ns == UINT64_MAX ? NULL : &deadline,
             NULL, FUTEX_BITSET_MATCH_ANY);
-#else
-    if (*pulse == seen && sdb_monotonic_ns() < deadline_ns) sdb_sleep_ns(SDB_MILLISECOND);
-#endif
 }
 
 void sdb_pulse_send(sdb_pulse *pulse) {
     ++*pulse;
-#ifdef __linux__
     syscall(SYS_futex, pulse, FUTEX_WAKE, INT_MAX, NULL, NULL, 0);
-#endif
 }
 
 /* A pipe that holds one byte while the flag is raised. */
