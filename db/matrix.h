@@ -18,7 +18,12 @@ sdb_rotation sdb_rotation_from_quat(scn_quat quat);
 
 sdb_matrix sdb_matrix_identity(void);
 
-/* These four are inline for the world cache, which runs them once an entity. */
+/* A column of a matrix as a vector. Left to themselves, compilers vectorise the functions below
+ * badly. */
+typedef double sdb_lanes __attribute__((vector_size(32), aligned(8), may_alias));
+typedef float sdb_narrow_lanes __attribute__((vector_size(16), aligned(4), may_alias));
+
+/* These are inline for the world cache, which runs them once an entity. */
 static inline sdb_matrix sdb_matrix_from_mat4(const scn_mat4 *matrix) {
     sdb_matrix wide;
     for (size_t i = 0; i < 16; i++) wide.m[i] = matrix->m[i];
@@ -27,7 +32,9 @@ static inline sdb_matrix sdb_matrix_from_mat4(const scn_mat4 *matrix) {
 
 static inline scn_mat4 sdb_matrix_to_mat4(const sdb_matrix *matrix) {
     scn_mat4 narrow;
-    for (size_t i = 0; i < 16; i++) narrow.m[i] = (float)matrix->m[i];
+    for (size_t column = 0; column < 4; column++)
+        ((sdb_narrow_lanes *)narrow.m)[column] =
+            __builtin_convertvector(((const sdb_lanes *)matrix->m)[column], sdb_narrow_lanes);
     return narrow;
 }
 
@@ -35,9 +42,10 @@ static inline scn_mat4 sdb_matrix_to_mat4(const sdb_matrix *matrix) {
 static inline sdb_matrix sdb_matrix_from_transform(const scn_transform *transform) {
     double x = transform->rotation.x, y = transform->rotation.y, z = transform->rotation.z;
     double w = transform->rotation.w, s = transform->scale;
-    /* Dividing by the squared length normalises the rotation without a square root. */
+    /* Dividing by the squared length normalises the rotation without a square root. The tiny
+     * term changes no length but 0, and spares a branch. */
     double squared = x * x + y * y + z * z + w * w;
-    double k = squared == 0 ? 0 : 2 * s / squared;
+    double k = 2 * s / (squared + 0x1p-500);
     scn_vec3 at = transform->position;
     /* clang-format off */
     return (sdb_matrix){{
@@ -59,6 +67,17 @@ static inline sdb_matrix sdb_matrix_multiply(const sdb_matrix *left, const sdb_m
                 l[row] * r[0] + l[4 + row] * r[1] + l[8 + row] * r[2] + l[12 + row] * r[3];
     }
     return product;
+}
+
+/* The same for a right side whose last row is 0 0 0 1, which is not read. */
+static inline void sdb_matrix_multiply_affine(const sdb_matrix *restrict left,
+                                              const sdb_matrix *right, sdb_matrix *restrict out) {
+    const double *r = right->m;
+    const sdb_lanes *l = (const sdb_lanes *)left->m;
+    sdb_lanes *product = (sdb_lanes *)out->m;
+    for (size_t column = 0; column < 3; column++, r += 4)
+        product[column] = l[0] * r[0] + l[1] * r[1] + l[2] * r[2];
+    product[3] = l[0] * r[0] + l[1] * r[1] + l[2] * r[2] + l[3];
 }
 
 /* False if there is no inverse. */

@@ -20,8 +20,10 @@ sdb_matrix sdb_world_matrix(scn_txn *txn, scn_id id) {
     sdb_ancestry(txn, id, SIZE_MAX, &lineage);
     sdb_matrix world = sdb_matrix_identity();
     while (lineage.count) {
-        sdb_matrix local = sdb_local_matrix(txn, lineage.items[--lineage.count]);
-        world = sdb_matrix_multiply(&world, &local);
+        scn_id next = lineage.items[--lineage.count];
+        sdb_matrix parent = world;
+        sdb_world_step(&parent, sdb_column_get(&txn->store, transform_type->rows, next),
+                       sdb_column_get(&txn->store, post_type->rows, next), &world);
     }
     sdb_ids_free(&lineage);
     return world;

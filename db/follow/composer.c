@@ -6,9 +6,10 @@
 #include "db/schema.h"
 #include "db/transform.h"
 
+#include <stdalign.h>
 #include <stdlib.h>
 
-enum { TRAIL_LENGTH = 16 };
+enum { TRAIL_LENGTH = 16, CACHE_LINE = 64, LONGEST_STRETCH = 64 };
 
 /* A column, and the records of it that were looked up so far. */
 typedef struct source {
@@ -22,7 +23,7 @@ typedef struct source {
 enum { LINKS, TRANSFORMS, POSTS, SOURCE_COUNT };
 
 struct sdb_composer {
-    sdb_matrix trail[TRAIL_LENGTH];
+    alignas(CACHE_LINE) sdb_matrix trail[TRAIL_LENGTH];
     scn_id trail_ids[TRAIL_LENGTH];
     size_t trail_top; /* wraps around, dropping the oldest */
     sdb_matrix identity;
@@ -73,7 +74,7 @@ static void start(sdb_composer *composer, scn_txn *txn) {
 }
 
 sdb_composer *sdb_composer_create(scn_txn *txn) {
-    sdb_composer *composer = malloc(sizeof *composer);
+    sdb_composer *composer = aligned_alloc(alignof(sdb_composer), sizeof *composer);
     if (composer) start(composer, txn);
     return composer;
 }
@@ -127,12 +128,24 @@ static void turn_to(sdb_composer *composer, source *from, scn_id id) {
     unlock_store(composer);
 }
 
-static inline const void *row_of(sdb_composer *composer, size_t which, scn_id id) {
+/* The packed rows of the ids from `id` on, or NULL if it has none. Cuts `*count` to the ids for
+ * which that holds, and to LONGEST_STRETCH. */
+static const void *rows_from(sdb_composer *composer, size_t which, scn_id id, size_t *count) {
     source *from = &composer->sources[which];
     if (from->absent) return NULL;
     if (id - from->latest.first >= from->column.run || !from->latest.present)
         turn_to(composer, from, id);
-    return sdb_run_row(&from->latest, from->column, id);
+    const void *rows = sdb_run_row(&from->latest, from->column, id);
+    uint64_t slot = id - from->latest.first, word = from->latest.present[slot / 64];
+    uint64_t unlike = (rows ? ~word : word) >> slot % 64;
+    uint64_t alike = unlike ? sdb_lowest_bit(unlike) : 64 - slot % 64;
+    if (alike > from->column.run - slot) alike = from->column.run - slot;
+    if (alike < *count) *count = (size_t)alike;
+    return rows;
+}
+
+static const void *row_of(sdb_composer *composer, size_t which, scn_id id) {
+    return rows_from(composer, which, id, &(size_t){1});
 }
 
 /* Reports damage at `id`, or with SCN_NO_ID a lack of memory. */
@@ -148,23 +161,11 @@ static void fail(sdb_composer *composer, scn_id id) {
     unlock_store(composer);
 }
 
-static inline scn_id parent_of(sdb_composer *composer, scn_id id) {
+static scn_id parent_of(sdb_composer *composer, scn_id id) {
     const sdb_link *link = row_of(composer, LINKS, id);
     if (link && link->parent) return link->parent;
     fail(composer, id);
     return SCN_SCENE;
-}
-
-static void compose(sdb_composer *composer, scn_id id, const sdb_matrix *restrict parent,
-                    sdb_matrix *restrict out) {
-    const scn_transform *transform = row_of(composer, TRANSFORMS, id);
-    const scn_mat4 *post = row_of(composer, POSTS, id);
-    sdb_matrix local = transform ? sdb_matrix_from_transform(transform) : composer->identity;
-    if (post) {
-        sdb_matrix wide = sdb_matrix_from_mat4(post);
-        local = sdb_matrix_multiply(&local, &wide);
-    }
-    *out = sdb_matrix_multiply(parent, &local);
 }
 
 static const sdb_matrix *memorised(const sdb_composer *composer, scn_id id) {
@@ -189,7 +190,8 @@ static sdb_matrix climb_from(sdb_composer *composer, scn_id id) {
         size_t position = composer->memory.size / sizeof world;
         sdb_matrix *slot = sdb_buffer_extend(&composer->memory, sizeof world);
         if (slot && sdb_map_put(&composer->memory_index, ancestor, position)) {
-            compose(composer, ancestor, &world, slot);
+            sdb_world_step(&world, row_of(composer, TRANSFORMS, ancestor),
+                           row_of(composer, POSTS, ancestor), slot);
             world = *slot;
         } else {
             fail(composer, SCN_NO_ID);
@@ -198,44 +200,115 @@ static sdb_matrix climb_from(sdb_composer *composer, scn_id id) {
     return world;
 }
 
-static inline sdb_matrix *push(sdb_composer *composer, scn_id id) {
-    composer->trail_top = (composer->trail_top + 1) % TRAIL_LENGTH;
-    composer->trail_ids[composer->trail_top] = id;
-    return &composer->trail[composer->trail_top];
-}
-
-/* Leaves the parent on top of the trail. */
-static inline const sdb_matrix *parent_matrix(sdb_composer *composer, scn_id parent) {
+/* The parent's slot in the trail, whose top is at `top`. */
+static size_t find_parent(sdb_composer *composer, scn_id parent, size_t top) {
     for (size_t depth = 0; depth < TRAIL_LENGTH; depth++) {
-        size_t slot = (composer->trail_top - depth) % TRAIL_LENGTH;
-        if (composer->trail_ids[slot] != parent) continue;
-        composer->trail_top = slot;
-        return &composer->trail[slot];
+        size_t slot = (top - depth) % TRAIL_LENGTH;
+        if (composer->trail_ids[slot] == parent) return slot;
     }
-    sdb_matrix *matrix = push(composer, parent);
-    *matrix = climb_from(composer, parent);
-    return matrix;
+    size_t slot = (top + 1) % TRAIL_LENGTH;
+    composer->trail[slot] = climb_from(composer, parent);
+    composer->trail_ids[slot] = parent;
+    return slot;
 }
 
-static inline const sdb_matrix *world_of(sdb_composer *composer, scn_id id) {
-    const sdb_matrix *parent = parent_matrix(composer, parent_of(composer, id));
-    sdb_matrix *world = push(composer, id);
-    compose(composer, id, parent, world);
-    return world;
+/* Puts the entity on the trail, above its parent, and returns the parent's matrix. */
+static inline const sdb_matrix *push(sdb_composer *composer, scn_id id, scn_id parent,
+                                     size_t *top) {
+    size_t below = (*top - 1) % TRAIL_LENGTH;      /* right for a sibling of the last one */
+    if (!parent) parent = parent_of(composer, id); /* reports the damage */
+    if (composer->trail_ids[below] != parent) below = find_parent(composer, parent, *top);
+    *top = (below + 1) % TRAIL_LENGTH;
+    composer->trail_ids[*top] = id;
+    return &composer->trail[below];
 }
 
-void sdb_composer_positions(sdb_composer *composer, const scn_id *ids, size_t count,
-                            scn_vec3 *out_positions) {
-    restart_if_written(composer);
-    for (size_t at = 0; at < count; at++) {
-        const double *world = world_of(composer, ids[at])->m;
-        out_positions[at] = (scn_vec3){(float)world[12], (float)world[13], (float)world[14]};
+/* Consecutive ids whose rows lie side by side. A NULL array stands for no rows. */
+typedef struct stretch {
+    scn_id first;
+    size_t count;
+    const sdb_link *links;
+    const scn_transform *transforms;
+    const scn_mat4 *posts;
+} stretch;
+
+static void compose_any(sdb_composer *composer, stretch ids, scn_mat4 *out) {
+    size_t *top = &composer->trail_top;
+    for (size_t at = 0; at < ids.count; at++) {
+        const sdb_matrix *parent =
+            push(composer, ids.first + at, ids.links ? ids.links[at].parent : SCN_NO_ID, top);
+        sdb_world_step(parent, ids.transforms ? &ids.transforms[at] : NULL,
+                       ids.posts ? &ids.posts[at] : NULL, &composer->trail[*top]);
+        out[at] = sdb_matrix_to_mat4(&composer->trail[*top]);
+    }
+}
+
+/* The same arithmetic for the usual case, a Transform and no PostTransform. The local matrices come
+ * first, element by element, so that a vector instruction works on several entities. */
+static inline void compose_plain(sdb_composer *composer, stretch ids, scn_mat4 *restrict out) {
+    enum { VARYING = 12 }; /* all elements but the last row */
+    double locals[VARYING][LONGEST_STRETCH];
+    for (size_t at = 0; at < ids.count; at++) {
+        sdb_matrix local = sdb_matrix_from_transform(&ids.transforms[at]);
+#pragma GCC unroll 12
+        for (size_t i = 0; i < VARYING; i++) locals[i][at] = local.m[i + i / 3];
+    }
+    size_t top = composer->trail_top;
+    for (size_t at = 0; at < ids.count; at++) {
+        __builtin_prefetch(ids.transforms + at + LONGEST_STRETCH); /* for the next stretch */
+        const sdb_matrix *parent = push(composer, ids.first + at, ids.links[at].parent, &top);
+        sdb_matrix local;
+#pragma GCC unroll 12
+        for (size_t i = 0; i < VARYING; i++) local.m[i + i / 3] = locals[i][at];
+        sdb_matrix_multiply_affine(parent, &local, &composer->trail[top]);
+        out[at] = sdb_matrix_to_mat4(&composer->trail[top]);
+    }
+    composer->trail_top = top;
+}
+
+#if defined(__x86_64__)
+/* Without fused multiply-add, which would round differently. */
+__attribute__((target("avx2"), flatten)) static void
+compose_plain_avx2(sdb_composer *composer, stretch ids, scn_mat4 *out) {
+    compose_plain(composer, ids, out);
+}
+#endif
+
+static void compose(sdb_composer *composer, stretch ids, scn_mat4 *out) {
+    if (!ids.links || !ids.transforms || ids.posts) {
+        compose_any(composer, ids, out);
+#if defined(__x86_64__)
+    } else if (__builtin_cpu_supports("avx2")) {
+        compose_plain_avx2(composer, ids, out);
+#endif
+    } else {
+        compose_plain(composer, ids, out);
     }
 }
 
 void sdb_composer_matrices(sdb_composer *composer, scn_id first, size_t count,
                            scn_mat4 *out_matrices) {
     restart_if_written(composer);
-    for (size_t at = 0; at < count; at++)
-        out_matrices[at] = sdb_matrix_to_mat4(world_of(composer, first + at));
+    for (size_t done = 0; done < count;) {
+        stretch ids = {first + done, count - done};
+        ids.links = rows_from(composer, LINKS, ids.first, &ids.count);
+        ids.transforms = rows_from(composer, TRANSFORMS, ids.first, &ids.count);
+        ids.posts = rows_from(composer, POSTS, ids.first, &ids.count);
+        compose(composer, ids, out_matrices + done);
+        done += ids.count;
+    }
+}
+
+void sdb_composer_positions(sdb_composer *composer, const scn_id *ids, size_t count,
+                            scn_vec3 *out_positions) {
+    scn_mat4 worlds[LONGEST_STRETCH];
+    for (size_t done = 0, span; done < count; done += span) {
+        for (span = 1; span < SDB_COUNT(worlds) && done + span < count; span++) {
+            if (ids[done + span] != ids[done] + span) break;
+        }
+        sdb_composer_matrices(composer, ids[done], span, worlds);
+        for (size_t at = 0; at < span; at++)
+            out_positions[done + at] =
+                (scn_vec3){worlds[at].m[12], worlds[at].m[13], worlds[at].m[14]};
+    }
 }
