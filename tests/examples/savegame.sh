@@ -3,7 +3,8 @@
 # 1, 1 - 10/256, ... 1 - 250/256: 13.30 in all. The second run goes on from the first.
 set -eu
 "$1/example_savegame" >actual
-"$1/example_savegame" | head -n 2 >>actual
+"$1/example_savegame" >second
+head -n 2 second >>actual
 diff - actual <<END
 started: frame 0, 0 monsters, health 0.00
 quicksaved: frame 300, 26 monsters, health 13.30

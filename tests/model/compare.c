@@ -1,4 +1,5 @@
 /* Comparing a database, and its change log, with the oracle. */
+#include "db/hierarchy.h"
 #include "db/schema.h"
 #include "db/tag.h"
 #include "db/validate.h"
@@ -207,7 +208,7 @@ void compare_scene(scn_txn *txn, const scene *s) {
 /* ---- The change log ---- */
 
 typedef struct log_check {
-    scn_txn *txn;
+    scn_txn *old_txn, *txn;
     const sdb_log_range *ranges; /* by topic, then id */
     size_t count;
     const scene *before, *after;
@@ -273,6 +274,9 @@ static void require_entity(const log_check *c, scn_id id) {
         require(c, SCN_CHANGE_GROUP, 0, id);
     if (!a->alive || !b->alive) return;
     if (a->parent != b->parent) require(c, SCN_CHANGE_MOVED, 0, id);
+    if (sdb_link_get(c->old_txn, id).sort != sdb_link_get(c->txn, id).sort &&
+        !is_logged(c, SCN_CHANGE_MOVED, 0, id))
+        require(c, SCN_CHANGE_REORDERED, 0, id);
     if (strcmp(a->name, b->name) != 0) require(c, SCN_CHANGE_RENAMED, 0, id);
     if (forest_of(c->before, id) != forest_of(c->after, id)) require(c, SCN_CHANGE_SHELVED, 0, id);
     if (!keys_equal(a->key, b->key)) require(c, SCN_CHANGE_KEY, 0, id);
@@ -294,15 +298,17 @@ static void require_order(const log_check *c, scn_id parent) {
                children_left_in_place(c, c->before, parent));
 }
 
-void compare_log(scn_txn *txn, bool logged, const scene *before, const scene *after) {
+void compare_log(scn_txn *old_txn, scn_txn *txn, const scene *before, const scene *after) {
+    bool logged = scn_txn_revision(txn) > scn_txn_revision(old_txn);
     sdb_buffer ranges = {0};
     sdb_log_entry entry;
     if (logged)
         assert_true(sdb_log_read(&txn->store, scn_txn_revision(txn), &entry) && !entry.reset);
     for (sdb_log_range range; logged && sdb_log_next(&txn->store, &entry, &range);)
         sdb_buffer_append(&ranges, &range, sizeof range);
-    log_check c = {txn, lasting_copy(ranges.data, ranges.size), ranges.size / sizeof *c.ranges,
-                   before, after};
+    log_check c = {
+        old_txn, txn,  lasting_copy(ranges.data, ranges.size), ranges.size / sizeof *c.ranges,
+        before,  after};
     sdb_buffer_free(&ranges);
 
     for (scn_id id = 1; id <= after->last_id; id++) {

@@ -65,10 +65,9 @@ static void commit(trial *t) {
     if (scn_txn_commit(ending, &after, &error) != SCN_OK) fail_msg("%s", error.message);
     assert_in_range(after, before, before + 1);
     if (one_in(t, t->climate.compare_gap)) compare_scene(old_reader, &s->committed);
-    scn_txn_abort(old_reader);
-
     assert_ok(scn_txn_begin_read(s->db, &reader, NULL));
-    compare_log(reader, after > before, &s->committed, &t->scene);
+    compare_log(old_reader, reader, &s->committed, &t->scene);
+    scn_txn_abort(old_reader);
     scn_txn_abort(reader);
     scene_free(&s->committed);
     s->committed = scene_copy(&t->scene);

@@ -84,8 +84,7 @@ void adopt_tag_key(trial *t, scn_tag_key key, scn_tag_key above);
 
 void compare_scene(scn_txn *txn, const scene *s);
 
-/* Checks that the log's entry for the revision of `txn` names all that differs. With `logged`
- * false, nothing may differ. */
-void compare_log(scn_txn *txn, bool logged, const scene *before, const scene *after);
+/* Checks that the log names all that differs between two snapshots, at most one revision apart. */
+void compare_log(scn_txn *old_txn, scn_txn *txn, const scene *before, const scene *after);
 
 #endif
