@@ -13,7 +13,7 @@ typedef struct builder {
 
 static scn_status status_of(const builder *b, int code, scn_error *error) {
     if (!code) return SCN_OK;
-    if (code > 0) code = sdb_write_failure_cause(code, sdb_draft_path(b->draft));
+    if (code > 0) code = sdb_handle_write_failure_cause(sdb_draft_handle(b->draft), code);
     return code > 0 ? sdb_system_fail(error, code, "write", b->target)
                     : sdb_lmdb_fail(code, b->target, error);
 }

@@ -200,8 +200,8 @@ static int need_changes(sdb_view *view) {
 
 static scn_status write_status(const sdb_view *view, int code, scn_error *error) {
     if (code <= 0) return status_of(view, code, error);
-    const char *path = view->file->path;
-    return sdb_system_fail(error, sdb_write_failure_cause(code, path), "write", path);
+    code = sdb_handle_write_failure_cause(view->environment->sharing.database, code);
+    return sdb_system_fail(error, code, "write", view->file->path);
 }
 
 static scn_status require_writer(const sdb_view *view, scn_error *error) {

@@ -95,7 +95,7 @@ scn_status sdb_draft_open(const char *target, bool replace, sdb_draft **out_draf
     return status;
 }
 
-const sdb_handle *sdb_draft_handle(const sdb_draft *draft) { return draft->handle; }
+sdb_handle *sdb_draft_handle(const sdb_draft *draft) { return draft->handle; }
 const char *sdb_draft_path(const sdb_draft *draft) { return draft->handle->path; }
 
 static scn_status move_to_free_name(const sdb_draft *draft, scn_error *error) {

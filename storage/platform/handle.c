@@ -1,6 +1,8 @@
 #include "storage/platform/posix.h"
 
 #include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/statvfs.h>
 
 static scn_status fail(const sdb_handle *handle, int code, const char *action, scn_error *error) {
     return sdb_system_fail(error, code, action, handle->path);
@@ -115,6 +117,24 @@ scn_status sdb_handle_write(sdb_handle *handle, uint64_t offset, sdb_bytes bytes
 
 scn_status sdb_handle_sync(sdb_handle *handle, scn_error *error) {
     return fsync(handle->descriptor) == 0 ? SCN_OK : fail(handle, errno, "write", error);
+}
+
+int sdb_handle_write_failure_cause(sdb_handle *handle, int code) {
+    enum { NEARLY_FULL = 4 << 20 };
+    static const char probe[4096];
+    if (code != EIO) return code;
+    uint64_t size = sdb_handle_size(handle);
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && size + sizeof probe > limit.rlim_cur) return EFBIG;
+    struct statvfs disk;
+    if (fstatvfs(handle->descriptor, &disk) == 0 && disk.f_blocks > 0 &&
+        (uint64_t)disk.f_bavail * disk.f_frsize < NEARLY_FULL)
+        return ENOSPC;
+    /* Only trying again shows a quota. */
+    if (sdb_handle_write(handle, size, (sdb_bytes){probe, sizeof probe}, NULL) != SCN_OK)
+        code = errno;
+    sdb_handle_shorten(handle, size);
+    return code;
 }
 
 scn_status sdb_handle_allocate(sdb_handle *handle, uint64_t size, scn_error *error) {

@@ -10,9 +10,6 @@
  * in errno, so that a caller can put the failure in other words. */
 scn_status sdb_system_fail(scn_error *error, int code, const char *action, const char *path);
 
-/* A library may report a short write as EIO. This gives the likely cause instead. */
-int sdb_write_failure_cause(int code, const char *path);
-
 typedef struct sdb_identity {
     uint64_t device;
     uint64_t inode;
@@ -56,6 +53,10 @@ scn_status sdb_handle_read(const sdb_handle *handle, uint64_t offset, void *out,
 scn_status sdb_handle_write(sdb_handle *handle, uint64_t offset, sdb_bytes bytes, scn_error *error);
 scn_status sdb_handle_sync(sdb_handle *handle, scn_error *error);
 
+/* A library may report a short write as EIO. This gives the cause instead, if it can be found. It
+ * writes past the end of the file, so nobody else may be writing. */
+int sdb_handle_write_failure_cause(sdb_handle *handle, int code);
+
 /* Takes the disk space now, so that writing through a map cannot fail later. */
 scn_status sdb_handle_allocate(sdb_handle *handle, uint64_t size, scn_error *error);
 
@@ -63,7 +64,7 @@ scn_status sdb_handle_allocate(sdb_handle *handle, uint64_t size, scn_error *err
 void sdb_handle_shorten(sdb_handle *handle, uint64_t size);
 void sdb_handle_copy_permissions(sdb_handle *handle, const sdb_handle *model);
 
-const sdb_handle *sdb_draft_handle(const sdb_draft *draft);
+sdb_handle *sdb_draft_handle(const sdb_draft *draft);
 
 /* Maps the start of the file for writing, until the handle closes. At most once. */
 scn_status sdb_handle_map(sdb_handle *handle, size_t size, void **out_memory, scn_error *error);

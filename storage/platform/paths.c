@@ -5,8 +5,6 @@
 
 #include <dirent.h>
 #include <locale.h>
-#include <sys/resource.h>
-#include <sys/statvfs.h>
 
 static scn_status status_of(int code) {
     switch (code) {
@@ -33,21 +31,6 @@ scn_status sdb_system_fail(scn_error *error, int code, const char *action, const
     if (plain) freelocale(plain);
     errno = code;
     return status;
-}
-
-int sdb_write_failure_cause(int code, const char *path) {
-    enum { NEARLY_FULL = 4 << 20 };
-    if (code != EIO) return code;
-    struct statvfs disk;
-    if (statvfs(path, &disk) == 0 && disk.f_blocks > 0 &&
-        (uint64_t)disk.f_bavail * disk.f_frsize < NEARLY_FULL)
-        return ENOSPC;
-    struct rlimit limit;
-    struct stat info;
-    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && stat(path, &info) == 0 &&
-        (rlim_t)info.st_size >= limit.rlim_cur)
-        return EFBIG;
-    return EIO;
 }
 
 scn_status sdb_path_resolve(const char *path, char **out_path, scn_error *error) {
