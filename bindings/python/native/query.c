@@ -144,7 +144,7 @@ static scn_status gather(call *c, scn_cursor *cursor, gathering *all) {
     scn_status status;
     while ((status = scn_cursor_next(cursor, &matches)) == SCN_OK) {
         size_t needed = all->count + matches.count;
-        if (needed > all->capacity) {
+        if (!all->data[0] || needed > all->capacity) {
             call_take_gil(c);
             bool grown = set_capacity(all, needed * 4);
             call_release_gil(c);

@@ -1,7 +1,8 @@
 /* Transform maths, world matrices and searches by position. */
 #include "native.h"
 
-#define FLOATS(type) (sizeof(type) / sizeof(float))
+enum { FLOAT_SIZE = sizeof(float) };
+#define FLOATS(type) (sizeof(type) / FLOAT_SIZE)
 
 /* Fills `out` from a tuple of exactly `count` numbers. */
 static bool to_floats(PyObject *tuple, void *out, size_t count) {

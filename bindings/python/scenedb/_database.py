@@ -129,8 +129,29 @@ def _migrate(database: weakref.ref[Database], step: Migration, handle: Handle) -
     step(Transaction(owner, handle))
 
 
+def _open_or_create(attempt: Callable[[bool], Handle]) -> Handle:
+    with contextlib.suppress(NoFileError):
+        return attempt(False)
+    with contextlib.suppress(ExistsError):  # another process was quicker
+        return attempt(True)
+    return attempt(False)
+
+
+def _close_all(things: weakref.WeakSet[Any]) -> None:
+    with contextlib.suppress(KeyError):  # unlike a loop, popping suits a set that others change
+        while True:
+            things.pop().close()
+
+
+def _finish_batches(writers: weakref.WeakSet[Handle], committer: Handle) -> None:
+    _close_all(writers)  # the committer would wait for them in vain
+    committer.close()
+
+
 class Database(Scene):
-    """An open file, for any number of threads. Get one from `open` or `create`.
+    """An open file, for any number of threads. `scenedb.open` is this class.
+
+    `create` makes the file if it is missing, and `exclusive` insists that it is.
 
     Each call is a transaction of its own, unless the thread has a write transaction open on this
     database: then it is part of that one.
@@ -140,7 +161,8 @@ class Database(Scene):
         self,
         path: Path,
         *,
-        new: bool = False,
+        create: bool = False,
+        exclusive: bool = False,
         read_only: bool = False,
         trusted: bool = False,
         relaxed: bool = False,
@@ -158,6 +180,7 @@ class Database(Scene):
         self._queue_limit = queue_limit
         self._thread = _PerThread()
         self._opened: weakref.WeakSet[Handle] = weakref.WeakSet()
+        self._writers: weakref.WeakSet[Handle] = weakref.WeakSet()
         self._followers: weakref.WeakSet[Follower[Any]] = weakref.WeakSet()
         self._shared: dict[str, Handle] = {}
         # The library keeps these without a reference, and runs them again at a restore.
@@ -166,9 +189,13 @@ class Database(Scene):
         )
         # A writer's wait is a series of short ones; see `patiently`.
         own_wait = min(milliseconds(timeout), SLICE_MS)
-        options = (new, read_only, trusted, relaxed, own_wait, max_file_size, self._migrations)
+        options = (read_only, trusted, relaxed, own_wait, max_file_size, self._migrations)
+
+        def attempt(new: bool) -> Handle:
+            return self._retry(lambda _: _native.open_database(os.fsencode(path), new, *options))
+
         self._opening: Handle | None = None
-        self._opening = self._retry(lambda _: _native.open_database(os.fsencode(path), *options))
+        self._opening = _open_or_create(attempt) if create and not exclusive else attempt(exclusive)
         self.read_only = self._handle.is_read_only()
 
     @property
@@ -201,12 +228,9 @@ class Database(Scene):
     def close(self) -> None:
         """Rolls back open transactions, ends subscriptions, and waits for submitted batches."""
         self._handle.close()
-        with contextlib.suppress(KeyError):  # unlike a loop, popping suits a set that others change
-            while True:
-                self._followers.pop().close()
-        with contextlib.suppress(KeyError):
-            while True:
-                self._opened.pop().close()
+        _close_all(self._followers)
+        _close_all(self._writers)
+        _close_all(self._opened)
         with contextlib.suppress(MisuseError):
             self.flush()
         while self._shared:
@@ -240,7 +264,8 @@ class Database(Scene):
         origin = self._origin if origin is None else origin
         begin = functools.partial(self._handle.begin_write, expect_revision, origin, label)
         handle = patiently(begin, self._timeout if timeout is None else timeout, BusyError)
-        self._thread.writer = weakref.ref(self._adopt(handle))
+        self._writers.add(handle)
+        self._thread.writer = weakref.ref(handle)
         return Transaction(self, handle, writes=True)
 
     def _writer(self) -> Handle | None:
@@ -359,10 +384,11 @@ class Database(Scene):
             patiently(committer.flush, timeout, WaitTimeoutError)
 
     def _committer(self) -> Handle:
-        if "committer" not in self._shared:
+        if not (committer := self._shared.get("committer")):
             opened = self._handle.open_committer(self._queue_limit, milliseconds(self._timeout))
-            weakref.finalize(self, self._shared.setdefault("committer", opened).close)
-        return self._shared["committer"]
+            committer = self._shared.setdefault("committer", opened)
+            weakref.finalize(self, _finish_batches, self._writers, committer)
+        return committer
 
     def _world(self) -> Handle:
         return self._shared.get("world") or self._shared.setdefault("world", _native.create_world())
@@ -403,22 +429,12 @@ class Database(Scene):
         return Runtime(self)
 
 
-def open(path: Path, *, create: bool = False, **options: Any) -> Database:
-    """Opens a database, or with `create` makes it if it is missing. The options are Database's."""
-    options["migrations"] = tuple(options.get("migrations", ()))
-    try:
-        return Database(path, **options)
-    except NoFileError:
-        if not create:
-            raise
-    with contextlib.suppress(ExistsError):  # another process was quicker
-        return Database(path, new=True, **options)
-    return Database(path, **options)
+open = Database
 
 
 def create(path: Path, **options: Any) -> Database:
     """Makes an empty database. Raises ExistsError if there is a file at `path`."""
-    return Database(path, new=True, **options)
+    return Database(path, exclusive=True, **options)
 
 
 class Peek(NamedTuple):

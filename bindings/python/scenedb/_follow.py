@@ -62,7 +62,7 @@ class Follower(Generic[T]):
 
     def __init__(self, database: Database, handle: Handle) -> None:
         self._database = database
-        self._handle = database._adopt(handle)
+        self._handle = handle
         self._sleepers: set[Callable[[], object]] = set()
         database._followers.add(self)
 

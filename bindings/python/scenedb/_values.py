@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ._bridge import Reference
-from ._errors import WrongTypeError
+from ._errors import OutOfRangeError, WrongTypeError
 
 
 class Forest(enum.IntEnum):
@@ -27,11 +27,12 @@ class Identified:
 class ValueSource:
     def _id(self, entity: Any) -> int:
         try:
-            if not isinstance(entity, bool):
-                return operator.index(entity)
+            id = operator.index(entity)
         except TypeError:
-            pass
-        raise WrongTypeError(f"{entity!r} is not an entity or an id")
+            raise WrongTypeError(f"{entity!r} is not an entity or an id") from None
+        if not 0 <= id < 2**63:
+            raise OutOfRangeError(f"{id} is not an id")
+        return id
 
     def _plain(self, value: Any) -> Any:
         """Called by the extension for a value whose type it does not know."""
