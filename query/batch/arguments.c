@@ -96,12 +96,6 @@ const scn_named_value *sdb_copy_named_values(const sdb_copier *copier,
 
 /* ---- Structs. Their members may be unaligned. ---- */
 
-static bool is_text(scn_type type) { return type == SCN_STRING || type == SCN_BYTES; }
-
-static size_t member_size(scn_type type) {
-    return is_text(type) ? sizeof(scn_slice) : sdb_type_size(type);
-}
-
 /* Points a slice at a copy of its contents, and gives their count. */
 static size_t copy_slice(const sdb_copier *copier, char *member, size_t size, char **out_items) {
     scn_slice slice;
@@ -112,10 +106,10 @@ static size_t copy_slice(const sdb_copier *copier, char *member, size_t size, ch
 }
 
 static void deepen_field(const sdb_copier *copier, const scn_field *field, char *member) {
-    size_t size = member_size(field->type), count = field->count ? field->count : 1;
+    size_t size = sdb_type_size(field->type), count = field->count ? field->count : 1;
     char *items = member, *text;
     if (field->count == SCN_LIST) count = copy_slice(copier, member, size, &items);
-    if (is_text(field->type))
+    if (sdb_is_sized(field->type))
         for (size_t i = 0; i < count; i++) copy_slice(copier, items + i * size, 1, &text);
     else if (field->type == SCN_ENTITY)
         for (size_t i = 0; i < count; i++) resolve_in_place(copier, items + i * size);
@@ -127,8 +121,9 @@ void *sdb_copy_structs(const sdb_copier *copier, const scn_layout *layout, const
     char *copies = desc->size ? sdb_copy_array(copier, structs, count, desc->size) : NULL;
     for (size_t f = 0; copies && f < desc->field_count; f++) {
         const scn_field *field = &desc->fields[f];
-        bool needs_more = copier->placeholders ? field->type == SCN_ENTITY
-                                               : is_text(field->type) || field->count == SCN_LIST;
+        bool needs_more = copier->placeholders
+                              ? field->type == SCN_ENTITY
+                              : sdb_is_sized(field->type) || field->count == SCN_LIST;
         for (size_t i = 0; needs_more && i < count; i++)
             deepen_field(copier, field, copies + i * desc->size + field->offset);
     }

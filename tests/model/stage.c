@@ -1,5 +1,7 @@
-#include "db/validate.h" /* first, or its parameters would shadow the stage's names */
+#include "db/validate.h"
+#include "tests/support/scene.h"
 
+/* Last, or the parameters of the others would shadow the stage's names. */
 #include "tests/model/stage.h"
 
 const char *db_path;
@@ -14,15 +16,15 @@ static sdb_arena memory;
 
 int set_stage(void **state) {
     (void)state;
-    db_path = fresh_path(".scndb");
-    assert_ok(scn_db_create(db_path, NULL, &db, NULL));
+    db = scene_create();
+    db_path = sdb_arena_copy_text(&memory, scn_db_path(db));
     begin();
     return 0;
 }
 
 int strike_stage(void **state) {
     (void)state;
-    if (!txn && db) assert_ok(scn_txn_begin_read(db, &txn, NULL));
+    if (!txn && db) txn = scene_read(db);
     scn_status status = txn ? sdb_validate(txn) : SCN_OK;
     if (status != SCN_OK) print_error("%s\n", scn_txn_error(txn)->message);
     scn_txn_abort(txn);
@@ -36,7 +38,7 @@ int strike_stage(void **state) {
     return status == SCN_OK ? 0 : -1;
 }
 
-void begin(void) { assert_ok(scn_txn_begin_write(db, NULL, &txn, NULL)); }
+void begin(void) { txn = scene_write(db); }
 
 uint64_t commit(void) {
     scn_txn *ending = txn;
@@ -49,17 +51,13 @@ uint64_t commit(void) {
 void reopen(void) {
     if (txn) commit();
     scn_db_close(db);
-    assert_ok(scn_db_open(db_path, NULL, &db, NULL));
+    db = scene_open(db_path);
     begin();
 }
 
 /* ---- Entities ---- */
 
-scn_id make(scn_id parent, const char *name) {
-    scn_id id;
-    assert_ok(scn_entity_create(txn, parent, name, &id));
-    return id;
-}
+scn_id make(scn_id parent, const char *name) { return scene_entity(txn, parent, name); }
 
 scn_id make_many(scn_id parent, size_t count, bool chain) {
     scn_id *parents = sdb_arena_alloc(&memory, count, sizeof *parents), first;

@@ -112,7 +112,7 @@ TEST(a_null_input_is_refused) {
     define("Gold", "n", SCN_I32, 0);
     assert_misuse(scn_schema_rename_field(txn, "Gold", "n", NULL));
     assert_misuse(scn_meta_set(txn, NULL, &INT(1)));
-    assert_status(scn_meta_set(txn, "a", &(scn_value){SCN_KIND_STRING, .size = 3}), SCN_INVALID);
+    assert_misuse(scn_meta_set(txn, "a", &(scn_value){SCN_KIND_STRING, .size = 3}));
     assert_string_equal(outline(SCN_SCENE), "A");
 }
 
