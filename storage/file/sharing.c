@@ -7,6 +7,7 @@
 enum { CACHE_LINE = 64, LMDB_TABLE_SIZE = (2 + SDB_READER_SLOTS) * CACHE_LINE };
 enum { LOCK_FILE_SIZE = LMDB_TABLE_SIZE + sizeof(sdb_signals) };
 _Static_assert(sizeof(sdb_signals) < CACHE_LINE, "LMDB would take the signals for a reader slot");
+_Static_assert(LMDB_TABLE_SIZE % 4096 != 0, "LMDB unmaps only the pages that its table reaches");
 
 static const char *path_of(const sdb_sharing *sharing) {
     return sdb_handle_path(sharing->database);

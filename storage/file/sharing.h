@@ -12,7 +12,7 @@
 
 #include "storage/platform/handle.h"
 
-enum { SDB_READER_SLOTS = 2046 };
+enum { SDB_READER_SLOTS = 2045 };
 
 /* The bytes that are locked in the database. Members have one for each possible lock file. */
 #define SDB_GUESTS ((sdb_range){SDB_USE_LOCKS_END / 4 - 1, 1})

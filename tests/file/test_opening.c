@@ -150,6 +150,15 @@ static void every_descriptor_closes_on_exec(void **state) {
     for (int i = 0; i < MOST; i++) assert_int_equal(fcntl(i, F_GETFD) >= 0, was_open[i]);
 }
 
+static void closing_unmaps_both_files(void **state) {
+    (void)state;
+    const char *path = new_file();
+    sdb_file_close(open_file_with(path, (sdb_file_options){.max_size = 1 << 20}));
+    FILE *maps = fopen("/proc/self/maps", "r");
+    for (char line[1024]; fgets(line, sizeof line, maps);) assert_null(strstr(line, path));
+    fclose(maps);
+}
+
 static void child_prints_with_no_output(peer parent, const void *path) {
     (void)parent;
     close(STDIN_FILENO);
@@ -268,6 +277,7 @@ int main(void) {
         cmocka_unit_test(creating_never_overwrites),
         cmocka_unit_test(the_last_to_close_removes_the_lock_file),
         cmocka_unit_test(every_descriptor_closes_on_exec),
+        cmocka_unit_test(closing_unmaps_both_files),
         cmocka_unit_test(a_database_never_becomes_standard_output),
         cmocka_unit_test(a_folder_that_cannot_be_written_opens_read_only),
         cmocka_unit_test(a_short_address_space_gets_a_smaller_map),
