@@ -12,7 +12,7 @@
 typedef enum sdb_column_number {
     SDB_COLUMN_LINKS = SDB_FIRST_USER_COLUMN, /* rows: entity -> sdb_link */
     SDB_COLUMN_NAMES,                         /* blobs: entity -> name and NUL */
-    SDB_COLUMN_CHILDREN,       /* blobs: narrow parent -> ids with a few bits of name hash */
+    SDB_COLUMN_CHILDREN,       /* blobs: parent -> its children if it is narrow, else a mark */
     SDB_COLUMN_WIDE_CHILDREN,  /* pairs: wide parent -> (sort, child) */
     SDB_COLUMN_WIDE_NAMES,     /* pairs: wide parent -> (name hash, child) */
     SDB_COLUMN_KEYS,           /* blobs: entity -> key */

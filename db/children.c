@@ -1,31 +1,27 @@
-/* A narrow parent's children are one array in order, each id with the top bits of its name's hash
- * above it, so that a lookup reads only the names that are likely to match. A parent that outgrows
- * that has a single zero there and two pair sets instead, until its last child leaves. */
+/* A narrow parent's children are one blob: their number, a byte of each one's name hash, so that a
+ * lookup reads only the names that are likely to match, and then as signed varints how far each id
+ * is from the one before. A parent that outgrows that has a single zero byte there and two pair
+ * sets instead, until its last child leaves. */
 #include "db/children.h"
 
 #include "db/sort_keys.h"
 #include "storage/platform/platform.h"
+#include "storage/support/encoding.h"
 #include "storage/support/text.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-enum { MOST_NARROW = 250, BATCH = 64 };
+enum { MOST_NARROW = 100, BATCH = 64 };
 
 static const uint64_t ID_BITS = SCN_SCENE - 1;
 
 typedef struct family {
-    const uint64_t *entries;
-    size_t count; /* of a narrow family */
     bool wide;
+    size_t count; /* of a narrow family, as are the rest */
+    uint8_t hashes[MOST_NARROW];
+    scn_id ids[MOST_NARROW];
 } family;
-
-static family family_of(scn_txn *txn, scn_id parent) {
-    sdb_bytes list = sdb_blobs_get_items(&txn->store, SDB_COLUMN_CHILDREN, parent, 8, 8);
-    const uint64_t *entries = list.data;
-    if (list.size && !entries[0]) return (family){.wide = true};
-    return (family){entries, list.size / sizeof *entries, false};
-}
 
 static sdb_pairs wide_children(scn_txn *txn, scn_id parent) {
     return sdb_pairs_of(txn, SDB_COLUMN_WIDE_CHILDREN, parent);
@@ -47,27 +43,61 @@ static uint64_t hash_of(sdb_bytes name) {
     return name.size ? sdb_hash(name.data, name.size - 1) : 0;
 }
 
-static uint64_t narrow_entry(scn_id id, sdb_bytes name) { return id | (hash_of(name) & ~ID_BITS); }
+static void read_family(scn_txn *txn, scn_id parent, family *out) {
+    sdb_bytes list = sdb_blobs_get(&txn->store, SDB_COLUMN_CHILDREN, parent);
+    const uint8_t *bytes = list.data;
+    out->count = list.size ? bytes[0] : 0;
+    out->wide = list.size && !out->count;
+    if (!out->count) return;
+    sdb_decoder in = {.failed = true};
+    if (out->count <= MOST_NARROW && out->count < list.size)
+        in = sdb_decoder_of((sdb_bytes){bytes + 1 + out->count, list.size - 1 - out->count});
+    scn_id id = parent;
+    for (size_t at = 0; at < out->count && !in.failed; at++) {
+        uint64_t distance = sdb_decode_varint(&in);
+        out->hashes[at] = bytes[1 + at];
+        out->ids[at] = id = (id + (distance >> 1 ^ (0 - (distance & 1)))) & ID_BITS;
+    }
+    if (!in.failed) return;
+    report_damage(txn, parent);
+    out->count = 0;
+}
 
-static void splice_narrow(scn_txn *txn, scn_id parent, size_t position, size_t removed,
-                          const uint64_t *entries, size_t count) {
-    sdb_blobs_splice(&txn->store, SDB_COLUMN_CHILDREN, parent, position * sizeof *entries,
-                     removed * sizeof *entries, (sdb_bytes){entries, count * sizeof *entries});
+static void write_family(scn_txn *txn, scn_id parent, const family *children) {
+    uint8_t bytes[1 + MOST_NARROW * (1 + SDB_LONGEST_VARINT)], *end = bytes + 1 + children->count;
+    bytes[0] = (uint8_t)children->count;
+    memcpy(bytes + 1, children->hashes, children->count);
+    for (size_t at = 0; at < children->count; at++) {
+        uint64_t distance = children->ids[at] - (at ? children->ids[at - 1] : parent);
+        end += sdb_varint_write(end, distance << 1 ^ (0 - (distance >> 63)));
+    }
+    size_t size = children->count || children->wide ? (size_t)(end - bytes) : 0;
+    sdb_blobs_put(&txn->store, SDB_COLUMN_CHILDREN, parent, (sdb_bytes){bytes, size});
+}
+
+/* Moves a narrow family's children from position `from` on so that they start at `to`. */
+static void shift(family *children, size_t from, size_t to) {
+    size_t later = children->count - from;
+    memmove(children->ids + to, children->ids + from, later * sizeof(scn_id));
+    memmove(children->hashes + to, children->hashes + from, later);
+    children->count = to + later;
 }
 
 /* ---- Reading ---- */
 
 uint64_t sdb_child_count(scn_txn *txn, scn_id parent) {
-    family children = family_of(txn, parent);
-    return children.wide ? sdb_pairs_count(wide_children(txn, parent)) : children.count;
+    sdb_bytes list = sdb_blobs_get(&txn->store, SDB_COLUMN_CHILDREN, parent);
+    if (!list.size) return 0;
+    uint8_t narrow = *(const uint8_t *)list.data;
+    return narrow ? narrow : sdb_pairs_count(wide_children(txn, parent));
 }
 
 size_t sdb_children_read(scn_txn *txn, scn_id parent, uint64_t first, scn_id *out,
                          size_t capacity) {
-    family children = family_of(txn, parent);
+    family children;
+    read_family(txn, parent, &children);
     size_t stored = 0;
-    for (; stored < capacity && first < children.count; first++)
-        out[stored++] = children.entries[first] & ID_BITS;
+    while (stored < capacity && first < children.count) out[stored++] = children.ids[first++];
     while (children.wide && stored < capacity) {
         sdb_pair_span span = sdb_pairs_at(wide_children(txn, parent), first + stored);
         if (!span.count) break;
@@ -78,25 +108,26 @@ size_t sdb_children_read(scn_txn *txn, scn_id parent, uint64_t first, scn_id *ou
 }
 
 void sdb_children_append_to(scn_txn *txn, scn_id parent, sdb_ids *out) {
-    family children = family_of(txn, parent);
+    family children;
+    read_family(txn, parent, &children);
     if (children.wide) sdb_pairs_values(wide_children(txn, parent), out);
-    for (size_t at = 0; at < children.count; at++)
-        sdb_ids_push(out, children.entries[at] & ID_BITS);
+    for (size_t at = 0; at < children.count; at++) sdb_ids_push(out, children.ids[at]);
     if (out->failed) sdb_store_no_memory(&txn->store);
 }
 
-static size_t narrow_index(scn_txn *txn, scn_id parent, family children, scn_id id) {
-    for (size_t at = 0; at < children.count; at++) {
-        if ((children.entries[at] & ID_BITS) == id) return at;
-    }
-    report_damage(txn, parent);
-    return 0;
+/* After damage, the number of children. */
+static size_t narrow_index(scn_txn *txn, scn_id parent, const family *children, scn_id id) {
+    size_t at = 0;
+    while (at < children->count && children->ids[at] != id) at++;
+    if (at == children->count) report_damage(txn, parent);
+    return at;
 }
 
 uint64_t sdb_child_index(scn_txn *txn, scn_id id) {
     sdb_link link = sdb_link_get(txn, id);
-    family children = family_of(txn, link.parent);
-    if (!children.wide) return narrow_index(txn, link.parent, children, id);
+    family children;
+    read_family(txn, link.parent, &children);
+    if (!children.wide) return narrow_index(txn, link.parent, &children, id);
     return sdb_pairs_rank(wide_children(txn, link.parent), (sdb_pair){link.sort, id});
 }
 
@@ -106,15 +137,16 @@ static bool has_name(scn_txn *txn, scn_id id, const char *name, size_t size) {
 }
 
 scn_id sdb_child_named(scn_txn *txn, scn_id parent, const char *name, size_t size, scn_id after) {
-    family children = family_of(txn, parent);
+    family children;
+    read_family(txn, parent, &children);
     uint64_t hash = sdb_hash(name, size);
     while (children.wide && sdb_pairs_find(wide_names(txn, parent), hash, after + 1, &after)) {
         if (has_name(txn, after, name, size)) return after;
     }
     scn_id lowest = SCN_NO_ID;
     for (size_t at = 0; at < children.count; at++) {
-        scn_id id = children.entries[at] ^ (hash & ~ID_BITS); /* an id only if the bits agree */
-        if (id <= ID_BITS && id > after && (!lowest || id < lowest) &&
+        scn_id id = children.ids[at];
+        if (children.hashes[at] == (uint8_t)hash && id > after && (!lowest || id < lowest) &&
             has_name(txn, id, name, size))
             lowest = id;
     }
@@ -146,13 +178,14 @@ static void add_to_wide(scn_txn *txn, scn_id parent, scn_id id, uint64_t sort, s
     if (name.size) sdb_pairs_insert(wide_names(txn, parent), named);
 }
 
-static void widen(scn_txn *txn, scn_id parent, family children) {
-    for (size_t at = 0; at < children.count; at++) {
-        scn_id id = children.entries[at] & ID_BITS;
+static void widen(scn_txn *txn, scn_id parent, family *children) {
+    for (size_t at = 0; at < children->count; at++) {
+        scn_id id = children->ids[at];
         add_to_wide(txn, parent, id, sdb_link_get(txn, id).sort, stored_name(txn, id));
     }
-    static const uint64_t wide_mark = 0;
-    splice_narrow(txn, parent, 0, children.count, &wide_mark, 1);
+    children->wide = true;
+    children->count = 0;
+    write_family(txn, parent, children);
 }
 
 /* The ids get the keys from the `first`th on. Neighbouring ids are written together. */
@@ -190,25 +223,27 @@ static void spread(scn_txn *txn, scn_id parent, bool wide, uint64_t position, si
 
 void sdb_children_insert(scn_txn *txn, scn_id parent, uint64_t position, const scn_id *ids,
                          const sdb_bytes *names, size_t count) {
-    family children = family_of(txn, parent);
+    family children;
+    read_family(txn, parent, &children);
     uint64_t present = children.wide ? sdb_child_count(txn, parent) : children.count;
     if (position > present) position = present;
-    bool wide = children.wide || present + count > MOST_NARROW;
-    if (wide && !children.wide) widen(txn, parent, children);
+    if (!children.wide && present + count > MOST_NARROW) widen(txn, parent, &children);
 
     sdb_sort_keys keys = sdb_sort_keys_for(txn, parent, present, position, count);
-    if (keys.end > keys.start) spread(txn, parent, wide, position, count, keys);
-    uint64_t first = position - keys.start, entries[MOST_NARROW];
+    if (keys.end > keys.start) spread(txn, parent, children.wide, position, count, keys);
+    uint64_t first = position - keys.start;
     write_links(txn, parent, ids, count, keys, first);
+    if (!children.wide) shift(&children, position, position + count);
     for (size_t at = 0; at < count; at++) {
         sdb_bytes name = names ? names[at] : stored_name(txn, ids[at]);
-        if (wide) {
+        if (children.wide) {
             add_to_wide(txn, parent, ids[at], sdb_sort_key(keys, first + at), name);
         } else {
-            entries[at] = narrow_entry(ids[at], name);
+            children.ids[position + at] = ids[at];
+            children.hashes[position + at] = (uint8_t)hash_of(name);
         }
     }
-    if (!wide) splice_narrow(txn, parent, position, 0, entries, count);
+    if (!children.wide) write_family(txn, parent, &children);
     for (size_t at = 0; sdb_is_forest(parent) && txn->db->warn && at < count; at++) {
         const char *name = sdb_name(txn, ids[at]);
         sdb_warn_if_roots_collide(txn, parent, name, strlen(name));
@@ -217,16 +252,19 @@ void sdb_children_insert(scn_txn *txn, scn_id parent, uint64_t position, const s
 
 void sdb_children_remove(scn_txn *txn, scn_id id) {
     sdb_link link = sdb_link_get(txn, id);
-    family children = family_of(txn, link.parent);
-    if (!children.wide) {
-        splice_narrow(txn, link.parent, narrow_index(txn, link.parent, children, id), 1, NULL, 0);
-        return;
+    family children;
+    read_family(txn, link.parent, &children);
+    if (children.wide) {
+        sdb_pair named = {hash_of(stored_name(txn, id)), id};
+        if (!sdb_pairs_remove(wide_children(txn, link.parent), (sdb_pair){link.sort, id}))
+            report_damage(txn, link.parent);
+        sdb_pairs_remove(wide_names(txn, link.parent), named);
+        children.wide = sdb_pairs_count(wide_children(txn, link.parent)) != 0;
+    } else {
+        size_t at = narrow_index(txn, link.parent, &children, id);
+        if (at < children.count) shift(&children, at + 1, at);
     }
-    if (!sdb_pairs_remove(wide_children(txn, link.parent), (sdb_pair){link.sort, id}))
-        report_damage(txn, link.parent);
-    sdb_pairs_remove(wide_names(txn, link.parent), (sdb_pair){hash_of(stored_name(txn, id)), id});
-    if (!sdb_pairs_count(wide_children(txn, link.parent)))
-        splice_narrow(txn, link.parent, 0, 1, NULL, 0);
+    write_family(txn, link.parent, &children);
 }
 
 void sdb_children_clear(scn_txn *txn, const sdb_chunk *chunk) {
@@ -239,13 +277,15 @@ void sdb_children_rename(scn_txn *txn, scn_id id, sdb_bytes name) {
     scn_id parent = sdb_link_get(txn, id).parent;
     uint64_t old_hash = hash_of(stored_name(txn, id));
     if (!sdb_blobs_put(&txn->store, SDB_COLUMN_NAMES, id, name)) return;
-    family children = family_of(txn, parent);
+    family children;
+    read_family(txn, parent, &children);
     if (children.wide) {
         sdb_pairs_remove(wide_names(txn, parent), (sdb_pair){old_hash, id});
         if (name.size) sdb_pairs_insert(wide_names(txn, parent), (sdb_pair){hash_of(name), id});
     } else {
-        uint64_t entry = narrow_entry(id, name);
-        splice_narrow(txn, parent, narrow_index(txn, parent, children, id), 1, &entry, 1);
+        size_t at = narrow_index(txn, parent, &children, id);
+        if (at < children.count) children.hashes[at] = (uint8_t)hash_of(name);
+        write_family(txn, parent, &children);
     }
     sdb_note(txn, SCN_CHANGE_RENAMED, 0, id);
     if (name.size) sdb_warn_if_roots_collide(txn, parent, name.data, name.size - 1);
@@ -254,7 +294,8 @@ void sdb_children_rename(scn_txn *txn, scn_id id, sdb_bytes name) {
 /* ---- Validating ---- */
 
 void sdb_children_validate(scn_txn *txn, scn_id parent) {
-    family children = family_of(txn, parent);
+    family children;
+    read_family(txn, parent, &children);
     sdb_pairs_validate(wide_children(txn, parent));
     sdb_pairs_validate(wide_names(txn, parent));
     sdb_ids ids = {0};
@@ -273,7 +314,7 @@ void sdb_children_validate(scn_txn *txn, scn_id parent) {
                     (!name.size ||
                      sdb_pairs_has(wide_names(txn, parent), (sdb_pair){hash_of(name), id}));
         } else {
-            sound = sound && at < children.count && children.entries[at] == narrow_entry(id, name);
+            sound = sound && at < children.count && children.hashes[at] == (uint8_t)hash_of(name);
         }
     }
     if (!sound || sdb_pairs_count(wide_names(txn, parent)) != indexed ||

@@ -15,8 +15,7 @@ void sdb_components_of(scn_txn *txn, scn_id id, sdb_ids *out_types) {
 
 sdb_bytes sdb_field_stored(scn_txn *txn, const sdb_type *type, const sdb_field *field, scn_id id) {
     if (field->column)
-        return sdb_blobs_get_items(&txn->store, field->column, id, 1,
-                                   sdb_type_alignment(field->type));
+        return sdb_blobs_get_items(&txn->store, field->column, id, sdb_type_alignment(field->type));
     const uint8_t *row = sdb_column_get(&txn->store, type->rows, id);
     if (row) return (sdb_bytes){row + field->offset, field->size};
     sdb_store_damaged(&txn->store, "@%" PRIu64 " has %s but no values for it", id, type->name);

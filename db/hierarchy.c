@@ -38,20 +38,27 @@ scn_id sdb_ancestry(scn_txn *txn, scn_id id, size_t most, sdb_ids *lineage) {
 }
 
 /* False if there are more children than the budget allows. */
-static bool wait_for_children(scn_txn *txn, scn_id parent, sdb_ids *waiting, uint64_t *budget) {
+static bool list_children(scn_txn *txn, scn_id parent, sdb_ids *out, uint64_t *budget) {
     uint64_t count = sdb_child_count(txn, parent);
     if (count > *budget) return false;
     *budget -= count;
-    if (count) sdb_children_append_to(txn, parent, waiting);
+    sdb_children_append_to(txn, parent, out);
     return true;
 }
 
+/* Siblings tend to share a word, so a word of them is added, and asked for children, at once. */
 bool sdb_descendants_add_within(scn_txn *txn, scn_id start, sdb_idset *set, uint64_t *budget) {
     sdb_ids waiting = {0};
-    bool complete = wait_for_children(txn, start, &waiting, budget);
+    bool complete = list_children(txn, start, &waiting, budget);
     while (complete && waiting.count) {
-        scn_id id = waiting.items[--waiting.count];
-        if (sdb_idset_add(set, id)) complete = wait_for_children(txn, id, &waiting, budget);
+        scn_id first = waiting.items[waiting.count - 1] / 64 * 64;
+        uint64_t bits = 0;
+        while (waiting.count && waiting.items[waiting.count - 1] - first < 64)
+            bits |= sdb_bit(waiting.items[--waiting.count]);
+        bits = sdb_idset_add_bits(set, first, bits) &
+               sdb_blobs_present(&txn->store, SDB_COLUMN_CHILDREN, first);
+        for (; complete && bits; bits &= bits - 1)
+            complete = list_children(txn, first + sdb_lowest_bit(bits), &waiting, budget);
     }
     sdb_txn_check_memory(txn, set->failed);
     sdb_ids_free(&waiting);

@@ -7,16 +7,15 @@
 #include "storage/store.h"
 #include "storage/support/idset.h"
 
-enum { SDB_BLOB_RUN = 128, SDB_MAX_SMALL_BLOB = 496 };
+enum { SDB_BLOB_RUN = 1024, SDB_MAX_SMALL_BLOB = 256 };
 
 /* Column numbers below this belong to the storage layer. */
 enum { SDB_FIRST_USER_COLUMN = 8 };
 
 sdb_bytes sdb_blobs_get(sdb_store *store, uint64_t column, uint64_t id);
 
-/* The same for a column of `unit`-byte items that need `alignment`; any other value is damage. */
-sdb_bytes sdb_blobs_get_items(sdb_store *store, uint64_t column, uint64_t id, size_t unit,
-                              size_t alignment);
+/* The same for a column whose values are aligned, and as long as a multiple of that. */
+sdb_bytes sdb_blobs_get_items(sdb_store *store, uint64_t column, uint64_t id, size_t alignment);
 
 /* The same for a column of NUL-terminated text; "" for no value. `out_length` may be NULL. */
 const char *sdb_blobs_get_text(sdb_store *store, uint64_t column, uint64_t id, size_t *out_length);
@@ -29,7 +28,7 @@ void sdb_blobs_splice(sdb_store *store, uint64_t column, uint64_t id, size_t off
 /* Replaces the whole value, with the same rule. True if that changed it. */
 bool sdb_blobs_put(sdb_store *store, uint64_t column, uint64_t id, sdb_bytes value);
 
-/* Gives values to `count` ids from `first`, which have none. Fastest above every id that has one.
+/* Gives values to `count` ids from `first`, which have none.
  */
 void sdb_blobs_append(sdb_store *store, uint64_t column, uint64_t first, const sdb_bytes *values,
                       size_t count);

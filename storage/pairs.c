@@ -40,8 +40,9 @@ typedef struct trail {
     sdb_pair_span leaf;
 } trail;
 
-static bool is_before(sdb_pair a, sdb_pair b) {
-    return a.key != b.key ? a.key < b.key : a.value < b.value;
+/* Without branches, so that a search's reads overlap. */
+static inline bool is_before(sdb_pair a, sdb_pair b) {
+    return (a.key < b.key) | ((a.key == b.key) & (a.value < b.value));
 }
 
 static bool is_same(sdb_pair a, sdb_pair b) { return a.key == b.key && a.value == b.value; }
@@ -55,7 +56,7 @@ static sdb_key node_key(uint64_t node) { return sdb_key_make(SDB_TABLE_PAIR_NODE
 static size_t item_size(size_t level) { return level ? sizeof(branch) : sizeof(sdb_pair); }
 
 static contents read_contents(sdb_pairs set) {
-    sdb_bytes blob = sdb_blobs_get_items(set.store, set.column, set.owner, 8, 8);
+    sdb_bytes blob = sdb_blobs_get_items(set.store, set.column, set.owner, 8);
     size_t count = blob.size / sizeof(sdb_pair);
     if (blob.size % sizeof(sdb_pair) == 0 && count <= MOST_IN_BLOB)
         return (contents){{.count = count}, {blob.data, count}};
@@ -89,15 +90,16 @@ static uint64_t write_new_node(sdb_pairs set, const void *items, size_t size) {
     return node;
 }
 
-/* How many of the items, each `stride` pairs long, start with a pair before `pair`. */
+/* How many of the items, each `stride` pairs long, start with a pair before `pair`. Dividing by
+ * eight waits for memory three times in a full node, where halving would wait six times. */
 static inline size_t count_before(const sdb_pair *items, size_t count, size_t stride,
                                   sdb_pair pair) {
     size_t low = 0;
-    while (count) {
-        size_t half = count / 2;
-        bool before = is_before(items[(low + half) * stride], pair);
-        low += before ? count - half : 0;
-        count = half;
+    for (size_t step = 64; step; step /= 8) {
+        size_t end = low + 8 * step - 1 < count ? low + 8 * step - 1 : count, passed = 0;
+        for (size_t at = low + step - 1; at < end; at += step)
+            passed += is_before(items[at * stride], pair);
+        low += passed * step;
     }
     return low;
 }

@@ -5,8 +5,8 @@
 #include <string.h>
 
 void sdb_varint_append(sdb_buffer *out, uint64_t number) {
-    for (; number >= 0x80; number >>= 7) sdb_buffer_append_byte(out, (uint8_t)(number | 0x80));
-    sdb_buffer_append_byte(out, (uint8_t)number);
+    uint8_t *end = sdb_buffer_extend(out, SDB_LONGEST_VARINT);
+    if (end) out->size -= SDB_LONGEST_VARINT - sdb_varint_write(end, number);
 }
 
 void sdb_sized_append(sdb_buffer *out, sdb_bytes bytes) {
@@ -14,26 +14,10 @@ void sdb_sized_append(sdb_buffer *out, sdb_bytes bytes) {
     sdb_buffer_append(out, bytes.data, bytes.size);
 }
 
-void sdb_decode_fail(sdb_decoder *decoder) {
-    decoder->left = 0;
-    decoder->failed = true;
-}
-
 static const void *take(sdb_decoder *decoder, size_t size) {
     decoder->next += size;
     decoder->left -= size;
     return decoder->next - size;
-}
-
-uint64_t sdb_decode_varint(sdb_decoder *decoder) {
-    uint64_t number = 0;
-    for (unsigned shift = 0; shift < 64 && decoder->left; shift += 7) {
-        uint8_t byte = *(const uint8_t *)take(decoder, 1);
-        number |= (uint64_t)(byte & 0x7F) << shift;
-        if (byte < 0x80) return number;
-    }
-    sdb_decode_fail(decoder);
-    return 0;
 }
 
 uint64_t sdb_decode_bounded(sdb_decoder *decoder, uint64_t limit) {

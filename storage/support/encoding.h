@@ -5,6 +5,16 @@
 
 #include "storage/support/buffer.h"
 
+enum { SDB_LONGEST_VARINT = 10 };
+
+/* Returns the number of bytes written. */
+static inline size_t sdb_varint_write(uint8_t *out, uint64_t number) {
+    size_t size = 0;
+    for (; number >= 0x80; number >>= 7) out[size++] = (uint8_t)(number | 0x80);
+    out[size] = (uint8_t)number;
+    return size + 1;
+}
+
 void sdb_varint_append(sdb_buffer *out, uint64_t number);
 
 /* The size as a varint, then the bytes. */
@@ -21,8 +31,22 @@ static inline sdb_decoder sdb_decoder_of(sdb_bytes bytes) {
     return (sdb_decoder){bytes.data, bytes.size, false};
 }
 
-void sdb_decode_fail(sdb_decoder *decoder);
-uint64_t sdb_decode_varint(sdb_decoder *decoder);
+static inline void sdb_decode_fail(sdb_decoder *decoder) {
+    decoder->left = 0;
+    decoder->failed = true;
+}
+
+static inline uint64_t sdb_decode_varint(sdb_decoder *decoder) {
+    uint64_t number = 0;
+    for (unsigned shift = 0; shift < 64 && decoder->left; shift += 7) {
+        uint8_t byte = *decoder->next++;
+        decoder->left--;
+        number |= (uint64_t)(byte & 0x7F) << shift;
+        if (byte < 0x80) return number;
+    }
+    sdb_decode_fail(decoder);
+    return 0;
+}
 
 /* A varint that is at most `limit`. */
 uint64_t sdb_decode_bounded(sdb_decoder *decoder, uint64_t limit);

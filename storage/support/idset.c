@@ -77,21 +77,22 @@ static uint64_t *word_of(sdb_chunk *chunk, uint64_t id) {
     return &chunk->words[id % SDB_CHUNK_IDS / 64];
 }
 
-bool sdb_idset_add(sdb_idset *set, uint64_t id) {
+uint64_t sdb_idset_add_bits(sdb_idset *set, uint64_t id, uint64_t bits) {
     uint64_t *word = word_of(chunk_to_write(set, id / SDB_CHUNK_IDS), id);
-    if (!word || (*word & sdb_bit(id))) return false;
-    *word |= sdb_bit(id);
-    return true;
+    if (!word) return 0;
+    bits &= ~*word;
+    *word |= bits;
+    return bits;
+}
+
+bool sdb_idset_add(sdb_idset *set, uint64_t id) {
+    return sdb_idset_add_bits(set, id, sdb_bit(id)) != 0;
 }
 
 void sdb_idset_add_range(sdb_idset *set, uint64_t first, uint64_t count) {
-    while (count) {
-        uint64_t *word = word_of(chunk_to_write(set, first / SDB_CHUNK_IDS), first);
-        if (!word) return;
-        uint64_t span = sdb_span_in_word(first, count);
-        *word |= sdb_bit_span(first, span);
-        first += span;
-        count -= span;
+    for (uint64_t span; count && !set->failed; first += span, count -= span) {
+        span = sdb_span_in_word(first, count);
+        sdb_idset_add_bits(set, first, sdb_bit_span(first, span));
     }
 }
 

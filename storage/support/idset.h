@@ -63,6 +63,9 @@ typedef struct sdb_idset {
 
 /* True if the id was not there before. */
 bool sdb_idset_add(sdb_idset *set, uint64_t id);
+
+/* Adds `bits` of the word that holds `id`, and returns those that were not there before. */
+uint64_t sdb_idset_add_bits(sdb_idset *set, uint64_t id, uint64_t bits);
 void sdb_idset_add_range(sdb_idset *set, uint64_t first, uint64_t count);
 void sdb_idset_add_chunk(sdb_idset *set, const sdb_chunk *chunk);
 void sdb_idset_add_keys(sdb_idset *set, const sdb_map *map);

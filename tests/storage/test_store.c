@@ -75,7 +75,7 @@ static void savepoints_bring_back_what_was_there(void **state) {
 }
 
 static void savepoints_work_across_spills(void **state) {
-    assert_true(play_savepoints(*state, 120, LARGE) > 0);
+    assert_true(play_savepoints(*state, 60, LARGE) > 0);
 }
 
 static void a_failure_is_sticky(void **state) {

@@ -79,10 +79,10 @@ static void columns_match_an_array(void **state) {
 
 static void blobs_match_an_array(void **state) {
     fixture *fx = *state;
-    enum { OWNERS = 300, LONGEST = 3000 };
+    enum { OWNERS = 1100, LONGEST = 3000 };
     static uint8_t values[OWNERS][LONGEST];
     size_t sizes[OWNERS] = {0};
-    for (int step = 1; step <= 6000; step++) {
+    for (int step = 1; step <= 12000; step++) {
         uint64_t id = 1 + random_below(&fx->random, OWNERS - 1);
         size_t offset = random_below(&fx->random, sizes[id] + 1);
         size_t removed = random_below(&fx->random, sizes[id] - offset + 1);
