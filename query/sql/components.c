@@ -6,6 +6,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { MOST_COLUMNS = 2000 }; /* SQLite's default limit, which other tools have too */
 
@@ -87,22 +88,29 @@ static void index_references(sdb_sql *sql, const table *of) {
     }
 }
 
+/* Fills in the field's columns and returns how many there are. */
+static size_t read_field(sdb_filling *filling, const sdb_field *field, scn_id id, scn_value *out) {
+    const table *of = filling->context;
+    sdb_bytes stored = sdb_field_stored(filling->txn, of->type, field, id);
+    size_t count = spread(of, field);
+    if (!count) *out = sdb_field_decode(filling->txn, field, stored, &filling->into.arena);
+    for (size_t i = 0; i < count && stored.size == field->size; i++) {
+        float element;
+        memcpy(&element, (const char *)stored.data + i * sizeof element, sizeof element);
+        out[i] = (scn_value){SCN_KIND_FLOAT32, .real = element};
+    }
+    return count ? count : 1;
+}
+
 static void add_components(sdb_filling *filling, const sdb_chunk *chunk) {
     const table *of = filling->context;
-    const sdb_type *type = of->type;
     SDB_EACH_ID(id, chunk) {
         scn_value *next = of->row;
         *next++ = sdb_sql_integer(id);
-        for (const sdb_field *field = type->fields; field < type->fields + type->field_count;
-             field++) {
-            scn_value value = sdb_field_read(filling->txn, type, field, id, &filling->into.arena);
-            if (sdb_store_failed(&filling->txn->store)) return;
-            size_t count = spread(of, field);
-            if (!count) *next++ = value;
-            for (size_t i = 0; i < count; i++) *next++ = ((const scn_value *)value.data)[i];
-        }
+        for (size_t i = 0; i < of->type->field_count; i++)
+            next += read_field(filling, &of->type->fields[i], id, next);
+        if (sdb_store_failed(&filling->txn->store) || !sdb_sql_ok(filling->into.sql)) return;
         sdb_inserter_add(&filling->into, of->row);
-        if (!sdb_sql_ok(filling->into.sql)) return;
     }
 }
 

@@ -1,12 +1,7 @@
 #include "query/sql/connection.h"
 
-#include "scenedb/query.h"
 #include "storage/platform/platform.h"
-#include "storage/support/number.h"
-#include "storage/support/text.h"
 
-#include <inttypes.h>
-#include <math.h>
 #include <stdlib.h>
 
 enum { STEPS_PER_REPORT = 100000, BUSY_TIMEOUT_MS = 1000 };
@@ -108,99 +103,4 @@ bool sdb_sql_step(sdb_sql *sql, sqlite3_stmt *statement) {
     if (sqlite3_step(statement) == SQLITE_ROW) return true;
     sdb_sql_check(sql, sqlite3_reset(statement));
     return false;
-}
-
-/* ---- Values ---- */
-
-static bool is_well_formed(sdb_sql *sql, const scn_value *value) {
-    bool has_data = value->kind == SCN_KIND_STRING || value->kind == SCN_KIND_BYTES ||
-                    value->kind == SCN_KIND_LIST;
-    if ((unsigned)value->kind <= SCN_KIND_LIST && (!has_data || value->data || !value->size))
-        return true;
-    sdb_sql_fail(sql, SCN_MISUSE, "a value has an unknown kind, or a size but no data");
-    return false;
-}
-
-static void append_json_float(sdb_buffer *out, const scn_value *value) {
-    char text[SDB_NUMBER_TEXT_SIZE];
-    if (isnan(value->real))
-        sdb_buffer_append_text(out, "null");
-    else if (isinf(value->real))
-        sdb_buffer_append_text(out, value->real < 0 ? "-9e999" : "9e999");
-    else if (value->kind == SCN_KIND_FLOAT32)
-        sdb_buffer_append(out, text, sdb_format_f32((float)value->real, text));
-    else
-        sdb_buffer_append(out, text, sdb_format_f64(value->real, text));
-}
-
-/* In capitals, like SQL's hex(). */
-static void append_json_bytes(sdb_buffer *out, const uint8_t *bytes, size_t size) {
-    static const uint8_t digits[] = "0123456789ABCDEF";
-    sdb_buffer_append_byte(out, '"');
-    for (size_t i = 0; i < size; i++) {
-        sdb_buffer_append_byte(out, digits[bytes[i] / 16]);
-        sdb_buffer_append_byte(out, digits[bytes[i] % 16]);
-    }
-    sdb_buffer_append_byte(out, '"');
-}
-
-static void append_json(sdb_sql *sql, sdb_buffer *out, const scn_value *value, int depth) {
-    if (depth > SCN_MAX_NESTING)
-        sdb_sql_fail(sql, SCN_LIMIT, "lists nest more than %d deep", SCN_MAX_NESTING);
-    if (!is_well_formed(sql, value) || !sdb_sql_ok(sql)) return;
-    switch (value->kind) {
-    case SCN_KIND_NULL: sdb_buffer_append_text(out, "null"); break;
-    case SCN_KIND_BOOL: sdb_buffer_append_text(out, value->integer ? "true" : "false"); break;
-    case SCN_KIND_INT:
-    case SCN_KIND_ENTITY: sdb_buffer_printf(out, "%" PRId64, value->integer); break;
-    case SCN_KIND_UINT: sdb_buffer_printf(out, "%" PRIu64, (uint64_t)value->integer); break;
-    case SCN_KIND_FLOAT:
-    case SCN_KIND_FLOAT32: append_json_float(out, value); break;
-    case SCN_KIND_STRING: sdb_text_quote(out, value->size ? value->data : "", value->size); break;
-    case SCN_KIND_BYTES: append_json_bytes(out, value->data, value->size); break;
-    case SCN_KIND_LIST:
-        sdb_buffer_append_byte(out, '[');
-        for (size_t i = 0; i < value->size; i++) {
-            if (i) sdb_buffer_append_byte(out, ',');
-            append_json(sql, out, (const scn_value *)value->data + i, depth + 1);
-        }
-        sdb_buffer_append_byte(out, ']');
-    }
-}
-
-static int bind_json(sdb_sql *sql, sqlite3_stmt *statement, int parameter, const scn_value *list) {
-    sdb_buffer json = {0};
-    append_json(sql, &json, list, 0);
-    if (!json.failed && sdb_sql_ok(sql))
-        return sqlite3_bind_text64(statement, parameter, json.data, json.size, free, SQLITE_UTF8);
-    sdb_buffer_free(&json);
-    return SQLITE_NOMEM;
-}
-
-static int bind_value(sdb_sql *sql, sqlite3_stmt *statement, int parameter, const scn_value *value,
-                      sqlite3_destructor_type lifetime) {
-    const void *data = value->size ? value->data : ""; /* SQLite takes NULL for a null */
-    switch (value->kind) {
-    case SCN_KIND_UINT:
-        if (value->integer < 0)
-            return sqlite3_bind_double(statement, parameter, (double)(uint64_t)value->integer);
-        /* fall through */
-    case SCN_KIND_BOOL:
-    case SCN_KIND_INT:
-    case SCN_KIND_ENTITY: return sqlite3_bind_int64(statement, parameter, value->integer);
-    case SCN_KIND_FLOAT:
-    case SCN_KIND_FLOAT32: return sqlite3_bind_double(statement, parameter, value->real);
-    case SCN_KIND_STRING:
-        return sqlite3_bind_text64(statement, parameter, data, value->size, lifetime, SQLITE_UTF8);
-    case SCN_KIND_BYTES:
-        return sqlite3_bind_blob64(statement, parameter, data, value->size, lifetime);
-    case SCN_KIND_LIST: return bind_json(sql, statement, parameter, value);
-    default: return sqlite3_bind_null(statement, parameter);
-    }
-}
-
-void sdb_sql_bind(sdb_sql *sql, sqlite3_stmt *statement, int parameter, const scn_value *value,
-                  sqlite3_destructor_type lifetime) {
-    if (sdb_sql_ok(sql) && is_well_formed(sql, value))
-        sdb_sql_check(sql, bind_value(sql, statement, parameter, value, lifetime));
 }

@@ -41,10 +41,6 @@ sqlite3_stmt *sdb_sql_prepare(sdb_sql *sql, const char *format, ...);
 /* True at a row. At the end it resets the statement. */
 bool sdb_sql_step(sdb_sql *sql, sqlite3_stmt *statement);
 
-/* Binds a list as JSON. `lifetime` is SQLite's, for strings and bytes. */
-void sdb_sql_bind(sdb_sql *sql, sqlite3_stmt *statement, int parameter, const scn_value *value,
-                  sqlite3_destructor_type lifetime);
-
 static inline scn_value sdb_sql_integer(uint64_t number) {
     return (scn_value){SCN_KIND_INT, (int64_t)number};
 }

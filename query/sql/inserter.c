@@ -1,55 +1,131 @@
 #include "query/sql/inserter.h"
 
+#include "query/sql/values.h"
+
 #include <stdlib.h>
 #include <string.h>
 
-enum { VALUES_PER_STATEMENT = 512 };
+enum { WAITING_VALUES = 2048 }; /* no fewer than the columns of a table */
 
-static size_t rows_per_statement(const sdb_inserter *inserter) {
-    if (inserter->bulky || inserter->width > VALUES_PER_STATEMENT) return 1;
-    return VALUES_PER_STATEMENT / inserter->width;
+/* ---- The virtual table of waiting rows ---- */
+
+typedef struct waiting_table {
+    sqlite3_vtab base;
+    const sdb_inserter *inserter;
+} waiting_table;
+
+typedef struct waiting_cursor {
+    sqlite3_vtab_cursor base;
+    const scn_value *row, *end;
+    size_t width;
+} waiting_cursor;
+
+static int connect_table(sqlite3 *db, void *context, int count, const char *const *arguments,
+                         sqlite3_vtab **out_table, char **out_message) {
+    (void)count, (void)arguments, (void)out_message;
+    const sdb_inserter *inserter = context;
+    sdb_buffer text = {0};
+    for (size_t i = 0; i < inserter->width; i++)
+        sdb_buffer_printf(&text, "%sc%zu", i ? ", " : "CREATE TABLE x(", i);
+    sdb_buffer_append(&text, ")", sizeof ")");
+    int code = text.failed ? SQLITE_NOMEM : sqlite3_declare_vtab(db, text.data);
+    sdb_buffer_free(&text);
+    if (code != SQLITE_OK) return code;
+    waiting_table *table = calloc(1, sizeof *table);
+    if (!table) return SQLITE_NOMEM;
+    table->inserter = inserter;
+    *out_table = &table->base;
+    return SQLITE_OK;
 }
 
-static sqlite3_stmt *prepare(const sdb_inserter *inserter, size_t rows) {
-    sdb_buffer values = {0};
-    for (size_t i = 1; i < rows * inserter->width; i++)
-        sdb_buffer_append_text(&values, i % inserter->width ? ", ?" : "), (?");
-    const char *text = sdb_buffer_text(&values);
-    if (values.failed) sdb_sql_no_memory(inserter->sql);
+static int disconnect_table(sqlite3_vtab *table) {
+    free(table);
+    return SQLITE_OK;
+}
+
+static int plan_scan(sqlite3_vtab *table, sqlite3_index_info *plan) {
+    (void)table, (void)plan;
+    return SQLITE_OK;
+}
+
+static int open_cursor(sqlite3_vtab *table, sqlite3_vtab_cursor **out_cursor) {
+    (void)table;
+    waiting_cursor *cursor = calloc(1, sizeof *cursor);
+    *out_cursor = (sqlite3_vtab_cursor *)cursor;
+    return cursor ? SQLITE_OK : SQLITE_NOMEM;
+}
+
+static int close_cursor(sqlite3_vtab_cursor *cursor) {
+    free(cursor);
+    return SQLITE_OK;
+}
+
+static int start_scan(sqlite3_vtab_cursor *base, int plan, const char *plan_text, int count,
+                      sqlite3_value **arguments) {
+    (void)plan, (void)plan_text, (void)count, (void)arguments;
+    waiting_cursor *cursor = (waiting_cursor *)base;
+    const sdb_inserter *inserter = ((waiting_table *)base->pVtab)->inserter;
+    cursor->width = inserter->width;
+    cursor->row = inserter->waiting;
+    cursor->end = cursor->row + inserter->waiting_rows * cursor->width;
+    return SQLITE_OK;
+}
+
+static int next_row(sqlite3_vtab_cursor *base) {
+    waiting_cursor *cursor = (waiting_cursor *)base;
+    cursor->row += cursor->width;
+    return SQLITE_OK;
+}
+
+static int at_end(sqlite3_vtab_cursor *base) {
+    waiting_cursor *cursor = (waiting_cursor *)base;
+    return cursor->row == cursor->end;
+}
+
+static int give_column(sqlite3_vtab_cursor *base, sqlite3_context *result, int column) {
+    return sdb_sql_result(result, &((waiting_cursor *)base)->row[column]);
+}
+
+static const sqlite3_module waiting_module = {.xConnect = connect_table,
+                                              .xBestIndex = plan_scan,
+                                              .xDisconnect = disconnect_table,
+                                              .xOpen = open_cursor,
+                                              .xClose = close_cursor,
+                                              .xFilter = start_scan,
+                                              .xNext = next_row,
+                                              .xEof = at_end,
+                                              .xColumn = give_column};
+
+/* ---- Inserting ---- */
+
+static bool start(sdb_inserter *inserter) {
+    sdb_sql *sql = inserter->sql;
+    if (!sdb_sql_ok(sql)) return false;
+    sdb_sql_check(sql, sqlite3_create_module(sql->db, "waiting", &waiting_module, inserter));
     /* OR FAIL spares SQLite a statement journal; a failure ends the whole transaction anyway. */
-    sqlite3_stmt *statement = sdb_sql_prepare(
-        inserter->sql, "INSERT OR FAIL INTO \"%w\" VALUES (?%s)", inserter->table, text);
-    sdb_buffer_free(&values);
-    return statement;
+    inserter->insert =
+        sdb_sql_prepare(sql, "INSERT OR FAIL INTO \"%w\" SELECT * FROM waiting", inserter->table);
+    inserter->waiting = malloc(WAITING_VALUES * sizeof(scn_value));
+    if (!inserter->waiting) sdb_sql_no_memory(sql);
+    return inserter->waiting != NULL;
 }
 
-static void insert(sdb_inserter *inserter, sqlite3_stmt **statement, const scn_value *values,
-                   size_t rows) {
-    if (!*statement) *statement = prepare(inserter, rows);
-    for (size_t i = 0; i < rows * inserter->width; i++)
-        sdb_sql_bind(inserter->sql, *statement, (int)i + 1, &values[i], SQLITE_STATIC);
-    sdb_sql_step(inserter->sql, *statement);
-}
-
-void sdb_inserter_add(sdb_inserter *inserter, const scn_value *row) {
-    size_t row_size = inserter->width * sizeof *row, rows = rows_per_statement(inserter);
-    if (!inserter->waiting) inserter->waiting = malloc(rows * row_size);
-    if (!inserter->waiting) {
-        sdb_sql_no_memory(inserter->sql);
-        return;
-    }
-    memcpy(inserter->waiting + inserter->waiting_rows * inserter->width, row, row_size);
-    if (++inserter->waiting_rows < rows) return;
-    insert(inserter, &inserter->many, inserter->waiting, rows);
+static void flush(sdb_inserter *inserter) {
+    if (inserter->waiting_rows) sdb_sql_step(inserter->sql, inserter->insert);
     inserter->waiting_rows = 0;
     sdb_arena_reset(&inserter->arena);
 }
 
+void sdb_inserter_add(sdb_inserter *inserter, const scn_value *row) {
+    if (!inserter->waiting && !start(inserter)) return;
+    size_t width = inserter->width;
+    memcpy(inserter->waiting + inserter->waiting_rows++ * width, row, width * sizeof *row);
+    if (inserter->bulky || (inserter->waiting_rows + 1) * width > WAITING_VALUES) flush(inserter);
+}
+
 void sdb_inserter_finish(sdb_inserter *inserter) {
-    for (size_t row = 0; row < inserter->waiting_rows; row++)
-        insert(inserter, &inserter->one, inserter->waiting + row * inserter->width, 1);
-    sqlite3_finalize(inserter->one);
-    sqlite3_finalize(inserter->many);
+    flush(inserter);
+    sqlite3_finalize(inserter->insert);
     free(inserter->waiting);
     sdb_arena_free(&inserter->arena);
 }

@@ -1,11 +1,12 @@
-/* Inserts rows many to a statement, which is about twice as fast as one each. */
+/* Inserts rows in bulk. They wait in a virtual table that one INSERT ... SELECT then empties, which
+ * is much faster than binding each value. A connection has one inserter at a time. */
 #ifndef SDB_SQL_INSERTER_H
 #define SDB_SQL_INSERTER_H
 
 #include "query/sql/connection.h"
 #include "storage/support/arena.h"
 
-/* Start with the members up to `bulky` set. */
+/* Start with the members up to `bulky` set. It must not move after its first row. */
 typedef struct sdb_inserter {
     sdb_sql *sql;
     const char *table;
@@ -14,7 +15,7 @@ typedef struct sdb_inserter {
     sdb_arena arena; /* for what the next row points to */
     scn_value *waiting;
     size_t waiting_rows;
-    sqlite3_stmt *one, *many;
+    sqlite3_stmt *insert;
 } sdb_inserter;
 
 /* Takes `width` values. What they point to must last until the inserter finishes, or be in its

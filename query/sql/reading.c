@@ -2,6 +2,7 @@
 
 #include "query/rows.h"
 #include "query/sql/guard.h"
+#include "query/sql/values.h"
 #include "storage/support/text.h"
 
 #include <stdlib.h>
@@ -186,6 +187,18 @@ static int last_numbered_parameter(sqlite3_stmt *statement) {
     return last;
 }
 
+static bool check_value(sdb_sql *sql, const scn_value *value, int depth) {
+    bool is_list = value->kind == SCN_KIND_LIST;
+    bool has_data = is_list || value->kind == SCN_KIND_STRING || value->kind == SCN_KIND_BYTES;
+    if ((unsigned)value->kind > SCN_KIND_LIST || (has_data && value->size && !value->data))
+        sdb_sql_fail(sql, SCN_MISUSE, "a parameter has an unknown kind, or a size but no data");
+    if (depth > SCN_MAX_NESTING)
+        sdb_sql_fail(sql, SCN_LIMIT, "lists nest more than %d deep", SCN_MAX_NESTING);
+    for (size_t i = 0; is_list && i < value->size && sdb_sql_ok(sql); i++)
+        check_value(sql, (const scn_value *)value->data + i, depth + 1);
+    return sdb_sql_ok(sql);
+}
+
 static void bind_parameters(sdb_reading *reading, const scn_named_value *given, size_t count) {
     sqlite3_stmt *statement = reading->statement;
     int last_numbered = last_numbered_parameter(statement);
@@ -194,8 +207,8 @@ static void bind_parameters(sdb_reading *reading, const scn_named_value *given, 
          i++) {
         const char *name = sqlite3_bind_parameter_name(statement, i);
         const scn_value *value = find_parameter(given, count, name, &next_unnamed);
-        if (value)
-            sdb_sql_bind(&reading->sql, statement, i, value, SQLITE_TRANSIENT);
+        if (value && check_value(&reading->sql, value, 0))
+            sdb_sql_check(&reading->sql, sdb_sql_bind(statement, i, value));
         else if (name || i > last_numbered)
             sdb_sql_fail(&reading->sql, SCN_INVALID, "the parameter %s has no value",
                          name ? name : "?");

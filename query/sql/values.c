@@ -1,0 +1,116 @@
+#include "query/sql/values.h"
+
+#include "storage/support/number.h"
+#include "storage/support/text.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+/* SQLite takes a NULL pointer for a null. */
+static const void *data_of(const scn_value *value) { return value->size ? value->data : ""; }
+
+static void append_json_float(sdb_buffer *out, const scn_value *value) {
+    char text[SDB_NUMBER_TEXT_SIZE];
+    if (isnan(value->real))
+        sdb_buffer_append_text(out, "null");
+    else if (isinf(value->real))
+        sdb_buffer_append_text(out, value->real < 0 ? "-9e999" : "9e999");
+    else if (value->kind == SCN_KIND_FLOAT32)
+        sdb_buffer_append(out, text, sdb_format_f32((float)value->real, text));
+    else
+        sdb_buffer_append(out, text, sdb_format_f64(value->real, text));
+}
+
+/* In capitals, like SQL's hex(). */
+static void append_json_bytes(sdb_buffer *out, const uint8_t *bytes, size_t size) {
+    static const uint8_t digits[] = "0123456789ABCDEF";
+    sdb_buffer_append_byte(out, '"');
+    for (size_t i = 0; i < size; i++) {
+        sdb_buffer_append_byte(out, digits[bytes[i] / 16]);
+        sdb_buffer_append_byte(out, digits[bytes[i] % 16]);
+    }
+    sdb_buffer_append_byte(out, '"');
+}
+
+static void append_json(sdb_buffer *out, const scn_value *value) {
+    switch (value->kind) {
+    case SCN_KIND_NULL: sdb_buffer_append_text(out, "null"); break;
+    case SCN_KIND_BOOL: sdb_buffer_append_text(out, value->integer ? "true" : "false"); break;
+    case SCN_KIND_INT:
+    case SCN_KIND_ENTITY: sdb_buffer_printf(out, "%" PRId64, value->integer); break;
+    case SCN_KIND_UINT: sdb_buffer_printf(out, "%" PRIu64, (uint64_t)value->integer); break;
+    case SCN_KIND_FLOAT:
+    case SCN_KIND_FLOAT32: append_json_float(out, value); break;
+    case SCN_KIND_STRING: sdb_text_quote(out, data_of(value), value->size); break;
+    case SCN_KIND_BYTES: append_json_bytes(out, value->data, value->size); break;
+    case SCN_KIND_LIST:
+        sdb_buffer_append_byte(out, '[');
+        for (size_t i = 0; i < value->size; i++) {
+            if (i) sdb_buffer_append_byte(out, ',');
+            append_json(out, (const scn_value *)value->data + i);
+        }
+        sdb_buffer_append_byte(out, ']');
+    }
+}
+
+/* False when out of memory. */
+static bool json_of(const scn_value *list, sdb_buffer *out) {
+    *out = (sdb_buffer){0};
+    append_json(out, list);
+    if (!out->failed) return true;
+    sdb_buffer_free(out);
+    return false;
+}
+
+int sdb_sql_bind(sqlite3_stmt *statement, int parameter, const scn_value *value) {
+    sdb_buffer json;
+    switch (value->kind) {
+    case SCN_KIND_UINT:
+        if (value->integer < 0)
+            return sqlite3_bind_double(statement, parameter, (double)(uint64_t)value->integer);
+        /* fall through */
+    case SCN_KIND_BOOL:
+    case SCN_KIND_INT:
+    case SCN_KIND_ENTITY: return sqlite3_bind_int64(statement, parameter, value->integer);
+    case SCN_KIND_FLOAT:
+    case SCN_KIND_FLOAT32: return sqlite3_bind_double(statement, parameter, value->real);
+    case SCN_KIND_STRING:
+        return sqlite3_bind_text64(statement, parameter, data_of(value), value->size,
+                                   SQLITE_TRANSIENT, SQLITE_UTF8);
+    case SCN_KIND_BYTES:
+        return sqlite3_bind_blob64(statement, parameter, data_of(value), value->size,
+                                   SQLITE_TRANSIENT);
+    case SCN_KIND_LIST:
+        if (!json_of(value, &json)) return SQLITE_NOMEM;
+        return sqlite3_bind_text64(statement, parameter, json.data, json.size, free, SQLITE_UTF8);
+    default: return sqlite3_bind_null(statement, parameter);
+    }
+}
+
+static int result_json(sqlite3_context *result, const scn_value *list) {
+    sdb_buffer json;
+    if (!json_of(list, &json)) return SQLITE_NOMEM;
+    sqlite3_result_text64(result, json.data, json.size, free, SQLITE_UTF8);
+    return SQLITE_OK;
+}
+
+int sdb_sql_result(sqlite3_context *result, const scn_value *value) {
+    switch (value->kind) {
+    case SCN_KIND_NULL: break;
+    case SCN_KIND_BOOL:
+    case SCN_KIND_INT:
+    case SCN_KIND_ENTITY: sqlite3_result_int64(result, value->integer); break;
+    case SCN_KIND_UINT: sqlite3_result_double(result, (double)(uint64_t)value->integer); break;
+    case SCN_KIND_FLOAT:
+    case SCN_KIND_FLOAT32: sqlite3_result_double(result, value->real); break;
+    case SCN_KIND_STRING:
+        sqlite3_result_text64(result, data_of(value), value->size, SQLITE_STATIC, SQLITE_UTF8);
+        break;
+    case SCN_KIND_BYTES:
+        sqlite3_result_blob64(result, data_of(value), value->size, SQLITE_STATIC);
+        break;
+    case SCN_KIND_LIST: return result_json(result, value);
+    }
+    return SQLITE_OK;
+}
