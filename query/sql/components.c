@@ -124,6 +124,7 @@ static void fill(sdb_sql *sql, scn_txn *txn, table *of, const sdb_idset *stale) 
                            of};
     for (size_t i = 0; i < of->type->field_count; i++)
         filling.into.bulky |= of->type->fields[i].count != 0;
+    filling.into.appends = !stale;
     of->row = malloc(of->width * sizeof *of->row);
     if (!of->row)
         sdb_sql_no_memory(sql);

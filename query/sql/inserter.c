@@ -119,7 +119,12 @@ static void flush(sdb_inserter *inserter) {
 void sdb_inserter_add(sdb_inserter *inserter, const scn_value *row) {
     if (!inserter->waiting && !start(inserter)) return;
     size_t width = inserter->width;
-    memcpy(inserter->waiting + inserter->waiting_rows++ * width, row, width * sizeof *row);
+    scn_value *waiting = inserter->waiting + inserter->waiting_rows++ * width;
+    memcpy(waiting, row, width * sizeof *row);
+    /* Given a null, SQLite takes the next row id without searching for its place. */
+    if (inserter->appends && row->integer == inserter->last_row_id + 1)
+        waiting->kind = SCN_KIND_NULL;
+    inserter->last_row_id = row->integer;
     if (inserter->bulky || (inserter->waiting_rows + 1) * width > WAITING_VALUES) flush(inserter);
 }
 

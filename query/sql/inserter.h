@@ -6,12 +6,15 @@
 #include "query/sql/connection.h"
 #include "storage/support/arena.h"
 
-/* Start with the members up to `bulky` set. It must not move after its first row. */
+/* Start with the members up to `appends` set. It must not move after its first row. */
 typedef struct sdb_inserter {
     sdb_sql *sql;
     const char *table;
     size_t width;
-    bool bulky;      /* rows may take much memory, so none is kept waiting */
+    bool bulky; /* rows may take much memory, so none is kept waiting */
+    /* The first column is the row id, ascending, and the table starts empty. */
+    bool appends;
+    int64_t last_row_id;
     sdb_arena arena; /* for what the next row points to */
     scn_value *waiting;
     size_t waiting_rows;

@@ -165,6 +165,7 @@ void sdb_tables_build(sdb_sql *sql, scn_txn *txn) {
     sdb_filling entities = entities_filling(sql, txn);
     sdb_filling tags = tags_filling(sql, txn);
     sdb_filling groups = groups_filling(sql, txn);
+    entities.into.appends = true;
     sdb_fill_all(&entities);
     sdb_fill_some(&tags, &tagged);
     sdb_fill_all(&groups);

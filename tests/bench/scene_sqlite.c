@@ -52,7 +52,7 @@ void sqlite_reset(bench_scene *scene) {
                 "CREATE TABLE tag(tag INT, id INT, PRIMARY KEY(tag, id)) WITHOUT ROWID");
 }
 
-/* Each binds what follows the id, which is parameter `at`. */
+/* Each binds what follows the id, from the parameter after `at` on. */
 typedef void bind_row(sqlite3_stmt *insert, int at, const bench_scene *scene, uint32_t slot);
 
 static void bind_entity(sqlite3_stmt *insert, int at, const bench_scene *scene, uint32_t slot) {
@@ -78,6 +78,7 @@ typedef struct table {
     bind_row *bind;
     bool needs_health;
     uint8_t needs_tags;
+    bool numbers_itself; /* its rows have no parameter for the id */
 } table;
 
 static sqlite3_stmt *prepare_insert(sqlite3 *db, const table *into, size_t rows) {
@@ -95,8 +96,9 @@ static void insert_rows(const bench_scene *scene, const table *into, sqlite3_stm
                         const uint32_t *slots, int count) {
     int width = sqlite3_bind_parameter_count(insert) / count;
     for (int row = 0; row < count; row++) {
-        sql_bind(insert, 1 + row * width, scene->entities[slots[row]].id);
-        if (into->bind) into->bind(insert, 1 + row * width, scene, slots[row]);
+        int at = row * width;
+        if (!into->numbers_itself) sql_bind(insert, ++at, scene->entities[slots[row]].id);
+        if (into->bind) into->bind(insert, at, scene, slots[row]);
     }
     sql_run(insert);
 }
@@ -128,7 +130,12 @@ void sqlite_insert(bench_scene *scene, const uint32_t *slots, size_t count) {
                                    {"tag", "(0, ?)", .needs_tags = 1 << ENEMY},
                                    {"tag", "(1, ?)", .needs_tags = 1 << DEAD},
                                    {"tag", "(2, ?)", .needs_tags = 1 << BOSS}};
-    for (size_t i = 0; i < COUNT_OF(tables); i++) fill_table(scene, &tables[i], slots, count);
+    /* Ids that count up from 1 are best left to SQLite, which then appends without a search. */
+    static const table whole[] = {
+        {"entity", "(NULL, ?, ?, ?)", bind_entity, .numbers_itself = true},
+        {"transform", "(NULL, ?)", bind_transform, .numbers_itself = true}};
+    for (size_t i = 0; i < COUNT_OF(tables); i++)
+        fill_table(scene, !slots && i < COUNT_OF(whole) ? &whole[i] : &tables[i], slots, count);
 }
 
 void sqlite_load(bench_scene *scene) {
