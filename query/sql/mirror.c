@@ -81,7 +81,8 @@ static void commit(sdb_sql *sql, scn_txn *txn) {
     sdb_sql_run(sql, "COMMIT");
 }
 
-/* A draft is thrown away after any failure, so it needs neither a journal nor SQLite's syncs. */
+/* A draft is thrown away after any failure, so it needs neither a journal nor SQLite's syncs.
+ * Larger pages would build faster but catch up more slowly. */
 static scn_status build(const scn_mirror *mirror, const char *path, const char *journal_mode,
                         sdb_head *out_head, scn_error *error) {
     sdb_draft *draft;
@@ -91,8 +92,9 @@ static scn_status build(const scn_mirror *mirror, const char *path, const char *
     if (scn_txn_begin_read(mirror->db, &txn, &sql.failure) == SCN_OK) {
         *out_head = txn->store.head;
         sdb_sql_open(&sql, sdb_draft_path(draft), true);
-        sdb_sql_run(&sql, "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;"
-                          "PRAGMA locking_mode = EXCLUSIVE; PRAGMA cache_size = -32768; BEGIN");
+        sdb_sql_run(&sql,
+                    "PRAGMA page_size = 8192; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;"
+                    "PRAGMA locking_mode = EXCLUSIVE; PRAGMA cache_size = -32768; BEGIN");
         sdb_tables_build(&sql, txn);
         commit(&sql, txn);
         sdb_sql_run(&sql, "PRAGMA journal_mode = %s", journal_mode);
