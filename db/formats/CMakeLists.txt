@@ -1,0 +1,7 @@
+if(SCENEDB_FORMATS)
+  scenedb_add_sources(. dump gltf godot unity diff)
+  scenedb_use(scenedb_objects libyajl-dev yajl/yajl_parse.h yajl)
+  scenedb_use(scenedb_objects libyaml-dev yaml.h yaml)
+else()
+  target_sources(scenedb_objects PRIVATE names.c absent/unsupported.c)
+endif()

@@ -1,0 +1,36 @@
+/* What a build without SCENEDB_FORMATS has in place of import, export and diff. */
+#include "db/txn.h"
+#include "scenedb/formats.h"
+
+static scn_status refuse(scn_txn *txn, const char *what) {
+    SDB_TRY(sdb_txn_enter(txn));
+    return sdb_txn_fail(txn, SCN_UNSUPPORTED, "%s needs a scenedb built with SCENEDB_FORMATS",
+                        what);
+}
+
+scn_status scn_file_import(scn_txn *txn, const char *path, const scn_import_options *options,
+                           scn_import_report *report) {
+    (void)path, (void)options, (void)report;
+    return refuse(txn, "import");
+}
+
+scn_status scn_file_export(scn_txn *txn, const char *path, const scn_export_options *options,
+                           uint64_t *out_entities) {
+    (void)path, (void)options;
+    if (out_entities) *out_entities = 0;
+    return refuse(txn, "export");
+}
+
+scn_status scn_diff_open(scn_txn *txn, const char *path, const scn_diff_options *options,
+                         scn_diff **out_diff) {
+    (void)path, (void)options;
+    if (out_diff) *out_diff = NULL;
+    return refuse(txn, "diff");
+}
+
+scn_status scn_diff_next(scn_diff *diff, const scn_difference **out_difference) {
+    (void)diff, (void)out_difference;
+    return SCN_UNSUPPORTED;
+}
+
+void scn_diff_close(scn_diff *diff) { (void)diff; }

@@ -1,0 +1,279 @@
+#include "db/formats/builder.h"
+
+#include "db/component.h"
+#include "db/entity.h"
+#include "db/formats/output.h"
+#include "db/tag.h"
+#include "scenedb/transform.h"
+
+#include <stdlib.h>
+
+enum { BATCH_ENTITIES = 2048, BATCH_BYTES = 4 << 20 };
+
+typedef struct waiting_key {
+    scn_id id;
+    scn_key key;
+} waiting_key;
+
+typedef struct waiting_tag {
+    scn_id id;
+    scn_tag_instance instance;
+} waiting_tag;
+
+/* Takes over one reference to the layout. */
+static scn_status add_rows(sdb_builder *builder, const scn_layout *layout, sdb_rows **out_rows) {
+    sdb_rows *rows = sdb_arena_alloc(&builder->lasting, 1, sizeof *rows);
+    if (!rows) {
+        sdb_layout_release(layout);
+        return sdb_no_memory(&builder->txn->error);
+    }
+    *rows = (sdb_rows){layout, sdb_layout_desc(layout), .older = builder->newest_rows};
+    *out_rows = builder->newest_rows = rows;
+    return SCN_OK;
+}
+
+scn_status sdb_builder_rows(sdb_builder *builder, const scn_layout_desc *desc,
+                            sdb_rows **out_rows) {
+    scn_layout *layout = NULL;
+    SDB_TRY(scn_layout_create(desc, &layout, &builder->txn->error));
+    return add_rows(builder, layout, out_rows);
+}
+
+scn_status sdb_builder_begin(sdb_builder *builder) {
+    builder->highest = sdb_counter_get(builder->txn, SDB_COUNTER_LAST_ID);
+    SDB_TRY(add_rows(builder, sdb_layout_retain(scn_layout_transform()), &builder->transforms));
+    return add_rows(builder, sdb_layout_retain(scn_layout_post_transform()),
+                    &builder->post_transforms);
+}
+
+void sdb_builder_end(sdb_builder *builder) {
+    for (sdb_rows *rows = builder->newest_rows; rows; rows = rows->older) {
+        sdb_layout_release(rows->layout);
+        sdb_ids_free(&rows->ids);
+        sdb_buffer_free(&rows->structs);
+    }
+    sdb_ids_free(&builder->ids);
+    sdb_ids_free(&builder->parents);
+    sdb_buffer_free(&builder->names);
+    sdb_buffer_free(&builder->keys);
+    sdb_buffer_free(&builder->tags);
+    sdb_arena_free(&builder->batch);
+    sdb_arena_free(&builder->lasting);
+}
+
+void sdb_builder_warn(sdb_builder *builder, const char *format, ...) {
+    scn_error warning;
+    va_list arguments;
+    va_start(arguments, format);
+    sdb_error_set_va(&warning, SCN_OK, format, arguments);
+    va_end(arguments);
+    sdb_db_warn(builder->txn->db, "%s: %s", builder->input->path, warning.message);
+    builder->warnings++;
+}
+
+scn_status sdb_builder_check(sdb_builder *builder, const char *what, const char *text, size_t size,
+                             size_t limit) {
+    if (memchr(text, 0, size))
+        return sdb_txn_fail(builder->txn, SCN_BAD_INPUT, "%s holds a NUL character", what);
+    return sdb_check_text(&builder->txn->error, what, text, limit);
+}
+
+static const char *copy_into(sdb_builder *builder, sdb_arena *arena, const void *data,
+                             size_t size) {
+    const char *copy = size ? sdb_arena_copy(arena, data, size) : "";
+    if (!copy) sdb_store_no_memory(&builder->txn->store);
+    return copy;
+}
+
+const char *sdb_builder_keep(sdb_builder *builder, const void *data, size_t size) {
+    const char *copy = copy_into(builder, &builder->lasting, data, size);
+    return copy ? copy : "";
+}
+
+scn_slice sdb_builder_copy(sdb_builder *builder, const void *data, size_t size) {
+    const char *copy = copy_into(builder, &builder->batch, data, size);
+    builder->waiting_bytes += size;
+    return copy ? (scn_slice){copy, size} : (scn_slice){"", 0};
+}
+
+void *sdb_builder_alloc(sdb_builder *builder, size_t count, size_t size) {
+    builder->waiting_bytes += count * size;
+    return sdb_txn_alloc(builder->txn, &builder->batch, count, size);
+}
+
+/* ---- Writing a batch ---- */
+
+/* A run of ids above all earlier ones takes the fast way in. */
+static scn_status write_entities(sdb_builder *builder) {
+    const scn_id *ids = builder->ids.items, *parents = builder->parents.items;
+    const sdb_bytes *names = builder->names.data;
+    for (size_t at = 0, run; at < builder->ids.count; at += run) {
+        run = 1;
+        if (ids[at] <= builder->highest) {
+            SDB_TRY(sdb_entity_create_as(builder->txn, ids[at], parents[at], names[at].data));
+            continue;
+        }
+        while (at + run < builder->ids.count && ids[at + run] == ids[at] + run) run++;
+        sdb_entities_create(builder->txn, ids[at], parents + at, names + at, run);
+        builder->highest = ids[at + run - 1];
+    }
+    return sdb_txn_leave_write(builder->txn, SCN_OK);
+}
+
+static scn_status write_keys(sdb_builder *builder) {
+    const waiting_key *keys = builder->keys.data;
+    for (size_t at = 0; at < builder->keys.size / sizeof *keys; at++) {
+        scn_status status = scn_entity_set_key(builder->txn, keys[at].id, &keys[at].key);
+        if (status != SCN_OK && status != SCN_EXISTS) return status;
+        builder->keys_taken += status == SCN_EXISTS;
+    }
+    return SCN_OK;
+}
+
+static scn_status write_tags(sdb_builder *builder) {
+    const waiting_tag *tags = builder->tags.data;
+    for (size_t at = 0; at < builder->tags.size / sizeof *tags; at++) {
+        scn_tag_instance instance = tags[at].instance;
+        SDB_TRY(sdb_tag_add_as(builder->txn, tags[at].id, instance.tag, instance.key));
+    }
+    if (!builder->tag || !builder->ids.count) return SCN_OK;
+    return scn_tag_add(builder->txn, builder->tag, builder->ids.items, builder->ids.count);
+}
+
+static scn_status write_components(sdb_builder *builder) {
+    for (sdb_rows *rows = builder->first_waiting; rows; rows = rows->next_waiting) {
+        if (rows->ids.failed || rows->structs.failed) return sdb_no_memory(&builder->txn->error);
+        SDB_TRY(scn_component_set(builder->txn, rows->layout, rows->ids.items, rows->ids.count,
+                                  rows->structs.data));
+        rows->ids.count = rows->structs.size = 0;
+    }
+    builder->first_waiting = builder->last_waiting = NULL;
+    return SCN_OK;
+}
+
+scn_status sdb_builder_flush(sdb_builder *builder) {
+    if (builder->ids.failed || builder->parents.failed || builder->names.failed ||
+        builder->keys.failed || builder->tags.failed)
+        return sdb_no_memory(&builder->txn->error);
+    SDB_TRY(sdb_txn_leave(builder->txn, SCN_OK));
+    SDB_TRY(write_entities(builder));
+    SDB_TRY(write_keys(builder));
+    SDB_TRY(write_tags(builder));
+    SDB_TRY(write_components(builder));
+    builder->ids.count = builder->parents.count = 0;
+    builder->names.size = builder->keys.size = builder->tags.size = builder->waiting_bytes = 0;
+    sdb_arena_reset(&builder->batch);
+    return SCN_OK;
+}
+
+/* ---- Describing an entity ---- */
+
+scn_status sdb_builder_add(sdb_builder *builder, scn_id id, scn_id parent, const char *name) {
+    if (builder->ids.count >= BATCH_ENTITIES || builder->waiting_bytes >= BATCH_BYTES)
+        SDB_TRY(sdb_builder_flush(builder));
+    scn_slice copy = sdb_builder_copy(builder, name, strlen(name));
+    sdb_ids_push(&builder->ids, id);
+    sdb_ids_push(&builder->parents, parent);
+    sdb_buffer_append(&builder->names, &(sdb_bytes){copy.data, copy.count ? copy.count + 1 : 0},
+                      sizeof(sdb_bytes));
+    builder->current = id;
+    builder->entities++;
+    builder->roots += parent == builder->parent;
+    return SCN_OK;
+}
+
+void sdb_builder_key(sdb_builder *builder, scn_key key) {
+    if (key.text) key.text = sdb_builder_copy(builder, key.text, strlen(key.text)).data;
+    sdb_buffer_append(&builder->keys, &(waiting_key){builder->current, key}, sizeof(waiting_key));
+}
+
+void sdb_builder_numbered_key(sdb_builder *builder, const char *prefix, int64_t number) {
+    char text[16 + SDB_INTEGER_TEXT_SIZE];
+    size_t size = strlen(prefix);
+    memcpy(text, prefix, size + 1);
+    sdb_format_signed(number, text + size);
+    sdb_builder_key(builder, (scn_key){.text = text});
+}
+
+void sdb_builder_flags(sdb_builder *builder, bool enabled, bool is_static) {
+    if (!enabled) sdb_flag_put(builder->txn, SDB_SET_DISABLED, builder->current, true);
+    if (is_static) sdb_flag_put(builder->txn, SDB_SET_STATIC, builder->current, true);
+}
+
+void sdb_builder_tag(sdb_builder *builder, const char *tag, scn_tag_key key) {
+    waiting_tag waiting = {builder->current,
+                           {sdb_builder_copy(builder, tag, strlen(tag)).data, key}};
+    sdb_buffer_append(&builder->tags, &waiting, sizeof waiting);
+}
+
+void *sdb_builder_component(sdb_builder *builder, sdb_rows *rows, const void *value) {
+    if (!rows->ids.count && !rows->ids.failed) {
+        *(builder->last_waiting ? &builder->last_waiting->next_waiting : &builder->first_waiting) =
+            rows;
+        builder->last_waiting = rows;
+        rows->next_waiting = NULL;
+    }
+    sdb_ids_push(&rows->ids, builder->current);
+    builder->waiting_bytes += rows->desc->size;
+    void *copy = sdb_buffer_extend(&rows->structs, rows->desc->size);
+    return copy ? memcpy(copy, value, rows->desc->size) : NULL;
+}
+
+void sdb_builder_pose(sdb_builder *builder, const sdb_pose *pose) {
+    sdb_builder_component(builder, builder->transforms, &pose->transform);
+    if (pose->has_post) sdb_builder_component(builder, builder->post_transforms, &pose->post);
+}
+
+/* ---- The nodes of a source file ---- */
+
+static scn_status sanitize(sdb_builder *builder, const sdb_source *source, scn_forest_node *nodes) {
+    scn_error *error = &builder->txn->error;
+    size_t count = 0;
+    SDB_TRY(scn_hierarchy_sanitize(source->links, source->count, 0, nodes, NULL, 0, &count, error));
+    if (!count) return SCN_OK;
+    scn_repair *repairs = sdb_arena_alloc(&builder->lasting, count, sizeof *repairs);
+    if (!repairs) return sdb_no_memory(error);
+    SDB_TRY(scn_hierarchy_sanitize(source->links, source->count, 0, nodes, repairs, count, &count,
+                                   error));
+    for (size_t at = 0; at < count; at++) {
+        sdb_builder_warn(builder, "the node \"%s\" %s",
+                         source->name(source->context, repairs[at].input),
+                         scn_repair_text(repairs[at].kind));
+    }
+    return SCN_OK;
+}
+
+/* Reading the file was the first half of the work. */
+static scn_status report_progress(sdb_builder *builder, size_t done, size_t count) {
+    uint64_t half = builder->input->progress_total / 2;
+    return sdb_txn_progress(
+        builder->txn, half + (uint64_t)((double)half * (double)done / (double)count), 2 * half);
+}
+
+static scn_status add_nodes(sdb_builder *builder, const sdb_source *source,
+                            const scn_forest_node *nodes) {
+    scn_id first = SCN_NO_ID;
+    size_t depth = 0;
+    SDB_TRY(sdb_counter_take(builder->txn, SDB_COUNTER_LAST_ID, source->count, &first));
+    for (size_t at = 0; at < source->count; at++, depth++) {
+        size_t parent = nodes[at].parent;
+        for (size_t left = at ? at - 1 : SCN_NO_PARENT; left != parent; left = nodes[left].parent)
+            depth--;
+        if (at % BATCH_ENTITIES == 0) SDB_TRY(report_progress(builder, at, source->count));
+        SDB_TRY(sdb_builder_add(builder, first + at,
+                                parent == SCN_NO_PARENT ? builder->parent : first + parent,
+                                source->name(source->context, nodes[at].input)));
+        SDB_TRY(source->describe(source->context, nodes[at].input, depth));
+    }
+    return sdb_builder_flush(builder);
+}
+
+scn_status sdb_builder_add_source(sdb_builder *builder, const sdb_source *source) {
+    if (!source->count) return SCN_OK;
+    scn_forest_node *nodes = calloc(source->count, sizeof *nodes);
+    if (!nodes) return sdb_no_memory(&builder->txn->error);
+    scn_status status = sanitize(builder, source, nodes);
+    if (status == SCN_OK) status = add_nodes(builder, source, nodes);
+    free(nodes);
+    return status;
+}

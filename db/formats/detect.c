@@ -1,0 +1,109 @@
+#include "db/formats/import.h"
+
+static const char known_formats[] = "glTF, GLB, a Godot .tscn, a Unity text scene or a dump";
+
+static scn_status check_magic(sdb_input *input, bool *out_is_database) {
+    /* The storage engine's magic number follows a page header of 12 or 16 bytes. */
+    const uint32_t magic = 0xBEEFC0DE;
+    uint32_t words[5];
+    SDB_TRY(sdb_input_bytes(input, 0, words, sizeof words));
+    *out_is_database = words[3] == magic || words[4] == magic;
+    return SCN_OK;
+}
+
+scn_status sdb_path_is_database(scn_txn *txn, const char *path, bool *out_is_database) {
+    sdb_input input;
+    scn_status status = sdb_input_open(txn, path, &input);
+    if (status == SCN_OK) status = check_magic(&input, out_is_database);
+    sdb_input_close(&input);
+    return status;
+}
+
+/* After two sizes, a Unity binary has its format number as four big-endian bytes, and later the
+ * editor's version, such as "2021.3.5f1". */
+static bool is_unity_binary(const char *text, size_t size) {
+    static const size_t version_offsets[] = {20, 48};
+    if (sdb_starts_with(text, size, "UnityFS")) return true;
+    if (size < 56 || text[0] || text[8] || text[9] || text[10] || !text[11]) return false;
+    for (size_t at = 0; at < SDB_COUNT(version_offsets); at++) {
+        const char *version = text + version_offsets[at];
+        if (version[0] >= '0' && version[0] <= '9' && memchr(version, '.', 5)) return true;
+    }
+    return false;
+}
+
+static bool is_named_like_unity(const sdb_input *input) {
+    return sdb_path_has_extension(input->path, ".unity") ||
+           sdb_path_has_extension(input->path, ".prefab");
+}
+
+static bool is_space(char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; }
+
+/* A dump starts with a flat object that has the member "scenedb". */
+static bool is_dump(const char *text, size_t size) {
+    static const char key[] = "\"scenedb\"";
+    for (size_t at = 1; at < size && !memchr("{[}", text[at], 3); at++) {
+        if (!sdb_starts_with(text + at, size - at, key)) continue;
+        size_t after = at + strlen(key);
+        while (after < size && is_space(text[after])) after++;
+        if (after < size && text[after] == ':') return true;
+    }
+    return false;
+}
+
+/* The offset after blank space and the comments of Godot (;) and YAML (#). */
+static size_t skip_comments(const char *text, size_t size) {
+    size_t at = 0;
+    for (bool in_comment = false; at < size; at++) {
+        if (text[at] == ';' || text[at] == '#') in_comment = true;
+        if (text[at] == '\n') in_comment = false;
+        if (!in_comment && !is_space(text[at])) break;
+    }
+    return at;
+}
+
+static scn_format text_format(const char *text, size_t size) {
+    if (sdb_starts_with(text, size, "{"))
+        return is_dump(text, size) ? SCN_FORMAT_DUMP : SCN_FORMAT_GLTF;
+    if (sdb_starts_with(text, size, "[gd_")) return SCN_FORMAT_GODOT;
+    if (sdb_starts_with(text, size, "%YAML") || sdb_starts_with(text, size, "%TAG !u!") ||
+        sdb_starts_with(text, size, "--- !u!"))
+        return SCN_FORMAT_UNITY;
+    return SCN_FORMAT_AUTO;
+}
+
+static scn_status explain_binary(sdb_input *input, const char *text, size_t size) {
+    bool is_database = false;
+    SDB_TRY(check_magic(input, &is_database));
+    if (is_database)
+        return sdb_input_fail(input, 0, "this is a database; restore it, or import a dump of it");
+    if (sdb_starts_with(text, size, "RSRC") || sdb_starts_with(text, size, "RSCC"))
+        return sdb_input_fail(input, 0,
+                              "this is a binary Godot resource; in Godot, use Scene > Save Scene "
+                              "As and give it the extension .tscn");
+    if (is_unity_binary(text, size) || (is_named_like_unity(input) && memchr(text, 0, size)))
+        return sdb_input_fail(input, 0,
+                              "this is a binary Unity file; to save it as text, set Edit > Project "
+                              "Settings > Editor > Asset Serialization to Force Text");
+    return SCN_OK;
+}
+
+scn_status sdb_input_format(sdb_input *input, scn_format *out_format) {
+    sdb_bytes head;
+    SDB_TRY(sdb_input_next(input, SDB_INPUT_PIECE, &head));
+    sdb_input_rewind(input);
+    const char *text = head.data;
+    size_t start = skip_comments(text, head.size);
+    *out_format = sdb_starts_with(text, head.size, "glTF")
+                      ? SCN_FORMAT_GLTF
+                      : text_format(text + start, head.size - start);
+    if (*out_format != SCN_FORMAT_AUTO) return SCN_OK;
+    if (start == head.size) return sdb_input_fail(input, 0, "the file is empty");
+    if (sdb_starts_with(text, head.size, "version https://git-lfs."))
+        return sdb_input_fail(input, 1,
+                              "a Git LFS pointer, not the file itself; fetch it with git lfs pull");
+    SDB_TRY(explain_binary(input, text, head.size));
+    sdb_error_set(&input->txn->error, SCN_BAD_INPUT, "not a scene that can be imported (%s)",
+                  known_formats);
+    return sdb_input_blame(input, start, SCN_BAD_INPUT);
+}

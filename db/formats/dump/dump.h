@@ -1,0 +1,57 @@
+/* The text dump, which docs/formats.md specifies. */
+#ifndef SDB_DUMP_H
+#define SDB_DUMP_H
+
+#include "db/formats/builder.h"
+#include "db/formats/tree.h"
+
+enum { SDB_DUMP_VERSION = 1 };
+
+typedef struct sdb_dump_reader {
+    sdb_builder *builder;
+    bool has_begun, has_ended;
+    bool is_exact; /* the file had handed out no ids, so it takes the dump's ids and counters */
+    uint64_t last_id, last_tag_key; /* in the dump */
+    uint64_t shift;                 /* added to its ids, unless it is sparse */
+    bool is_sparse;
+    sdb_map blocks; /* of a sparse dump: a block's number plus one -> its first new id */
+    sdb_map types;  /* name hash -> sdb_rows */
+    sdb_idset seen; /* the dump's ids of the entities so far */
+    sdb_idset seen_tag_keys;
+    sdb_ids members;
+} sdb_dump_reader;
+
+#define sdb_dump_refuse(reader, ...)                                                               \
+    sdb_txn_fail((reader)->builder->txn, SCN_BAD_INPUT, __VA_ARGS__)
+
+/* Reserves the ids that the dump will need, once `last_id` and `is_exact` are set. */
+scn_status sdb_dump_reserve_ids(sdb_dump_reader *reader);
+
+/* Reads one of the dump's ids, and gives the id that it has here. */
+scn_status sdb_dump_read_id(sdb_dump_reader *reader, const sdb_item *item, uint64_t *out_dumped,
+                            scn_id *out_id);
+
+/* Reads a field into its place in a struct. What it points to is the builder's. */
+scn_status sdb_dump_read_field(sdb_dump_reader *reader, const scn_field *field,
+                               const sdb_item *item, void *out_struct);
+
+/* Reads a value that tells its own kind. */
+scn_status sdb_dump_read_value(sdb_dump_reader *reader, const sdb_item *item, scn_value *out_value);
+
+/* The text of a string that passes sdb_builder_check and is not empty. */
+scn_status sdb_dump_read_name(sdb_dump_reader *reader, const sdb_item *item, const char *what,
+                              const char **out_name);
+
+/* Refuses a member of `object` that is not in `keys`, which ends with NULL, and stores each of the
+ * others at its key's position in `out_members`. An absent or null one is NULL. */
+scn_status sdb_dump_read_members(sdb_dump_reader *reader, const sdb_item *object,
+                                 const char *const *keys, const sdb_item **out_members);
+
+/* Reads a line that defines a component type. */
+scn_status sdb_dump_read_schema(sdb_dump_reader *reader, const sdb_item *line);
+scn_status sdb_dump_add_type(sdb_dump_reader *reader, sdb_rows *rows);
+
+/* NULL if the dump has not defined it. */
+sdb_rows *sdb_dump_find_type(const sdb_dump_reader *reader, const char *name, size_t size);
+
+#endif

@@ -1,0 +1,248 @@
+/* Reading the ids and values of a dump. */
+#include "db/formats/dump/dump.h"
+
+#include "db/formats/output.h"
+#include "db/formats/unicode.h"
+#include "storage/support/text.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+enum { ID_BLOCK = 64 };
+
+/* New ids are the dump's plus one shift, which keeps their order and takes no memory. But that uses
+ * up as many ids as the dump's file had, so reloading a part again and again would double the
+ * counter each time. A dump with more ids than bytes therefore takes them a block at a time. */
+scn_status sdb_dump_reserve_ids(sdb_dump_reader *reader) {
+    scn_txn *txn = reader->builder->txn;
+    if (reader->is_exact) {
+        SDB_TRY(sdb_counter_raise(txn, SDB_COUNTER_LAST_ID, reader->last_id));
+        return sdb_counter_raise(txn, SDB_COUNTER_LAST_TAG_KEY, reader->last_tag_key);
+    }
+    reader->is_sparse = reader->last_id > reader->builder->input->end;
+    if (reader->is_sparse || !reader->last_id) return SCN_OK;
+    SDB_TRY(sdb_counter_take(txn, SDB_COUNTER_LAST_ID, reader->last_id, &reader->shift));
+    reader->shift--;
+    return SCN_OK;
+}
+
+static scn_status map_sparse_id(sdb_dump_reader *reader, uint64_t dumped, scn_id *out_id) {
+    scn_txn *txn = reader->builder->txn;
+    uint64_t block = dumped / ID_BLOCK + 1;
+    const uint64_t *known = sdb_map_find(&reader->blocks, block);
+    uint64_t first = known ? *known : 0;
+    if (!known) {
+        SDB_TRY(sdb_counter_take(txn, SDB_COUNTER_LAST_ID, ID_BLOCK, &first));
+        if (!sdb_map_put(&reader->blocks, block, first)) return sdb_no_memory(&txn->error);
+    }
+    *out_id = first + dumped % ID_BLOCK;
+    return SCN_OK;
+}
+
+scn_status sdb_dump_read_id(sdb_dump_reader *reader, const sdb_item *item, uint64_t *out_dumped,
+                            scn_id *out_id) {
+    if (!sdb_item_unsigned(item, out_dumped) || !*out_dumped)
+        return sdb_dump_refuse(reader, "an id must be a whole number from 1 up");
+    if (*out_dumped > reader->last_id)
+        return sdb_dump_refuse(reader,
+                               "the id %" PRIu64 " is above the first line's \"last_id\", %" PRIu64,
+                               *out_dumped, reader->last_id);
+    *out_id = *out_dumped + reader->shift;
+    return reader->is_sparse ? map_sparse_id(reader, *out_dumped, out_id) : SCN_OK;
+}
+
+scn_status sdb_dump_read_name(sdb_dump_reader *reader, const sdb_item *item, const char *what,
+                              const char **out_name) {
+    if (!sdb_item_is(item, SDB_ITEM_STRING) || !item->size)
+        return sdb_dump_refuse(reader, "%s must be a string that is not empty", what);
+    *out_name = item->text;
+    return sdb_builder_check(reader->builder, what, item->text, item->size, SCN_MAX_NAME);
+}
+
+scn_status sdb_dump_read_members(sdb_dump_reader *reader, const sdb_item *object,
+                                 const char *const *keys, const sdb_item **out_members) {
+    if (object->kind != SDB_ITEM_OBJECT) return sdb_dump_refuse(reader, "expected an object");
+    for (size_t at = 0; keys[at]; at++) out_members[at] = NULL;
+    SDB_EACH_MEMBER(member, object) {
+        size_t at = 0;
+        while (keys[at] && (keys[at][0] != member->key[0] || !sdb_item_has_key(member, keys[at])))
+            at++;
+        if (!keys[at]) return sdb_dump_refuse(reader, "unknown member \"%.64s\"", member->key);
+        if (out_members[at]) return sdb_dump_refuse(reader, "\"%s\" is given twice", keys[at]);
+        if (member->kind != SDB_ITEM_NULL) out_members[at] = member;
+    }
+    return SCN_OK;
+}
+
+/* ---- One element of a field. These give false for an item that is not of the type. ---- */
+
+static void store_low_bytes(uint64_t bits, size_t size, void *out) {
+    if (size == 1) *(uint8_t *)out = (uint8_t)bits;
+    if (size == 2) memcpy(out, &(uint16_t){(uint16_t)bits}, size);
+    if (size == 4) memcpy(out, &(uint32_t){(uint32_t)bits}, size);
+    if (size == 8) memcpy(out, &bits, size);
+}
+
+static bool read_integer(const sdb_item *item, bool is_signed, size_t size, void *out) {
+    uint64_t bits = 0, largest = UINT64_MAX >> (64 - 8 * size + is_signed);
+    int64_t number = 0;
+    if (is_signed ? !sdb_item_signed(item, &number) : !sdb_item_unsigned(item, &bits)) return false;
+    store_low_bytes(is_signed ? (uint64_t)number : bits, size, out);
+    return (is_signed ? (uint64_t)(number < 0 ? ~number : number) : bits) <= largest;
+}
+
+static bool read_nan(const sdb_item *item, size_t size, void *out) {
+    const size_t prefix = strlen("nan:");
+    uint64_t bits = size == sizeof(float) ? SDB_PLAIN_NAN32 : SDB_PLAIN_NAN64;
+    bool is_valid =
+        !strcmp(item->text, "nan") ||
+        (item->size == prefix + 2 * size && sdb_starts_with(item->text, prefix, "nan:") &&
+         sdb_hex_read(item->text + prefix, item->text + item->size, 2 * size, &bits));
+    store_low_bytes(bits, size, out);
+    return is_valid;
+}
+
+static bool read_float(const sdb_item *item, size_t size, void *out) {
+    double real = 0;
+    if (item->kind == SDB_ITEM_STRING) {
+        bool negative = item->text[0] == '-';
+        if (strcmp(item->text + negative, "inf") != 0) return read_nan(item, size, out);
+        real = negative ? -INFINITY : INFINITY;
+    } else if (!sdb_item_real(item, &real) || isinf(size == sizeof real ? real : (float)real)) {
+        return false;
+    }
+    size == sizeof real ? memcpy(out, &real, size)
+                        : memcpy(out, &(float){(float)real}, sizeof(float));
+    return true;
+}
+
+static bool read_floats(const sdb_item *item, size_t count, float *out) {
+    if (item->kind != SDB_ITEM_ARRAY || item->size != count) return false;
+    SDB_EACH_MEMBER(member, item) {
+        if (!read_float(member, sizeof *out, out++)) return false;
+    }
+    return true;
+}
+
+static bool read_string(sdb_builder *builder, const sdb_item *item, scn_slice *out) {
+    if (item->kind != SDB_ITEM_STRING || !sdb_utf8_is_valid(item->text, item->size)) return false;
+    *out = sdb_builder_copy(builder, item->text, item->size);
+    return true;
+}
+
+static bool read_bytes(sdb_builder *builder, const sdb_item *item, scn_slice *out) {
+    if (item->kind != SDB_ITEM_STRING || item->size % 2) return false;
+    uint8_t *bytes = sdb_builder_alloc(builder, item->size / 2, 1);
+    *out = (scn_slice){bytes, bytes ? item->size / 2 : 0};
+    for (size_t at = 0; at < out->count; at++) {
+        uint64_t byte = 0;
+        if (!sdb_hex_read(item->text + 2 * at, item->text + item->size, 2, &byte)) return false;
+        bytes[at] = (uint8_t)byte;
+    }
+    return true;
+}
+
+static bool read_plain(sdb_builder *builder, scn_type type, const sdb_item *item, void *out) {
+    if (sdb_is_integer(type))
+        return read_integer(item, !sdb_is_unsigned(type), sdb_type_size(type), out);
+    switch (type) {
+    case SCN_BOOL: *(bool *)out = item->text[0] == 't'; return item->kind == SDB_ITEM_BOOL;
+    case SCN_F32: return read_float(item, sizeof(float), out);
+    case SCN_F64: return read_float(item, sizeof(double), out);
+    case SCN_STRING: return read_string(builder, item, out);
+    case SCN_BYTES: return read_bytes(builder, item, out);
+    default: return read_floats(item, sdb_type_floats(type), out);
+    }
+}
+
+static scn_status read_element(sdb_dump_reader *reader, scn_type type, const sdb_item *item,
+                               void *out) {
+    if (type == SCN_ENTITY) {
+        uint64_t dumped = *(scn_id *)out = SCN_NO_ID;
+        return item->kind == SDB_ITEM_NULL ? SCN_OK : sdb_dump_read_id(reader, item, &dumped, out);
+    }
+    if (read_plain(reader->builder, type, item, out)) return SCN_OK;
+    sdb_buffer shown = {0};
+    sdb_item_append_json(item, &shown);
+    scn_status status = sdb_dump_refuse(reader, "%.60s is not a valid %s", sdb_buffer_text(&shown),
+                                        scn_type_name(type));
+    sdb_buffer_free(&shown);
+    return status;
+}
+
+scn_status sdb_dump_read_field(sdb_dump_reader *reader, const scn_field *field,
+                               const sdb_item *item, void *out_struct) {
+    char *out = (char *)out_struct + field->offset;
+    if (!field->count) return read_element(reader, field->type, item, out);
+    size_t size = sdb_type_size(field->type);
+    if (item->kind != SDB_ITEM_ARRAY) return sdb_dump_refuse(reader, "expected an array");
+    if (field->count == SCN_LIST) {
+        char *elements = sdb_builder_alloc(reader->builder, item->size, size);
+        if (!elements) return sdb_no_memory(&reader->builder->txn->error);
+        memcpy(out, &(scn_slice){elements, item->size}, sizeof(scn_slice));
+        out = elements;
+    } else if (item->size != field->count) {
+        return sdb_dump_refuse(reader, "expected %" PRIu32 " elements, not %zu", field->count,
+                               item->size);
+    }
+    SDB_EACH_MEMBER(member, item) {
+        SDB_TRY(read_element(reader, field->type, member, out));
+        out += size;
+    }
+    return SCN_OK;
+}
+
+/* ---- Values that tell their own kind ---- */
+
+static scn_status read_list(sdb_dump_reader *reader, const sdb_item *item, scn_value *out) {
+    scn_value *element = sdb_builder_alloc(reader->builder, item->size, sizeof *element);
+    if (!element) return sdb_no_memory(&reader->builder->txn->error);
+    *out = (scn_value){SCN_KIND_LIST, .data = element, .size = item->size};
+    SDB_EACH_MEMBER(member, item) { SDB_TRY(sdb_dump_read_value(reader, member, element++)); }
+    return SCN_OK;
+}
+
+static scn_status read_typed(sdb_dump_reader *reader, scn_type type, scn_kind kind,
+                             const sdb_item *item, scn_value *out) {
+    scn_slice slice = {0};
+    float narrow = 0;
+    *out = (scn_value){kind};
+    SDB_TRY(read_element(reader, type, item,
+                         type == SCN_F64      ? (void *)&out->real
+                         : type == SCN_F32    ? (void *)&narrow
+                         : sdb_is_sized(type) ? (void *)&slice
+                                              : (void *)&out->integer));
+    if (type == SCN_F32) out->real = narrow;
+    out->data = slice.data;
+    out->size = slice.count;
+    return SCN_OK;
+}
+
+scn_status sdb_dump_read_value(sdb_dump_reader *reader, const sdb_item *item,
+                               scn_value *out_value) {
+    static const struct {
+        scn_type type;
+        scn_kind kind;
+    } wrapped[] = {{SCN_I64, SCN_KIND_INT},     {SCN_U64, SCN_KIND_UINT},
+                   {SCN_F32, SCN_KIND_FLOAT32}, {SCN_F64, SCN_KIND_FLOAT},
+                   {SCN_BYTES, SCN_KIND_BYTES}, {SCN_ENTITY, SCN_KIND_ENTITY}};
+    switch (item->kind) {
+    case SDB_ITEM_NULL: *out_value = (scn_value){SCN_KIND_NULL}; return SCN_OK;
+    case SDB_ITEM_BOOL:
+        *out_value = (scn_value){SCN_KIND_BOOL, item->text[0] == 't'};
+        return SCN_OK;
+    case SDB_ITEM_STRING: return read_typed(reader, SCN_STRING, SCN_KIND_STRING, item, out_value);
+    case SDB_ITEM_ARRAY: return read_list(reader, item, out_value);
+    case SDB_ITEM_NUMBER:
+        return strpbrk(item->text, ".eE")
+                   ? read_typed(reader, SCN_F64, SCN_KIND_FLOAT, item, out_value)
+                   : read_typed(reader, SCN_I64, SCN_KIND_INT, item, out_value);
+    case SDB_ITEM_OBJECT: break;
+    }
+    for (size_t at = 0; item->size == 1 && at < SDB_COUNT(wrapped); at++) {
+        if (sdb_item_has_key(item + 1, scn_type_name(wrapped[at].type)))
+            return read_typed(reader, wrapped[at].type, wrapped[at].kind, item + 1, out_value);
+    }
+    return sdb_dump_refuse(reader, "an object that is a value must have one member, named i64, "
+                                   "u64, f32, f64, bytes or entity");
+}

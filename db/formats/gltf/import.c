@@ -1,0 +1,459 @@
+/* glTF 2.0 and its binary container. The members of the top-level object come in any order, so
+ * indexes are checked once all of it is read. */
+#include "db/formats/import.h"
+
+#include "db/formats/json.h"
+#include "storage/support/text.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+/* The arrays that matter. A node refers to each of the first four by an index. */
+typedef enum section { MESHES, CAMERAS, SKINS, LIGHTS, NODES, SCENES, SECTIONS } section;
+enum { REFERENCES = NODES };
+static const char *const section_names[] = {"meshes", "cameras", "skins",
+                                            "lights", "nodes",   "scenes"};
+static const char *const reference_names[] = {"mesh", "camera", "skin", "light"};
+
+#define NONE UINT32_MAX
+
+/* One struct serves GltfMesh, GltfCamera, GltfSkin and GltfLight. */
+typedef struct resource {
+    uint32_t index;
+    scn_slice name, type;
+    float color[3], intensity;
+} resource;
+
+static const scn_field resource_fields[] = {
+    SCN_FIELD(resource, index, SCN_U32),     SCN_FIELD(resource, name, SCN_STRING),
+    SCN_FIELD(resource, type, SCN_STRING),   SCN_FIELD(resource, color, SCN_VEC3),
+    SCN_FIELD(resource, intensity, SCN_F32),
+};
+
+static const struct {
+    const char *name;
+    size_t field_count;
+} resource_components[] = {{"GltfMesh", 2}, {"GltfCamera", 3}, {"GltfSkin", 2}, {"GltfLight", 5}};
+
+typedef struct extras {
+    scn_slice properties, json;
+} extras;
+
+static const scn_field extras_fields[] = {
+    {"properties", SCN_STRING, SCN_LIST, offsetof(extras, properties), NULL},
+    SCN_FIELD(extras, json, SCN_STRING),
+};
+
+/* Part of `importer.indexes`. */
+typedef struct index_list {
+    size_t first, count;
+} index_list;
+
+typedef struct node {
+    const char *name;
+    const extras *extras;
+    const sdb_pose *matrix; /* if there is none, `parts` holds */
+    sdb_parts parts;
+    uint32_t references[REFERENCES];
+    index_list children;
+    bool is_placed;
+} node;
+
+typedef struct importer {
+    sdb_builder *builder;
+    sdb_buffer arrays[SECTIONS]; /* of resource, node or index_list */
+    size_t counts[SECTIONS];
+    section entered;
+    sdb_ids indexes;
+    bool has_asset;
+    uint32_t default_scene;
+    sdb_buffer links, text;
+    sdb_rows *resource_rows[REFERENCES], *extras_rows;
+} importer;
+
+#define refuse(self, ...) sdb_txn_fail((self)->builder->txn, SCN_BAD_INPUT, __VA_ARGS__)
+
+/* ---- Members. An absent one leaves the output as it is. ---- */
+
+static scn_status read_index(importer *self, const sdb_item *item, const char *what,
+                             uint32_t *out_index) {
+    uint64_t index = 0;
+    if (!item) return SCN_OK;
+    if (item->kind != SDB_ITEM_NUMBER || !sdb_item_unsigned(item, &index) || index >= NONE)
+        return refuse(self, "%s is not an index, or is out of range", what);
+    *out_index = (uint32_t)index;
+    return SCN_OK;
+}
+
+static scn_status read_indexes(importer *self, const sdb_item *array, index_list *out_list) {
+    if (!array) return SCN_OK;
+    if (array->kind != SDB_ITEM_ARRAY) return refuse(self, "\"%s\" must be an array", array->key);
+    *out_list = (index_list){self->indexes.count, array->size};
+    SDB_EACH_MEMBER(member, array) {
+        uint32_t index = 0;
+        SDB_TRY(read_index(self, member, "a listed node", &index));
+        sdb_ids_push(&self->indexes, index);
+    }
+    return self->indexes.failed ? sdb_no_memory(&self->builder->txn->error) : SCN_OK;
+}
+
+static bool read_number(const sdb_item *item, float *out_number) {
+    double real = 0;
+    if (!sdb_item_is(item, SDB_ITEM_NUMBER) || !sdb_item_real(item, &real)) return false;
+    *out_number = (float)real;
+    return isfinite(*out_number);
+}
+
+static scn_status read_numbers(importer *self, const sdb_item *array, float *out, size_t count) {
+    if (!array) return SCN_OK;
+    bool is_valid = array->kind == SDB_ITEM_ARRAY && array->size == count;
+    for (size_t at = 0; is_valid && at < count; at++)
+        is_valid = read_number(array + 1 + at, out + at);
+    return is_valid ? SCN_OK : refuse(self, "\"%s\" must be %zu finite numbers", array->key, count);
+}
+
+static scn_status read_text(importer *self, const sdb_item *item, size_t limit,
+                            const char **out_text) {
+    if (!item) return SCN_OK;
+    if (item->kind != SDB_ITEM_STRING) return refuse(self, "\"%s\" must be a string", item->key);
+    SDB_TRY(sdb_builder_check(self->builder, "a name", item->text, item->size, limit));
+    *out_text = sdb_builder_keep(self->builder, item->text, item->size);
+    return SCN_OK;
+}
+
+/* Moves `self->text` to lasting memory. */
+static scn_status keep_text(importer *self, scn_slice *out_text) {
+    sdb_buffer *text = &self->text;
+    *out_text =
+        (scn_slice){sdb_arena_copy(&self->builder->lasting, text->data, text->size), text->size};
+    text->size = 0;
+    if (text->failed || !out_text->data) return sdb_no_memory(&self->builder->txn->error);
+    if (sdb_utf8_is_valid(out_text->data, out_text->count)) return SCN_OK;
+    return refuse(self, "\"extras\" is not valid UTF-8");
+}
+
+static scn_status read_extras(importer *self, const sdb_item *item, const extras **out_extras) {
+    if (!item) return SCN_OK;
+    size_t count = item->kind == SDB_ITEM_OBJECT ? item->size : 0;
+    extras *made = sdb_arena_alloc(&self->builder->lasting, 1, sizeof *made);
+    scn_slice *property = sdb_arena_alloc(&self->builder->lasting, count, sizeof *property);
+    if (!made || !property) return sdb_no_memory(&self->builder->txn->error);
+    *out_extras = made;
+    made->properties = (scn_slice){property, count};
+    sdb_item_append_json(item, &self->text);
+    SDB_TRY(keep_text(self, &made->json));
+    if (!count) return SCN_OK;
+    SDB_EACH_MEMBER(member, item) {
+        sdb_buffer_append(&self->text, member->key, member->key_size);
+        sdb_buffer_append_byte(&self->text, '=');
+        if (member->kind == SDB_ITEM_STRING) {
+            sdb_buffer_append(&self->text, member->text, member->size);
+        } else {
+            sdb_item_append_json(member, &self->text);
+        }
+        SDB_TRY(keep_text(self, property++));
+    }
+    return SCN_OK;
+}
+
+static scn_status read_matrix(importer *self, const sdb_item *array, const sdb_pose **out_pose) {
+    if (!array) return SCN_OK;
+    scn_mat4 numbers;
+    SDB_TRY(read_numbers(self, array, numbers.m, SDB_COUNT(numbers.m)));
+    sdb_matrix matrix = sdb_matrix_from_mat4(&numbers);
+    sdb_pose pose = sdb_pose_from_matrix(&matrix);
+    *out_pose = sdb_arena_copy(&self->builder->lasting, &pose, sizeof pose);
+    return *out_pose ? SCN_OK : sdb_no_memory(&self->builder->txn->error);
+}
+
+/* ---- Elements of the arrays ---- */
+
+static const sdb_item *lights_extension(const sdb_item *extensions) {
+    return sdb_item_get(extensions, "KHR_lights_punctual");
+}
+
+static scn_status read_node(importer *self, const sdb_item *object) {
+    node made = {"", .parts = sdb_parts_identity(), .references = {NONE, NONE, NONE, NONE}};
+    const sdb_item *references[REFERENCES] = {
+        sdb_item_get(object, "mesh"), sdb_item_get(object, "camera"), sdb_item_get(object, "skin"),
+        sdb_item_get(lights_extension(sdb_item_get(object, "extensions")), "light")};
+    for (size_t at = 0; at < REFERENCES; at++)
+        SDB_TRY(read_index(self, references[at], reference_names[at], &made.references[at]));
+    SDB_TRY(read_text(self, sdb_item_get(object, "name"), SCN_MAX_ENTITY_NAME, &made.name));
+    SDB_TRY(read_indexes(self, sdb_item_get(object, "children"), &made.children));
+    SDB_TRY(read_numbers(self, sdb_item_get(object, "translation"), made.parts.position, 3));
+    SDB_TRY(read_numbers(self, sdb_item_get(object, "rotation"), made.parts.rotation, 4));
+    SDB_TRY(read_numbers(self, sdb_item_get(object, "scale"), made.parts.scale, 3));
+    SDB_TRY(read_matrix(self, sdb_item_get(object, "matrix"), &made.matrix));
+    SDB_TRY(read_extras(self, sdb_item_get(object, "extras"), &made.extras));
+    sdb_buffer_append(&self->arrays[NODES], &made, sizeof made);
+    return SCN_OK;
+}
+
+static scn_status read_scene(importer *self, const sdb_item *object) {
+    index_list roots = {0};
+    SDB_TRY(read_indexes(self, sdb_item_get(object, "nodes"), &roots));
+    sdb_buffer_append(&self->arrays[SCENES], &roots, sizeof roots);
+    return SCN_OK;
+}
+
+static scn_status read_resource(importer *self, section kind, const sdb_item *object) {
+    resource made = {(uint32_t)self->counts[kind], .color = {1, 1, 1}, .intensity = 1};
+    const char *name = "", *type = "";
+    SDB_TRY(read_text(self, sdb_item_get(object, "name"), SCN_MAX_ENTITY_NAME, &name));
+    SDB_TRY(read_text(self, sdb_item_get(object, "type"), SCN_MAX_NAME, &type));
+    made.name = sdb_slice_of(name);
+    made.type = sdb_slice_of(type);
+    if (kind == LIGHTS) {
+        const sdb_item *intensity = sdb_item_get(object, "intensity");
+        SDB_TRY(read_numbers(self, sdb_item_get(object, "color"), made.color, 3));
+        if (intensity && !read_number(intensity, &made.intensity))
+            return refuse(self, "\"intensity\" must be a finite number");
+    }
+    sdb_buffer_append(&self->arrays[kind], &made, sizeof made);
+    return SCN_OK;
+}
+
+static scn_status read_element(importer *self, section kind, const sdb_item *item) {
+    scn_error *error = &self->builder->txn->error;
+    if (item->kind != SDB_ITEM_OBJECT)
+        return refuse(self, "%s[%zu] must be an object", section_names[kind], self->counts[kind]);
+    scn_status status = kind == NODES    ? read_node(self, item)
+                        : kind == SCENES ? read_scene(self, item)
+                                         : read_resource(self, kind, item);
+    if (status != SCN_OK)
+        return sdb_fail(error, status, "%s[%zu]: %s", section_names[kind], self->counts[kind],
+                        error->message);
+    self->counts[kind]++;
+    return self->arrays[kind].failed ? sdb_no_memory(error) : SCN_OK;
+}
+
+/* ---- The top-level object ---- */
+
+static scn_status read_asset(importer *self, const sdb_item *asset) {
+    const sdb_item *version = sdb_item_get(asset, "version");
+    self->has_asset = true;
+    if (!version || (version->text[0] == '2' && (!version->text[1] || version->text[1] == '.')))
+        return SCN_OK;
+    return refuse(self, "this is glTF %.20s, and only version 2 can be imported", version->text);
+}
+
+static scn_status read_lights(importer *self, const sdb_item *extensions) {
+    const sdb_item *lights = sdb_item_get(lights_extension(extensions), "lights");
+    if (!sdb_item_is(lights, SDB_ITEM_ARRAY)) return SCN_OK;
+    SDB_EACH_MEMBER(light, lights) { SDB_TRY(read_element(self, LIGHTS, light)); }
+    return SCN_OK;
+}
+
+static sdb_json_choice choose(void *context, size_t depth, const char *key, sdb_item_kind kind) {
+    importer *self = context;
+    if (depth != 1) return depth ? SDB_JSON_TAKE : SDB_JSON_ENTER;
+    self->entered = SECTIONS;
+    if (kind == SDB_ITEM_NULL) return SDB_JSON_SKIP;
+    for (section at = 0; at < SECTIONS; at++) {
+        if (at == LIGHTS || strcmp(key, section_names[at]) != 0) continue;
+        if (kind != SDB_ITEM_ARRAY) return SDB_JSON_TAKE;
+        self->entered = at;
+        return SDB_JSON_ENTER;
+    }
+    bool is_wanted = !strcmp(key, "asset") || !strcmp(key, "scene") || !strcmp(key, "extensions");
+    return is_wanted ? SDB_JSON_TAKE : SDB_JSON_SKIP;
+}
+
+static scn_status take(void *context, const sdb_item *item) {
+    importer *self = context;
+    if (self->entered != SECTIONS) return read_element(self, self->entered, item);
+    if (sdb_item_has_key(item, "asset")) return read_asset(self, item);
+    if (sdb_item_has_key(item, "extensions")) return read_lights(self, item);
+    if (sdb_item_has_key(item, "scene"))
+        return read_index(self, item, "\"scene\"", &self->default_scene);
+    return refuse(self, "\"%s\" must be an array, as it is in glTF 2", item->key);
+}
+
+static uint32_t little_endian(const uint8_t *bytes) {
+    return bytes[0] | (uint32_t)bytes[1] << 8 | (uint32_t)bytes[2] << 16 | (uint32_t)bytes[3] << 24;
+}
+
+/* In a GLB, narrows the input to the JSON chunk. */
+static scn_status find_json(sdb_input *input) {
+    uint8_t header[20], padding[3];
+    SDB_TRY(sdb_input_bytes(input, 0, header, sizeof header));
+    if (memcmp(header, "glTF", 4) != 0) return SCN_OK;
+    uint32_t version = little_endian(header + 4), length = little_endian(header + 8);
+    uint64_t end = sizeof header + (uint64_t)little_endian(header + 12);
+    if (input->end >= sizeof header && version != 2)
+        return sdb_input_fail(
+            input, 0, "byte 4: this is GLB version %" PRIu32 ", and only version 2 can be imported",
+            version);
+    if (input->end >= sizeof header && memcmp(header + 16, "JSON", 4) != 0)
+        return sdb_input_fail(input, 0, "byte 16: the first chunk of a GLB must be JSON");
+    uint64_t promised = length > end ? length : end;
+    if (input->end < promised)
+        return sdb_input_fail(input, 0,
+                              "byte %" PRIu64
+                              ": the file is truncated; its header calls for %" PRIu64 " bytes",
+                              input->end, promised);
+    /* The chunk should be padded with spaces, but some writers use zeros. */
+    SDB_TRY(sdb_input_bytes(input, end - sizeof padding, padding, sizeof padding));
+    for (size_t at = sizeof padding; at && !padding[at - 1]; at--) end--;
+    return sdb_input_select(input, sizeof header, end);
+}
+
+/* ---- Checking indexes ---- */
+
+static scn_status check_index(const importer *self, section owner, size_t position, section target,
+                              uint64_t index) {
+    if (index < self->counts[target]) return SCN_OK;
+    return sdb_input_fail(
+        self->builder->input, 0,
+        "%s[%zu] refers to %s[%" PRIu64 "], which is out of range: the file has %zu",
+        section_names[owner], position, section_names[target], index, self->counts[target]);
+}
+
+static scn_status check_list(const importer *self, section owner, size_t position,
+                             index_list list) {
+    for (size_t at = 0; at < list.count; at++)
+        SDB_TRY(check_index(self, owner, position, NODES, self->indexes.items[list.first + at]));
+    return SCN_OK;
+}
+
+static scn_status check(const importer *self) {
+    const node *nodes = self->arrays[NODES].data;
+    const index_list *scenes = self->arrays[SCENES].data;
+    if (!self->has_asset && !self->counts[NODES])
+        return sdb_input_fail(self->builder->input, 1,
+                              "this is JSON, but neither glTF (it has no \"asset\") nor a dump");
+    if (self->default_scene != NONE && self->default_scene >= self->counts[SCENES])
+        return sdb_input_fail(self->builder->input, 0,
+                              "\"scene\" refers to scenes[%" PRIu32
+                              "], which is out of range: the file has %zu",
+                              self->default_scene, self->counts[SCENES]);
+    for (size_t at = 0; at < self->counts[SCENES]; at++)
+        SDB_TRY(check_list(self, SCENES, at, scenes[at]));
+    for (size_t at = 0; at < self->counts[NODES]; at++) {
+        SDB_TRY(check_list(self, NODES, at, nodes[at].children));
+        for (section kind = 0; kind < NODES; kind++) {
+            uint32_t index = nodes[at].references[kind];
+            if (index != NONE) SDB_TRY(check_index(self, NODES, at, kind, index));
+        }
+    }
+    return SCN_OK;
+}
+
+/* ---- The hierarchy ---- */
+
+static scn_node_links *links_of(const importer *self, size_t *out_count) {
+    *out_count = self->links.size / sizeof(scn_node_links);
+    return self->links.data;
+}
+
+/* Links name a node by its index plus one, so NONE becomes 0. */
+static void place(importer *self, uint32_t index, uint32_t parent) {
+    node *placed = (node *)self->arrays[NODES].data + index;
+    if (!placed->is_placed) {
+        placed->is_placed = true;
+        scn_node_links links = {index + 1, (uint32_t)(parent + 1)};
+        sdb_buffer_append(&self->links, &links, sizeof links);
+    } else if (parent == NONE) {
+        sdb_builder_warn(self->builder,
+                         "the scene lists nodes[%" PRIu32 "] twice, so it is imported once", index);
+    } else {
+        sdb_builder_warn(self->builder,
+                         "nodes[%" PRIu32 "] lists the child nodes[%" PRIu32
+                         "], which already has a place; that link "
+                         "would make a cycle or a second parent, so it is dropped",
+                         parent, index);
+    }
+}
+
+static void place_all(importer *self, index_list list, uint32_t parent) {
+    for (size_t at = 0; at < list.count; at++)
+        place(self, (uint32_t)self->indexes.items[list.first + at], parent);
+}
+
+/* Breadth first, so a node that is listed twice keeps the place nearest to the roots. */
+static void link_scene(importer *self, index_list roots) {
+    const node *nodes = self->arrays[NODES].data;
+    place_all(self, roots, NONE);
+    for (size_t at = 0, count; links_of(self, &count), at < count; at++) {
+        uint32_t index = (uint32_t)(links_of(self, &count)[at].id - 1);
+        place_all(self, nodes[index].children, index);
+    }
+}
+
+/* A file without scenes is a library of nodes. */
+static void link_library(importer *self) {
+    const node *nodes = self->arrays[NODES].data;
+    sdb_builder_warn(self->builder, "the file has no scene, so all of its nodes are imported");
+    for (uint32_t at = 0; at < self->counts[NODES]; at++) place_all(self, nodes[at].children, at);
+    for (uint32_t at = 0; at < self->counts[NODES]; at++) {
+        if (!nodes[at].is_placed) place(self, at, NONE);
+    }
+}
+
+/* ---- Entities ---- */
+
+static size_t index_of(const importer *self, size_t link) {
+    return (size_t)((const scn_node_links *)self->links.data)[link].id - 1;
+}
+
+static const char *name_of(void *context, size_t link) {
+    const importer *self = context;
+    return ((const node *)self->arrays[NODES].data)[index_of(self, link)].name;
+}
+
+static scn_status describe(void *context, size_t link, size_t depth) {
+    (void)depth;
+    importer *self = context;
+    size_t index = index_of(self, link);
+    const node *source = (const node *)self->arrays[NODES].data + index;
+    sdb_pose pose = source->matrix ? *source->matrix : sdb_pose_from_parts(&source->parts);
+    sdb_builder_numbered_key(self->builder, "gltf:", (int64_t)index);
+    sdb_builder_pose(self->builder, &pose);
+    for (size_t kind = 0; kind < REFERENCES; kind++) {
+        const resource *resources = self->arrays[kind].data;
+        if (source->references[kind] == NONE) continue;
+        sdb_builder_component(self->builder, self->resource_rows[kind],
+                              &resources[source->references[kind]]);
+    }
+    if (source->extras) sdb_builder_component(self->builder, self->extras_rows, source->extras);
+    return SCN_OK;
+}
+
+static scn_status prepare_components(importer *self) {
+    for (size_t kind = 0; kind < REFERENCES; kind++) {
+        scn_layout_desc desc = {sizeof desc, resource_components[kind].name, sizeof(resource),
+                                resource_fields, resource_components[kind].field_count};
+        SDB_TRY(sdb_builder_rows(self->builder, &desc, &self->resource_rows[kind]));
+    }
+    scn_layout_desc desc = {sizeof desc, "GltfExtras", sizeof(extras), extras_fields,
+                            SDB_COUNT(extras_fields)};
+    return sdb_builder_rows(self->builder, &desc, &self->extras_rows);
+}
+
+static scn_status import(importer *self) {
+    SDB_TRY(find_json(self->builder->input));
+    SDB_TRY(sdb_json_read(self->builder->input, (sdb_json_visitor){choose, take, self}));
+    SDB_TRY(check(self));
+    if (self->counts[SCENES]) {
+        const index_list *scenes = self->arrays[SCENES].data;
+        link_scene(self, scenes[self->default_scene == NONE ? 0 : self->default_scene]);
+    } else if (self->counts[NODES]) {
+        link_library(self);
+    }
+    if (self->links.failed) return sdb_no_memory(&self->builder->txn->error);
+    SDB_TRY(prepare_components(self));
+    sdb_source source = {.context = self, .name = name_of, .describe = describe};
+    source.links = links_of(self, &source.count);
+    return sdb_builder_add_source(self->builder, &source);
+}
+
+scn_status sdb_gltf_import(sdb_builder *builder) {
+    importer self = {builder, .default_scene = NONE};
+    scn_status status = import(&self);
+    for (size_t at = 0; at < SECTIONS; at++) sdb_buffer_free(&self.arrays[at]);
+    sdb_ids_free(&self.indexes);
+    sdb_buffer_free(&self.links);
+    sdb_buffer_free(&self.text);
+    return status;
+}

@@ -1,0 +1,190 @@
+/* Applies the sections of a scene and of its instances, in order, to one tree of nodes. */
+#include "db/formats/godot/godot.h"
+
+enum { PROGRESS_STEP = 4096, MOST_NODES = 20000000 };
+
+typedef struct expander {
+    sdb_godot *godot;
+    scn_txn *txn;
+    sdb_map children; /* child_key -> the first child of that name */
+    sdb_idset warned; /* sections */
+    uint64_t steps;
+    sdb_ids order, free_places;
+} expander;
+
+static sdb_godot_node *node_at(const expander *self, uint32_t index) {
+    return SDB_GODOT_AT(self->godot, nodes, sdb_godot_node, index);
+}
+
+static const sdb_godot_section *section_at(const expander *self, size_t index) {
+    return SDB_GODOT_AT(self->godot, sections, sdb_godot_section, index);
+}
+
+static uint64_t child_key(uint32_t parent, uint32_t name) {
+    return ((uint64_t)parent + 1) << 32 | name;
+}
+
+static scn_status add_node(expander *self, uint32_t parent, uint32_t name, uint32_t position,
+                           uint32_t *out_node) {
+    sdb_godot_node node = {name, parent, SDB_GODOT_NONE, SDB_GODOT_NONE,
+                           .origin = SDB_GODOT_UNSEEN};
+    *out_node = (uint32_t)(self->godot->nodes.size / sizeof node);
+    if (*out_node == MOST_NODES) {
+        sdb_input_error(self->godot->builder->input, SCN_LIMIT, 0,
+                        "the scene has more than %d nodes", MOST_NODES);
+        return SCN_LIMIT;
+    }
+    if (parent != SDB_GODOT_NONE) {
+        sdb_godot_node *above = node_at(self, parent);
+        above->is_shuffled |= position < above->child_count;
+        node.position = position < above->child_count ? position : above->child_count;
+        node.older_sibling = above->newest_child;
+        above->newest_child = *out_node;
+        above->child_count++;
+        if (!sdb_map_find(&self->children, child_key(parent, name)) &&
+            !sdb_map_put(&self->children, child_key(parent, name), *out_node))
+            return sdb_no_memory(&self->txn->error);
+    }
+    sdb_buffer_append(&self->godot->nodes, &node, sizeof node);
+    return self->godot->nodes.failed ? sdb_no_memory(&self->txn->error) : SCN_OK;
+}
+
+static void warn_once(expander *self, size_t section, const char *fault) {
+    const sdb_godot_section *source = section_at(self, section);
+    if (!sdb_idset_add(&self->warned, section)) return;
+    sdb_builder_warn(self->godot->builder, "the node \"%s\" under \"%s\" %s",
+                     (const char *)sdb_godot_name_text(self->godot, source->name).data,
+                     source->parent, fault);
+}
+
+/* Goes from `*node` to its child of that name. What lies in a file that was not read is taken on
+ * trust. Otherwise a missing child gives SCN_NOT_FOUND, unless it `is_needed`. */
+static scn_status step_down(expander *self, size_t section, uint32_t name, bool is_needed,
+                            uint32_t *node) {
+    const uint64_t *child = sdb_map_find(&self->children, child_key(*node, name));
+    if (child) {
+        *node = (uint32_t)*child;
+        return SCN_OK;
+    }
+    if (node_at(self, *node)->origin == SDB_GODOT_DECLARED) {
+        warn_once(self, section,
+                  is_needed ? "has no such parent, so a placeholder stands for that"
+                            : "overrides a node that does not exist, so it is left out");
+        if (!is_needed) return SCN_NOT_FOUND;
+    }
+    return add_node(self, *node, name, SDB_GODOT_NONE, node);
+}
+
+static scn_status follow_parent(expander *self, size_t section, bool is_needed, uint32_t *node) {
+    for (const char *step = section_at(self, section)->parent; *step;) {
+        size_t size = strcspn(step, "/");
+        if (size > SCN_MAX_ENTITY_NAME)
+            return sdb_input_fail(self->godot->builder->input, 0,
+                                  "a name in the path \"%.40s...\" is too long", step);
+        if (size > 1 || (size && *step != '.'))
+            SDB_TRY(step_down(self, section, sdb_godot_intern(self->godot, step, size), is_needed,
+                              node));
+        step += size + (step[size] == '/');
+    }
+    return SCN_OK;
+}
+
+/* Goes from the scene's root to the node that the section adds or overrides. */
+static scn_status place(expander *self, size_t section, uint32_t *node) {
+    const sdb_godot_section *source = section_at(self, section);
+    bool is_new = source->type || source->instance;
+    SDB_TRY(follow_parent(self, section, is_new, node));
+    return is_new ? add_node(self, *node, source->name, source->index, node)
+                  : step_down(self, section, source->name, false, node);
+}
+
+static scn_status apply_scene(expander *self, uint32_t scene, uint32_t root);
+
+static scn_status apply_section(expander *self, size_t section, uint32_t node) {
+    const sdb_godot_section *source = section_at(self, section);
+    if (source->scene != SDB_GODOT_NONE) {
+        SDB_TRY(apply_scene(self, source->scene, node));
+    } else if (source->instance) {
+        bool is_text = sdb_path_has_extension(source->instance, ".tscn");
+        node_at(self, node)->origin = is_text ? SDB_GODOT_UNSEEN : SDB_GODOT_MODEL;
+    } else if (source->type) {
+        node_at(self, node)->origin = SDB_GODOT_DECLARED;
+    }
+    sdb_godot_layer layer = {(uint32_t)section, node_at(self, node)->newest_layer};
+    node_at(self, node)->newest_layer = (uint32_t)(self->godot->layers.size / sizeof layer);
+    sdb_buffer_append(&self->godot->layers, &layer, sizeof layer);
+    if (self->godot->layers.failed) return sdb_no_memory(&self->txn->error);
+    uint64_t total = self->godot->builder->input->progress_total;
+    return self->steps++ % PROGRESS_STEP ? SCN_OK : sdb_txn_progress(self->txn, total / 2, total);
+}
+
+/* The loader has bounded how deep this recurses. */
+static scn_status apply_scene(expander *self, uint32_t scene, uint32_t root) {
+    const sdb_godot_scene *source = SDB_GODOT_AT(self->godot, scenes, sdb_godot_scene, scene);
+    for (size_t at = 0; at < source->section_count; at++) {
+        uint32_t node = root;
+        scn_status status = at ? place(self, source->first_section + at, &node) : SCN_OK;
+        if (status == SCN_OK) status = apply_section(self, source->first_section + at, node);
+        if (status != SCN_OK && status != SCN_NOT_FOUND) return status;
+    }
+    return SCN_OK;
+}
+
+/* ---- The order of children ---- */
+
+/* Takes the nth free place, from 0, out of a Fenwick tree that counts free places. */
+static size_t take_place(uint64_t *tree, size_t size, uint64_t nth) {
+    size_t place = 0;
+    for (size_t step = size / 2; step; step /= 2) {
+        if (tree[place + step] > nth) {
+            tree[place + step]--;
+        } else {
+            nth -= tree[place += step];
+        }
+    }
+    return place;
+}
+
+/* The newest child's position is final, and each older one's counts the places that are left. That
+ * avoids the quadratic cost of inserting into a long list. */
+static scn_status order_children(expander *self, uint32_t parent, scn_node_links *links) {
+    size_t count = node_at(self, parent)->child_count, size = 1;
+    while (size < count) size *= 2;
+    self->order.count = self->free_places.count = 0;
+    uint64_t *order = sdb_ids_extend(&self->order, count);
+    uint64_t *tree = sdb_ids_extend(&self->free_places, size);
+    if (!order || !tree) return sdb_no_memory(&self->txn->error);
+    for (size_t at = 0; at < size; at++) tree[at] = at & (0 - at);
+    for (uint32_t child = node_at(self, parent)->newest_child; child != SDB_GODOT_NONE;
+         child = node_at(self, child)->older_sibling)
+        order[take_place(tree, size, node_at(self, child)->position)] = child;
+    links[parent].first_child = order[0] + 1;
+    for (size_t at = 1; at < count; at++) links[order[at - 1]].next_sibling = order[at] + 1;
+    return SCN_OK;
+}
+
+/* Links name a node by its index plus one, so SDB_GODOT_NONE becomes 0. */
+static scn_status link_nodes(expander *self) {
+    size_t count = self->godot->nodes.size / sizeof(sdb_godot_node);
+    scn_node_links *links = sdb_buffer_extend(&self->godot->links, count * sizeof *links);
+    if (!links) return sdb_no_memory(&self->txn->error);
+    for (uint32_t at = 0; at < count; at++)
+        links[at] = (scn_node_links){at + 1, (uint32_t)(node_at(self, at)->parent + 1)};
+    for (uint32_t at = 0; at < count; at++) {
+        if (node_at(self, at)->is_shuffled) SDB_TRY(order_children(self, at, links));
+    }
+    return SCN_OK;
+}
+
+scn_status sdb_godot_expand(sdb_godot *godot) {
+    expander self = {godot, godot->builder->txn};
+    uint32_t root = 0;
+    scn_status status = add_node(&self, SDB_GODOT_NONE, section_at(&self, 0)->name, 0, &root);
+    if (status == SCN_OK) status = apply_scene(&self, 0, root);
+    sdb_map_free(&self.children);
+    if (status == SCN_OK) status = link_nodes(&self);
+    sdb_idset_free(&self.warned);
+    sdb_ids_free(&self.order);
+    sdb_ids_free(&self.free_places);
+    return sdb_txn_leave(self.txn, status);
+}

@@ -1,0 +1,32 @@
+/* The tokens of Godot's text resources. The text ends in a NUL and holds no other. */
+#ifndef SDB_GODOT_LEXER_H
+#define SDB_GODOT_LEXER_H
+
+#include <stddef.h>
+
+typedef enum sdb_godot_token_kind {
+    SDB_GODOT_END,
+    SDB_GODOT_OPEN, /* any bracket */
+    SDB_GODOT_CLOSE,
+    SDB_GODOT_EQUALS,
+    SDB_GODOT_SEPARATOR,
+    SDB_GODOT_STRING, /* with its quotes, and the mark of a name or path before them */
+    SDB_GODOT_NUMBER, /* also a colour */
+    SDB_GODOT_WORD,
+    SDB_GODOT_UNCLOSED_STRING,
+    SDB_GODOT_STRAY
+} sdb_godot_token_kind;
+
+typedef struct sdb_godot_token {
+    sdb_godot_token_kind kind;
+    const char *text;
+    size_t size;
+} sdb_godot_token;
+
+/* The token at `text`, after blank space and comments. */
+sdb_godot_token sdb_godot_lex(const char *text);
+
+/* The same where a section or a property starts: there a word runs up to the '='. */
+sdb_godot_token sdb_godot_lex_statement(const char *text);
+
+#endif

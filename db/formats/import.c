@@ -1,0 +1,65 @@
+#include "db/formats/import.h"
+
+#include "db/entity.h"
+
+#include <inttypes.h>
+
+static scn_status run_importer(sdb_builder *builder, scn_format format) {
+    sdb_input *input = builder->input;
+    /* A dump is written as it is read; a source file is read first. */
+    input->progress_total = input->end * (format == SCN_FORMAT_DUMP ? 1 : 2);
+    SDB_TRY(sdb_builder_begin(builder));
+    SDB_TRY(format == SCN_FORMAT_DUMP    ? sdb_dump_import(builder)
+            : format == SCN_FORMAT_GLTF  ? sdb_gltf_import(builder)
+            : format == SCN_FORMAT_GODOT ? sdb_godot_import(builder)
+                                         : sdb_unity_import(builder));
+    SDB_TRY(sdb_txn_progress(builder->txn, input->progress_total, input->progress_total));
+    if (builder->keys_taken)
+        sdb_builder_warn(builder, "%" PRIu64 " %s no key, because another entity already has it",
+                         builder->keys_taken,
+                         builder->keys_taken == 1 ? "entity gets" : "entities get");
+    return SCN_OK;
+}
+
+static scn_status import(sdb_builder *builder, scn_format *out_format) {
+    scn_txn *txn = builder->txn;
+    SDB_TRY(sdb_input_format(builder->input, out_format));
+    size_t savepoint = sdb_txn_atomic_begin(txn);
+    return sdb_txn_atomic_finish(txn, savepoint, run_importer(builder, *out_format));
+}
+
+static scn_status read_options(scn_txn *txn, const scn_import_options *given,
+                               scn_import_options *options) {
+    SDB_TRY(sdb_options_read(given, options, sizeof *options, &txn->error));
+    if (options->parent == SCN_NO_ID) options->parent = SCN_SCENE;
+    SDB_TRY(sdb_require_parent(txn, options->parent));
+    if (!options->tag) return SCN_OK;
+    return sdb_check_short_name(&txn->error, "a tag name", options->tag);
+}
+
+scn_status scn_file_import(scn_txn *txn, const char *path, const scn_import_options *options,
+                           scn_import_report *report) {
+    SDB_TRY(sdb_txn_enter_write(txn));
+    SDB_REQUIRE(txn, path);
+    if (report && report->struct_size < sizeof *report)
+        return sdb_txn_fail(txn, SCN_MISUSE, "set struct_size to the sizeof its struct");
+    scn_import_options chosen;
+    SDB_TRY(sdb_txn_leave(txn, read_options(txn, options, &chosen)));
+
+    sdb_input input = {0};
+    sdb_builder builder = {txn, &input, chosen.parent};
+    scn_format format = SCN_FORMAT_AUTO;
+    /* The caller's texts may be borrowed from the transaction, and so end with its next write. */
+    if (chosen.tag) builder.tag = sdb_builder_keep(&builder, chosen.tag, strlen(chosen.tag));
+    scn_status status = sdb_input_open(txn, sdb_builder_keep(&builder, path, strlen(path)), &input);
+    if (status == SCN_OK) status = import(&builder, &format);
+    if (report) *report = (scn_import_report){report->struct_size, format};
+    if (report && status == SCN_OK) {
+        report->entities = builder.entities;
+        report->roots = builder.roots;
+        report->warnings = builder.warnings;
+    }
+    sdb_input_close(&input);
+    sdb_builder_end(&builder);
+    return sdb_txn_leave_write(txn, status);
+}

@@ -1,0 +1,157 @@
+#include "db/formats/input.h"
+
+#include "db/formats/unicode.h"
+#include "storage/support/text.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+scn_status sdb_input_open(scn_txn *txn, const char *path, sdb_input *input) {
+    *input = (sdb_input){.txn = txn, .path = path};
+    SDB_TRY(sdb_reader_open(path, &input->reader, &txn->error));
+    return sdb_input_select(input, 0, sdb_reader_size(input->reader));
+}
+
+void sdb_input_close(sdb_input *input) {
+    if (input->reader) sdb_reader_close(input->reader);
+    input->reader = NULL;
+    sdb_buffer_free(&input->piece);
+    sdb_buffer_free(&input->wide);
+}
+
+scn_status sdb_input_bytes(sdb_input *input, uint64_t offset, void *out, size_t size) {
+    size_t got = 0;
+    memset(out, 0, size);
+    return sdb_reader_read(input->reader, offset, out, size, &got, &input->txn->error);
+}
+
+scn_status sdb_input_select(sdb_input *input, uint64_t start, uint64_t end) {
+    char mark[3];
+    SDB_TRY(sdb_input_bytes(input, start, mark, sizeof mark));
+    size_t size = end - start < sizeof mark ? (size_t)(end - start) : sizeof mark;
+    input->encoding = sdb_starts_with(mark, size, "\xFF\xFE")   ? SDB_UTF16_LITTLE
+                      : sdb_starts_with(mark, size, "\xFE\xFF") ? SDB_UTF16_BIG
+                                                                : SDB_UTF8;
+    if (input->encoding != SDB_UTF8) start += 2;
+    if (sdb_starts_with(mark, size, "\xEF\xBB\xBF")) start += 3;
+    input->start = input->position = start;
+    input->end = end;
+    return SCN_OK;
+}
+
+static uint32_t wide_unit(const sdb_input *input, size_t at) {
+    const uint8_t *bytes = (const uint8_t *)input->wide.data + at;
+    bool big = input->encoding == SDB_UTF16_BIG;
+    return (uint32_t)bytes[big] | (uint32_t)bytes[!big] << 8;
+}
+
+static void convert_wide(sdb_input *input) {
+    size_t size = input->wide.size & ~(size_t)1;
+    if (size > 2 && input->position < input->end &&
+        sdb_is_high_surrogate(wide_unit(input, size - 2))) {
+        /* Leave half a pair to the next piece. */
+        size -= 2;
+        input->position -= 2;
+    }
+    for (size_t at = 0; at < size; at += 2) {
+        uint32_t code = wide_unit(input, at);
+        if (at + 2 < size && sdb_join_surrogates(&code, wide_unit(input, at + 2))) at += 2;
+        sdb_utf8_append(&input->piece, code);
+    }
+}
+
+static scn_status read_piece(sdb_input *input, size_t wanted) {
+    sdb_buffer *target = input->encoding == SDB_UTF8 ? &input->piece : &input->wide;
+    uint64_t left = input->end - input->position;
+    size_t size = left < wanted ? (size_t)left : wanted;
+    input->piece.size = input->wide.size = 0;
+    void *bytes = sdb_buffer_extend(target, size);
+    if (!bytes) return sdb_no_memory(&input->txn->error);
+    SDB_TRY(sdb_reader_read(input->reader, input->position, bytes, size, &target->size,
+                            &input->txn->error));
+    input->position += target->size;
+    if (target == &input->wide) convert_wide(input);
+    return input->piece.failed ? sdb_no_memory(&input->txn->error) : SCN_OK;
+}
+
+scn_status sdb_input_next(sdb_input *input, size_t wanted, sdb_bytes *out_piece) {
+    *out_piece = (sdb_bytes){"", 0};
+    if (input->progress_total)
+        SDB_TRY(sdb_txn_progress(input->txn, input->position, input->progress_total));
+    SDB_TRY(read_piece(input, wanted));
+    if (input->piece.size) *out_piece = (sdb_bytes){input->piece.data, input->piece.size};
+    return SCN_OK;
+}
+
+void sdb_input_error(const sdb_input *input, scn_status status, uint64_t line, const char *format,
+                     ...) {
+    scn_error *error = &input->txn->error;
+    char place[32] = "";
+    va_list arguments;
+    va_start(arguments, format);
+    sdb_error_set_va(error, status, format, arguments);
+    va_end(arguments);
+    if (line) (void)snprintf(place, sizeof place, "line %" PRIu64 ": ", line);
+    sdb_error_set(error, status, "%s: %s%s", input->path, place, error->message);
+}
+
+scn_status sdb_input_check_conflict(const sdb_input *input, uint64_t line, const char *text,
+                                    size_t size) {
+    static const char *const markers[] = {"<<<<<<<", "|||||||", "=======", ">>>>>>>"};
+    for (size_t at = 0; at < SDB_COUNT(markers); at++) {
+        if (sdb_starts_with(text, size, markers[at]))
+            return sdb_input_fail(
+                input, line, "a merge-conflict marker (%s); finish the merge first", markers[at]);
+    }
+    return SCN_OK;
+}
+
+static bool is_fault_of_file(scn_status status) {
+    switch (status) {
+    case SCN_BAD_INPUT:
+    case SCN_LIMIT:
+    case SCN_INVALID:
+    case SCN_EXISTS:
+    case SCN_NOT_FOUND:
+    case SCN_WRONG_TYPE:
+    case SCN_OUT_OF_RANGE: return true;
+    default: return false;
+    }
+}
+
+scn_status sdb_input_blame_line(const sdb_input *input, uint64_t line, scn_status status) {
+    if (!is_fault_of_file(status)) return status;
+    if (status != SCN_LIMIT && status != SCN_WRONG_TYPE) status = SCN_BAD_INPUT;
+    sdb_input_error(input, status, line, "%s", input->txn->error.message);
+    return status;
+}
+
+scn_status sdb_input_blame(sdb_input *input, uint64_t offset, scn_status status) {
+    if (!is_fault_of_file(status)) return status;
+    char head[8]; /* how the line starts */
+    size_t head_size = 0;
+    uint64_t line = 1, seen = 0;
+    bool found = false;
+    sdb_input_rewind(input);
+    do {
+        SDB_TRY(read_piece(input, SDB_INPUT_PIECE));
+        const char *text = input->piece.data;
+        for (size_t at = 0; at < input->piece.size && !found; at++, seen++) {
+            if (text[at] != '\n') {
+                if (head_size < sizeof head) head[head_size++] = text[at];
+            } else if (seen < offset) {
+                line++;
+                head_size = 0;
+            }
+            found = seen >= offset && (text[at] == '\n' || head_size == sizeof head);
+        }
+    } while (input->piece.size && !found);
+    SDB_TRY(sdb_input_check_conflict(input, line, head, head_size));
+    return sdb_input_blame_line(input, line, status);
+}
+
+bool sdb_path_has_extension(const char *path, const char *extension) {
+    const char *dot = strrchr(path, '.');
+    return dot && sdb_text_equal_folded(dot, extension);
+}

@@ -1,0 +1,65 @@
+/* A text file, read in pieces as UTF-8 without its byte-order mark, and messages that name a place
+ * in it. Offsets count the bytes of that text. */
+#ifndef SDB_INPUT_H
+#define SDB_INPUT_H
+
+#include "db/txn.h"
+#include "storage/platform/platform.h"
+
+enum { SDB_INPUT_PIECE = 64 << 10 };
+
+typedef enum sdb_text_encoding { SDB_UTF8, SDB_UTF16_LITTLE, SDB_UTF16_BIG } sdb_text_encoding;
+
+typedef struct sdb_input {
+    scn_txn *txn;
+    const char *path; /* borrowed */
+    sdb_reader *reader;
+    sdb_text_encoding encoding;
+    uint64_t start, position, end; /* in the file */
+    uint64_t progress_total;       /* reading reports `position` of this, unless it is 0 */
+    sdb_buffer piece, wide;
+} sdb_input;
+
+/* Close it also when this fails. */
+scn_status sdb_input_open(scn_txn *txn, const char *path, sdb_input *input);
+void sdb_input_close(sdb_input *input);
+
+/* Narrows the text to a part of the file. */
+scn_status sdb_input_select(sdb_input *input, uint64_t start, uint64_t end);
+
+static inline void sdb_input_rewind(sdb_input *input) { input->position = input->start; }
+
+/* Borrows the text of about the next `wanted` bytes, until the next call. Empty only at the end. */
+scn_status sdb_input_next(sdb_input *input, size_t wanted, sdb_bytes *out_piece);
+
+/* Fills `out` with the file's own bytes, and with zeros past its end. */
+scn_status sdb_input_bytes(sdb_input *input, uint64_t offset, void *out, size_t size);
+
+/* Sets the transaction's error to "PATH: line N: ...". Line 0 leaves the line out. */
+SDB_PRINTF(4)
+void sdb_input_error(const sdb_input *input, scn_status status, uint64_t line, const char *format,
+                     ...);
+
+#define sdb_input_fail(input, line, ...)                                                           \
+    (sdb_input_error((input), SCN_BAD_INPUT, (line), __VA_ARGS__), SCN_BAD_INPUT)
+
+/* Puts the path and the line of `offset` before the transaction's message, and returns `status`. If
+ * that line is a merge-conflict marker, the message says so instead. It moves the position. */
+scn_status sdb_input_blame(sdb_input *input, uint64_t offset, scn_status status);
+
+/* The same for a known line, if the status tells of a fault in the file and not in the system. */
+scn_status sdb_input_blame_line(const sdb_input *input, uint64_t line, scn_status status);
+
+/* Fails if the line that starts at `text` is a merge-conflict marker. */
+scn_status sdb_input_check_conflict(const sdb_input *input, uint64_t line, const char *text,
+                                    size_t size);
+
+/* In any letter case. `extension` has its dot. */
+bool sdb_path_has_extension(const char *path, const char *extension);
+
+static inline bool sdb_starts_with(const char *text, size_t size, const char *prefix) {
+    for (; *prefix && size && *text == *prefix; size--) text++, prefix++;
+    return !*prefix;
+}
+
+#endif

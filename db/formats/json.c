@@ -1,0 +1,190 @@
+#include "db/formats/json.h"
+
+#include <setjmp.h>
+#include <stdlib.h>
+#include <yajl/yajl_parse.h>
+
+/* yajl holds a parser, a lexer, a stack and two buffers of two blocks each. */
+enum { MOST_BLOCKS = 16 };
+
+typedef struct reader {
+    sdb_json_visitor visitor;
+    sdb_tree *tree;
+    scn_error *error;
+    scn_status status;
+    size_t depth;    /* containers entered */
+    size_t skipping; /* containers open in a value that is being skipped */
+    bool advanced;   /* a token ended in the last piece */
+    yajl_handle parser;
+    void *blocks[MOST_BLOCKS];
+    jmp_buf out_of_memory;
+} reader;
+
+/* yajl never checks an allocation, so a failed one leaves it by a jump, and its blocks are freed
+ * from this list. */
+static void *reallocate(void *context, void *block, size_t size) {
+    reader *self = context;
+    size_t slot = 0;
+    while (slot < MOST_BLOCKS && self->blocks[slot] != block) slot++;
+    void *moved = slot < MOST_BLOCKS ? realloc(block, size) : NULL;
+    if (!moved) longjmp(self->out_of_memory, 1); /* NOLINT(cert-err52-cpp): see above */
+    return self->blocks[slot] = moved;
+}
+
+static void *allocate(void *context, size_t size) { return reallocate(context, NULL, size); }
+
+static void release(void *context, void *block) {
+    reader *self = context;
+    for (size_t slot = 0; slot < MOST_BLOCKS; slot++) {
+        if (self->blocks[slot] == block) self->blocks[slot] = NULL;
+    }
+    free(block);
+}
+
+static int hand_over_if_whole(reader *self) {
+    if (self->status == SCN_OK && !self->tree->depth && self->visitor.take) {
+        self->status = self->visitor.take(self->visitor.context, sdb_tree_root(self->tree));
+        sdb_tree_clear(self->tree);
+    }
+    return self->status == SCN_OK;
+}
+
+static int on_value(reader *self, sdb_item_kind kind, const void *text, size_t size) {
+    bool is_container = kind >= SDB_ITEM_ARRAY;
+    self->advanced = true;
+    if (self->skipping) {
+        self->skipping += is_container;
+        return 1;
+    }
+    if (!self->tree->depth && self->visitor.choose) {
+        const char *key = self->tree->key ? self->tree->key : "";
+        sdb_json_choice choice =
+            self->visitor.choose(self->visitor.context, self->depth, key, kind);
+        if (choice != SDB_JSON_TAKE) {
+            *(choice == SDB_JSON_ENTER ? &self->depth : &self->skipping) += is_container;
+            sdb_tree_clear(self->tree);
+            return 1;
+        }
+    }
+    self->status = sdb_tree_add(self->tree, kind, text, size, self->error);
+    return hand_over_if_whole(self);
+}
+
+static int on_end(void *context) {
+    reader *self = context;
+    if (self->tree->depth) {
+        sdb_tree_close(self->tree);
+        return hand_over_if_whole(self);
+    }
+    *(self->skipping ? &self->skipping : &self->depth) -= 1;
+    return 1;
+}
+
+static int on_key(void *context, const unsigned char *key, size_t size) {
+    reader *self = context;
+    if (!self->skipping) self->status = sdb_tree_key(self->tree, key, size, self->error);
+    return self->status == SCN_OK;
+}
+
+static int on_null(void *context) { return on_value(context, SDB_ITEM_NULL, "null", 4); }
+static int on_object(void *context) { return on_value(context, SDB_ITEM_OBJECT, NULL, 0); }
+static int on_array(void *context) { return on_value(context, SDB_ITEM_ARRAY, NULL, 0); }
+
+static int on_bool(void *context, int value) {
+    return on_value(context, SDB_ITEM_BOOL, value ? "true" : "false", value ? 4 : 5);
+}
+
+/* As text, because yajl's own doubles follow the locale. */
+static int on_number(void *context, const char *text, size_t size) {
+    return on_value(context, SDB_ITEM_NUMBER, text, size);
+}
+
+static int on_string(void *context, const unsigned char *text, size_t size) {
+    return on_value(context, SDB_ITEM_STRING, text, size);
+}
+
+static void start(reader *self) {
+    static const yajl_callbacks callbacks = {
+        .yajl_null = on_null,
+        .yajl_boolean = on_bool,
+        .yajl_number = on_number,
+        .yajl_string = on_string,
+        .yajl_start_map = on_object,
+        .yajl_map_key = on_key,
+        .yajl_end_map = on_end,
+        .yajl_start_array = on_array,
+        .yajl_end_array = on_end,
+    };
+    yajl_alloc_funcs memory = {allocate, reallocate, release, self};
+    self->parser = yajl_alloc(&callbacks, &memory, self);
+    /* Its check lets overlong forms through, so callers check the text that they keep. */
+    yajl_config(self->parser, yajl_dont_validate_strings, 1);
+    yajl_config(self->parser, yajl_allow_multiple_values,
+                self->visitor.take && !self->visitor.choose);
+}
+
+static scn_status explain(reader *self) {
+    char *message = (char *)yajl_get_error(self->parser, 0, NULL, 0);
+    const char *colon = strchr(message, ':');
+    const char *cause = colon ? colon + 2 : message;
+    size_t size = strlen(cause);
+    while (size && (cause[size - 1] == '\n' || cause[size - 1] == '.')) size--;
+    sdb_error_set(self->error, SCN_BAD_INPUT, "not valid JSON: %.*s", (int)size, cause);
+    yajl_free_error(self->parser, (unsigned char *)message);
+    return SCN_BAD_INPUT;
+}
+
+/* An empty piece ends the text. */
+static scn_status feed(reader *self, sdb_bytes piece) {
+    if (setjmp(self->out_of_memory)) { /* NOLINT(cert-err52-cpp): see reallocate */
+        return sdb_no_memory(self->error);
+    }
+    if (!self->parser) start(self);
+    yajl_status result = piece.size ? yajl_parse(self->parser, piece.data, piece.size)
+                                    : yajl_complete_parse(self->parser);
+    if (result != yajl_status_error) return self->status;
+    if (piece.size) return explain(self);
+    return sdb_fail(self->error, SCN_BAD_INPUT, "the JSON ends early: the file is truncated");
+}
+
+static void finish(reader *self) {
+    for (size_t slot = 0; slot < MOST_BLOCKS; slot++) free(self->blocks[slot]);
+}
+
+static scn_status feed_all(reader *self, sdb_input *input) {
+    uint64_t offset = 0;
+    size_t wanted = SDB_INPUT_PIECE;
+    sdb_bytes piece;
+    do {
+        SDB_TRY(sdb_input_next(input, wanted, &piece));
+        self->advanced = false;
+        scn_status status = feed(self, piece);
+        if (status == SCN_NO_MEMORY) return status;
+        if (status != SCN_OK) {
+            offset += piece.size ? yajl_get_bytes_consumed(self->parser) : 0;
+            return sdb_input_blame(input, offset ? offset - 1 : 0, status);
+        }
+        offset += piece.size;
+        /* yajl scans an unfinished token again for each piece. Doubling keeps that linear for the
+         * very long strings of embedded buffers. */
+        wanted = self->advanced ? SDB_INPUT_PIECE : 2 * wanted;
+    } while (piece.size);
+    return SCN_OK;
+}
+
+scn_status sdb_json_read(sdb_input *input, sdb_json_visitor visitor) {
+    sdb_tree tree = {0};
+    reader self = {.visitor = visitor, .tree = &tree, .error = &input->txn->error};
+    scn_status status = feed_all(&self, input);
+    finish(&self);
+    sdb_tree_free(&tree);
+    return status;
+}
+
+scn_status sdb_json_parse(sdb_bytes text, sdb_tree *tree, scn_error *error) {
+    reader self = {.tree = tree, .error = error};
+    scn_status status = feed(&self, text);
+    if (status == SCN_OK) status = feed(&self, (sdb_bytes){0});
+    finish(&self);
+    return status;
+}

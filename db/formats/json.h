@@ -1,0 +1,28 @@
+/* Streams JSON through yajl, and hands over the parts that the caller asks for as small trees. */
+#ifndef SDB_JSON_H
+#define SDB_JSON_H
+
+#include "db/formats/input.h"
+#include "db/formats/tree.h"
+
+typedef enum sdb_json_choice {
+    SDB_JSON_SKIP,
+    SDB_JSON_ENTER, /* choose again for each member; a scalar is skipped */
+    SDB_JSON_TAKE
+} sdb_json_choice;
+
+typedef struct sdb_json_visitor {
+    /* NULL takes every value of a file that has several. `key` is "" outside an object. */
+    sdb_json_choice (*choose)(void *context, size_t depth, const char *key, sdb_item_kind kind);
+    /* The value lasts until this returns. A refusal gets the path and the line before its message.
+     */
+    scn_status (*take)(void *context, const sdb_item *value);
+    void *context;
+} sdb_json_visitor;
+
+scn_status sdb_json_read(sdb_input *input, sdb_json_visitor visitor);
+
+/* Reads one value from memory into an empty tree. */
+scn_status sdb_json_parse(sdb_bytes text, sdb_tree *tree, scn_error *error);
+
+#endif

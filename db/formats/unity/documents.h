@@ -1,0 +1,33 @@
+/* Unity's YAML: one document for each object, under a header such as "--- !u!4 &12 stripped". */
+#ifndef SDB_UNITY_DOCUMENTS_H
+#define SDB_UNITY_DOCUMENTS_H
+
+#include "db/formats/input.h"
+#include "db/formats/tree.h"
+
+enum {
+    SDB_UNITY_GAME_OBJECT = 1,
+    SDB_UNITY_TRANSFORM = 4,
+    SDB_UNITY_MONO_BEHAVIOUR = 114,
+    SDB_UNITY_RECT_TRANSFORM = 224,
+    SDB_UNITY_PREFAB_INSTANCE = 1001,
+    SDB_UNITY_SCENE_ROOTS = 1660057539
+};
+
+typedef struct sdb_unity_document {
+    int64_t class_id, file_id;
+    bool is_stripped, is_last;
+    uint64_t line;
+    /* Its key is the class's name. The classes above are whole, but for MonoBehaviour; any other
+     * may end after m_GameObject, and a MonoBehaviour after m_Script. */
+    const sdb_item *fields;
+} sdb_unity_document;
+
+/* A refusal gets the path and the document's line before its message. */
+typedef scn_status sdb_unity_visitor(void *context, const sdb_unity_document *document);
+
+/* Unity ends every file with a newline, so the lack of one is a sign of truncation. */
+scn_status sdb_unity_read(sdb_input *input, sdb_unity_visitor *visit, void *context,
+                          bool *out_ends_in_newline);
+
+#endif

@@ -1,0 +1,232 @@
+/* Joins a Unity file's objects into nodes: one for each GameObject and each prefab instance. */
+#include "db/formats/import.h"
+
+#include "db/formats/unity/unity.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#define NONE SIZE_MAX
+
+typedef struct unity_object {
+    int32_t layer;
+    scn_slice components, scripts, prefab;
+} unity_object;
+
+static const scn_field unity_object_fields[] = {
+    SCN_FIELD(unity_object, layer, SCN_I32),
+    {"components", SCN_STRING, SCN_LIST, offsetof(unity_object, components), NULL},
+    {"scripts", SCN_STRING, SCN_LIST, offsetof(unity_object, scripts), NULL},
+    SCN_FIELD(unity_object, prefab, SCN_STRING),
+};
+
+/* There is one for each object, and those that are no node stay unused. */
+typedef struct node {
+    const sdb_unity_object *object;
+    const sdb_unity_object *placement; /* its transform, or the instance itself; or NULL */
+    size_t parent;
+    size_t rank; /* in the list that orders it and its siblings, or NONE */
+    /* A list of the components that the file adds to an instance. */
+    const struct node *first_added, *next_added;
+} node;
+
+typedef struct importer {
+    sdb_unity unity;
+    const sdb_unity_object *objects;
+    size_t count;
+    node *nodes;
+    const node **sorted;
+    scn_node_links *links;
+    sdb_rows *rows;
+    sdb_buffer classes, scripts; /* of the current node */
+} importer;
+
+static const sdb_unity_object *find(const importer *self, uint64_t id) {
+    const uint64_t *index = id ? sdb_map_find(&self->unity.by_id, id) : NULL;
+    return index ? &self->objects[*index] : NULL;
+}
+
+static bool is_node(const sdb_unity_object *object) {
+    return object->kind == SDB_UNITY_IS_GAME_OBJECT || object->kind == SDB_UNITY_IS_INSTANCE;
+}
+
+/* The node that an object is, or that it belongs to; or NONE. */
+static size_t node_of(const importer *self, uint64_t id) {
+    const sdb_unity_object *object = find(self, id);
+    if (object && !is_node(object)) object = find(self, object->owner);
+    return object && is_node(object) ? (size_t)(object - self->objects) : NONE;
+}
+
+/* ---- References to objects that are not there ---- */
+
+/* Unity opens a scene with such a reference, which a bad merge leaves behind, but it is also the
+ * only sign of a file that was cut between objects. A scene's ids rise, so there it can be told. */
+static scn_status check_reference(importer *self, uint64_t line, uint64_t id) {
+    if (!id || find(self, id)) return SCN_OK;
+    if (self->unity.ends_in_newline && !self->unity.is_unsorted &&
+        (int64_t)id < (int64_t)self->objects[self->count - 1].id) {
+        sdb_builder_warn(self->unity.builder,
+                         "line %" PRIu64 ": the reference to the missing object %" PRId64
+                         " is dropped",
+                         line, (int64_t)id);
+        return SCN_OK;
+    }
+    return sdb_input_fail(self->unity.builder->input, line,
+                          "this object refers to the object %" PRId64
+                          ", which is missing: the file is truncated, or was badly merged",
+                          (int64_t)id);
+}
+
+static scn_status check_list(importer *self, uint64_t line, sdb_unity_list list) {
+    for (size_t at = 0; at < list.count; at++)
+        SDB_TRY(check_reference(self, line, self->unity.references.items[list.first + at]));
+    return SCN_OK;
+}
+
+static scn_status check_references(importer *self) {
+    for (const sdb_unity_object *object = self->objects; object < self->objects + self->count;
+         object++) {
+        SDB_TRY(check_list(self, object->line, object->list));
+        if (object->kind != SDB_UNITY_IS_OTHER)
+            SDB_TRY(check_reference(self, object->line, object->owner));
+        /* Otherwise a missing parent is for sanitizing to repair. */
+        if (!self->unity.ends_in_newline)
+            SDB_TRY(check_reference(self, object->line, object->father));
+    }
+    return check_list(self, self->unity.roots_line, self->unity.roots);
+}
+
+/* ---- The hierarchy ---- */
+
+static void join_parts(importer *self) {
+    for (size_t at = 0; at < self->count; at++)
+        self->nodes[at] = (node){&self->objects[at], .parent = NONE, .rank = NONE};
+    for (size_t at = self->count; at--;) {
+        const sdb_unity_object *object = &self->objects[at];
+        size_t owner =
+            node_of(self, object->kind == SDB_UNITY_IS_INSTANCE ? object->id : object->owner);
+        if (owner == NONE || object->kind == SDB_UNITY_IS_STRIPPED) continue;
+        node *whole = &self->nodes[owner];
+        if (object->kind == SDB_UNITY_IS_INSTANCE ||
+            (object->kind == SDB_UNITY_IS_TRANSFORM &&
+             whole->object->kind == SDB_UNITY_IS_GAME_OBJECT)) {
+            whole->placement = object;
+            whole->parent = node_of(self, object->father);
+        } else if (whole->object->kind == SDB_UNITY_IS_INSTANCE) {
+            self->nodes[at].next_added = whole->first_added;
+            whole->first_added = &self->nodes[at];
+        }
+    }
+}
+
+static void rank_children(importer *self, size_t parent, sdb_unity_list list) {
+    for (size_t at = list.count; at--;) {
+        size_t child = node_of(self, self->unity.references.items[list.first + at]);
+        if (child != NONE && self->nodes[child].parent == parent) self->nodes[child].rank = at;
+    }
+}
+
+static int compare_nodes(const void *left, const void *right) {
+    const node *a = *(const node *const *)left, *b = *(const node *const *)right;
+    int64_t a_order = a->placement ? a->placement->root_order : 0;
+    int64_t b_order = b->placement ? b->placement->root_order : 0;
+    if (a->rank != b->rank) return a->rank < b->rank ? -1 : 1;
+    if (a_order != b_order) return a_order < b_order ? -1 : 1;
+    return (a > b) - (a < b);
+}
+
+/* Sanitizing keeps siblings in the order of its input. Links name a node by its index plus one. */
+static size_t link_nodes(importer *self) {
+    size_t count = 0;
+    rank_children(self, NONE, self->unity.roots);
+    for (size_t at = 0; at < self->count; at++) {
+        const node *each = &self->nodes[at];
+        if (is_node(each->object)) self->sorted[count++] = each;
+        if (each->placement) rank_children(self, at, each->placement->list);
+    }
+    qsort(self->sorted, count, sizeof(const node *), compare_nodes);
+    for (size_t at = 0; at < count; at++) {
+        const node *each = self->sorted[at];
+        bool is_lost = each->parent == NONE && each->placement && each->placement->father;
+        self->links[at] = (scn_node_links){(uint64_t)(each - self->nodes) + 1,
+                                           is_lost ? UINT64_MAX : (size_t)(each->parent + 1)};
+    }
+    return count;
+}
+
+/* ---- Entities ---- */
+
+static const char *name_of(void *context, size_t link) {
+    return ((const importer *)context)->sorted[link]->object->name;
+}
+
+static void list_component(importer *self, const sdb_unity_object *component) {
+    if (!component) return;
+    scn_slice class_name = sdb_slice_of(component->class_name),
+              guid = sdb_slice_of(component->guid);
+    sdb_buffer_append(&self->classes, &class_name, sizeof class_name);
+    if (guid.count) sdb_buffer_append(&self->scripts, &guid, sizeof guid);
+}
+
+static scn_slice take_list(sdb_builder *builder, sdb_buffer *slices) {
+    scn_slice list = sdb_builder_copy(builder, slices->data, slices->size);
+    slices->size = 0;
+    return (scn_slice){list.count ? list.data : NULL, list.count / sizeof(scn_slice)};
+}
+
+static scn_status describe(void *context, size_t link, size_t depth) {
+    (void)depth;
+    importer *self = context;
+    sdb_builder *builder = self->unity.builder;
+    const node *source = self->sorted[link];
+    const sdb_unity_object *object = source->object;
+    sdb_builder_numbered_key(builder, "unity:", (int64_t)object->id);
+    sdb_builder_flags(builder, !object->is_inactive, object->is_static);
+    if (*object->tag && strcmp(object->tag, "Untagged") != 0)
+        sdb_builder_tag(builder, object->tag, 0);
+    if (source->placement) {
+        sdb_pose pose = sdb_pose_from_parts(&source->placement->parts);
+        sdb_builder_pose(builder, &pose);
+    }
+    for (size_t at = 0; at < object->list.count; at++)
+        list_component(self, find(self, self->unity.references.items[object->list.first + at]));
+    for (const node *added = source->first_added; added; added = added->next_added)
+        list_component(self, added->object);
+    unity_object value = {object->layer, .prefab = sdb_slice_of(object->guid)};
+    value.components = take_list(builder, &self->classes);
+    value.scripts = take_list(builder, &self->scripts);
+    sdb_builder_component(builder, self->rows, &value);
+    return self->classes.failed || self->scripts.failed ? sdb_no_memory(&builder->txn->error)
+                                                        : SCN_OK;
+}
+
+static scn_status import(importer *self) {
+    sdb_builder *builder = self->unity.builder;
+    SDB_TRY(sdb_unity_read_objects(&self->unity));
+    self->objects = self->unity.objects.data;
+    self->count = self->unity.objects.size / sizeof *self->objects;
+    if (self->count) SDB_TRY(check_references(self));
+    self->nodes = sdb_arena_alloc(&builder->lasting, self->count, sizeof *self->nodes);
+    self->sorted = sdb_arena_alloc(&builder->lasting, self->count, sizeof(const node *));
+    self->links = sdb_arena_alloc(&builder->lasting, self->count, sizeof *self->links);
+    if (!self->nodes || !self->sorted || !self->links) return sdb_no_memory(&builder->txn->error);
+    join_parts(self);
+    sdb_source source = {self->links, link_nodes(self), self, name_of, describe};
+    if (!source.count)
+        sdb_builder_warn(builder, "the file holds no GameObject and no prefab instance");
+    scn_layout_desc desc = {sizeof desc, "UnityObject", sizeof(unity_object), unity_object_fields,
+                            SDB_COUNT(unity_object_fields)};
+    SDB_TRY(sdb_builder_rows(builder, &desc, &self->rows));
+    return sdb_builder_add_source(builder, &source);
+}
+
+scn_status sdb_unity_import(sdb_builder *builder) {
+    importer self = {{builder}};
+    scn_status status = import(&self);
+    sdb_buffer_free(&self.unity.objects);
+    sdb_map_free(&self.unity.by_id);
+    sdb_ids_free(&self.unity.references);
+    sdb_buffer_free(&self.classes);
+    sdb_buffer_free(&self.scripts);
+    return status;
+}
