@@ -123,6 +123,7 @@ bool sdb_tables_catch_up(sdb_sql *sql, scn_txn *txn) {
     uint64_t rows = count_rows(&stale, txn);
     worthwhile &= rows <= most;
     if (worthwhile) {
+        sql->done = 0;
         sql->total = rows;
         replace_rows(sql, txn, &stale);
     }

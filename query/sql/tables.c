@@ -63,7 +63,7 @@ static void add_entities(sdb_filling *filling, const sdb_chunk *chunk) {
         sdb_link link = sdb_link_get(txn, id);
         const scn_value row[] = {sdb_sql_integer(id),
                                  sdb_is_forest(link.parent) ? null : sdb_sql_integer(link.parent),
-                                 sdb_sql_integer(link.sort),
+                                 sdb_sql_integer(link.sort - SDB_FIRST_SORT),
                                  text_value(sdb_name(txn, id)),
                                  holds(&keyed, id) ? key_value(txn, id) : null,
                                  sdb_sql_integer(holds(&shelved, id)),

@@ -44,25 +44,18 @@ const char *mirror_path(mirrored *scene) {
     return path;
 }
 
-scn_txn *begin_change(mirrored *scene) {
-    scn_txn *txn = NULL;
-    assert_ok(scn_txn_begin_write(scene->db, NULL, &txn, NULL));
-    return txn;
-}
-
-void end_change(scn_txn *txn) { assert_ok(scn_txn_commit(txn, NULL, NULL)); }
+scn_txn *begin_change(mirrored *scene) { return scene_write(scene->db); }
 
 void change(mirrored *scene, const char *statements) {
     scn_txn *txn = begin_change(scene);
-    if (scn_txn_execute(txn, statements, NULL) != SCN_OK)
-        fail_msg("%s: %s", statements, scn_txn_error(txn)->message);
-    end_change(txn);
+    assert_txn_ok(txn, scn_txn_execute(txn, statements, NULL));
+    scene_commit(txn);
 }
 
 void add_roots(mirrored *scene, size_t count) {
     scn_txn *txn = begin_change(scene);
     for (scn_id id; count > 0; count--) assert_ok(scn_entity_create(txn, SCN_SCENE, "bulk", &id));
-    end_change(txn);
+    scene_commit(txn);
 }
 
 const char *text_of_rows(scn_rows *rows) {

@@ -2,7 +2,7 @@
 #ifndef MIRRORED_H
 #define MIRRORED_H
 
-#include "tests/support/test.h"
+#include "tests/support/scene.h"
 
 #include "scenedb.h"
 
@@ -25,7 +25,6 @@ void mirrored_close(mirrored *scene);
 const char *mirror_path(mirrored *scene);
 
 scn_txn *begin_change(mirrored *scene);
-void end_change(scn_txn *txn);
 
 /* Commits statements of the language. */
 void change(mirrored *scene, const char *statements);

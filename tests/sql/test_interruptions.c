@@ -120,7 +120,7 @@ static void write_and_ask(mirrored *scene) {
     scn_txn *txn = begin_change(scene);
     scn_named_value own = {"own", {SCN_KIND_INT, (int64_t)scn_txn_revision(txn) + 1}};
     assert_ok(scn_txn_execute(txn, TOUCH_EVERY_TABLE, NULL));
-    end_change(txn);
+    scene_commit(txn);
     scn_rows *rows;
     scn_status status = scn_mirror_query(scene->mirror,
                                          "SELECT revision >= $own, (SELECT max(n) FROM c_Count) - "

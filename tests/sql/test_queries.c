@@ -152,7 +152,7 @@ static void uncommitted_work_is_not_seen(void **state) {
     scn_id id;
     assert_ok(scn_entity_create(txn, SCN_SCENE, "A", &id));
     assert_answer(*state, "SELECT count() FROM entities", "0");
-    end_change(txn);
+    scene_commit(txn);
     assert_answer(*state, "SELECT count() FROM entities", "1");
 }
 

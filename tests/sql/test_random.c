@@ -176,7 +176,7 @@ static void commit_some_changes(mirrored *scene, trial *run, unsigned *successes
             assert_ok(scn_savepoint_rollback(run->txn, savepoint));
         assert_ok(scn_savepoint_release(run->txn, savepoint));
     }
-    end_change(run->txn);
+    scene_commit(run->txn);
 }
 
 /* Makes the ids of the trial straddle two chunks. */

@@ -126,7 +126,7 @@ static void a_mirror_too_far_behind_is_rebuilt(void **state) {
         scn_txn *txn = begin_change(scene);
         assert_ok(scn_txn_stats(txn, &stats));
         assert_ok(scn_entity_set_static(txn, 1, stats.revision % 2));
-        end_change(txn);
+        scene_commit(txn);
     }
     assert_true(refresh_rebuilds(scene));
     assert_equals_rebuilt(scene);

@@ -24,7 +24,7 @@ static void entities_have_their_place_key_and_flags(void **state) {
     assert_ok(scn_entity_create(txn, 2, NULL, &unnamed));
     assert_ok(scn_entity_set_key(txn, 1, &(scn_key){.number = -7}));
     assert_ok(scn_entity_set_key(txn, 2, &(scn_key){.text = "007"}));
-    end_change(txn);
+    scene_commit(txn);
     assert_answer(*state, "SELECT id, parent, name, key, shelved, enabled, static FROM entities",
                   "1|null|\"Camp\"|-7|0|1|0\n2|1|\"Orc\"|\"007\"|0|0|0\n3|1|\"Tent\"|null|0|1|1\n"
                   "4|null|\"Goblin\"|null|1|1|0\n5|4|\"Ear\"|null|1|1|0\n6|2|\"\"|null|0|1|0");
@@ -42,7 +42,7 @@ static void paths_reach_any_depth(void **state) {
         const char name[] = {(char)('a' + depth), '\0'};
         assert_ok(scn_entity_create(txn, parent, name, &parent));
     }
-    end_change(txn);
+    scene_commit(txn);
     for (size_t depth = 0; depth < 26; depth++) {
         char sql[80], expected[220];
         path[1 + 2 * depth] = '/';
@@ -60,7 +60,7 @@ static void tags_have_a_row_per_instance_and_groups_keep_order(void **state) {
     scn_tag_key key;
     assert_ok(scn_tag_add_keyed(txn, 1, "burning", &key));
     assert_ok(scn_tag_add_keyed(txn, 2, "burning", &key));
-    end_change(txn);
+    scene_commit(txn);
     assert_answer(*state, "SELECT * FROM tags ORDER BY 1, 2",
                   "1|\"burning\"\n1|\"burning\"\n1|\"enemy.boss\"\n2|\"burning\"");
     assert_answer(*state, "SELECT * FROM groups", "1|0|1\n1|1|3\n1|2|2");
@@ -103,7 +103,7 @@ static void floats_that_sql_lacks_stay_readable(void **state) {
                                       {"many", {SCN_KIND_LIST, .data = many, .size = 2}}};
     scn_txn *txn = begin_change(*state);
     assert_ok(scn_field_set(txn, 1, "Odd", fields, 2));
-    end_change(txn);
+    scene_commit(txn);
     assert_answer(*state, "SELECT one, json_valid(many), many ->> 0, many ->> 1 FROM c_Odd",
                   "null|1|null|-inf");
 }
@@ -117,7 +117,7 @@ static void odd_names_stay_text(void **state) {
     assert_ok(scn_schema_define(txn, &(scn_component_info){nasty, fields, 3}));
     assert_ok(scn_schema_define(txn, &(scn_component_info){"entities"}));
     assert_ok(scn_entity_create(txn, SCN_SCENE, nasty, &id));
-    end_change(txn);
+    scene_commit(txn);
     assert_true(refresh_rebuilds(*state));
 
     txn = begin_change(*state);
@@ -125,7 +125,7 @@ static void odd_names_stay_text(void **state) {
     assert_ok(scn_field_set(txn, id, nasty, &(scn_named_value){nasty, {SCN_KIND_ENTITY, 1}}, 1));
     assert_ok(scn_field_set(txn, id, "entities", NULL, 0));
     assert_ok(scn_schema_rename_field(txn, nasty, "select", "from"));
-    end_change(txn);
+    scene_commit(txn);
     assert_false(refresh_rebuilds(*state));
 #define QUOTED "x\"\"); DROP TABLE entities; --'%s%w\""
     assert_answer(*state,
@@ -152,7 +152,7 @@ static void schema_changes_reach_the_mirror(void **state) {
     const scn_field_info life = {"life", SCN_I64};
     assert_ok(scn_schema_define(
         txn, &(scn_component_info){"Vitals", &life, 1, (const char *[]){"Health", NULL}}));
-    end_change(txn);
+    scene_commit(txn);
     assert_false(refresh_rebuilds(*state));
     assert_answer(*state, "SELECT life FROM c_Vitals", "5");
     assert_status(try_sql(*state, "SELECT * FROM c_Health"), SCN_SYNTAX);
@@ -169,7 +169,7 @@ static void matrices_past_the_column_limit_become_json(void **state) {
     scn_txn *txn = begin_change(*state);
     assert_ok(scn_schema_define(txn, &(scn_component_info){"Wide", fields, 124}));
     assert_ok(scn_schema_define(txn, &(scn_component_info){"Wider", fields, SCN_MAX_FIELDS}));
-    end_change(txn);
+    scene_commit(txn);
     change(*state, "create /A Wide {} Wider {}");
     assert_answer(*state, "SELECT m123_14 FROM c_Wide", "0.0");
     assert_answer(*state, "SELECT json_array_length(m255) FROM c_Wider", "16");
