@@ -1,0 +1,5 @@
+if(SCENEDB_FORMATS)
+  scenedb_add_tests()
+else()
+  add_subdirectory(absent)
+endif()
