@@ -98,19 +98,7 @@ const void *sdb_component_view(scn_txn *txn, const scn_layout *layout, scn_id fi
                                size_t *count) {
     const sdb_binding *binding;
     if (sdb_layout_bind(txn, layout, &binding) != SCN_OK || !binding->identical) return NULL;
-    sdb_column column = binding->type->rows;
-    sdb_run run = sdb_column_run(&txn->store, column, first);
-    const void *row = sdb_run_row(&run, column, first);
-    if (!row) return NULL;
-    uint64_t start = first - run.first, end = run.count == column.run ? column.run : start;
-    while (end < column.run) {
-        uint64_t gaps = ~run.present[end / 64] & ~(sdb_bit(end) - 1);
-        end = end / 64 * 64 + (gaps ? sdb_lowest_bit(gaps) : 64);
-        if (gaps) break;
-    }
-    if (end > column.run) end = column.run;
-    if (*count > end - start) *count = end - start;
-    return row;
+    return sdb_column_view(&txn->store, binding->type->rows, first, count);
 }
 
 scn_status scn_component_get(scn_txn *txn, const scn_layout *layout, const scn_id *entities,

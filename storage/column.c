@@ -3,7 +3,12 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { BITMAP_SIZE = SDB_RUN_WORDS * sizeof(uint64_t), MOST_PAGES = 4 };
+enum {
+    BITMAP_SIZE = SDB_RUN_WORDS * sizeof(uint64_t),
+    MOST_PAGES = 4,
+    SMALLEST_PATCHED = 4096,
+    PATCH_SHARE = 9
+};
 
 /* A full run fills a whole number of pages, since LMDB gives a large record whole pages. */
 sdb_column sdb_column_make(uint64_t number, uint32_t width) {
@@ -14,28 +19,57 @@ sdb_column sdb_column_make(uint64_t number, uint32_t width) {
     return (sdb_column){number, width, SDB_MAX_RUN};
 }
 
-static sdb_key run_key(sdb_column column, uint64_t id) {
-    return sdb_key_make(SDB_TABLE_COLUMN, column.number, id / column.run);
+/* A run's patch comes right after it. */
+static sdb_key base_key(sdb_column column, uint64_t id) {
+    return sdb_key_make(SDB_TABLE_COLUMN, column.number, id / column.run * 2);
 }
+
+static sdb_key patch_key(sdb_key base) { return (sdb_key){base.space, base.index + 1}; }
 
 static size_t record_size(sdb_column column, size_t rows) {
     return sdb_padded(BITMAP_SIZE + rows * column.width);
 }
 
-sdb_run sdb_column_run(sdb_store *store, sdb_column column, uint64_t id) {
-    static const uint64_t nobody[SDB_RUN_WORDS];
-    sdb_key key = run_key(column, id);
-    sdb_run run = {key.index * column.run, nobody, (const uint8_t *)nobody, 0};
+/* ---- Reading ---- */
+
+static const uint64_t nobody[SDB_RUN_WORDS];
+static const sdb_packed_rows no_rows = {nobody, (const uint8_t *)nobody, 0};
+
+static inline sdb_packed_rows read_rows(sdb_store *store, sdb_column column, sdb_key key) {
     sdb_bytes record = sdb_store_get(store, key);
-    if (!record.size) return run;
+    if (!record.size) return no_rows;
     const uint64_t *present = record.size > BITMAP_SIZE ? record.data : nobody;
     uint32_t count = 0;
     for (size_t word = 0; word < SDB_RUN_WORDS; word++) count += sdb_count_bits(present[word]);
-    if (!count || count > column.run || record.size != record_size(column, count)) {
-        sdb_store_malformed(store, key);
-        return run;
+    if (count && count <= column.run && record.size == record_size(column, count))
+        return (sdb_packed_rows){present, (const uint8_t *)(present + SDB_RUN_WORDS), count};
+    sdb_store_malformed(store, key);
+    return no_rows;
+}
+
+sdb_run sdb_column_run(sdb_store *store, sdb_column column, uint64_t id) {
+    sdb_key key = base_key(column, id);
+    sdb_run run = {key.index / 2 * column.run, read_rows(store, column, key), no_rows};
+    if (run.base.count) run.patch = read_rows(store, column, patch_key(key));
+    uint64_t stray = 0;
+    for (size_t word = 0; run.patch.count && word < SDB_RUN_WORDS; word++)
+        stray |= run.patch.present[word] & ~run.base.present[word];
+    if (!stray) return run;
+    sdb_store_malformed(store, patch_key(key));
+    return (sdb_run){run.first, no_rows, no_rows};
+}
+
+const void *sdb_column_view(sdb_store *store, sdb_column column, uint64_t first, size_t *count) {
+    sdb_run run = sdb_column_run(store, column, first);
+    if (run.patch.count) return NULL;
+    uint64_t start = first - run.first, end = run.base.count == column.run ? column.run : start;
+    for (uint64_t gaps = 0; !gaps && end < column.run;) {
+        gaps = ~run.base.present[end / 64] & ~(sdb_bit(end) - 1);
+        end = end / 64 * 64 + (gaps ? sdb_lowest_bit(gaps) : 64);
     }
-    return (sdb_run){run.first, present, (const uint8_t *)(present + SDB_RUN_WORDS), count};
+    if (end > column.run) end = column.run;
+    if (end > start && *count > end - start) *count = end - start;
+    return sdb_run_row(&run, column, first);
 }
 
 const void *sdb_column_get(sdb_store *store, sdb_column column, uint64_t id) {
@@ -84,6 +118,21 @@ static uint8_t *gather_word(uint8_t *out, size_t stride, const uint8_t *from, si
     }
 }
 
+/* Copies the patch's selected rows over the base's. Those are `stride` apart in `out`, one for each
+ * bit of `placed`. */
+static void overlay(uint8_t *out, size_t stride, const uint64_t *placed,
+                    const sdb_packed_rows *patch, size_t width, size_t offset, size_t size) {
+    const uint8_t *from = patch->rows + offset;
+    for (size_t word = 0; word < SDB_RUN_WORDS; word++) {
+        for (uint64_t bits = patch->present[word]; bits; bits &= bits - 1, from += width) {
+            uint64_t below = (bits - 1) & ~bits;
+            if (placed[word] & (below + 1))
+                memcpy(out + sdb_count_bits(placed[word] & below) * stride, from, size);
+        }
+        out += sdb_count_bits(placed[word]) * stride;
+    }
+}
+
 void sdb_column_gather(sdb_store *store, sdb_column column, const sdb_chunk *chunk, size_t offset,
                        size_t size, void *out, size_t stride) {
     uint8_t *next = out;
@@ -91,45 +140,92 @@ void sdb_column_gather(sdb_store *store, sdb_column column, const sdb_chunk *chu
         sdb_run run = sdb_column_run(store, column, id);
         uint64_t selected[SDB_RUN_WORDS];
         select_slots(chunk, column, run.first, selected);
-        const uint8_t *from = run.rows + (run.count ? offset : 0);
+        uint8_t *start = next;
+        const uint8_t *from = run.base.rows + (run.base.count ? offset : 0);
         for (size_t word = 0; word < SDB_RUN_WORDS; word++) {
-            if (selected[word] & ~run.present[word]) {
+            uint64_t present = run.base.present[word];
+            if (selected[word] & ~present) {
                 sdb_store_damaged(store, "column %" PRIu64 " lacks a row near id %" PRIu64,
                                   column.number, id);
                 for (size_t left = sdb_count_bits(selected[word]); left--; next += stride)
                     memset(next, 0, size);
             } else if (selected[word]) {
-                next = gather_word(next, stride, from, column.width, size, run.present[word],
-                                   selected[word]);
+                next = gather_word(next, stride, from, column.width, size, present, selected[word]);
             }
-            from += (size_t)sdb_count_bits(run.present[word]) * column.width;
+            from += (size_t)sdb_count_bits(present) * column.width;
         }
+        if (run.patch.count)
+            overlay(start, stride, selected, &run.patch, column.width, offset, size);
         id = sdb_chunk_next(chunk, run.first + column.run - 1);
     }
 }
 
-static void put_in_run(sdb_store *store, sdb_column column, uint64_t first, uint32_t count,
-                       const void *rows) {
-    sdb_run run = sdb_column_run(store, column, first);
-    uint32_t slot = (uint32_t)(first - run.first);
-    uint32_t before = sdb_run_rank(run.present, slot), added = 0;
-    uint64_t present[SDB_RUN_WORDS];
-    memcpy(present, run.present, sizeof present);
+/* ---- Changing ---- */
+
+/* Marks `count` slots from `slot` on, and returns how many were not marked before. */
+static uint32_t mark(const sdb_packed_rows *packed, uint32_t slot, uint32_t count,
+                     uint64_t out_present[SDB_RUN_WORDS]) {
+    uint32_t added = 0;
+    memcpy(out_present, packed->present, BITMAP_SIZE);
     for (uint64_t at = slot, end = slot + count, span; at < end; at += span) {
         span = sdb_span_in_word(at, end - at);
-        added += sdb_count_bits(sdb_bit_span(at, span) & ~present[at / 64]);
-        present[at / 64] |= sdb_bit_span(at, span);
+        added += sdb_count_bits(sdb_bit_span(at, span) & ~out_present[at / 64]);
+        out_present[at / 64] |= sdb_bit_span(at, span);
     }
-    uint8_t *record =
-        sdb_store_edit(store, run_key(column, first), record_size(column, run.count + added));
+    return added;
+}
+
+static void put_rows(sdb_store *store, sdb_column column, sdb_key key, sdb_packed_rows old,
+                     uint32_t slot, uint32_t count, const void *rows) {
+    uint64_t present[SDB_RUN_WORDS];
+    uint32_t before = sdb_rows_before(old.present, slot), added = mark(&old, slot, count, present);
+    uint8_t *record = sdb_store_edit(store, key, record_size(column, old.count + added));
     if (!record) return;
-    size_t width = column.width, after = run.count - before - (count - added);
+    size_t width = column.width, after = old.count - before - (count - added);
     uint8_t *place = record + BITMAP_SIZE + before * width;
     if (added) {
         memcpy(record, present, sizeof present);
         if (after) memmove(place + count * width, place + (count - added) * width, after * width);
     }
     memcpy(place, rows, count * width);
+}
+
+/* Moves the patch's rows into the base. */
+static void fold(sdb_store *store, sdb_column column, sdb_run *run) {
+    if (!run->patch.count) return;
+    sdb_key key = base_key(column, run->first);
+    uint64_t *present = sdb_store_edit(store, key, record_size(column, run->base.count));
+    if (present)
+        overlay((uint8_t *)(present + SDB_RUN_WORDS), column.width, present, &run->patch,
+                column.width, 0, column.width);
+    sdb_store_delete(store, patch_key(key));
+    *run = sdb_column_run(store, column, run->first);
+}
+
+/* A patch pays while it is small beside a base that takes pages of its own and is not being
+ * rewritten anyway. */
+static bool suits_patch(sdb_store *store, sdb_column column, const sdb_run *run, uint32_t slot,
+                        uint32_t count) {
+    uint64_t unused[SDB_RUN_WORDS];
+    if (record_size(column, run->base.count) < SMALLEST_PATCHED ||
+        sdb_store_is_buffered(store, base_key(column, run->first)) ||
+        mark(&run->base, slot, count, unused))
+        return false;
+    return (run->patch.count + mark(&run->patch, slot, count, unused)) * PATCH_SHARE <=
+           run->base.count;
+}
+
+static void put_in_run(sdb_store *store, sdb_column column, uint64_t first, uint32_t count,
+                       const void *rows) {
+    sdb_run run = sdb_column_run(store, column, first);
+    sdb_key key = base_key(column, first);
+    uint32_t slot = (uint32_t)(first - run.first);
+    if (suits_patch(store, column, &run, slot, count)) {
+        put_rows(store, column, patch_key(key), run.patch, slot, count, rows);
+    } else {
+        fold(store, column, &run);
+        put_rows(store, column, key, run.base, slot, count, rows);
+    }
 }
 
 void sdb_column_put(sdb_store *store, sdb_column column, uint64_t first, size_t count,
@@ -142,18 +238,20 @@ void sdb_column_put(sdb_store *store, sdb_column column, uint64_t first, size_t 
     }
 }
 
-static void remove_from_run(sdb_store *store, sdb_column column, const sdb_run *run,
+static void remove_from_run(sdb_store *store, sdb_column column, sdb_run *run,
                             const uint64_t doomed[SDB_RUN_WORDS]) {
-    sdb_key key = run_key(column, run->first);
-    uint32_t left = run->count;
+    sdb_key key = base_key(column, run->first);
+    uint32_t count = run->base.count, left = count;
     for (size_t word = 0; word < SDB_RUN_WORDS; word++)
-        left -= sdb_count_bits(run->present[word] & doomed[word]);
-    if (left == run->count) return;
+        left -= sdb_count_bits(run->base.present[word] & doomed[word]);
+    if (left == count) return;
     if (!left) {
         sdb_store_delete(store, key);
+        sdb_store_delete(store, patch_key(key));
         return;
     }
-    uint64_t *present = sdb_store_edit(store, key, record_size(column, run->count));
+    fold(store, column, run);
+    uint64_t *present = sdb_store_edit(store, key, record_size(column, count));
     if (!present) return;
     uint8_t *rows = (uint8_t *)(present + SDB_RUN_WORDS);
     size_t width = column.width, kept = 0, unmoved = 0, rank = 0;

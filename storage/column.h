@@ -1,5 +1,8 @@
 /* A column: a row of fixed width for some of the ids. A record holds a run of neighbouring ids, as
- * a presence bitmap and the rows that are present, packed. */
+ * a presence bitmap and the rows that are present, packed.
+ *
+ * Overwriting a few rows does not rewrite their run. They go into its patch, a small record of the
+ * same form that readers lay over it, until the patch fills or the run changes anyway. */
 #ifndef SDB_COLUMN_H
 #define SDB_COLUMN_H
 
@@ -19,31 +22,57 @@ typedef struct sdb_column {
 
 sdb_column sdb_column_make(uint64_t number, uint32_t width);
 
-/* One record's rows, for reading many neighbours with one lookup. */
-typedef struct sdb_run {
-    uint64_t first;          /* the id that bit 0 of `present` stands for */
+typedef struct sdb_packed_rows {
     const uint64_t *present; /* SDB_RUN_WORDS words */
     const uint8_t *rows;     /* 8-aligned */
     uint32_t count;
+} sdb_packed_rows;
+
+/* One run's rows, for reading many neighbours with one lookup. */
+typedef struct sdb_run {
+    uint64_t first; /* the id that slot 0 stands for */
+    sdb_packed_rows base, patch;
 } sdb_run;
 
-/* The run that covers `id`; its count is 0 if there is no record. */
+/* The run that covers `id`, which may be empty. */
 sdb_run sdb_column_run(sdb_store *store, sdb_column column, uint64_t id);
 
-/* How many rows come before slot `slot`. */
-static inline uint32_t sdb_run_rank(const uint64_t *present, uint32_t slot) {
+/* How many rows come before a slot. */
+static inline uint32_t sdb_rows_before(const uint64_t *present, uint32_t slot) {
     uint32_t rank = sdb_count_bits(present[slot / 64] & (sdb_bit(slot) - 1));
     for (uint32_t word = 0; word < slot / 64; word++) rank += sdb_count_bits(present[word]);
     return rank;
 }
 
+static inline const void *sdb_packed_row(const sdb_packed_rows *packed, sdb_column column,
+                                         uint32_t slot) {
+    if (packed->count == column.run) return packed->rows + (size_t)slot * column.width;
+    if (!packed->count || !(packed->present[slot / 64] & sdb_bit(slot))) return NULL;
+    return packed->rows + (size_t)sdb_rows_before(packed->present, slot) * column.width;
+}
+
 /* The row of an id that the run covers, or NULL. */
 static inline const void *sdb_run_row(const sdb_run *run, sdb_column column, uint64_t id) {
-    uint32_t slot = (uint32_t)(id - run->first);
-    if (run->count == column.run) return run->rows + (size_t)slot * column.width;
-    if (!(run->present[slot / 64] & sdb_bit(slot))) return NULL;
-    return run->rows + (size_t)sdb_run_rank(run->present, slot) * column.width;
+    const void *patched = sdb_packed_row(&run->patch, column, (uint32_t)(id - run->first));
+    return patched ? patched : sdb_packed_row(&run->base, column, (uint32_t)(id - run->first));
 }
+
+/* The same, cutting `*count` to the ids from `id` on whose rows follow it in memory, or that all
+ * have none. A stretch ends with its word of slots. */
+static inline const void *sdb_run_stretch(const sdb_run *run, sdb_column column, uint64_t id,
+                                          size_t *count) {
+    uint64_t slot = id - run->first, bit = sdb_bit(slot);
+    uint64_t present = run->base.present[slot / 64], patched = run->patch.present[slot / 64];
+    uint64_t unlike = (present & bit ? ~present : present) | (patched & bit ? ~patched : patched);
+    uint64_t alike = unlike >> slot % 64 ? sdb_lowest_bit(unlike >> slot % 64) : 64 - slot % 64;
+    if (alike > column.run - slot) alike = column.run - slot;
+    if (alike < *count) *count = (size_t)alike;
+    return sdb_run_row(run, column, id);
+}
+
+/* The rows of the ids from `first` on, in place, and in `*count` how many of the `*count` asked for
+ * lie there side by side. NULL if `first` has no row or its run has a patch. */
+const void *sdb_column_view(sdb_store *store, sdb_column column, uint64_t first, size_t *count);
 
 /* The id's row, or NULL. */
 const void *sdb_column_get(sdb_store *store, sdb_column column, uint64_t id);

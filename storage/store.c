@@ -152,6 +152,11 @@ sdb_bytes sdb_store_get(sdb_store *store, sdb_key key) {
     return record ? (sdb_bytes){record->data, record->size} : (sdb_bytes){0};
 }
 
+bool sdb_store_is_buffered(sdb_store *store, sdb_key key) {
+    const entry *record = find(store, key);
+    return record && record->dirty;
+}
+
 /* ---- Changing records ---- */
 
 static size_t savepoint_count(const cache *records) {

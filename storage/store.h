@@ -59,6 +59,9 @@ void sdb_store_no_memory(sdb_store *store);
 /* {NULL, 0} if there is no such record. */
 sdb_bytes sdb_store_get(sdb_store *store, sdb_key key);
 
+/* True if the record is waiting to be written, so that changing it again costs nothing more. */
+bool sdb_store_is_buffered(sdb_store *store, sdb_key key);
+
 /* The payload for changing in place, cut or extended to `size`, a nonzero multiple of 8. Added
  * bytes are zero. NULL after a failure. */
 void *sdb_store_edit(sdb_store *store, sdb_key key, size_t size);

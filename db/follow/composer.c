@@ -15,7 +15,7 @@ enum { TRAIL_LENGTH = 16, CACHE_LINE = 64, LONGEST_STRETCH = 64 };
 typedef struct source {
     sdb_column column;
     bool absent;    /* no entity has a row */
-    sdb_run latest; /* `present` is NULL if there is none yet */
+    sdb_run latest; /* all zero if there is none yet */
     sdb_map index;  /* run number + 1 -> position in `runs` */
     sdb_buffer runs;
 } source;
@@ -133,15 +133,9 @@ static void turn_to(sdb_composer *composer, source *from, scn_id id) {
 static const void *rows_from(sdb_composer *composer, size_t which, scn_id id, size_t *count) {
     source *from = &composer->sources[which];
     if (from->absent) return NULL;
-    if (id - from->latest.first >= from->column.run || !from->latest.present)
+    if (id - from->latest.first >= from->column.run || !from->latest.base.present)
         turn_to(composer, from, id);
-    const void *rows = sdb_run_row(&from->latest, from->column, id);
-    uint64_t slot = id - from->latest.first, word = from->latest.present[slot / 64];
-    uint64_t unlike = (rows ? ~word : word) >> slot % 64;
-    uint64_t alike = unlike ? sdb_lowest_bit(unlike) : 64 - slot % 64;
-    if (alike > from->column.run - slot) alike = from->column.run - slot;
-    if (alike < *count) *count = (size_t)alike;
-    return rows;
+    return sdb_run_stretch(&from->latest, from->column, id, count);
 }
 
 static const void *row_of(sdb_composer *composer, size_t which, scn_id id) {

@@ -28,13 +28,8 @@ static void fill_randomly(fixture *fx, uint8_t *bytes, size_t size) {
     for (size_t at = 0; at < size; at++) bytes[at] = (uint8_t)random_next(&fx->random);
 }
 
-static void check_column(fixture *fx, sdb_column column, const uint8_t *rows, const bool *present) {
-    for (uint64_t id = 1; id < IDS; id++) {
-        const void *row = sdb_column_get(&fx->store, column, id);
-        assert_int_equal(row != NULL, present[id]);
-        if (row) assert_memory_equal(row, rows + id * column.width, column.width);
-    }
-    sdb_chunk chunk = random_chunk(fx, 1 + random_below(&fx->random, 2));
+static void check_gather(fixture *fx, sdb_column column, const uint8_t *rows, const bool *present,
+                         sdb_chunk chunk) {
     SDB_EACH_ID(id, &chunk) {
         if (!present[id]) chunk.words[id % SDB_CHUNK_IDS / 64] &= ~sdb_bit(id);
     }
@@ -45,6 +40,19 @@ static void check_column(fixture *fx, sdb_column column, const uint8_t *rows, co
         assert_memory_equal(gathered + nth++ * size, rows + id * column.width + offset, size);
     }
     free(gathered);
+}
+
+static void check_column(fixture *fx, sdb_column column, const uint8_t *rows, const bool *present) {
+    for (uint64_t id = 1; id < IDS; id++) {
+        sdb_run run = sdb_column_run(&fx->store, column, id);
+        size_t count = IDS - id;
+        const void *row = sdb_run_stretch(&run, column, id, &count);
+        assert_ptr_equal(row, sdb_column_get(&fx->store, column, id));
+        assert_int_equal(row != NULL, present[id + count - 1]);
+        if (row) assert_true(!memcmp(row, rows + id * column.width, count * column.width));
+    }
+    check_gather(fx, column, rows, present, full_chunk(0));
+    check_gather(fx, column, rows, present, random_chunk(fx, 2));
 }
 
 static void columns_match_an_array(void **state) {
@@ -75,6 +83,31 @@ static void columns_match_an_array(void **state) {
         free(present);
     }
     assert_int_equal(fixture_count_records(fx, SDB_TABLE_COLUMN), 0);
+}
+
+static void a_few_new_values_go_into_a_patch_until_it_fills(void **state) {
+    fixture *fx = *state;
+    sdb_column column = sdb_column_make(COLUMN, 32);
+    static uint8_t rows[IDS * 32];
+    static bool present[IDS];
+    memset(present + 1, true, column.run - 1);
+    sdb_column_put(&fx->store, column, 1, column.run - 1, rows);
+    assert_int_equal(fixture_count_records(fx, SDB_TABLE_COLUMN), 1);
+    for (size_t patched = 1; patched <= 57; patched++) {
+        uint64_t id = patched * 37 % column.run;
+        fill_randomly(fx, rows + id * 32, 32);
+        sdb_column_put(&fx->store, column, id, 1, rows + id * 32);
+        assert_int_equal(fixture_count_records(fx, SDB_TABLE_COLUMN), patched < 57 ? 2 : 1);
+        if (patched % 4 == 1) check_column(fx, column, rows, present);
+    }
+    fill_randomly(fx, rows + 32, 64);
+    sdb_column_put(&fx->store, column, 1, 2, rows + 32);
+    assert_int_equal(fixture_count_records(fx, SDB_TABLE_COLUMN), 2);
+    sdb_chunk doomed = sdb_chunk_of(1);
+    sdb_column_remove(&fx->store, column, &doomed);
+    present[1] = false;
+    assert_int_equal(fixture_count_records(fx, SDB_TABLE_COLUMN), 1);
+    check_column(fx, column, rows, present);
 }
 
 static void blobs_match_an_array(void **state) {
@@ -218,6 +251,7 @@ static void a_bitmap_seeks_across_a_vast_gap(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         store_test(columns_match_an_array),
+        store_test(a_few_new_values_go_into_a_patch_until_it_fills),
         store_test(blobs_match_an_array),
         store_test(pairs_match_an_array),
         store_test(filled_pairs_are_a_sound_tree_that_clears_whole),
