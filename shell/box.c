@@ -35,6 +35,7 @@ box *box_begin(output *out, const text *headings, size_t count, bool as_lines) {
     box *b = allocate(1, sizeof *b);
     *b = (box){.out = out, .headings = headings, .count = count, .as_lines = as_lines};
     b->columns = allocate(count, sizeof *b->columns);
+    b->cells = reserve(NULL, &b->cell_capacity, count, sizeof *b->cells);
     for (size_t i = 0; i < count; i++)
         b->columns[i].natural = display_width(headings[i].data, headings[i].size);
     return b;
@@ -90,11 +91,10 @@ static void print_boxed(box *b) {
             add_cell(b, i, text_string(&b->headings[i]), b->headings[i].size, STYLE_BOLD);
         if (b->cell_count) add_rule(b, "├", "┼", "┤");
     }
-    for (size_t i = 0; i < b->cell_count; i++) {
-        const cell *c = &b->cells[i];
-        add_cell(b, i % b->count, text_string(&b->page) + c->start, c->size,
-                 c->is_null ? STYLE_DIM : STYLE_PLAIN);
-    }
+    for (const cell *c = b->cells; c != b->cells + b->cell_count;)
+        for (size_t i = 0; i < b->count; i++, c++)
+            add_cell(b, i, text_string(&b->page) + c->start, c->size,
+                     c->is_null ? STYLE_DIM : STYLE_PLAIN);
 }
 
 static void print_lines(box *b) {
@@ -102,14 +102,15 @@ static void print_lines(box *b) {
     size_t widest = 0;
     for (size_t i = 0; i < b->count; i++)
         widest = larger(widest, display_width(b->headings[i].data, b->headings[i].size));
-    for (size_t i = 0; i < b->cell_count; i++) {
-        const text *heading = &b->headings[i % b->count];
-        if (i % b->count == 0 && (i || b->started)) text_add(line, "\n");
-        text_repeat(line, " ", widest - display_width(heading->data, heading->size));
-        output_styled(b->out, STYLE_BOLD, text_string(heading));
-        text_add(line, " = ");
-        text_add_bytes(line, text_string(&b->page) + b->cells[i].start, b->cells[i].size);
-        text_add(line, "\n");
+    for (const cell *c = b->cells; c != b->cells + b->cell_count;) {
+        if (b->started || c != b->cells) text_add(line, "\n");
+        for (const text *heading = b->headings; heading < b->headings + b->count; heading++, c++) {
+            text_repeat(line, " ", widest - display_width(heading->data, heading->size));
+            output_styled(b->out, STYLE_BOLD, text_string(heading));
+            text_add(line, " = ");
+            text_add_bytes(line, text_string(&b->page) + c->start, c->size);
+            text_add(line, "\n");
+        }
     }
 }
 

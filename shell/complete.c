@@ -201,7 +201,8 @@ choices complete(shell *sh, const char *typed) {
 void choices_free(choices *found) {
     for (size_t i = 0; i < found->count; i++) text_free(&found->items[i]);
     free(found->items);
-    *found = (choices){0};
+    found->items = NULL;
+    found->count = found->capacity = 0;
 }
 
 /* Of sorted choices, the first and the last differ soonest. */

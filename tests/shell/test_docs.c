@@ -31,7 +31,8 @@ static void run_watch_examples(const char *examples) {
 
 static void every_example_in_help_runs(void **state) {
     (void)state;
-    if (!HAS_FORMATS || !HAS_SQL) skip();
+    if (!HAS_FORMATS) skip();
+    if (!HAS_SQL) skip();
     people(examples_of("start"), "save start.scndb");
     run_watch_examples(examples_of("watch"));
 
@@ -88,7 +89,8 @@ static void run_block(const char **at) {
 
 static void the_tour_prints_what_it_says(void **state) {
     (void)state;
-    if (!HAS_FORMATS || !HAS_SQL) skip();
+    if (!HAS_FORMATS) skip();
+    if (!HAS_SQL) skip();
     assert_int_equal(symlink(SOURCE_DIR "/examples", "examples"), 0);
     const char *at = contents_of(SOURCE_DIR "/docs/shell.md");
     for (char line[400]; take_line(&at, line, sizeof line);)

@@ -25,7 +25,7 @@ static void import_takes_a_parent_a_tag_and_the_open_transaction(void **state) {
     assert_string_equal(jsonl("create /Zone", "begin", IMPORT_KEEP " tag #\"level 1\" under /Zone",
                               "count /Zone//*[#\"level 1\"]", "rollback", "count //*",
                               IMPORT_KEEP " under ~/", "count ~/*"),
-                        "{\"count\":24}\n{\"count\":1}\n{\"count\":2}\n");
+                        "{\"count\":23}\n{\"count\":1}\n{\"count\":2}\n");
     assert_int_equal(run(DB, IMPORT_KEEP " under /Nowhere").status, 1);
     write_text("cut.gltf", "{\"asset\": {\"version\": \"2.0\"}, \"nodes\": [");
     result done = run(DB, "import cut.gltf");

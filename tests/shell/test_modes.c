@@ -64,7 +64,7 @@ static void csv_is_quoted_and_formulas_are_neutralised(void **state) {
 #define HOSTILE "\"a\\u001b[2J\\u009b\\u0007\\u202e\\u007f\""
 
 static void assert_harmless(const char *text) {
-    static const char *const raw[] = {"\033", "\xc2\x9b", "\a", "\xe2\x80\xae", "\x7f"};
+    static const char *const raw[] = {"\033", "\xc2\x9b", "\a", "\x80\xae", "\x7f"};
     for (size_t i = 0; i < COUNT_OF(raw); i++) assert_lacks(text, raw[i]);
     assert_contains(text, "\\u001b[2J");
 }
