@@ -31,6 +31,10 @@ enum {
     X(notify, 0)                                                                                   \
     X(autosave, SPOILS)                                                                            \
     X(key, GROWS)                                                                                  \
+    X(dump, NEEDS_FORMATS | GROWS)                                                                 \
+    X(import_gltf, NEEDS_FORMATS | GROWS)                                                          \
+    X(import_godot, NEEDS_FORMATS | GROWS)                                                         \
+    X(import_unity, NEEDS_FORMATS | GROWS)                                                         \
     X(instantiate, SPOILS | GROWS)                                                                 \
     X(destroy, SPOILS | GROWS)                                                                     \
     X(mirror_build, NEEDS_SQL)                                                                     \
