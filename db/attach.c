@@ -78,7 +78,7 @@ static bool is_same_matrix(const sdb_matrix *a, const sdb_matrix *b) {
 
 /* Every new local matrix is worked out before any is written: a child may be another's ancestor. */
 static scn_status keep_world(scn_txn *txn, scn_id parent, const scn_id *children, size_t count) {
-    sdb_matrix parent_world = sdb_world_matrix(txn, parent), to_local, from_old;
+    sdb_matrix parent_world = sdb_world_matrix(txn, parent), to_local, from_old = {{0}};
     if (!sdb_matrix_invert(&parent_world, &to_local))
         return sdb_txn_fail(txn, SCN_INVALID,
                             "the world transform cannot be kept under %s, which has a zero scale",

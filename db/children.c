@@ -238,6 +238,7 @@ void sdb_children_insert(scn_txn *txn, scn_id parent, uint64_t position, const s
         sdb_bytes name = names ? names[at] : stored_name(txn, ids[at]);
         if (children.wide) {
             add_to_wide(txn, parent, ids[at], sdb_sort_key(keys, first + at), name);
+            sdb_store_relieve(&txn->store);
         } else {
             children.ids[position + at] = ids[at];
             children.hashes[position + at] = (uint8_t)hash_of(name);

@@ -5,7 +5,7 @@
 #include "db/hierarchy.h"
 
 /* Links entities that are in no list into `parent`'s, from `position` on or at its end. `names` are
- * as stored; NULL reads them. */
+ * as stored, but not in the store; NULL reads them. */
 void sdb_children_insert(scn_txn *txn, scn_id parent, uint64_t position, const scn_id *ids,
                          const sdb_bytes *names, size_t count);
 

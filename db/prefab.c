@@ -208,57 +208,57 @@ static void group_everything(copier *work) {
 
 /* ---- All of it ---- */
 
-typedef struct holding {
-    uint64_t set;
-    sdb_ids holders;
-} holding;
-
-/* Fills `list` with a holding for each set that an original is in. */
-static void sort_into_sets(copier *work, sdb_buffer *list) {
+/* Maps each set that an original is in to its holders, and lists those sets in order. */
+static void sort_into_sets(copier *work, sdb_map *holdings, sdb_ids *out_sets) {
     sdb_store *store = &work->txn->store;
-    sdb_map places = {0};
-    sdb_ids sets = {0};
+    sdb_ids near = {0};
     for (size_t index = 0; index < work->originals.count && is_going(work); index++) {
         scn_id id = work->originals.items[index];
-        sets.count = 0;
-        sdb_bitmap_sets_near(store, id, &sets);
-        for (size_t at = 0; at < sets.count; at++) {
-            uint64_t set = sets.items[at];
+        near.count = 0;
+        sdb_bitmap_sets_near(store, id, &near);
+        for (size_t at = 0; at < near.count; at++) {
+            uint64_t set = near.items[at];
             if (set <= SDB_SET_SHELVED || !sdb_bitmap_has(store, set, id)) continue;
-            const uint64_t *known = sdb_map_find(&places, set);
-            size_t place = known ? *known : list->size / sizeof(holding);
-            if (!known) sdb_buffer_append(list, &(holding){set}, sizeof(holding));
-            if (!sdb_txn_check_memory(work->txn, list->failed || !sdb_map_put(&places, set, place)))
-                break;
-            sdb_ids *holders = &((holding *)list->data)[place].holders;
-            sdb_ids_push(holders, index);
-            sdb_txn_check_memory(work->txn, holders->failed);
+            sdb_ids *holders = sdb_map_find_pointer(holdings, set);
+            if (!holders) {
+                holders = sdb_arena_alloc(&work->arena, 1, sizeof *holders);
+                if (holders && !sdb_map_put_pointer(holdings, set, holders)) holders = NULL;
+                sdb_ids_push(out_sets, set);
+            }
+            if (holders) sdb_ids_push(holders, index);
+            sdb_txn_check_memory(work->txn, !holders || holders->failed || out_sets->failed);
         }
     }
-    sdb_ids_free(&sets);
-    sdb_map_free(&places);
+    sdb_ids_sort(out_sets);
+    sdb_ids_free(&near);
+}
+
+static void copy_set(copier *work, uint64_t set, const sdb_ids *holders, bool regroup) {
+    const sdb_type *type = sdb_type_of_set(work->txn, set);
+    if (type) {
+        copy_component(work, type, holders);
+    } else if (set != SDB_SET_GROUP_OWNERS) {
+        copy_membership(work, set, holders);
+    } else {
+        for (size_t at = regroup && !holders->items[0]; at < holders->count; at++)
+            copy_group(work, work->originals.items[holders->items[at]]);
+    }
 }
 
 /* With `regroup`, the first original's own group gives way to one of the whole copy. */
 static void copy_sets(copier *work, bool regroup) {
-    sdb_buffer list = {0};
-    sort_into_sets(work, &list);
-    for (size_t place = 0; place < list.size / sizeof(holding); place++) {
-        holding *each = (holding *)list.data + place;
-        const sdb_type *type = sdb_type_of_set(work->txn, each->set);
-        if (type) {
-            copy_component(work, type, &each->holders);
-        } else if (each->set != SDB_SET_GROUP_OWNERS) {
-            copy_membership(work, each->set, &each->holders);
-        }
-        for (size_t at = 0; each->set == SDB_SET_GROUP_OWNERS && at < each->holders.count; at++) {
-            uint64_t index = each->holders.items[at];
-            if (index || !regroup) copy_group(work, work->originals.items[index]);
-        }
-        sdb_ids_free(&each->holders);
-    }
-    sdb_buffer_free(&list);
+    sdb_map holdings = {0};
+    sdb_ids sets = {0};
+    sort_into_sets(work, &holdings, &sets);
+    for (size_t at = 0; at < sets.count && is_going(work); at++)
+        copy_set(work, sets.items[at], sdb_map_find_pointer(&holdings, sets.items[at]), regroup);
     if (regroup) group_everything(work);
+    for (size_t slot = 0; slot < holdings.capacity; slot++) {
+        sdb_ids *holders = sdb_map_pointer_at(&holdings, slot);
+        if (holders) sdb_ids_free(holders);
+    }
+    sdb_map_free(&holdings);
+    sdb_ids_free(&sets);
 }
 
 static void copy_tag_instances(copier *work) {

@@ -73,8 +73,9 @@ static inline segment read_segment(sdb_store *store, uint64_t column, uint64_t i
             return (segment){present, (const void *)(run->bytes + start), run->bytes + start + ends,
                              size - ends};
     }
+    static const uint16_t nothing[1];
     if (record.size) sdb_store_malformed(store, run_key(column, id));
-    return (segment){0};
+    return (segment){0, nothing, (const uint8_t *)nothing, 0};
 }
 
 static sdb_bytes read_large(sdb_store *store, uint64_t column, uint64_t id) {
@@ -222,11 +223,12 @@ static void splice_large(sdb_store *store, uint64_t column, uint64_t id, size_t 
 }
 
 static void join(uint8_t *out, sdb_bytes old, size_t offset, size_t removed, sdb_bytes inserted) {
-    size_t later = old.size - offset - removed;
-    if (offset) memcpy(out, old.data, offset);
+    if (old.data) {
+        memcpy(out, old.data, offset);
+        memcpy(out + offset + inserted.size, (const uint8_t *)old.data + offset + removed,
+               old.size - offset - removed);
+    }
     if (inserted.size) memcpy(out + offset, inserted.data, inserted.size);
-    if (later)
-        memcpy(out + offset + inserted.size, (const uint8_t *)old.data + offset + removed, later);
 }
 
 static void splice(sdb_store *store, uint64_t column, uint64_t id, sdb_bytes old, size_t offset,

@@ -8,8 +8,10 @@
 
 #if defined(__GNUC__)
 #define SDB_PRINTF(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+#define SDB_VPRINTF(format_index) __attribute__((format(printf, format_index, 0)))
 #else
 #define SDB_PRINTF(format_index)
+#define SDB_VPRINTF(format_index)
 #endif
 
 #define SDB_COUNT(array) (sizeof(array) / sizeof((array)[0]))
@@ -24,6 +26,7 @@
 /* `error` may be NULL. A long message is cut at a character boundary. The arguments may point into
  * `error`, so a caller can add context to a message. */
 SDB_PRINTF(3) void sdb_error_set(scn_error *error, scn_status status, const char *format, ...);
+SDB_VPRINTF(3)
 void sdb_error_set_va(scn_error *error, scn_status status, const char *format, va_list arguments);
 
 /* Fills in the error and yields the status. A macro, so that analysers see which status. */
