@@ -40,7 +40,6 @@ typedef struct trail {
     sdb_pair_span leaf;
 } trail;
 
-/* Without branches, so that a search's reads overlap. */
 static inline bool is_before(sdb_pair a, sdb_pair b) {
     return (a.key < b.key) | ((a.key == b.key) & (a.value < b.value));
 }
@@ -90,29 +89,46 @@ static uint64_t write_new_node(sdb_pairs set, const void *items, size_t size) {
     return node;
 }
 
-/* How many of the items, each `stride` pairs long, start with a pair before `pair`. Dividing by
- * eight waits for memory three times in a full node, where halving would wait six times. */
+/* How many of the items, each `stride` pairs long, start with a pair before `pair`. */
 static inline size_t count_before(const sdb_pair *items, size_t count, size_t stride,
                                   sdb_pair pair) {
     size_t low = 0;
-    for (size_t step = 64; step; step /= 8) {
-        size_t end = low + 8 * step - 1 < count ? low + 8 * step - 1 : count, passed = 0;
-        for (size_t at = low + step - 1; at < end; at += step)
-            passed += is_before(items[at * stride], pair);
-        low += passed * step;
+    for (size_t half; count; count = half) {
+        half = count / 2;
+        low += is_before(items[(low + half) * stride], pair) * (count - half);
     }
     return low;
 }
 
+/* The same for a leaf whose keys lie between two others. Hashes and counters spread evenly, so the
+ * place can be guessed, and a search that would wait for memory six times mostly waits once. */
+static size_t place_in_leaf(sdb_pair_span leaf, uint64_t lowest, uint64_t highest, sdb_pair pair) {
+    enum { WINDOW = 24, PAIRS_IN_LINE = 4 };
+    if (leaf.count > 2 * WINDOW && pair.key >= lowest && pair.key < highest) {
+        double share = (double)(pair.key - lowest) / (double)(highest - lowest);
+        size_t guess = (size_t)(share * (double)leaf.count), last = leaf.count - WINDOW;
+        size_t start = guess < WINDOW / 2          ? 0
+                       : guess - WINDOW / 2 < last ? guess - WINDOW / 2
+                                                   : last;
+        for (size_t at = 0; at <= WINDOW; at += PAIRS_IN_LINE)
+            __builtin_prefetch(leaf.pairs + start + at);
+        size_t before = count_before(leaf.pairs + start, WINDOW, 1, pair);
+        if ((before || !start) && (before < WINDOW || start == last)) return start + before;
+    }
+    return count_before(leaf.pairs, leaf.count, 1, pair);
+}
+
 /* Finds where `pair` is or would go. False after damage. */
 static bool descend(sdb_pairs set, const contents *top, sdb_pair pair, trail *out) {
-    uint64_t node = top->root.node;
+    uint64_t node = top->root.node, lowest = 0, highest = UINT64_MAX;
     for (size_t level = top->root.height; level; level--) {
         size_t count;
         const branch *branches = read_node(set, node, level, &count);
         if (!branches) return false;
-        size_t slot = count_before(&branches[0].bound + 2, count - 1, 2, pair);
+        size_t slot = count_before(&branches->bound + 2, count - 1, 2, pair);
         if (slot + 1 < count && is_same(branches[slot + 1].bound, pair)) slot++;
+        if (slot) lowest = branches[slot].bound.key;
+        if (slot + 1 < count) highest = branches[slot + 1].bound.key;
         out->nodes[level] = node;
         out->slots[level] = slot;
         node = branches[slot].node;
@@ -120,7 +136,7 @@ static bool descend(sdb_pairs set, const contents *top, sdb_pair pair, trail *ou
     out->leaf = top->pairs;
     if (top->root.node) out->leaf.pairs = read_node(set, node, 0, &out->leaf.count);
     out->nodes[0] = node;
-    out->slots[0] = count_before(out->leaf.pairs, out->leaf.count, 1, pair);
+    out->slots[0] = place_in_leaf(out->leaf, lowest, highest, pair);
     return !sdb_store_failed(set.store);
 }
 
