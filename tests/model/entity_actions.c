@@ -28,7 +28,7 @@ static void create(trial *t) {
     const char *name = pick_name(t, &expected);
     if (!succeeds(t, scn_entity_create(t->txn, parent, name, &id), expected)) return;
     note_id(t, id, t->highest_id);
-    scene_create(&t->scene, id, parent, name);
+    oracle_create(&t->scene, id, parent, name);
 }
 
 static void create_many(trial *t) {
@@ -45,10 +45,10 @@ static void create_many(trial *t) {
         return;
     note_id(t, first, t->highest_id);
     t->highest_id = first + count - 1;
-    scene_make_room(&t->scene, t->highest_id);
+    oracle_make_room(&t->scene, t->highest_id);
     for (size_t i = 0; i < count; i++) {
         scn_id parent = parents[i] >= SCN_NEW(0) ? first + parents[i] - SCN_NEW(0) : parents[i];
-        scene_create(&t->scene, first + i, parent, names ? names[i] : NULL);
+        oracle_create(&t->scene, first + i, parent, names ? names[i] : NULL);
     }
 }
 
@@ -134,7 +134,7 @@ static void attach(trial *t) {
     }
     scn_status status = scn_entity_attach(t->txn, parent, children.ids, children.count, &options);
     if (!succeeds(t, status, expected)) return;
-    scene_attach(s, parent, children, options.at_position ? options.position : SIZE_MAX);
+    oracle_attach(s, parent, children, options.at_position ? options.position : SIZE_MAX);
     for (size_t i = 0; options.keep_world && i < children.count; i++) {
         adopt_transforms(t, children.ids[i]);
         assert_same_place(world_of(s, children.ids[i]), worlds[i]);
@@ -151,7 +151,7 @@ static void insert_at_one_position(trial *t) {
     for (size_t rounds = below(t, 90); rounds > 0; rounds--) {
         scn_id last = at(&t->scene, parent)->last;
         assert_ok(scn_entity_attach(t->txn, parent, &last, 1, &options));
-        scene_attach(&t->scene, parent, (id_list){&last, 1}, options.position);
+        oracle_attach(&t->scene, parent, (id_list){&last, 1}, options.position);
     }
 }
 
@@ -160,7 +160,7 @@ static void detach(trial *t) {
     scn_id id = pick_entity(t, &expected);
     if (succeeds(t, scn_entity_detach(t->txn, id), expected) &&
         !is_forest(at(&t->scene, id)->parent))
-        scene_move(&t->scene, id, forest_of(&t->scene, id), SCN_NO_ID);
+        oracle_move(&t->scene, id, forest_of(&t->scene, id), SCN_NO_ID);
 }
 
 static void set_local_matrix(trial *t) {
@@ -265,7 +265,7 @@ static void adopt_orphans(trial *t, scn_id forest, const scene *before) {
     for (size_t i = 0; i < roots.count; i++) {
         scn_id id = roots.ids[i], old_parent = at(before, id)->parent;
         assert_int_equal(at(&t->scene, id)->parent, forest);
-        if (old_parent != forest) scene_move(&t->scene, id, forest, SCN_NO_ID);
+        if (old_parent != forest) oracle_move(&t->scene, id, forest, SCN_NO_ID);
         if (i == 0 || old_parent == forest || at(before, roots.ids[i - 1])->parent != old_parent)
             continue;
         scn_id later = roots.ids[i - 1];
@@ -281,7 +281,7 @@ static void destroy(trial *t) {
     bool single = given.count == 1 && one_in(t, 2);
     uint32_t flags = (uint32_t)below(t, 16);
     if (single) flags |= SCN_DESTROY_WITH_GROUPS | SCN_DESTROY_UNLINK | SCN_DESTROY_KEEP_CHILDREN;
-    if (!expected) expected = scene_plan_destroy(&t->scene, &doomed, flags);
+    if (!expected) expected = oracle_plan_destroy(&t->scene, &doomed, flags);
     uint64_t count = doomed.count;
     scn_status status = !single
                             ? scn_entity_destroy_many(t->txn, given.ids, given.count, flags, &count)
@@ -289,11 +289,11 @@ static void destroy(trial *t) {
                                                    : scn_entity_destroy(t->txn, given.ids[0]);
     if (!succeeds(t, status, expected)) return;
     assert_int_equal(count, doomed.count);
-    scene before = scene_copy(&t->scene);
-    scene_destroy(&t->scene, doomed);
+    scene before = oracle_copy(&t->scene);
+    oracle_destroy(&t->scene, doomed);
     adopt_orphans(t, SCN_SCENE, &before);
     adopt_orphans(t, SCN_SHELF, &before);
-    scene_free(&before);
+    oracle_free(&before);
 }
 
 /* ---- Groups and prefabs ---- */
@@ -315,13 +315,13 @@ static void link_members(trial *t) {
 void start_family(trial *t) {
     size_t count = t->climate.bulk + 1;
     id_list family = list_with_room(count);
-    scene_make_room(&t->scene, count);
+    oracle_make_room(&t->scene, count);
     for (scn_id *id = family.ids; family.count < count; family.count++, id++) {
         scn_id parent = family.count ? family.ids[0] : SCN_SCENE;
         const char *name = pick_text(t, 300);
         assert_ok(scn_entity_create(t->txn, parent, name, id));
         note_id(t, *id, t->highest_id);
-        scene_create(&t->scene, *id, parent, name);
+        oracle_create(&t->scene, *id, parent, name);
     }
     assert_ok(scn_group_link(t->txn, family.ids[0], family.ids, count));
     at(&t->scene, family.ids[0])->group = family;
@@ -366,7 +366,7 @@ static void adopt_subtree(trial *t, const copying *c, scn_id id, scn_id copy, sc
                           scn_id *copy_of) {
     note_id(t, copy, c->highest_id);
     copy_of[id] = copy;
-    scene_create(&t->scene, copy, parent, at(&c->before, id)->name);
+    oracle_create(&t->scene, copy, parent, at(&c->before, id)->name);
     id_list children = children_of(&c->before, id), copies = read_children(t->txn, copy);
     assert_int_equal(copies.count, children.count);
     for (size_t i = 0; i < children.count; i++)
@@ -382,12 +382,12 @@ static const scn_id *adopt_copy(trial *t, const copying *c, id_list tops, scn_id
     assert_true(known + tops.count <= siblings.count);
     scn_stats stats = {sizeof stats};
     assert_ok(scn_txn_stats(t->txn, &stats));
-    scene_make_room(&t->scene, c->highest_id + stats.entities - population(&c->before));
+    oracle_make_room(&t->scene, c->highest_id + stats.entities - population(&c->before));
     for (size_t i = 0; i < tops.count; i++)
         adopt_subtree(t, c, tops.ids[i], siblings.ids[known + i], parent, copy_of);
     for (scn_id id = 1; id <= c->before.last_id; id++) {
         if (!copy_of[id]) continue;
-        scene_copy_contents(&t->scene, id, copy_of);
+        oracle_copy_contents(&t->scene, id, copy_of);
         adopt_copied_tag_keys(t, copy_of[id], c->highest_tag_key);
     }
     return copy_of;
@@ -403,11 +403,11 @@ static void make_prefab(trial *t) {
         expected |= REFUSAL(SCN_INVALID);
     const char *name = one_in(t, 2) ? NULL : pick_name(t, &expected);
     if (!succeeds(t, scn_prefab_create(t->txn, id, parent, name, &prefab), expected)) return;
-    copying c = {scene_copy(s), t->highest_id, t->highest_tag_key};
+    copying c = {oracle_copy(s), t->highest_id, t->highest_tag_key};
     assert_int_equal(prefab, adopt_copy(t, &c, (id_list){&id, 1}, parent)[id]);
     at(s, prefab)->group = subtree_of(s, prefab);
     if (name) at(s, prefab)->name = name;
-    scene_free(&c.before);
+    oracle_free(&c.before);
 }
 
 /* The entity and the members of its group, less those below another of them. */
@@ -431,11 +431,11 @@ static void instantiate(trial *t) {
     size_t count = below(t, COUNT_OF(roots) + 1);
     if (!succeeds(t, scn_prefab_instantiate(t->txn, prefab, parent, count, roots), expected))
         return;
-    copying c = {scene_copy(&t->scene), t->highest_id, t->highest_tag_key};
+    copying c = {oracle_copy(&t->scene), t->highest_id, t->highest_tag_key};
     id_list tops = tops_of_instance(&c.before, prefab);
     for (size_t i = 0; i < count; i++)
         assert_int_equal(roots[i], adopt_copy(t, &c, tops, parent)[prefab]);
-    scene_free(&c.before);
+    oracle_free(&c.before);
 }
 
 const action entity_actions[] = {

@@ -70,7 +70,7 @@ static scn_value floats(const float *numbers, size_t count) {
     return (scn_value){SCN_KIND_LIST, .data = items, .size = count};
 }
 
-scene scene_new(void) {
+scene oracle_new(void) {
     static const float origin[3], no_turn[4] = {0, 0, 0, 1};
     static const float identity[16] = {[0] = 1, [5] = 1, [10] = 1, [15] = 1};
     row transform = {{floats(origin, 3), {SCN_KIND_FLOAT32, .real = 1}, floats(no_turn, 4)}};
@@ -80,7 +80,7 @@ scene scene_new(void) {
     return s;
 }
 
-scene scene_copy(const scene *s) {
+scene oracle_copy(const scene *s) {
     scene copy = *s;
     size_t size = (s->last_id + 1) * sizeof(entity);
     copy.entities = malloc(size);
@@ -89,7 +89,7 @@ scene scene_copy(const scene *s) {
     return copy;
 }
 
-void scene_free(scene *s) {
+void oracle_free(scene *s) {
     free(s->entities);
     s->entities = NULL;
 }
@@ -203,7 +203,7 @@ static void take_out(scene *s, scn_id id) {
     e->parent = SCN_NO_ID;
 }
 
-void scene_move(scene *s, scn_id id, scn_id parent, scn_id before) {
+void oracle_move(scene *s, scn_id id, scn_id parent, scn_id before) {
     take_out(s, id);
     entity *e = at(s, id);
     scn_id *behind = before ? &at(s, before)->previous : &at(s, parent)->last;
@@ -214,14 +214,14 @@ void scene_move(scene *s, scn_id id, scn_id parent, scn_id before) {
     *(e->previous ? &at(s, e->previous)->next : &at(s, parent)->first) = id;
 }
 
-void scene_attach(scene *s, scn_id parent, id_list children, size_t position) {
+void oracle_attach(scene *s, scn_id parent, id_list children, size_t position) {
     for (size_t i = 0; i < children.count; i++) take_out(s, children.ids[i]);
     scn_id before = at(s, parent)->first;
     for (size_t i = 0; before && i < position; i++) before = at(s, before)->next;
-    for (size_t i = 0; i < children.count; i++) scene_move(s, children.ids[i], parent, before);
+    for (size_t i = 0; i < children.count; i++) oracle_move(s, children.ids[i], parent, before);
 }
 
-void scene_make_room(scene *s, scn_id last_id) {
+void oracle_make_room(scene *s, scn_id last_id) {
     if (last_id <= s->last_id) return;
     entity *grown = realloc(s->entities, (last_id + 1) * sizeof(entity));
     if (!grown) abort();
@@ -230,11 +230,11 @@ void scene_make_room(scene *s, scn_id last_id) {
     s->last_id = last_id;
 }
 
-void scene_create(scene *s, scn_id id, scn_id parent, const char *name) {
-    scene_make_room(s, id);
+void oracle_create(scene *s, scn_id id, scn_id parent, const char *name) {
+    oracle_make_room(s, id);
     assert_false(at(s, id)->existed);
     *at(s, id) = (entity){.alive = true, .existed = true, .name = name ? name : ""};
-    scene_move(s, id, parent, SCN_NO_ID);
+    oracle_move(s, id, parent, SCN_NO_ID);
 }
 
 /* ---- Destroying ---- */
@@ -250,7 +250,7 @@ static id_list marked(const scene *s, const bool *marks) {
     return list;
 }
 
-refusals scene_plan_destroy(const scene *s, id_list *doomed, uint32_t flags) {
+refusals oracle_plan_destroy(const scene *s, id_list *doomed, uint32_t flags) {
     bool *in_set = lasting(s->last_id + 1, sizeof(bool));
     mark(in_set, *doomed);
     for (size_t i = 0; (flags & SCN_DESTROY_TREE) && i < doomed->count; i++)
@@ -270,10 +270,10 @@ refusals scene_plan_destroy(const scene *s, id_list *doomed, uint32_t flags) {
     return orphans && !(flags & SCN_DESTROY_KEEP_CHILDREN) ? REFUSAL(SCN_ORPHANS_CHILD) : 0;
 }
 
-void scene_destroy(scene *s, id_list doomed) {
+void oracle_destroy(scene *s, id_list doomed) {
     for (size_t i = 0; i < doomed.count; i++) {
         scn_id id = doomed.ids[i];
-        while (at(s, id)->first) scene_move(s, at(s, id)->first, forest_of(s, id), SCN_NO_ID);
+        while (at(s, id)->first) oracle_move(s, at(s, id)->first, forest_of(s, id), SCN_NO_ID);
         take_out(s, id);
         *at(s, id) = (entity){.existed = true};
     }
@@ -299,7 +299,7 @@ static scn_value remapped(scn_value value, const scn_id *copy_of) {
     return value;
 }
 
-void scene_copy_contents(scene *s, scn_id id, const scn_id *copy_of) {
+void oracle_copy_contents(scene *s, scn_id id, const scn_id *copy_of) {
     const entity *original = at(s, id);
     entity *copy = at(s, copy_of[id]);
     copy->disabled = original->disabled;

@@ -82,9 +82,9 @@ void oracle_forget(void);
 id_list list_with_room(size_t count);
 bool list_has(id_list list, scn_id id);
 
-scene scene_new(void);
-scene scene_copy(const scene *s);
-void scene_free(scene *s);
+scene oracle_new(void);
+scene oracle_copy(const scene *s);
+void oracle_free(scene *s);
 
 /* Of an entity, a forest or any other id, which is not alive. */
 entity *at(const scene *s, scn_id id);
@@ -105,19 +105,19 @@ scn_mat4 world_of(const scene *s, scn_id id);
 bool has_zero_scale(const scene *s, scn_id id);
 
 /* Creating does this too; once for many entities is faster. */
-void scene_make_room(scene *s, scn_id last_id);
-void scene_create(scene *s, scn_id id, scn_id parent, const char *name);
+void oracle_make_room(scene *s, scn_id last_id);
+void oracle_create(scene *s, scn_id id, scn_id parent, const char *name);
 
 /* `before` is a sibling, or SCN_NO_ID for last. */
-void scene_move(scene *s, scn_id id, scn_id parent, scn_id before);
-void scene_attach(scene *s, scn_id parent, id_list children, size_t position);
+void oracle_move(scene *s, scn_id id, scn_id parent, scn_id before);
+void oracle_attach(scene *s, scn_id parent, id_list children, size_t position);
 
 /* Applies steps 1 and 2 of destroying to the list, and gives the refusal of steps 3 and 4. */
-refusals scene_plan_destroy(const scene *s, id_list *doomed, uint32_t flags);
-void scene_destroy(scene *s, id_list doomed);
+refusals oracle_plan_destroy(const scene *s, id_list *doomed, uint32_t flags);
+void oracle_destroy(scene *s, id_list doomed);
 
 /* `copy_of` maps each id to its copy, or to 0. Fills in the copy of `id`, which exists already. */
-void scene_copy_contents(scene *s, scn_id id, const scn_id *copy_of);
+void oracle_copy_contents(scene *s, scn_id id, const scn_id *copy_of);
 
 bool tag_covers(const char *type, const char *tag, scn_tag_match match);
 bool has_tag(const entity *e, const char *tag, scn_tag_match match);

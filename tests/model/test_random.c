@@ -27,14 +27,14 @@ typedef struct session {
 } session;
 
 static void go_back_to(trial *t, const scene *earlier) {
-    scene_free(&t->scene);
-    t->scene = scene_copy(earlier);
+    oracle_free(&t->scene);
+    t->scene = oracle_copy(earlier);
 }
 
 static void end_marks_above(session *s, size_t depth) {
     for (; s->depth > depth; s->depth--) {
         s->ended_savepoint = s->marks[s->depth - 1].savepoint;
-        scene_free(&s->marks[s->depth - 1].scene);
+        oracle_free(&s->marks[s->depth - 1].scene);
     }
 }
 
@@ -69,8 +69,8 @@ static void commit(trial *t) {
     compare_log(old_reader, reader, &s->committed, &t->scene);
     scn_txn_abort(old_reader);
     scn_txn_abort(reader);
-    scene_free(&s->committed);
-    s->committed = scene_copy(&t->scene);
+    oracle_free(&s->committed);
+    s->committed = oracle_copy(&t->scene);
     if (one_in(t, 4)) reopen(s);
     begin(s);
 }
@@ -88,7 +88,7 @@ static void begin_savepoint(trial *t) {
     session *s = (session *)t;
     if (s->depth == DEEPEST) return;
     assert_ok(scn_savepoint_begin(t->txn, &s->marks[s->depth].savepoint));
-    s->marks[s->depth++].scene = scene_copy(&t->scene);
+    s->marks[s->depth++].scene = oracle_copy(&t->scene);
 }
 
 static void end_savepoint(trial *t) {
@@ -152,8 +152,8 @@ static void finish(session *s) {
     scn_txn_abort(s->trial.txn);
     scn_db_close(s->db);
     end_marks_above(s, 0);
-    scene_free(&s->trial.scene);
-    scene_free(&s->committed);
+    oracle_free(&s->trial.scene);
+    oracle_free(&s->committed);
     oracle_forget();
     if (s->path) remove(s->path);
     *s = (session){0};
@@ -161,8 +161,8 @@ static void finish(session *s) {
 
 static void run_seed(session *s, climate weather, uint64_t seed) {
     trial *t = &s->trial;
-    *s = (session){{weather, seed, .scene = scene_new()}, fresh_path(".scndb"), .seed = seed};
-    s->committed = scene_copy(&t->scene);
+    *s = (session){{weather, seed, .scene = oracle_new()}, fresh_path(".scndb"), .seed = seed};
+    s->committed = oracle_copy(&t->scene);
     s->doing = "creating";
     assert_ok(scn_db_create(s->path, NULL, &s->db, NULL));
     begin(s);
