@@ -130,7 +130,7 @@ static void compare_type(scn_txn *txn, const scene *s, size_t type) {
 }
 
 static void compare_tag_types(scn_txn *txn, const scene *s) {
-    scn_tag_info types[32];
+    scn_tag_info types[32] = {0};
     size_t count;
     assert_ok(scn_tag_list_types(txn, "", types, COUNT_OF(types), &count));
     assert_true(count <= COUNT_OF(types));

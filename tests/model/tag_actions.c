@@ -46,7 +46,7 @@ static void remove_keyed(trial *t) {
 static void remove_by_type(trial *t) {
     scn_id id = pick_entity(t, &(refusals){0});
     entity *e = at(&t->scene, id);
-    const char *tags[MOST_TAGS];
+    const char *tags[MOST_TAGS] = {0};
     size_t count = pick_tags(t, tags);
     scn_tag_match match = pick_match(t);
     bool except = count != 1 || one_in(t, 4);
@@ -70,7 +70,7 @@ static void remove_by_type(trial *t) {
 static void ask_about_tags(trial *t) {
     refusals expected = 0;
     scn_id id = pick_entity(t, &expected);
-    const char *tags[MOST_TAGS];
+    const char *tags[MOST_TAGS] = {0};
     size_t count = pick_tags(t, tags), held = 0;
     scn_tag_match match = pick_match(t);
     for (size_t i = 0; i < count; i++) held += has_tag(at(&t->scene, id), tags[i], match);
