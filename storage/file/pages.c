@@ -240,17 +240,17 @@ scn_status sdb_node_verify(const sdb_pages *pages, uint64_t number, sdb_node nod
                              error);
 }
 
-/* The last node whose key is at most `key`, or else the first. */
-static sdb_node search(const sdb_page *page, sdb_key key) {
-    size_t low = 0, high = page->count;
-    while (high - low > 1) {
+/* How many of the page's nodes come at or before `key`. A branch's first node always does. */
+static size_t count_up_to(const sdb_page *page, sdb_key key) {
+    size_t low = page->is_leaf ? 0 : 1, high = page->count;
+    while (low < high) {
         size_t middle = low + (high - low) / 2;
         if (sdb_key_compare(sdb_key_decode(sdb_page_node(page, middle).key), key) <= 0)
-            low = middle;
+            low = middle + 1;
         else
             high = middle;
     }
-    return sdb_page_node(page, low);
+    return low;
 }
 
 static scn_status start_descent(const sdb_pages *pages, sdb_buffer *buffer, sdb_page *out_page,
@@ -261,26 +261,72 @@ static scn_status start_descent(const sdb_pages *pages, sdb_buffer *buffer, sdb_
     return out_page->bytes ? SCN_OK : sdb_no_memory(error);
 }
 
+static scn_status read_record(const sdb_pages *pages, const sdb_page *leaf, size_t index,
+                              sdb_buffer *buffer, sdb_record *out_record, scn_error *error) {
+    sdb_node node = sdb_page_node(leaf, index);
+    out_record->key = sdb_key_decode(node.key);
+    sdb_stored_key kept = sdb_key_encode(out_record->key); /* the run takes the leaf's memory */
+    node.key = &kept;
+    uint64_t run;
+    if (!node.value.data) SDB_TRY(sdb_node_read_overflow(pages, &node, buffer, &run, error));
+    SDB_TRY(sdb_node_verify(pages, leaf->number, node, error));
+    out_record->payload = sdb_value_payload(node.value.data, node.value.size);
+    return SCN_OK;
+}
+
+typedef enum side { AT_OR_BEFORE, AFTER } side;
+
+/* The nearest record on one side of the place where `key` belongs; an empty payload if there is
+ * none. When the leaf has none on that side, it is at the edge of the nearest subtree there. */
+static scn_status read_beside(const sdb_pages *pages, sdb_key key, side wanted, sdb_buffer *buffer,
+                              sdb_record *out_record, scn_error *error) {
+    *out_record = (sdb_record){0};
+    sdb_page page;
+    SDB_TRY(start_descent(pages, buffer, &page, error));
+    uint64_t subtree = SDB_NO_PAGE;
+    unsigned subtree_level = 0;
+    bool to_edge = false;
+    for (unsigned level = pages->meta.records.depth; level > 0;) {
+        page.is_leaf = level == 1;
+        SDB_TRY(sdb_page_read(pages, &page, SDB_KEY_SIZE, error));
+        size_t edge = wanted == AFTER ? 0 : page.count - 1;
+        /* Stepping back from the first node wraps, and so lands outside the page. */
+        size_t at = to_edge ? edge : count_up_to(&page, key) - 1;
+        if (page.is_leaf) {
+            at += !to_edge && wanted == AFTER;
+            if (at < page.count) return read_record(pages, &page, at, buffer, out_record, error);
+            page.number = subtree;
+            level = subtree_level;
+            to_edge = true;
+            continue;
+        }
+        size_t sibling = wanted == AFTER ? at + 1 : at - 1;
+        level--;
+        if (sibling < page.count) {
+            subtree = sdb_page_node(&page, sibling).page;
+            subtree_level = level;
+        }
+        page.number = sdb_page_node(&page, at).page;
+    }
+    return SCN_OK;
+}
+
+/* A damaged key would hide its record. So one counts as missing only between two sound ones. */
 scn_status sdb_pages_get(const sdb_pages *pages, sdb_key key, sdb_buffer *buffer,
                          sdb_bytes *out_payload, scn_error *error) {
     *out_payload = (sdb_bytes){NULL, 0};
-    sdb_page page;
-    SDB_TRY(start_descent(pages, buffer, &page, error));
-    sdb_node node = {.page = page.number};
-    for (unsigned level = pages->meta.records.depth; !page.is_leaf; level--) {
-        page.number = node.page;
-        page.is_leaf = level <= 1;
-        SDB_TRY(sdb_page_read(pages, &page, SDB_KEY_SIZE, error));
-        node = search(&page, key);
+    sdb_record before, after;
+    SDB_TRY(read_beside(pages, key, AT_OR_BEFORE, buffer, &before, error));
+    if (sdb_key_compare(before.key, key) == 0) {
+        *out_payload = before.payload;
+        return SCN_OK;
     }
-    sdb_stored_key stored = sdb_key_encode(key);
-    if (memcmp(node.key, &stored, sizeof stored) != 0) return SCN_OK;
-    node.key = &stored;
-    uint64_t run;
-    if (!node.value.data) SDB_TRY(sdb_node_read_overflow(pages, &node, buffer, &run, error));
-    SDB_TRY(sdb_node_verify(pages, page.number, node, error));
-    *out_payload = sdb_value_payload(node.value.data, node.value.size);
-    return SCN_OK;
+    SDB_TRY(read_beside(pages, key, AFTER, buffer, &after, error));
+    if (sdb_key_compare(before.key, key) < 0 &&
+        (!after.payload.data || sdb_key_compare(key, after.key) < 0))
+        return SCN_OK;
+    return sdb_pages_damaged(pages, pages->meta.records.root, "keys below it are out of order",
+                             error);
 }
 
 /* Another program's pages break our rules without being damaged, so only the way to the first

@@ -2,6 +2,7 @@
 #include "tests/saves/game.h"
 
 #include "db/catalog.h"
+#include "storage/file/record.h"
 #include "storage/platform/platform.h"
 
 static void assert_roots_value(scn_txn *txn, const char *expected) {
@@ -127,6 +128,22 @@ static void a_peek_refuses_what_it_cannot_trust(void **state) {
     assert_status(scn_peek(NULL, NULL, NULL, NULL), SCN_MISUSE);
 }
 
+static void a_damaged_key_is_not_a_missing_record(void **state) {
+    (void)state;
+    const char *slot = saved_game("ab");
+    size_t size;
+    char *bytes = read_file(slot, &size);
+    sdb_stored_key head = sdb_key_encode(sdb_head_key());
+    char *key = memmem(bytes, size, &head, sizeof head);
+    for (size_t i = 0; i < sizeof head; i++) {
+        key[i] ^= 1;
+        write_file(slot, bytes, size);
+        assert_status(scn_peek(slot, NULL, NULL, NULL), SCN_DAMAGED);
+        key[i] ^= 1;
+    }
+    free(bytes);
+}
+
 static void a_check_says_where_a_checksum_fails(void **state) {
     (void)state;
     const char *slot = saved_game("qwerty");
@@ -163,6 +180,7 @@ int main(void) {
         cmocka_unit_test(peek_check_and_save_work_beside_a_busy_writer),
         cmocka_unit_test(a_peek_reads_a_few_pages_of_a_large_scene),
         cmocka_unit_test(a_peek_refuses_what_it_cannot_trust),
+        cmocka_unit_test(a_damaged_key_is_not_a_missing_record),
         cmocka_unit_test(a_check_says_where_a_checksum_fails),
         cmocka_unit_test(a_check_finds_a_broken_rule_under_sound_checksums),
     };
