@@ -6,7 +6,7 @@ enum { PROGRESS_STEP = 4096, MOST_NODES = 20000000 };
 typedef struct expander {
     sdb_godot *godot;
     scn_txn *txn;
-    sdb_map children; /* child_key -> the first child of that name */
+    sdb_map children; /* child_key -> the newest child of that name, where indexed */
     sdb_idset warned; /* sections */
     uint64_t steps;
     sdb_ids order, free_places;
@@ -41,8 +41,7 @@ static scn_status add_node(expander *self, uint32_t parent, uint32_t name, uint3
         node.older_sibling = above->newest_child;
         above->newest_child = *out_node;
         above->child_count++;
-        if (!sdb_map_find(&self->children, child_key(parent, name)) &&
-            !sdb_map_put(&self->children, child_key(parent, name), *out_node))
+        if (above->is_indexed && !sdb_map_put(&self->children, child_key(parent, name), *out_node))
             return sdb_no_memory(&self->txn->error);
     }
     sdb_buffer_append(&self->godot->nodes, &node, sizeof node);
@@ -57,13 +56,35 @@ static void warn_once(expander *self, size_t section, const char *fault) {
                      source->parent, fault);
 }
 
+/* Nodes are saved depth first, so a path mostly leads through the newest children. Only a parent
+ * where it does not has its children indexed. */
+static scn_status find_child(expander *self, uint32_t parent, scn_slice name, uint32_t *out_child) {
+    sdb_godot_node *above = node_at(self, parent);
+    *out_child = above->newest_child;
+    if (*out_child == SDB_GODOT_NONE) return SCN_OK;
+    scn_slice newest = sdb_godot_name_text(self->godot, node_at(self, *out_child)->name);
+    if (newest.count == name.count && !memcmp(newest.data, name.data, name.count)) return SCN_OK;
+    for (uint32_t child = above->newest_child; !above->is_indexed && child != SDB_GODOT_NONE;
+         child = node_at(self, child)->older_sibling) {
+        uint64_t key = child_key(parent, node_at(self, child)->name);
+        if (!sdb_map_find(&self->children, key) && !sdb_map_put(&self->children, key, child))
+            return sdb_no_memory(&self->txn->error);
+    }
+    above->is_indexed = true;
+    const uint64_t *found = sdb_map_find(
+        &self->children, child_key(parent, sdb_godot_intern(self->godot, name.data, name.count)));
+    *out_child = found ? (uint32_t)*found : SDB_GODOT_NONE;
+    return SCN_OK;
+}
+
 /* Goes from `*node` to its child of that name. What lies in a file that was not read is taken on
  * trust. Otherwise a missing child gives SCN_NOT_FOUND, unless it `is_needed`. */
-static scn_status step_down(expander *self, size_t section, uint32_t name, bool is_needed,
+static scn_status step_down(expander *self, size_t section, scn_slice name, bool is_needed,
                             uint32_t *node) {
-    const uint64_t *child = sdb_map_find(&self->children, child_key(*node, name));
-    if (child) {
-        *node = (uint32_t)*child;
+    uint32_t child = SDB_GODOT_NONE;
+    SDB_TRY(find_child(self, *node, name, &child));
+    if (child != SDB_GODOT_NONE) {
+        *node = child;
         return SCN_OK;
     }
     if (node_at(self, *node)->origin == SDB_GODOT_DECLARED) {
@@ -72,7 +93,8 @@ static scn_status step_down(expander *self, size_t section, uint32_t name, bool 
                             : "overrides a node that does not exist, so it is left out");
         if (!is_needed) return SCN_NOT_FOUND;
     }
-    return add_node(self, *node, name, SDB_GODOT_NONE, node);
+    return add_node(self, *node, sdb_godot_intern(self->godot, name.data, name.count),
+                    SDB_GODOT_NONE, node);
 }
 
 static scn_status follow_parent(expander *self, size_t section, bool is_needed, uint32_t *node) {
@@ -82,8 +104,7 @@ static scn_status follow_parent(expander *self, size_t section, bool is_needed, 
             return sdb_input_fail(self->godot->builder->input, 0,
                                   "a name in the path \"%.40s...\" is too long", step);
         if (size > 1 || (size && *step != '.'))
-            SDB_TRY(step_down(self, section, sdb_godot_intern(self->godot, step, size), is_needed,
-                              node));
+            SDB_TRY(step_down(self, section, (scn_slice){step, size}, is_needed, node));
         step += size + (step[size] == '/');
     }
     return SCN_OK;
@@ -95,7 +116,8 @@ static scn_status place(expander *self, size_t section, uint32_t *node) {
     bool is_new = source->type || source->instance;
     SDB_TRY(follow_parent(self, section, is_new, node));
     return is_new ? add_node(self, *node, source->name, source->index, node)
-                  : step_down(self, section, source->name, false, node);
+                  : step_down(self, section, sdb_godot_name_text(self->godot, source->name), false,
+                              node);
 }
 
 static scn_status apply_scene(expander *self, uint32_t scene, uint32_t root);

@@ -23,8 +23,8 @@ typedef enum sdb_godot_name {
 typedef struct sdb_godot_property {
     uint32_t name;
     uint32_t number_count; /* of a part of a transform: 1, 2, 3, 6 or 12; else 0 */
-    const double *numbers;
-    scn_slice entry; /* "name=value" */
+    const float *numbers;
+    scn_slice entry; /* "name=value"; empty for a 3D transform */
 } sdb_godot_property;
 
 /* One [node] section. Its texts end in NUL. */
@@ -35,8 +35,8 @@ typedef struct sdb_godot_section {
     bool is_deferred;            /* the game loads the instance later, if at all */
     const char *type, *instance; /* or NULL */
     const char *parent;          /* a path; NULL for the root */
-    size_t first_group, group_count;
-    size_t first_property, property_count;
+    size_t first_group, first_property;
+    uint32_t group_count, property_count;
     size_t bytes; /* of its texts */
 } sdb_godot_section;
 
@@ -60,6 +60,7 @@ typedef struct sdb_godot_node {
     uint32_t newest_child, older_sibling, child_count;
     uint32_t position; /* among the siblings that it had when it was added */
     bool is_shuffled;  /* a child was added before others */
+    bool is_indexed;   /* its children can be found by name */
     sdb_godot_origin origin;
 } sdb_godot_node;
 

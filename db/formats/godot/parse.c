@@ -25,6 +25,7 @@ typedef struct parser {
     sdb_godot_section node;
     uint32_t external_id, external_path;
     size_t node_count;
+    const char *last_parent;
 } parser;
 
 #define refuse(self, at, ...)                                                                      \
@@ -178,60 +179,82 @@ static const char *external_path(parser *self, sdb_godot_token first) {
     return path ? text_of(self, *path) : NULL;
 }
 
-static bool read_number(sdb_godot_token token, double *out) {
+static bool read_number(sdb_godot_token token, float *out) {
     if (token.kind != SDB_GODOT_NUMBER) return false;
     bool has_sign = *token.text == '-' || *token.text == '+';
     char letter = token.text[has_sign];
-    if (letter != 'i' && letter != 'n') return sdb_parse_f64(token.text, token.size, out);
-    *out = letter == 'n'                                    ? NAN
-           : *token.text == '-' || spells(token, "inf_neg") ? -INFINITY
-                                                            : INFINITY;
+    double real = letter == 'n'                                    ? NAN
+                  : *token.text == '-' || spells(token, "inf_neg") ? -INFINITY
+                                                                   : INFINITY;
+    if (letter != 'i' && letter != 'n' && !sdb_parse_f64(token.text, token.size, &real))
+        return false;
+    *out = (float)real;
     return true;
 }
 
-static scn_status read_numbers(parser *self, sdb_godot_token token, sdb_godot_property *property) {
+/* Reads the value, as read_value does, and its numbers if it is a number, a vector or a matrix. */
+static scn_status read_numbers(parser *self, sdb_godot_token *out_first,
+                               sdb_godot_property *property) {
     static const struct {
         const char *name;
         uint32_t count;
     } constructors[] = {
         {"Transform3D", 12}, {"Vector2", 2}, {"Transform", 12}, {"Vector3", 3}, {"Transform2D", 6}};
+    sdb_godot_token first = *out_first = sdb_godot_lex(self->next);
+    float numbers[12];
     size_t which = 0;
-    while (which < SDB_COUNT(constructors) && !spells(token, constructors[which].name)) which++;
-    bool is_single = which == SDB_COUNT(constructors);
-    uint32_t count = is_single ? 1 : constructors[which].count;
-    double *numbers = sdb_arena_alloc(&self->godot->builder->lasting, count, sizeof *numbers);
-    if (!numbers) return sdb_no_memory(&self->input->txn->error);
-    property->numbers = numbers;
-    property->number_count = is_single ? read_number(token, numbers) : count;
-    if (is_single) return SCN_OK;
-    sdb_godot_token mark = sdb_godot_lex(end_of(token));
-    for (uint32_t at = 0; at < count; at++) {
-        sdb_godot_token number = sdb_godot_lex(end_of(mark));
-        mark = sdb_godot_lex(end_of(number));
-        if (!read_number(number, &numbers[at]) || *mark.text != (at + 1 < count ? ',' : ')'))
+    while (which < SDB_COUNT(constructors) && !spells(first, constructors[which].name)) which++;
+    if (which == SDB_COUNT(constructors)) {
+        property->number_count = read_number(first, numbers);
+        SDB_TRY(read_value(self, out_first));
+    } else {
+        uint32_t count = property->number_count = constructors[which].count;
+        self->next = end_of(first);
+        sdb_godot_token token = next_token(self);
+        bool is_valid = *token.text == '(';
+        for (uint32_t at = 0; is_valid && at < count; at++) {
+            is_valid = read_number(token = next_token(self), &numbers[at]) &&
+                       *(token = next_token(self)).text == (at + 1 < count ? ',' : ')');
+        }
+        if (!is_valid && !*end_of(token) && token.kind != SDB_GODOT_CLOSE)
+            return unexpected(self, sdb_godot_lex(end_of(token)), "')'");
+        if (!is_valid)
             return refuse(self, token.text, "a %s must have %u numbers", constructors[which].name,
                           (unsigned)count);
     }
+    float *kept =
+        sdb_arena_alloc(&self->godot->builder->lasting, property->number_count, sizeof *kept);
+    if (!kept) return sdb_no_memory(&self->input->txn->error);
+    property->numbers = memcpy(kept, numbers, property->number_count * sizeof *kept);
     return SCN_OK;
 }
 
 /* ---- Properties ---- */
 
-static scn_status keep_property(parser *self, sdb_godot_token key, sdb_godot_token first) {
-    sdb_godot_property property = {intern(self, key)};
-    if (property.name < SDB_GODOT_TOP_LEVEL) SDB_TRY(read_numbers(self, first, &property));
+/* The value is the one that was just read. */
+static scn_status keep_entry(parser *self, sdb_godot_token key, sdb_godot_token first,
+                             scn_slice *out_entry) {
     const char *path = external_path(self, first);
     sdb_buffer *entry = &self->scratch;
     decode(self, key);
     sdb_buffer_append_byte(entry, '=');
     if (first.kind != SDB_GODOT_STRING) first.size = (size_t)(self->next - first.text);
     path ? sdb_buffer_append_text(entry, path) : append_text(entry, first);
-    property.entry = (scn_slice){
+    *out_entry = (scn_slice){
         sdb_arena_copy(&self->godot->builder->lasting, entry->data, entry->size), entry->size};
-    if (!property.entry.data) return sdb_no_memory(&self->input->txn->error);
+    return out_entry->data ? SCN_OK : sdb_no_memory(&self->input->txn->error);
+}
+
+static scn_status read_node_property(parser *self, sdb_godot_token key) {
+    sdb_godot_property property = {intern(self, key)};
+    sdb_godot_token first;
+    SDB_TRY(property.name < SDB_GODOT_TOP_LEVEL ? read_numbers(self, &first, &property)
+                                                : read_value(self, &first));
+    if (property.name != SDB_GODOT_TRANSFORM || property.number_count != 12)
+        SDB_TRY(keep_entry(self, key, first, &property.entry));
     sdb_buffer_append(&self->godot->properties, &property, sizeof property);
     self->node.property_count++;
-    self->node.bytes += sizeof property + entry->size;
+    self->node.bytes += sizeof property + property.entry.count;
     return SCN_OK;
 }
 
@@ -242,8 +265,7 @@ static scn_status read_property(parser *self, sdb_godot_token key) {
     if (equals.kind != SDB_GODOT_EQUALS ||
         memchr(end_of(key), '\n', (size_t)(equals.text - end_of(key))))
         return unexpected(self, equals.kind == SDB_GODOT_END ? equals : key, "'property = value'");
-    SDB_TRY(read_value(self, &first));
-    return self->kind == NODE ? keep_property(self, key, first) : SCN_OK;
+    return self->kind == NODE ? read_node_property(self, key) : read_value(self, &first);
 }
 
 /* ---- Sections ---- */
@@ -266,12 +288,23 @@ static bool read_integer(parser *self, sdb_godot_token token, int64_t *out_numbe
                            out_number);
 }
 
+/* Paths are too many to be worth numbering, but neighbours often have the same. */
+static scn_status read_parent(parser *self, sdb_godot_token token) {
+    if (token.kind != SDB_GODOT_STRING) return unexpected(self, token, "a parent's path");
+    const char *path = decode(self, token);
+    if (!self->last_parent || strcmp(path, self->last_parent) != 0)
+        self->last_parent = sdb_builder_keep(self->godot->builder, path, strlen(path));
+    self->node.parent = self->last_parent;
+    self->node.bytes += token.size;
+    return SCN_OK;
+}
+
 static scn_status read_node_field(parser *self, sdb_godot_token key, sdb_godot_token value) {
     sdb_godot_section *node = &self->node;
     int64_t index = 0;
     if (spells(key, "name"))
         return read_name(self, value, "a name", SCN_MAX_ENTITY_NAME, &node->name);
-    if (spells(key, "parent")) return read_text(self, value, "a parent's path", &node->parent);
+    if (spells(key, "parent")) return read_parent(self, value);
     if (spells(key, "type")) return read_text(self, value, "a type", &node->type);
     if (spells(key, "groups")) return read_groups(self, value);
     if (spells(key, "instance_placeholder")) {
@@ -373,6 +406,9 @@ static scn_status read_statements(parser *self) {
 /* Drops the CR of each CRLF, also in strings that span lines. */
 static scn_status read_text_of_file(parser *self) {
     sdb_bytes piece;
+    (void)sdb_buffer_extend(&self->text,
+                            (size_t)self->input->end + 1); /* room, to copy only once */
+    self->text.size = 0;
     do {
         SDB_TRY(sdb_input_next(self->input, SDB_INPUT_PIECE, &piece));
         sdb_buffer_append(&self->text, piece.data, piece.size);

@@ -39,8 +39,8 @@ sdb_godot_family sdb_godot_class_family(const char *type) {
 }
 
 /* NULL unless the node has the property, with that many numbers. */
-static const double *numbers_of(const sdb_godot_property *const *known, sdb_godot_name name,
-                                uint32_t count) {
+static const float *numbers_of(const sdb_godot_property *const *known, sdb_godot_name name,
+                               uint32_t count) {
     return known[name] && known[name]->number_count == count ? known[name]->numbers : NULL;
 }
 
@@ -49,27 +49,31 @@ sdb_godot_family sdb_godot_property_family(const sdb_godot_property *const *know
     return numbers_of(known, SDB_GODOT_POSITION, 2) ? SDB_GODOT_2D : SDB_GODOT_PLAIN;
 }
 
+static void copy_if_given(const float *numbers, size_t count, float *out) {
+    if (numbers) memcpy(out, numbers, count * sizeof *out);
+}
+
 static void narrow(const double *numbers, size_t count, float *out) {
-    for (size_t at = 0; numbers && at < count; at++) out[at] = (float)numbers[at];
+    for (size_t at = 0; at < count; at++) out[at] = (float)numbers[at];
 }
 
 static sdb_pose pose_2d(const sdb_godot_property *const *known) {
-    const double *matrix = numbers_of(known, SDB_GODOT_TRANSFORM, 6);
-    const double *angle = numbers_of(known, SDB_GODOT_ROTATION, 1);
-    const double *skew = numbers_of(known, SDB_GODOT_SKEW, 1);
+    const float *matrix = numbers_of(known, SDB_GODOT_TRANSFORM, 6);
+    const float *angle = numbers_of(known, SDB_GODOT_ROTATION, 1);
+    const float *skew = numbers_of(known, SDB_GODOT_SKEW, 1);
     if (matrix)
         return sdb_pose_from_matrix(&(sdb_matrix){{matrix[0], matrix[1], 0, 0, matrix[2], matrix[3],
                                                    0, 0, 0, 0, 1, 0, matrix[4], matrix[5], 0, 1}});
     sdb_parts parts = sdb_parts_identity();
-    narrow(numbers_of(known, SDB_GODOT_POSITION, 2), 2, parts.position);
-    narrow(numbers_of(known, SDB_GODOT_SCALE, 2), 2, parts.scale);
-    if (angle) narrow((double[]){sin(*angle / 2), cos(*angle / 2)}, 2, parts.rotation + 2);
+    copy_if_given(numbers_of(known, SDB_GODOT_POSITION, 2), 2, parts.position);
+    copy_if_given(numbers_of(known, SDB_GODOT_SCALE, 2), 2, parts.scale);
+    if (angle) narrow((double[]){sin(*angle / 2.0), cos(*angle / 2.0)}, 2, parts.rotation + 2);
     /* Depth means nothing in 2D, so an even scale needs no PostTransform. */
     if (parts.scale[0] == parts.scale[1] && parts.scale[0] > 0) parts.scale[2] = parts.scale[0];
     sdb_pose pose = sdb_pose_from_parts(&parts);
     if (skew && *skew != 0) {
-        double height = pose.post.m[5];
-        narrow((double[]){-sin(*skew) * height, cos(*skew) * height}, 2, pose.post.m + 4);
+        double height = pose.post.m[5], lean = *skew;
+        narrow((double[]){-sin(lean) * height, cos(lean) * height}, 2, pose.post.m + 4);
         pose.has_post = true;
     }
     return pose;
@@ -77,13 +81,13 @@ static sdb_pose pose_2d(const sdb_godot_property *const *known) {
 
 /* The editor saves only `transform`, but the engine also reads its parts. */
 static sdb_pose pose_3d_from_parts(const sdb_godot_property *const *known) {
-    const double *angles = numbers_of(known, SDB_GODOT_ROTATION, 3);
+    const float *angles = numbers_of(known, SDB_GODOT_ROTATION, 3);
     sdb_parts parts = sdb_parts_identity();
-    narrow(numbers_of(known, SDB_GODOT_SCALE, 3), 3, parts.scale);
+    copy_if_given(numbers_of(known, SDB_GODOT_SCALE, 3), 3, parts.scale);
     if (angles) {
         /* About Z, then X, then Y. */
-        double sx = sin(angles[0] / 2), sy = sin(angles[1] / 2), sz = sin(angles[2] / 2);
-        double cx = cos(angles[0] / 2), cy = cos(angles[1] / 2), cz = cos(angles[2] / 2);
+        double sx = sin(angles[0] / 2.0), sy = sin(angles[1] / 2.0), sz = sin(angles[2] / 2.0);
+        double cx = cos(angles[0] / 2.0), cy = cos(angles[1] / 2.0), cz = cos(angles[2] / 2.0);
         narrow((double[]){cy * sx * cz + sy * cx * sz, sy * cx * cz - cy * sx * sz,
                           cy * cx * sz - sy * sx * cz, cy * cx * cz + sy * sx * sz},
                4, parts.rotation);
@@ -92,8 +96,8 @@ static sdb_pose pose_3d_from_parts(const sdb_godot_property *const *known) {
 }
 
 static sdb_pose pose_3d(const sdb_godot_property *const *known) {
-    const double *rows = numbers_of(known, SDB_GODOT_TRANSFORM, 12);
-    const double *at = numbers_of(known, SDB_GODOT_POSITION, 3);
+    const float *rows = numbers_of(known, SDB_GODOT_TRANSFORM, 12);
+    const float *at = numbers_of(known, SDB_GODOT_POSITION, 3);
     if (!at) at = numbers_of(known, SDB_GODOT_TRANSLATION, 3);
     sdb_matrix matrix = sdb_matrix_identity();
     for (size_t row = 0; rows && row < 3; row++) {
@@ -102,7 +106,7 @@ static sdb_pose pose_3d(const sdb_godot_property *const *known) {
         matrix.m[12 + row] = rows[9 + row];
     }
     sdb_pose pose = rows ? sdb_pose_from_matrix(&matrix) : pose_3d_from_parts(known);
-    if (at) pose.transform.position = (scn_vec3){(float)at[0], (float)at[1], (float)at[2]};
+    if (at) pose.transform.position = (scn_vec3){at[0], at[1], at[2]};
     return pose;
 }
 
