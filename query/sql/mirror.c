@@ -111,7 +111,7 @@ static scn_status seal(const scn_mirror *mirror, sdb_guard *guard, const sdb_hea
 }
 
 static scn_status rebuild(const scn_mirror *mirror, sdb_guard *guard, scn_error *error) {
-    sdb_head head;
+    sdb_head head = {0};
     SDB_TRY(sdb_guard_clear(guard, scn_db_path(mirror->db), !mirror->cache_folder, error));
     if (mirror->cache_folder) sdb_guard_sweep(mirror->cache_folder);
     SDB_TRY(build(mirror, mirror->path, "WAL", &head, error));
@@ -257,7 +257,7 @@ scn_status scn_mirror_query(scn_mirror *mirror, const char *sql, const scn_named
 
 scn_status scn_mirror_copy(scn_mirror *mirror, const char *path, uint64_t *out_revision,
                            scn_error *error) {
-    sdb_head head;
+    sdb_head head = {0};
     SDB_TRY(enter(mirror, error));
     if (!path) return sdb_fail(error, SCN_MISUSE, "scn_mirror_copy: path is NULL");
     /* A file with a rollback journal can be read in a folder that cannot be written. */

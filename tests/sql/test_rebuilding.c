@@ -235,16 +235,10 @@ static void the_sqlite3_program_reads_the_copy(void **state) {
     assert_ok(scn_mirror_copy(scene->mirror, copy, &revision, NULL));
     assert_int_equal(revision, 1);
 
-    const char *arguments[] = {"sqlite3",
-                               "-init",
-                               "/dev/null",
-                               "-batch",
-                               "-readonly",
-                               copy,
-                               "PRAGMA journal_mode; PRAGMA integrity_check;"
-                               "SELECT path, tag, hp FROM paths JOIN tags USING (entity) JOIN "
-                               "c_Health ON _entity = entity",
-                               NULL};
+    const char *sql = "PRAGMA journal_mode; PRAGMA integrity_check; SELECT path, tag, hp FROM paths"
+                      " JOIN tags USING (entity) JOIN c_Health ON _entity = entity";
+    const char *arguments[] = {"sqlite3",   "-init", "/dev/null", "-batch",
+                               "-readonly", copy,    sql,         NULL};
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, output, O_WRONLY | O_CREAT, 0600);
