@@ -54,6 +54,20 @@ bool sdb_key_get(scn_txn *txn, scn_id id, scn_key *out_key);
 scn_id sdb_key_find(scn_txn *txn, const scn_key *key);
 void sdb_keys_remove(scn_txn *txn, const sdb_chunk *chunk);
 
+/* Keys for many entities: stage them, then index them all at once, in the index's own order. Until
+ * then nothing else may find, set or remove a key. A zeroed struct is empty. */
+typedef struct sdb_staged_keys {
+    sdb_buffer numbers, texts; /* of sdb_pair */
+} sdb_staged_keys;
+
+/* Stores valid keys for live entities that have none. */
+void sdb_keys_stage(scn_txn *txn, sdb_staged_keys *staged, const scn_id *ids, const scn_key *keys,
+                    size_t count);
+
+/* Takes back each key that another entity has, or that was staged before, and returns how many that
+ * was. It frees `staged`, also after a failure. */
+uint64_t sdb_keys_index(scn_txn *txn, sdb_staged_keys *staged);
+
 /* Reports damage unless the keys and their indexes agree. */
 void sdb_keys_validate(scn_txn *txn);
 

@@ -17,6 +17,17 @@ static uint64_t index_key(const scn_key *key) {
     return key->text ? sdb_hash(key->text, strlen(key->text)) : (uint64_t)key->number;
 }
 
+static size_t stored_size(const scn_key *key) {
+    return 1 + (key->text ? strlen(key->text) + 1 : sizeof key->number);
+}
+
+static size_t encode(const scn_key *key, char *out) {
+    size_t size = stored_size(key);
+    out[0] = key->text ? TEXT : NUMBER;
+    memcpy(out + 1, key->text ? (const void *)key->text : &key->number, size - 1);
+    return size;
+}
+
 bool sdb_key_get(scn_txn *txn, scn_id id, scn_key *out_key) {
     sdb_bytes stored = sdb_blobs_get(&txn->store, SDB_COLUMN_KEYS, id);
     const char *bytes = stored.data;
@@ -90,9 +101,7 @@ scn_status scn_entity_set_key(scn_txn *txn, scn_id entity, const scn_key *key) {
         scn_id holder = sdb_key_find(txn, key);
         if (holder == entity) return sdb_txn_leave(txn, SCN_OK);
         if (holder) return fail_about(txn, SCN_EXISTS, key, holder);
-        size = 1 + (key->text ? strlen(key->text) + 1 : sizeof key->number);
-        stored[0] = key->text ? TEXT : NUMBER;
-        memcpy(stored + 1, key->text ? (const void *)key->text : &key->number, size - 1);
+        size = encode(key, stored);
     }
     unindex(txn, entity);
     if (key) sdb_pairs_insert(index_of(txn, key), (sdb_pair){index_key(key), entity});
@@ -107,6 +116,80 @@ scn_status scn_entity_find_key(scn_txn *txn, const scn_key *key, scn_id *out_id)
     SDB_REQUIRE(txn, out_id);
     *out_id = sdb_key_find(txn, key);
     return *out_id ? sdb_txn_leave(txn, SCN_OK) : fail_about(txn, SCN_NOT_FOUND, key, SCN_NO_ID);
+}
+
+void sdb_keys_stage(scn_txn *txn, sdb_staged_keys *staged, const scn_id *ids, const scn_key *keys,
+                    size_t count) {
+    sdb_arena arena = {0};
+    for (size_t done = 0, span; done < count; done += span) {
+        sdb_bytes stored[64];
+        size_t most = sdb_span_in_word(ids[done], count - done);
+        for (span = 0; span < most && ids[done + span] == ids[done] + span; span++) {
+            const scn_key *key = &keys[done + span];
+            char *bytes = sdb_txn_alloc(txn, &arena, 1, stored_size(key));
+            stored[span] = (sdb_bytes){bytes, bytes ? encode(key, bytes) : 0};
+            sdb_buffer_append(key->text ? &staged->texts : &staged->numbers,
+                              &(sdb_pair){index_key(key), ids[done + span]}, sizeof(sdb_pair));
+        }
+        sdb_blobs_append(&txn->store, SDB_COLUMN_KEYS, ids[done], stored, span);
+        sdb_log_note(&txn->store, sdb_topic(SCN_CHANGE_KEY, 0), ids[done],
+                     sdb_bit_span(ids[done], span));
+        sdb_arena_reset(&arena);
+    }
+    sdb_arena_free(&arena);
+}
+
+/* A stable radix sort by key, in an even number of passes between `pairs` and `spare`. */
+static void sort_pairs(sdb_pair *pairs, sdb_pair *spare, size_t count) {
+    enum { BITS = 11, DIGITS = 1 << BITS };
+    for (unsigned shift = 0; shift < 64; shift += BITS) {
+        size_t starts[DIGITS + 1] = {0};
+        for (size_t at = 0; at < count; at++) starts[(pairs[at].key >> shift) % DIGITS + 1]++;
+        for (size_t digit = 1; digit < DIGITS; digit++) starts[digit] += starts[digit - 1];
+        for (size_t at = 0; at < count; at++)
+            spare[starts[(pairs[at].key >> shift) % DIGITS]++] = pairs[at];
+        sdb_pair *sorted = spare;
+        spare = pairs;
+        pairs = sorted;
+    }
+}
+
+static uint64_t index_staged(scn_txn *txn, sdb_index which, sdb_buffer *staged) {
+    sdb_pairs index = sdb_pairs_of(txn, SDB_COLUMN_INDEXES, which);
+    size_t count = staged->size / sizeof(sdb_pair), distinct = 1;
+    sdb_pair *spare = count ? sdb_buffer_extend(staged, staged->size) : NULL, *pairs = staged->data;
+    if (!sdb_txn_check_memory(txn, staged->failed) || !spare) return 0;
+    sort_pairs(pairs, spare, count);
+    while (distinct < count && pairs[distinct - 1].key != pairs[distinct].key) distinct++;
+    if (distinct == count && !sdb_pairs_count(index)) {
+        sdb_pairs_fill(index, pairs, count);
+        return 0;
+    }
+    sdb_idset refused = {0};
+    for (size_t at = 0; at < count; at++) {
+        uint64_t holder;
+        scn_key key;
+        bool is_taken = sdb_pairs_find(index, pairs[at].key, 0, &holder) &&
+                        sdb_key_get(txn, pairs[at].value, &key) && sdb_key_find(txn, &key);
+        is_taken ? sdb_idset_add(&refused, pairs[at].value) : sdb_pairs_insert(index, pairs[at]);
+        sdb_store_relieve(&txn->store);
+    }
+    for (size_t at = 0; at < refused.chunk_count; at++) {
+        sdb_blobs_remove(&txn->store, SDB_COLUMN_KEYS, refused.chunks[at]);
+        sdb_store_relieve(&txn->store);
+    }
+    uint64_t taken = sdb_idset_count(&refused);
+    sdb_txn_check_memory(txn, refused.failed);
+    sdb_idset_free(&refused);
+    return taken;
+}
+
+uint64_t sdb_keys_index(scn_txn *txn, sdb_staged_keys *staged) {
+    uint64_t taken = index_staged(txn, SDB_INDEX_NUMBER_KEYS, &staged->numbers);
+    taken += index_staged(txn, SDB_INDEX_TEXT_KEYS, &staged->texts);
+    sdb_buffer_free(&staged->numbers);
+    sdb_buffer_free(&staged->texts);
+    return taken;
 }
 
 void sdb_keys_validate(scn_txn *txn) {

@@ -8,12 +8,7 @@
 
 #include <stdlib.h>
 
-enum { BATCH_ENTITIES = 2048, BATCH_BYTES = 4 << 20 };
-
-typedef struct waiting_key {
-    scn_id id;
-    scn_key key;
-} waiting_key;
+enum { BATCH_ENTITIES = 2048, BATCH_BYTES = 4 << 20, MOST_STAGED_KEYS = 1 << 20 };
 
 typedef struct waiting_tag {
     scn_id id;
@@ -55,7 +50,10 @@ void sdb_builder_end(sdb_builder *builder) {
     sdb_ids_free(&builder->ids);
     sdb_ids_free(&builder->parents);
     sdb_buffer_free(&builder->names);
+    sdb_ids_free(&builder->keyed);
     sdb_buffer_free(&builder->keys);
+    sdb_buffer_free(&builder->staged_keys.numbers);
+    sdb_buffer_free(&builder->staged_keys.texts);
     sdb_buffer_free(&builder->tags);
     sdb_arena_free(&builder->batch);
     sdb_arena_free(&builder->lasting);
@@ -120,14 +118,16 @@ static scn_status write_entities(sdb_builder *builder) {
     return sdb_txn_leave_write(builder->txn, SCN_OK);
 }
 
-static scn_status write_keys(sdb_builder *builder) {
-    const waiting_key *keys = builder->keys.data;
-    for (size_t at = 0; at < builder->keys.size / sizeof *keys; at++) {
-        scn_status status = scn_entity_set_key(builder->txn, keys[at].id, &keys[at].key);
-        if (status != SCN_OK && status != SCN_EXISTS) return status;
-        builder->keys_taken += status == SCN_EXISTS;
-    }
-    return SCN_OK;
+static void index_keys(sdb_builder *builder) {
+    builder->keys_taken += sdb_keys_index(builder->txn, &builder->staged_keys);
+    builder->staged_key_count = 0;
+}
+
+static void write_keys(sdb_builder *builder) {
+    sdb_keys_stage(builder->txn, &builder->staged_keys, builder->keyed.items, builder->keys.data,
+                   builder->keyed.count);
+    builder->staged_key_count += builder->keyed.count;
+    if (builder->staged_key_count >= MOST_STAGED_KEYS) index_keys(builder);
 }
 
 static scn_status write_tags(sdb_builder *builder) {
@@ -153,17 +153,23 @@ static scn_status write_components(sdb_builder *builder) {
 
 scn_status sdb_builder_flush(sdb_builder *builder) {
     if (builder->ids.failed || builder->parents.failed || builder->names.failed ||
-        builder->keys.failed || builder->tags.failed)
+        builder->keyed.failed || builder->keys.failed || builder->tags.failed)
         return sdb_no_memory(&builder->txn->error);
     SDB_TRY(sdb_txn_leave(builder->txn, SCN_OK));
     SDB_TRY(write_entities(builder));
-    SDB_TRY(write_keys(builder));
+    write_keys(builder);
     SDB_TRY(write_tags(builder));
     SDB_TRY(write_components(builder));
-    builder->ids.count = builder->parents.count = 0;
+    builder->ids.count = builder->parents.count = builder->keyed.count = 0;
     builder->names.size = builder->keys.size = builder->tags.size = builder->waiting_bytes = 0;
     sdb_arena_reset(&builder->batch);
     return SCN_OK;
+}
+
+scn_status sdb_builder_finish(sdb_builder *builder) {
+    SDB_TRY(sdb_builder_flush(builder));
+    index_keys(builder);
+    return sdb_txn_leave_write(builder->txn, SCN_OK);
 }
 
 /* ---- Describing an entity ---- */
@@ -184,7 +190,8 @@ scn_status sdb_builder_add(sdb_builder *builder, scn_id id, scn_id parent, const
 
 void sdb_builder_key(sdb_builder *builder, scn_key key) {
     if (key.text) key.text = sdb_builder_copy(builder, key.text, strlen(key.text)).data;
-    sdb_buffer_append(&builder->keys, &(waiting_key){builder->current, key}, sizeof(waiting_key));
+    sdb_ids_push(&builder->keyed, builder->current);
+    sdb_buffer_append(&builder->keys, &key, sizeof key);
 }
 
 void sdb_builder_numbered_key(sdb_builder *builder, const char *prefix, int64_t number) {

@@ -6,6 +6,7 @@
 #ifndef SDB_BUILDER_H
 #define SDB_BUILDER_H
 
+#include "db/entity.h"
 #include "db/formats/input.h"
 #include "db/formats/pose.h"
 #include "scenedb/component.h"
@@ -34,12 +35,14 @@ typedef struct sdb_builder {
     uint64_t entities, roots, warnings, keys_taken;
     sdb_arena lasting; /* for the importer, until the end */
     sdb_rows *transforms, *post_transforms;
+    sdb_staged_keys staged_keys;
+    size_t staged_key_count;
 
     /* The batch. */
     scn_id current, highest;
     size_t waiting_bytes;
     sdb_arena batch;
-    sdb_ids ids, parents;
+    sdb_ids ids, parents, keyed;
     sdb_buffer names; /* as stored: with the NUL, or empty */
     sdb_buffer keys, tags;
     sdb_rows *newest_rows, *first_waiting, *last_waiting;
@@ -49,8 +52,9 @@ typedef struct sdb_builder {
 scn_status sdb_builder_begin(sdb_builder *builder);
 void sdb_builder_end(sdb_builder *builder);
 
-/* Writes all that waits. */
+/* Writes the batch. Finishing also indexes the keys, and is the last step of an import. */
 scn_status sdb_builder_flush(sdb_builder *builder);
+scn_status sdb_builder_finish(sdb_builder *builder);
 
 /* Puts the path before the message. */
 SDB_PRINTF(2) void sdb_builder_warn(sdb_builder *builder, const char *format, ...);

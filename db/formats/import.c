@@ -13,6 +13,7 @@ static scn_status run_importer(sdb_builder *builder, scn_format format) {
             : format == SCN_FORMAT_GLTF  ? sdb_gltf_import(builder)
             : format == SCN_FORMAT_GODOT ? sdb_godot_import(builder)
                                          : sdb_unity_import(builder));
+    SDB_TRY(sdb_builder_finish(builder));
     SDB_TRY(sdb_txn_progress(builder->txn, input->progress_total, input->progress_total));
     if (builder->keys_taken)
         sdb_builder_warn(builder, "%" PRIu64 " %s no key, because another entity already has it",
