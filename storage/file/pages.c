@@ -43,6 +43,11 @@ static scn_status recognise(const sdb_pages *pages, const sdb_meta *first, size_
         if (first->version == LMDB_DATA_VERSION) return SCN_OK;
         return not_a_database(pages, "it is from another version of LMDB", error);
     }
+    sdb_meta second = {0};
+    SDB_TRY(
+        sdb_handle_read(pages->handle, MIN_PAGE_SIZE, &second, sizeof second, &(size_t){0}, error));
+    if (second.magic == LMDB_MAGIC)
+        return sdb_pages_damaged(pages, 0, "the file's header is overwritten", error);
     uint32_t early;
     memcpy(&early, (const char *)first + MAGIC_OF_32_BIT_FILES_AT, sizeof early);
     const char *reason = "it does not start like one";

@@ -241,7 +241,8 @@ scn_status sdb_lock_file_take(const char *path, int32_t timeout_ms, sdb_lock_fil
     uint64_t deadline = sdb_deadline_after(timeout_ms);
     for (;;) {
         sdb_handle *handle;
-        SDB_TRY(sdb_handle_open(path, SDB_ACCESS_WRITE_OR_CREATE, &handle, error));
+        scn_status status = sdb_handle_open(path, SDB_ACCESS_WRITE_OR_CREATE, &handle, error);
+        if (!handle) return status;
         /* The last holder may have removed the file since it was opened. */
         if (sdb_handle_lock(handle, SDB_OWNER_LOCK, SDB_EXCLUSIVE) &&
             sdb_handle_is_at(handle, path)) {

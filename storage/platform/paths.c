@@ -134,7 +134,10 @@ scn_status sdb_scratch_folder_create(char **out_path, scn_error *error) {
     if (!base || !*base) base = "/tmp";
     char *path = sdb_path_with_suffix(base, "/scenedb-XXXXXX");
     if (!path) return sdb_no_memory(error);
-    if ((*out_path = mkdtemp(path))) return SCN_OK;
+    if (mkdtemp(path)) {
+        *out_path = path;
+        return SCN_OK;
+    }
     scn_status status = sdb_system_fail(error, errno, "make a folder in", base);
     free(path);
     return status;

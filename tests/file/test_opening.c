@@ -104,6 +104,9 @@ static void damage_is_found_unless_the_file_is_trusted(void **state) {
 
     write_file(path, bytes, 100);
     assert_refused(path, SCN_DAMAGED, "cut short");
+    memset(bytes, 0, 512);
+    write_file(path, bytes, size);
+    assert_refused(path, SCN_DAMAGED, "header is overwritten");
     free(bytes);
 }
 
