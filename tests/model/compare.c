@@ -171,7 +171,7 @@ static void compare_meta(scn_txn *txn, const scene *s) {
 }
 
 void compare_scene(scn_txn *txn, const scene *s) {
-    size_t types[TYPES], type_count = ranked_types(s, types), count;
+    size_t types[TYPES] = {0}, type_count = ranked_types(s, types), count;
     const char *names[TYPES];
     assert_ok(scn_schema_list(txn, names, TYPES, &count));
     assert_int_equal(count, type_count);
