@@ -47,6 +47,9 @@ static void write_indexes(writer *self, const char *key, const sdb_ids *ids) {
 
 /* ---- Transforms ---- */
 
+/* Rounding can leave a part of a rotation just past 1, which glTF forbids. */
+static float clamp(float part) { return part > 1 ? 1 : part < -1 ? -1 : part; }
+
 static sdb_parts parts_of(const scn_transform *transform) {
     scn_vec3 at = transform->position;
     scn_quat turn = transform->rotation;
@@ -56,10 +59,8 @@ static sdb_parts parts_of(const scn_transform *transform) {
         sdb_rotation unit = sdb_rotation_from_quat(turn);
         turn = (scn_quat){(float)unit.x, (float)unit.y, (float)unit.z, (float)unit.w};
     }
-    /* Rounding can leave a part just past 1, which glTF forbids. */
     return (sdb_parts){{at.x, at.y, at.z},
-                       {fminf(fmaxf(turn.x, -1), 1), fminf(fmaxf(turn.y, -1), 1),
-                        fminf(fmaxf(turn.z, -1), 1), fminf(fmaxf(turn.w, -1), 1)},
+                       {clamp(turn.x), clamp(turn.y), clamp(turn.z), clamp(turn.w)},
                        {transform->scale, transform->scale, transform->scale}};
 }
 

@@ -1,0 +1,126 @@
+#include "fixture.h"
+
+#include "db/catalog.h"
+
+#define HEADER "{'scenedb':'dump','version':1,'user_version':0,'last_id':9,'last_tag_key':2}\n"
+#define AIM                                                                                        \
+    "{'component':'Aim','fields':[{'name':'at','type':'entity','default':null},{'name':'n','type'" \
+    ":'u8','default':7}]}\n"
+#define END "{'end':true}\n"
+
+static const char small_dump[] = HEADER AIM
+    "{'meta':'title','value':'Cave'}\n"
+    "{'id':5,'parent':'/"
+    "','name':'A','key':'a','tags':[{'tag':'t','key':2}],'components':{'Aim':{'at':7,'n':1}}}\n"
+    "{'id':2,'parent':5,'name':'B','enabled':false,'components':{'Aim':{'at':9,'n':2}}}\n"
+    "{'id':7,'parent':'~/','name':'C','static':true}\n"
+    "{'group':[5,7,2]}\n" END;
+
+/* This pins the format. */
+FIXTURE_TEST(the_documented_dump_comes_back_the_same) {
+    char *page = read_file(SOURCE_DIR "/docs/formats.md", NULL);
+    char *start = strstr(page, "```jsonl\n");
+    assert_non_null(start);
+    start += strlen("```jsonl\n");
+    start[strstr(start, "```") - start] = '\0';
+    import_file(fx, text_file("documented.jsonl", start));
+    export_text(fx, "again.jsonl", NULL);
+    char *again = read_file(scratch_path("again.jsonl"), NULL);
+    assert_string_equal(again, start);
+    free(again);
+    free(page);
+}
+
+FIXTURE_TEST(a_used_file_remaps_ids_and_keeps_what_it_has) {
+    const char *path = quoted_file("small.jsonl", small_dump);
+    import_file(fx, path);
+    assert_string_equal(export_text(fx, "again.jsonl", NULL), small_dump);
+    OK(scn_meta_set(fx->txn, "title", &(scn_value){SCN_KIND_INT, 1}));
+    scn_import_options options = {sizeof options, entity_at(fx, "/A/B"), "new"};
+    OK(scn_file_import(fx->txn, path, &options, NULL));
+    const char *dump = export_text(fx, "again.jsonl", NULL);
+    assert_contains(dump, "{'meta':'title','value':1}\n");
+    assert_contains(dump, "{'id':14,'parent':2,'name':'A','tags':['new',{'tag':'t','key':3}],'"
+                          "components':{'Aim':{'at':16,'n':1}}}\n"
+                          "{'id':11,'parent':14,'name':'B','enabled':false,'tags':['new'],'"
+                          "components':{'Aim':{'at':18,'n':2}}}\n");
+    assert_contains(dump, "{'id':16,'parent':'~/','name':'C','static':true,'tags':['new']}\n");
+    assert_contains(dump, "{'group':[14,16,11]}\n");
+    assert_contains(sdb_buffer_text(&fx->warnings), "1 entity gets no key");
+    /* The reference to nothing must not come to mean the next new entity. */
+    assert_int_equal(scene_entity(fx->txn, SCN_SCENE, "Next"), 19);
+}
+
+FIXTURE_TEST(a_part_leaves_out_what_lies_outside) {
+    import_file(fx, quoted_file("small.jsonl", small_dump));
+    scn_export_options options = {sizeof options, .roots = (scn_id[]){2, 5, 5}, .root_count = 3};
+    assert_string_equal(
+        export_text(fx, "part.jsonl", &options), HEADER AIM
+        "{'id':5,'parent':'/"
+        "','name':'A','key':'a','tags':[{'tag':'t','key':2}],'components':{'Aim':{'at':7,'n':1}}}\n"
+        "{'id':2,'parent':5,'name':'B','enabled':false,'components':{'Aim':{'at':9,'n':2}}}\n"
+        "{'group':[5,2]}\n" END);
+}
+
+FIXTURE_TEST(copying_a_part_again_and_again_does_not_use_up_the_ids) {
+    scn_id first = scene_entity(fx->txn, SCN_SCENE, "A");
+    scn_export_options options = {sizeof options, .roots = &first, .root_count = 1};
+    for (int round = 0; round < 60; round++) {
+        export_text(fx, "part.jsonl", &options);
+        assert_int_equal(import_file(fx, scratch_path("part.jsonl")).entities, 1);
+    }
+    assert_in_range(sdb_counter_get(fx->txn, SDB_COUNTER_LAST_ID), 61, 10000);
+}
+
+FIXTURE_TEST(reads_a_dump_that_other_tools_rewrote) {
+    import_file(fx, quoted_file("loose.jsonl", "\xEF\xBB\xBF{\r\n  'last_id': 2,\r\n  'scenedb' : "
+                                               "'dump', 'version': 1\r\n}\r\n\r\n" AIM
+                                               "{'components':{'Aim':{},'Transform':{'scale':2}},'"
+                                               "id':2.0,'name':'A','key':null}\r\n{'end':true}"));
+    assert_string_equal(field_text(fx, "/A", "Aim", "n"), "7");
+    assert_string_equal(field_text(fx, "/A", "Transform", "rotation"), "[0.0, 0.0, 0.0, 1.0]");
+}
+
+FIXTURE_TEST(names_the_line_and_cause_of_a_fault) {
+    static const struct {
+        const char *text, *message;
+    } faults[] = {
+        {HEADER "{'id':1}\n", "line 3: the dump is truncated: it lacks the line {'end':true}"},
+        {HEADER "{'id':1}\n{'id'", "line 3: the JSON ends early: the file is truncated"},
+        {HEADER "{'id':1}\n>>>>>>> theirs\n",
+         "line 3: a merge-conflict marker (>>>>>>>); finish the merge first"},
+        {HEADER END "{'id':1}\n", "line 3: there is more after the dump's end"},
+        {HEADER "{'id':1}\n{'id':1}\n", "line 3: the id 1 is used twice"},
+        {HEADER "{'id':10}\n", "line 2: the id 10 is above the first line's 'last_id', 9"},
+        {HEADER "{'id':1,'parent':1}\n", "line 2: the parent, 1, is not on an earlier line"},
+        {HEADER "{'id':1}\n{'group':[1,2]}\n",
+         "line 3: a member of the group, 2, is not on an earlier line"},
+        {HEADER "{'id':1,'nmae':'A'}\n", "line 2: unknown member 'nmae'"},
+        {HEADER "{'id':1,'components':{'Aim':{}}}\n",
+         "line 2: no earlier line defines the component 'Aim'"},
+        {HEADER AIM "{'id':1,'components':{'Aim':{'m':1}}}\n", "line 3: Aim has no field 'm'"},
+        {HEADER AIM "{'id':1,'components':{'Aim':{'n':256}}}\n",
+         "line 3: Aim.n: 256 is not a valid u8"},
+        {HEADER "{'id':1,'components':{'Transform':{'scale':1e39}}}\n",
+         "line 2: Transform.scale: 1e39 is not a valid f32"},
+        {HEADER "{'component':'A','fields':[{'name':'x','type':'int'}]}\n",
+         "line 2: unknown type 'int'"},
+        {"{'scenedb':'dump','version':2,'more':1}\n",
+         "line 1: this is a dump of version 2, and scenedb " SCN_VERSION " reads version 1"},
+    };
+    for (size_t at = 0; at < COUNT_OF(faults); at++)
+        assert_refused(fx, quoted_file("bad.jsonl", faults[at].text), SCN_BAD_INPUT,
+                       faults[at].message);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_documented_dump_comes_back_the_same),
+        cmocka_unit_test(a_used_file_remaps_ids_and_keeps_what_it_has),
+        cmocka_unit_test(a_part_leaves_out_what_lies_outside),
+        cmocka_unit_test(copying_a_part_again_and_again_does_not_use_up_the_ids),
+        cmocka_unit_test(reads_a_dump_that_other_tools_rewrote),
+        cmocka_unit_test(names_the_line_and_cause_of_a_fault),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
