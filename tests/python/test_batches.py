@@ -48,7 +48,9 @@ def test_apply(db):
     made = batch.create("A")
     with db.write() as txn:
         assert txn.apply(batch).resolve(made).name == "A"
-        batch.rename(99, "B")
+        batch.clear()
+        batch.create("B")
+        batch.rename(99, "C")
         with pytest.raises(scenedb.NotFoundError):
             txn.apply(batch)
     assert names(db.roots) == ["A"]

@@ -21,9 +21,9 @@ from parts import Health, names, on_another_thread
 
 def open_everything(path):
     db = scenedb.open(path, relaxed=True)
-    db.execute("create /A")
+    db.execute("create /A/Child")
     batch, runtime = db.batch(), db.runtime()
-    batch.create("B")
+    batch.create("B", db.find("/A"))
     ticket = batch.submit()
     runtime.register(Health, added=lambda call: runtime)
     db.world_matrices()
@@ -46,7 +46,7 @@ def test_any_order_of_collection(db):
         del objects
         on_another_thread(gc.collect) if round % 4 == 1 else gc.collect()
         assert database() is None
-    assert len(db.select("/B")) == 12
+    assert len(db.select("/A/B")) == 12
 
 
 def test_use_after_close(db):
