@@ -29,12 +29,13 @@ typedef enum sdb_reach {
 typedef struct sdb_dependencies {
     sdb_reach reach;
     sdb_ids topics; /* the log topics (sdb_topic) that can change the matches; sorted, each once */
+    sdb_ids inherited; /* those of them for which a change to an ancestor matters; likewise */
 } sdb_dependencies;
 
 /* What the selector depends on. The topics always include SCN_CHANGE_CREATED, _DESTROYED and
  * _SHELVED. Tags are listed as this snapshot knows them, subtypes included, so ask again for each
  * snapshot; a change to the schema is not listed and may change anything. The caller frees
- * `out->topics`, also after a failure. */
+ * both lists, also after a failure. */
 scn_status sdb_query_dependencies(scn_txn *txn, const scn_query *selector, sdb_dependencies *out);
 
 #endif

@@ -30,4 +30,22 @@ struct scn_rows {
 scn_status sdb_rows_create(sdb_row_source source, const char *const *names, size_t column_count,
                            scn_rows **out_rows, scn_error *error);
 
+/* Gives the rows to a caller. If it wants none, they are read to the end, so that a failure shows.
+ */
+scn_status sdb_rows_hand_over(scn_rows *rows, scn_rows **out_rows, scn_error *error);
+
+/* Values of its own, row after row. Start with {.width = n}. */
+typedef struct sdb_grid {
+    size_t width;
+    sdb_buffer cells; /* failed, too, if the arena ran out */
+    sdb_arena arena;
+} sdb_grid;
+
+void sdb_grid_add(sdb_grid *grid, scn_value value);
+void sdb_grid_free(sdb_grid *grid);
+
+/* Takes over the grid, also when it fails. */
+scn_status sdb_rows_of_grid(sdb_grid *grid, const char *const *names, scn_rows **out_rows,
+                            scn_error *error);
+
 #endif

@@ -15,7 +15,7 @@
 SCN_BEGIN_DECLS
 
 #define SCN_MAX_STATEMENT ((size_t)16 << 20) /* bytes */
-#define SCN_MAX_NESTING 200
+#define SCN_MAX_NESTING 256                  /* brackets, calls, `not` and `-` inside each other */
 
 /* ---- Preparing ---- */
 
