@@ -240,7 +240,7 @@ static bool take_line(editor *e) {
     }
     fflush(e->screen);
     text_add(&e->statement, line);
-    if (is_finished(e->statement.data)) run_typed(e);
+    if (scn_statement_is_finished(e->statement.data)) run_typed(e);
     return true;
 }
 

@@ -1,43 +1,12 @@
 /* Cutting text into statements, and reading scripts as people and their editors save them. A
  * statement runs as soon as it is whole, so another program can drive the shell through a pipe. */
-#include "arguments.h"
+#include "shell.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 enum { READ_SIZE = 64 << 10 };
-
-/* A bare file name may hold what would open a quote or a bracket, as in `import Bob's.glb`, so the
- * library does not get to see it. */
-static bool split(char *statements, scn_statement_span *span) {
-    if (!scn_statement_split(statements, span)) return false;
-    char *start = statements + span->start;
-    const topic *command = find_command(start);
-    if (!command || grammar_of(command).parameters[0].type != TAKES_FILE) return true;
-    char *name = start + first_word_length(start);
-    name += strspn(name, " \t");
-    if (strchr("\"'`", *name) || starts_with(name, "--")) return true;
-
-    text saved = {0};
-    text_add_bytes(&saved, name, strcspn(name, BLANKS ";"));
-    memset(name, 'x', saved.size);
-    scn_statement_split(statements, span);
-    memcpy(name, text_string(&saved), saved.size);
-    text_free(&saved);
-    return true;
-}
-
-bool is_finished(const char *statements) {
-    text copy = {0};
-    text_add(&copy, statements);
-    scn_statement_span span = {.finished = true};
-    bool finished = true;
-    for (size_t at = 0; at < copy.size && split(copy.data + at, &span); at += span.next)
-        finished = span.finished;
-    text_free(&copy);
-    return finished;
-}
 
 static void advance(source_line *where, const char *passed, size_t size) {
     for (size_t i = 0; where->line && i < size; i++) where->line += passed[i] == '\n';
@@ -55,7 +24,7 @@ static bool run_pending(shell *sh, text *pending, size_t size, bool more_to_come
     bool done = true;
     while (done && !sh->quitting && at < size) {
         scn_statement_span span;
-        bool found = split(pending->data + at, &span);
+        bool found = scn_statement_split(pending->data + at, &span);
         if (found && !span.finished && more_to_come) break;
         if (!found) span = (scn_statement_span){.start = size - at, .next = size - at};
         advance(where, pending->data + at, span.start);

@@ -131,9 +131,6 @@ void report_failure(const call *c, source_line where);
 bool run_text(shell *sh, const char *statements);
 bool run_script(shell *sh, int fd, const char *file);
 
-/* False if the last statement goes on in the next line. */
-bool is_finished(const char *statements);
-
 /* ---- editor.c ---- */
 
 bool run_interactively(shell *sh);

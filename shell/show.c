@@ -41,9 +41,9 @@ static bool add_pointer_field(call *c, pointer_fields *fields, const char *compo
                               const scn_field_info *field) {
     text test = {0}, selector = {0};
     text_add(&test, field->count ? "$target in " : "$target = ");
-    text_add_identifier(&test, component);
+    text_add_backticked(&test, component);
     text_add(&test, ".");
-    text_add_identifier(&test, field->name);
+    text_add_backticked(&test, field->name);
     text_printf(&selector, "//*[%s] union ~//*[%s]", test.data, test.data);
     pointer_field added = {component, field->name, NULL};
     scn_status status = scn_query_prepare_selector(selector.data, &added.selector, NULL, &c->error);

@@ -107,13 +107,22 @@ void text_add_tag(text *t, const char *tag) {
         text_add_quoted(t, tag, strlen(tag));
 }
 
-void text_add_identifier(text *t, const char *name) {
-    bool bare = is_bare(name, "") && !(*name >= '0' && *name <= '9');
-    if (!bare) text_add(t, "`");
-    for (size_t run; *name; name += run) {
-        run = *name == '`' ? 1 : strcspn(name, "`");
+void text_add_backticked(text *t, const char *name) {
+    text_add(t, "`");
+    for (; *name; name++) {
         if (*name == '`') text_add(t, "`");
-        text_add_safe(t, name, run);
+        text_add_bytes(t, name, 1);
     }
-    if (!bare) text_add(t, "`");
+    text_add(t, "`");
+}
+
+void text_add_identifier(text *t, const char *name) {
+    if (is_bare(name, "") && !(*name >= '0' && *name <= '9')) {
+        text_add(t, name);
+        return;
+    }
+    text quoted = {0};
+    text_add_backticked(&quoted, name);
+    text_add_safe(t, quoted.data, quoted.size);
+    text_free(&quoted);
 }

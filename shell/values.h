@@ -59,4 +59,7 @@ void text_add_json_key(text *t, const char *key);
 void text_add_tag(text *t, const char *tag);
 void text_add_identifier(text *t, const char *name);
 
+/* For a statement to run, not to print: always quoted, and exact. */
+void text_add_backticked(text *t, const char *name);
+
 #endif
