@@ -18,7 +18,8 @@ typedef struct saves {
 bool saves_open(saves *s, const char *path);
 bool saves_close(saves *s);
 
-/* Starts a save and returns at once. With a `slot`, a copy goes to that file too. */
+/* Starts a save in the background, once the pending one has finished. With a `slot`, a copy goes to
+ * that file too. */
 bool saves_start(saves *s, const game *g, const char *slot);
 
 /* Collects the pending save if it finishes within the timeout. */
