@@ -4,6 +4,9 @@ static PyObject *setup(PyObject *Py_UNUSED(module), PyObject *args) {
     if (!PyArg_ParseTuple(args, "OOO", &python.make_error, &python.warn, &python.reference))
         return NULL;
     Py_INCREF(args); /* for good */
+    python.entity_method = PyUnicode_InternFromString("_entity");
+    python.plain_method = PyUnicode_InternFromString("_plain");
+    if (!python.entity_method || !python.plain_method) return NULL;
     Py_RETURN_NONE;
 }
 

@@ -87,9 +87,10 @@ typedef struct call {
 
 /* The Python layer's parts that this one needs. */
 typedef struct python_parts {
-    PyObject *make_error; /* (status, message, offset, length) -> exception */
-    PyObject *warn;       /* (message) */
-    PyObject *reference;  /* the subclass of int that marks an entity's id */
+    PyObject *make_error;                   /* (status, message, offset, length) -> exception */
+    PyObject *warn;                         /* (message) */
+    PyObject *reference;                    /* the subclass of int that marks an entity's id */
+    PyObject *entity_method, *plain_method; /* the names of a scene's two converters */
 } python_parts;
 extern python_parts python;
 

@@ -112,7 +112,8 @@ static bool to_nested_value(converter *from, PyObject *object, int depth, scn_va
         PyObject *tuple = keep(from, PyList_AsTuple(object));
         return tuple && to_list(from, tuple, depth, out);
     }
-    PyObject *plain = keep(from, PyObject_CallMethod(from->scene, "_plain", "(O)", object));
+    PyObject *plain =
+        keep(from, PyObject_CallMethodObjArgs(from->scene, python.plain_method, object, NULL));
     return plain && to_nested_value(from, plain, depth + 1, out);
 }
 
@@ -154,7 +155,11 @@ PyObject *from_text(const char *text) {
 
 PyObject *from_entity(PyObject *scene, scn_id entity) {
     if (entity == SCN_NO_ID) Py_RETURN_NONE;
-    return PyObject_CallMethod(scene, "_entity", "K", (unsigned long long)entity);
+    PyObject *id = PyLong_FromUnsignedLongLong(entity);
+    PyObject *object =
+        id ? PyObject_CallMethodObjArgs(scene, python.entity_method, id, NULL) : NULL;
+    Py_XDECREF(id);
+    return object;
 }
 
 PyObject *from_ids(const scn_id *ids, size_t count) {
