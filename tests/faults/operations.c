@@ -1,0 +1,378 @@
+#include "tests/faults/operations.h"
+
+#include "db/txn.h"
+#include "scenedb.h"
+#include "storage/platform/platform.h"
+#include "storage/support/text.h"
+#include "tests/support/folder.h"
+
+/* ---- A small game ---- */
+
+enum { CROWD = 150, FIRST_TURN = 3 };
+
+typedef struct creature {
+    int32_t hp;
+    scn_id target;
+    scn_slice notes;
+} creature;
+
+static const scn_layout *creature_layout(void) {
+    static scn_layout *layout;
+    static const scn_field fields[] = {SCN_FIELD(creature, hp, SCN_I32),
+                                       SCN_FIELD(creature, target, SCN_ENTITY),
+                                       SCN_FIELD(creature, notes, SCN_STRING)};
+    scn_layout_desc desc = {sizeof desc, "Creature", sizeof(creature), fields, COUNT_OF(fields)};
+    if (!layout) assert_ok(scn_layout_create(&desc, &layout, NULL));
+    return layout;
+}
+
+static scn_slice filler(size_t size) {
+    static char text[9000];
+    memset(text, 'n', sizeof text);
+    return (scn_slice){text, size};
+}
+
+static scn_status add_crowd(scn_txn *txn, scn_id room, unsigned turn, scn_id *ids) {
+    scn_id parents[CROWD];
+    scn_transform transforms[CROWD];
+    creature creatures[CROWD];
+    for (size_t i = 0; i < CROWD; i++) parents[i] = i < 100 ? room : SCN_NEW(i - 100);
+    SDB_TRY(scn_entity_create_many(txn, parents, NULL, CROWD, &ids[0]));
+    for (size_t i = 0; i < CROWD; i++) {
+        ids[i] = ids[0] + i;
+        transforms[i] = (scn_transform){{(float)i, (float)turn, 0}, 1, scn_quat_identity()};
+        creatures[i] = (creature){(int32_t)(i + turn), room, filler(i == 7 ? 6000 : i % 9)};
+    }
+    SDB_TRY(scn_component_set(txn, scn_layout_transform(), ids, CROWD, transforms));
+    return scn_component_set(txn, creature_layout(), ids, CROWD, creatures);
+}
+
+/* Furnishes a new room and tears down an old one. */
+static scn_status play_turn(scn_txn *txn, unsigned turn) {
+    char name[32];
+    scn_id room, ids[CROWD], made;
+    snprintf(name, sizeof name, "Room%u", turn);
+    SDB_TRY(scn_entity_create(txn, SCN_SCENE, name, &room));
+    SDB_TRY(scn_entity_set_key(txn, room, &(scn_key){name}));
+    SDB_TRY(add_crowd(txn, room, turn, ids));
+    SDB_TRY(scn_tag_add(txn, "enemy.melee", ids, 40));
+    SDB_TRY(scn_entity_set_name(txn, ids[3], "Boss"));
+    SDB_TRY(scn_group_link(txn, ids[3], &ids[103], 1));
+    SDB_TRY(scn_entity_attach(txn, ids[1], &ids[10], 5, NULL));
+    SDB_TRY(scn_prefab_create(txn, ids[3], SCN_SHELF, name, &made));
+    SDB_TRY(scn_prefab_instantiate(txn, made, room, 1, &made));
+    snprintf(name, sizeof name, "/Room%u", turn - 2);
+    if (turn >= 2) SDB_TRY(scn_entity_find(txn, name, &room));
+    if (turn >= 2) SDB_TRY(scn_entity_destroy_tree(txn, room));
+    scn_slice picture = filler(5000 + turn);
+    SDB_TRY(scn_meta_set(
+        txn, "picture", &(scn_value){SCN_KIND_BYTES, .data = picture.data, .size = picture.count}));
+    return scn_meta_set(txn, "turn", &(scn_value){SCN_KIND_INT, turn});
+}
+
+/* ---- Steps ---- */
+
+static const char *source(const char *name, unsigned number) {
+    static char paths[2][MOST_STEPS + 1][PATH_SIZE];
+    char *path = paths[strcmp(name, "save") == 0][number];
+    if (!*path) snprintf(path, PATH_SIZE, "%s%u", scratch_path(name), number);
+    return path;
+}
+
+static scn_db_options options_of(const trial *run) {
+    return (scn_db_options){.struct_size = sizeof(scn_db_options),
+                            .relaxed = run->relaxed,
+                            .max_file_size = run->max_file_size};
+}
+
+static scn_status need_db(trial *run) {
+    scn_db_options options = options_of(run);
+    return run->db ? SCN_OK : scn_db_open(run->path, &options, &run->db, &run->error);
+}
+
+static scn_status write_with(trial *run, scn_status (*work)(scn_txn *txn, unsigned number),
+                             unsigned number) {
+    scn_txn *txn;
+    SDB_TRY(need_db(run));
+    SDB_TRY(scn_txn_begin_write(run->db, NULL, &txn, &run->error));
+    scn_status status = work(txn, number);
+    if (status == SCN_OK) return scn_txn_commit(txn, NULL, &run->error);
+    run->error = *scn_txn_error(txn);
+    scn_txn_abort(txn);
+    return status;
+}
+
+static scn_status step_create(trial *run, unsigned number) {
+    (void)number;
+    scn_db_options options = options_of(run);
+    return scn_db_create(run->path, &options, &run->db, &run->error);
+}
+
+static scn_status step_calls(trial *run, unsigned number) {
+    return write_with(run, play_turn, FIRST_TURN + number - 1);
+}
+
+static scn_status step_statements(trial *run, unsigned number) {
+    static const char *const scripts[MOST_STEPS] = {
+        "begin; component Loot { gold: i32 = 5, name: string }\n"
+        "create /Camp/Chest #box.locked Loot { name: \"old\" } Transform { position: [1, 0, 2] }\n"
+        "set #enemy[Creature.hp < 20] Creature.hp = Creature.hp * 2\n"
+        "savepoint tried; destroy tree /Room2; rollback to tried; commit",
+        "begin; prefab /Camp/Chest as ~/Chest; instantiate ~/Chest under /Camp times 20\n"
+        "alter Loot add weight: f32 = 1; add /Camp/* #seen; remove #enemy #enemy.melee\n"
+        "move /Room2/Boss[not #seen and Creature.hp > 1000] to /Camp keep world; meta turn = 9; "
+        "commit",
+        "destroy tree /Room1 with groups unlink"};
+    scn_session *session;
+    SDB_TRY(need_db(run));
+    SDB_TRY(scn_session_open(run->db, NULL, &session, &run->error));
+    scn_status status = scn_session_execute(session, scripts[number - 1], NULL, &run->error);
+    scn_session_close(session);
+    return status;
+}
+
+static scn_status import(scn_txn *txn, unsigned number) {
+    return scn_file_import(txn, source("import", number), NULL, NULL);
+}
+
+static scn_status step_import(trial *run, unsigned number) {
+    return write_with(run, import, number);
+}
+
+/* A failure to record comes back from the submit. */
+static void record_world(scn_batch *batch, unsigned number) {
+    scn_key keys[CROWD];
+    scn_id ids[CROWD] = {0};
+    creature creatures[CROWD];
+    for (unsigned i = 0; i < CROWD; i++) keys[i] = (scn_key){NULL, 20 * number + i};
+    scn_batch_key_many(batch, keys, CROWD, ids);
+    for (size_t i = 0; i < CROWD; i++)
+        creatures[i] = (creature){(int32_t)number, ids[0], filler(3)};
+    scn_batch_component_set(batch, creature_layout(), ids, CROWD, creatures);
+    scn_batch_tag_add(batch, "kept", ids, CROWD);
+    scn_batch_destroy_untouched(batch, "#kept", 0);
+}
+
+static scn_status step_batch(trial *run, unsigned number) {
+    scn_batch *batch = NULL;
+    scn_committer *committer = NULL;
+    scn_ticket *ticket = NULL;
+    SDB_TRY(need_db(run));
+    SDB_TRY(scn_batch_create(NULL, &batch, &run->error));
+    record_world(batch, number);
+    scn_status status = scn_committer_open(run->db, NULL, &committer, &run->error);
+    if (status == SCN_OK)
+        status = scn_committer_submit(committer, batch, NULL, &ticket, &run->error);
+    if (status == SCN_OK) status = scn_ticket_wait(ticket, SCN_WAIT_FOREVER, NULL, &run->error);
+    scn_ticket_close(ticket);
+    scn_committer_close(committer);
+    scn_batch_destroy(batch);
+    return status;
+}
+
+static scn_status step_save(trial *run, unsigned number) {
+    scn_db *game;
+    SDB_TRY(scn_db_open(source("save", number), NULL, &game, &run->error));
+    scn_status status = scn_db_save(game, run->path, NULL, NULL, &run->error);
+    scn_db_close(game);
+    return status;
+}
+
+static scn_status step_restore(trial *run, unsigned number) {
+    SDB_TRY(need_db(run));
+    return scn_db_restore(run->db, source("save", number), NULL, NULL, &run->error);
+}
+
+static scn_status migrate(void *context, scn_txn *txn) {
+    (void)context;
+    uint64_t version;
+    SDB_TRY(scn_user_version_get(txn, &version));
+    return play_turn(txn, FIRST_TURN + (unsigned)version);
+}
+
+/* Two versions at a time, which must be one commit. */
+static scn_status step_migration(trial *run, unsigned number) {
+    static const scn_migration steps[] = {{migrate}, {migrate}, {migrate}, {migrate}};
+    scn_db_options options = options_of(run);
+    options.migrations = steps;
+    options.migration_count = 2 * (size_t)number;
+    trial_end(run);
+    return scn_db_open(run->path, &options, &run->db, &run->error);
+}
+
+static scn_status read_rows(trial *run, scn_txn *txn, const char *statement) {
+    scn_rows *rows;
+    const scn_value *values;
+    scn_status status = scn_txn_execute(txn, statement, &rows);
+    if (status != SCN_OK) {
+        run->error = *scn_txn_error(txn);
+        return status;
+    }
+    size_t count = 0;
+    while ((status = scn_rows_next(rows, &values, &run->error)) == SCN_OK) count++;
+    scn_rows_close(rows);
+    assert_true(status != SCN_DONE || count == 2);
+    return status == SCN_DONE ? SCN_OK : status;
+}
+
+static scn_status step_reads(trial *run, unsigned number) {
+    (void)number;
+    scn_txn *txn;
+    SDB_TRY(scn_peek(run->path, NULL, &txn, &run->error));
+    scn_status status = read_rows(run, txn, "meta");
+    scn_txn_abort(txn);
+    SDB_TRY(status);
+    SDB_TRY(need_db(run));
+    SDB_TRY(scn_txn_begin_read(run->db, &txn, &run->error));
+    status = read_rows(run, txn,
+                       "find //*[#enemy and Creature.hp > 2] select name(), tags(), world(), "
+                       "Creature.notes, Creature.hp as hp order by hp desc limit 2");
+    scn_txn_abort(txn);
+    return status == SCN_OK ? scn_db_check(run->db, NULL, &run->error) : status;
+}
+
+/* ---- Starting files and fingerprints ---- */
+
+static void copy_file(const char *from, const char *to) {
+    size_t size;
+    char *bytes = read_file(from, &size);
+    write_file(to, bytes, size);
+    free(bytes);
+}
+
+static void write_imports(void) {
+    static const char *const texts[MOST_STEPS] = {
+        "{\"asset\":{\"version\":\"2.0\"},\"scenes\":[{\"nodes\":[0]}],\"nodes\":[{\"name\":"
+        "\"Hall\","
+        "\"children\":[1,2]},{\"name\":\"Lamp\",\"scale\":[1,2,3],\"extras\":{\"lit\":true}},"
+        "{\"translation\":[4,5,6]}]}",
+        "[gd_scene format=3]\n[node name=\"Yard\" type=\"Node3D\"]\n"
+        "[node name=\"Tree\" type=\"Node3D\" parent=\".\" groups=[\"green\"]]\n"
+        "transform = Transform3D(1, 0, 0, 0, 1, 0, 0, 0, 1, 7, 8, 9)\n",
+        "%YAML 1.1\n%TAG !u! tag:unity3d.com,2011:\n--- !u!1 &1\nGameObject:\n  m_Name: Cave\n"
+        "  m_Component:\n  - component: {fileID: 2}\n--- !u!4 &2\nTransform:\n"
+        "  m_GameObject: {fileID: 1}\n  m_LocalPosition: {x: 1, y: 2, z: 3}\n"
+        "  m_Children: []\n  m_Father: {fileID: 0}\n"};
+    for (unsigned i = 0; i < MOST_STEPS; i++)
+        write_file(source("import", i + 1), texts[i], strlen(texts[i]));
+}
+
+const char *aged_game(void) {
+    static const char *path;
+    if (path) return path;
+    path = fresh_path(".scndb");
+    write_imports();
+    trial run = {0};
+    assert_ok(scn_db_create(source("save", 0), NULL, &run.db, NULL));
+    for (unsigned turn = 0; turn < FIRST_TURN + MOST_STEPS; turn++) {
+        if (turn == FIRST_TURN) copy_file(source("save", 0), path);
+        if (write_with(&run, play_turn, turn) != SCN_OK) fail_msg("%s", run.error.message);
+        if (turn < FIRST_TURN) continue;
+        assert_ok(scn_db_save(run.db, source("save", turn - FIRST_TURN + 1), NULL, NULL, NULL));
+    }
+    trial_end(&run);
+    return path;
+}
+
+static uint64_t mix(uint64_t hash, const void *data, size_t size) {
+    return sdb_hash((uint64_t[]){hash, sdb_hash(data, size)}, 2 * sizeof hash);
+}
+
+/* The log is left out for its random tokens and its times. */
+static uint64_t fingerprint_of(const sdb_store *store) {
+    uint64_t hash = mix(store->head.revision, store->head.counters, sizeof store->head.counters);
+    sdb_scan scan = sdb_scan_start(store->view, NULL);
+    while (sdb_scan_next(&scan, NULL) == SCN_OK && sdb_key_table(scan.record.key) < SDB_TABLE_LOG) {
+        hash = mix(hash, &scan.record.key, sizeof scan.record.key);
+        hash = mix(hash, scan.record.payload.data, scan.record.payload.size);
+    }
+    return hash;
+}
+
+scn_status fingerprint(const char *path, uint64_t *out_fingerprint, scn_error *error) {
+    *out_fingerprint = 0;
+    if (!sdb_path_exists(path)) return SCN_OK;
+    scn_db *db;
+    scn_txn *txn;
+    SDB_TRY(scn_db_open(path, NULL, &db, error));
+    assert_ok(scn_txn_begin_read(db, &txn, NULL));
+    *out_fingerprint = fingerprint_of(&txn->store);
+    scn_txn_abort(txn);
+    scn_db_close(db);
+    return SCN_OK;
+}
+
+int steps_done(const operation *what, const char *path, scn_error *error) {
+    uint64_t found;
+    if (fingerprint(path, &found, error) != SCN_OK) return NOT_WHOLE;
+    for (unsigned done = 0; done <= what->steps; done++) {
+        if (what->fingerprints[done] == found) return (int)done;
+    }
+    sdb_error_set(error, SCN_DAMAGED, "the contents are those of no revision");
+    return NOT_WHOLE;
+}
+
+static void remove_file(void *folder, const sdb_folder_entry *entry) {
+    char path[PATH_SIZE];
+    snprintf(path, sizeof path, "%s/%s", (const char *)folder, entry->name);
+    assert_ok(sdb_path_remove(path, NULL));
+}
+
+trial trial_begin(const operation *what, const char *folder) {
+    trial run = {.operation = what, .folder = folder};
+    snprintf(run.path, sizeof run.path, "%s/game.scndb", folder);
+    assert_ok(sdb_folder_list(folder, remove_file, (void *)folder, NULL));
+    if (what->step != step_create) copy_file(aged_game(), run.path);
+    return run;
+}
+
+void trial_end(trial *run) {
+    scn_db_close(run->db);
+    run->db = NULL;
+}
+
+static void record_fingerprints(operation *what) {
+    trial run = trial_begin(what, fresh_folder());
+    assert_ok(fingerprint(run.path, &what->fingerprints[0], NULL));
+    for (unsigned number = 1; number <= what->steps; number++) {
+        if (what->step(&run, number) != SCN_OK) fail_msg("%s: %s", what->name, run.error.message);
+        assert_ok(fingerprint(run.path, &what->fingerprints[number], NULL));
+        assert_int_equal(what->fingerprints[number] == what->fingerprints[number - 1],
+                         what->reads_only);
+    }
+    assert_ok(need_db(&run));
+    if (scn_db_check(run.db, NULL, &run.error) != SCN_OK) fail_msg("%s", run.error.message);
+    trial_end(&run);
+}
+
+static operation all[] = {
+    {"create", step_create, 1, .renames = true},
+    {"calls", step_calls, 3},
+    {"statements", step_statements, 3},
+    {"batch", step_batch, 3},
+    {"save", step_save, 3, .renames = true},
+    {"restore", step_restore, 3},
+    {"migration", step_migration, 2},
+    {"reads", step_reads, 1, .reads_only = true},
+    {"import", step_import, 3},
+};
+
+const operation *operation_named(const char *name) {
+    operation *found = all;
+    while (strcmp(found->name, name) != 0) found++;
+    if (!found->fingerprints[1]) record_fingerprints(found);
+    return found;
+}
+
+const operation *next_operation(const operation *after) {
+    const char *wanted = getenv("SCENEDB_OPERATIONS");
+    for (const operation *next = after ? after + 1 : all; next < all + COUNT_OF(all); next++) {
+        if (next->step == step_import && !WITH_FORMATS) continue;
+        if (!wanted || strstr(wanted, next->name)) return operation_named(next->name);
+    }
+    return NULL;
+}
+
+uint64_t trial_count(uint64_t quick, uint64_t full) {
+    return setting("SCENEDB_FAULTS", 0) ? full : quick;
+}
