@@ -49,23 +49,20 @@ static void every_example_in_help_runs(void **state) {
     assert_true(tried > 50);
 }
 
+/* A command is there with its usage, and a statement by name. */
 static void the_manual_page_has_every_command(void **state) {
     (void)state;
-    const char *manual = contents_of(SOURCE_DIR "/shell/scenedb.1"), *rows = jsonl("help");
+    const char *rows = jsonl("help");
+    char *manual = read_file(SOURCE_DIR "/shell/scenedb.1", NULL);
+    char *statements = strstr(manual, ".SH STATEMENTS"), *commands = strstr(manual, ".SH COMMANDS");
+    commands[-1] = '\0';
     for (char row[2000], topic[32], usage[100], entry[110]; take_line(&rows, row, sizeof row);) {
-        assert_int_equal(sscanf(row, "{\"topic\":\"%31[^\"]\",\"usage\":\"%99[^\"]", topic, usage),
-                         2);
+        assert_int_equal(sscanf(row, "{\"topic\":\"%31[^\"]\",\"usage\":\"%99[^\"]", topic, usage), 2);
         if (strncmp(usage, "help ", 5) == 0 && strcmp(topic, "help") != 0) continue;
-        snprintf(entry, sizeof entry, "\n.B %s%s", *topic == '.' ? "\\&" : "", topic);
-        const char *commands = strstr(manual, ".SH COMMANDS"), *found = strstr(commands, entry);
-        if (found) {
-            assert_contains(commands, usage);
-        } else {
-            snprintf(entry, sizeof entry, " %s", topic);
-            assert_true(strstr(strstr(manual, ".SH STATEMENTS"), entry) < commands);
-            assert_contains(strstr(manual, ".SH STATEMENTS"), entry);
-        }
+        snprintf(entry, sizeof entry, "\n.B %s%s\n", *topic == '.' ? "\\&" : "", usage);
+        if (!strstr(commands, entry)) assert_contains(statements, topic);
     }
+    free(manual);
 }
 
 /* A block holds command lines after "$ ", or statements after the prompt, and what they print. */
