@@ -63,9 +63,9 @@ static void tags_have_a_row_per_instance_and_groups_keep_order(void **state) {
     scene_commit(txn);
     assert_answer(*state, "SELECT * FROM tags ORDER BY 1, 2",
                   "1|\"burning\"\n1|\"burning\"\n1|\"enemy.boss\"\n2|\"burning\"");
-    assert_answer(*state, "SELECT * FROM groups", "1|0|1\n1|1|3\n1|2|2");
+    assert_answer(*state, "SELECT * FROM groups ORDER BY position", "1|0|1\n1|1|3\n1|2|2");
     change(*state, "destroy /C unlink");
-    assert_answer(*state, "SELECT * FROM groups", "1|0|1\n1|1|2");
+    assert_answer(*state, "SELECT * FROM groups ORDER BY position", "1|0|1\n1|1|2");
 }
 
 static void every_field_type_has_its_column(void **state) {
