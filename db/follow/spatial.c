@@ -25,10 +25,11 @@ static void empty(sdb_spatial *spatial) {
 
 void sdb_spatial_free(sdb_spatial *spatial) {
     /* In a forked child, another thread of the parent may have been halfway through a change. */
-    if (!spatial || spatial->process != sdb_process_generation()) return;
-    empty(spatial);
-    sdb_motion_free(&spatial->motion);
-    if (spatial->lock) sdb_monitor_destroy(spatial->lock);
+    if (spatial && spatial->process == sdb_process_generation()) {
+        empty(spatial);
+        sdb_motion_free(&spatial->motion);
+        if (spatial->lock) sdb_monitor_destroy(spatial->lock);
+    }
     free(spatial);
 }
 

@@ -58,7 +58,7 @@ static void nominate(candidates *into, const sdb_dependencies *depends,
     if (into->all || !lists(&depends->topics, range->topic)) return;
     if (depends->reach == SDB_REACH_ANY) {
         into->all = true;
-    } else if (depends->reach == SDB_REACH_ANCESTORS) {
+    } else if (lists(&depends->inherited, range->topic)) {
         sdb_idset_add_range(&into->subtrees, range->first, range->count);
     } else {
         sdb_idset_add_range(&into->singles, range->first, range->count);
@@ -96,6 +96,7 @@ static scn_status read_log(step *job) {
             nominate(skipped ? &job->skipped : &job->heard, &depends, &range);
     }
     sdb_ids_free(&depends.topics);
+    sdb_ids_free(&depends.inherited);
     add_descendants(job->txn, &job->heard);
     add_descendants(job->txn, &job->skipped);
     return status;

@@ -13,7 +13,7 @@ typedef enum scn_change_kind {
     SCN_CHANGE_MOVED = 3,     /* got another parent */
     SCN_CHANGE_REORDERED = 4, /* got another sort key under the same parent */
     SCN_CHANGE_RENAMED = 5,
-    SCN_CHANGE_SHELVED = 6, /* left or entered the scene; every entity of the subtree is listed */
+    SCN_CHANGE_SHELVED = 6, /* came to the shelf or left it, in any way; lists whole subtrees */
     SCN_CHANGE_KEY = 7,
     SCN_CHANGE_ENABLED = 8,
     SCN_CHANGE_STATIC = 9,
