@@ -76,7 +76,9 @@ static void deepen_value(const sdb_copier *copier, scn_value *value, unsigned de
     } else if (value->kind == SCN_KIND_STRING || value->kind == SCN_KIND_BYTES) {
         if (!copier->placeholders) value->data = copy_contents(copier, value->data, value->size, 1);
     } else if (value->kind == SCN_KIND_LIST) {
-        if (depth == SCN_MAX_NESTING) refuse(copier, SCN_LIMIT, "lists nest past the limit of 200");
+        if (depth == SCN_MAX_NESTING && !has_failed(copier))
+            sdb_error_set(copier->error, SCN_LIMIT, "lists nest past the limit of %d",
+                          SCN_MAX_NESTING);
         scn_value *items = copy_contents(copier, value->data, value->size, sizeof *items);
         for (size_t i = 0; items && i < value->size; i++)
             deepen_value(copier, &items[i], depth + 1);

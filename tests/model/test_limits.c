@@ -106,9 +106,9 @@ TEST(a_statement_has_up_to_16_mib_and_nests_200_deep) {
     sprintf(text, "%s.%s", repeated('(', 200), repeated(')', 200));
     assert_ok(scn_query_prepare(text, &query, NULL, &error));
     scn_query_destroy(query);
-    sprintf(text, "%s.%s", repeated('(', 250), repeated(')', 250));
+    sprintf(text, "%s.%s", repeated('(', 257), repeated(')', 257));
     assert_status(scn_query_prepare(text, &query, NULL, &error), SCN_LIMIT);
-    assert_contains(error.message, "200");
+    assert_contains(error.message, "256");
 }
 
 TEST(a_file_holds_10000_component_types) {
