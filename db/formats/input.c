@@ -129,9 +129,10 @@ scn_status sdb_input_blame_line(const sdb_input *input, uint64_t line, scn_statu
 
 scn_status sdb_input_blame(sdb_input *input, uint64_t offset, scn_status status) {
     if (!is_fault_of_file(status)) return status;
-    char head[8]; /* how the line starts */
+    enum { LONG_LINE = 1000 }; /* as in minified JSON, where a line is no help */
+    char head[8];              /* how the line starts */
     size_t head_size = 0;
-    uint64_t line = 1, seen = 0;
+    uint64_t line = 1, line_start = 0, seen = 0;
     bool found = false;
     sdb_input_rewind(input);
     do {
@@ -142,12 +143,16 @@ scn_status sdb_input_blame(sdb_input *input, uint64_t offset, scn_status status)
                 if (head_size < sizeof head) head[head_size++] = text[at];
             } else if (seen < offset) {
                 line++;
+                line_start = seen + 1;
                 head_size = 0;
             }
             found = seen >= offset && (text[at] == '\n' || head_size == sizeof head);
         }
     } while (input->piece.size && !found);
     SDB_TRY(sdb_input_check_conflict(input, line, head, head_size));
+    if (offset < seen && offset - line_start >= LONG_LINE)
+        sdb_error_set(&input->txn->error, status, "column %" PRIu64 ": %s", offset - line_start + 1,
+                      input->txn->error.message);
     return sdb_input_blame_line(input, line, status);
 }
 

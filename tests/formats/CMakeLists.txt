@@ -1,5 +1,6 @@
 if(SCENEDB_FORMATS)
   scenedb_add_tests()
+  target_link_options(formats_memory PRIVATE LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc)
 else()
   add_subdirectory(absent)
 endif()

@@ -138,6 +138,13 @@ FIXTURE_TEST(names_the_place_and_cause_of_a_fault) {
                    "line 1: this is glTF 1.0, and only version 2 can be imported");
 }
 
+FIXTURE_TEST(names_the_column_in_a_long_line) {
+    char text[2048];
+    snprintf(text, sizeof text, "{%1500s", "?");
+    assert_refused(fx, text_file("minified.gltf", text), SCN_BAD_INPUT,
+                   "line 1: column 1501: not valid JSON: invalid char in json text");
+}
+
 /* ---- What holds for every format ---- */
 
 FIXTURE_TEST(says_what_a_foreign_file_is) {
@@ -225,6 +232,7 @@ int main(void) {
         cmocka_unit_test(takes_all_nodes_of_a_file_without_scenes),
         cmocka_unit_test(reads_a_glb_whatever_its_name),
         cmocka_unit_test(names_the_place_and_cause_of_a_fault),
+        cmocka_unit_test(names_the_column_in_a_long_line),
         cmocka_unit_test(says_what_a_foreign_file_is),
         cmocka_unit_test(imports_under_a_parent_with_a_tag),
         cmocka_unit_test(can_be_cancelled_at_every_report),

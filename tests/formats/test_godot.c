@@ -87,63 +87,59 @@ FIXTURE_TEST(orders_children_as_inserting_would) {
 }
 
 FIXTURE_TEST(passes_transforms_only_within_a_family) {
-    import_file(fx, scene(
-                        "mixed.tscn",
-                        HEADER ROOT "transform = Transform3D(0.6, 0, 1.6, 0, 3, 0, -0.8, 0, 1.2, "
-                                    "90000, 0, 70000)\n"
-                                    "[node name='Child' type='Decal' parent='.']\n" MOVED(
-                                        0,
-                                        0, 10) "[node name='Free' type='Node3D' "
-                                               "parent='.']\n" MOVED(0.25, 0,
-                                                                     0) "top_level = true\n"
-                                                                        "[node name='Group' "
-                                                                        "type='Node' parent='.']\n"
-                                                                        "[node name='Loose' "
-                                                                        "type='Extension' "
-                                                                        "parent='Group']\n" MOVED(
-                                                                            1, 2,
-                                                                            3) "[node name='Typed' "
-                                                                               "type='Node3D' "
-                                                                               "parent='Group/"
-                                                                               "Loose']\n"
-                                                                               "position = "
-                                                                               "Vector3(1, 0, "
-                                                                               "0)\nrotation = "
-                                                                               "Vector3(0, "
-                                                                               "1.5707963, 0)\n"
-                                                                               "[node name='Tip' "
-                                                                               "type='Node3D' "
-                                                                               "parent='Group/"
-                                                                               "Loose/"
-                                                                               "Typed']\n" MOVED(
-                                                                                   1, 0,
-                                                                                   0) "[node "
-                                                                                      "name='Flat' "
-                                                                                      "type='"
-                                                                                      "Sprite2D' "
-                                                                                      "parent='.']"
-                                                                                      "\n"
-                                                                                      "position = "
-                                                                                      "Vector2(10, "
-                                                                                      "20)"
-                                                                                      "\nrotation "
-                                                                                      "= "
-                                                                                      "1."
-                                                                                      "5707963\nsca"
-                                                                                      "le = "
-                                                                                      "Vector2(2, "
-                                                                                      "4)\nskew = "
-                                                                                      "0.5235988\n"
-                                                                                      "[node "
-                                                                                      "name='Dot' "
-                                                                                      "type='"
-                                                                                      "TileMap' "
-                                                                                      "parent='"
-                                                                                      "Flat']"
-                                                                                      "\nposition "
-                                                                                      "= "
-                                                                                      "Vector2(1, "
-                                                                                      "1)\n"));
+    import_file(fx, scene("mixed.tscn", HEADER ROOT
+                          "transform = Transform3D(0.6, 0, 1.6, 0, 3, 0, -0.8, 0, 1.2, "
+                          "90000, 0, 70000)\n"
+                          "[node name='Child' type='Decal' parent='.']\n" MOVED(
+                              0, 0, 10) "[node name='Free' type='Node3D' "
+                                        "parent='.']\n" MOVED(
+                                            0.25, 0, 0) "top_level = true\n"
+                                                        "[node name='Group' "
+                                                        "type='Node' parent='.']\n"
+                                                        "[node name='Loose' "
+                                                        "type='Extension' "
+                                                        "parent='Group']\n" MOVED(
+                                                            1, 2, 3) "[node name='Typed' "
+                                                                     "type='Node3D' "
+                                                                     "parent='Group/"
+                                                                     "Loose']\n"
+                                                                     "position = "
+                                                                     "Vector3(1, 0, "
+                                                                     "0)\nrotation = "
+                                                                     "Vector3(0, "
+                                                                     "1.5707963, 0)\n"
+                                                                     "[node name='Tip' "
+                                                                     "type='Node3D' "
+                                                                     "parent='Group/"
+                                                                     "Loose/"
+                                                                     "Typed']\n" MOVED(
+                                                                         1, 0, 0) "[node "
+                                                                                  "name='Flat' "
+                                                                                  "type='"
+                                                                                  "Sprite2D' "
+                                                                                  "parent='.']"
+                                                                                  "\n"
+                                                                                  "position = "
+                                                                                  "Vector2(10, "
+                                                                                  "20)"
+                                                                                  "\nrotation "
+                                                                                  "= "
+                                                                                  "1."
+                                                                                  "5707963\nsca"
+                                                                                  "le = "
+                                                                                  "Vector2(2, "
+                                                                                  "4)\nskew = "
+                                                                                  "0.5235988\n"
+                                                                                  "[node "
+                                                                                  "name='Dot' "
+                                                                                  "type='"
+                                                                                  "TileMap' "
+                                                                                  "parent='"
+                                                                                  "Flat']"
+                                                                                  "\nposition "
+                                                                                  "= "
+                                                                                  "Vector2(1, "
+                                                                                  "1)\n"));
     assert_world(fx, "/Root/Child", 90016, 0, 70012);
     assert_world(fx, "/Root/Free", 0.25, 0, 0);
     assert_world(fx, "/Root/Group/Loose", 1, 2, 3);
@@ -178,12 +174,16 @@ FIXTURE_TEST(stands_in_for_what_it_cannot_see) {
                   "[node name='Gone' parent='.' instance=ExtResource('2')]\n" MOVED(
                       1, 2, 3) "[node name='Again' parent='.' instance=ExtResource('2')]\n"
                                "[node name='Stale' parent='.']\n"
+                               "[node name='Odd' type='Node3D' parent='.']\ntransform = 'text'\n"
                                "[node name='Orphan' type='Node' parent='Lost']\n"));
-    assert_string_equal(outline(fx), "Root(Ship(Hull(Deck(Gun)),Sail),Gone,Again,Lost(Orphan))");
+    assert_string_equal(outline(fx),
+                        "Root(Ship(Hull(Deck(Gun)),Sail),Gone,Again,Odd,Lost(Orphan))");
     assert_world(fx, "/Root/Gone", 1, 2, 3);
     assert_string_equal(field_text(fx, "/Root/Gone", "GodotNode", "placeholder"), "true");
     assert_string_equal(field_text(fx, "/Root", "GodotNode", "placeholder"), "false");
-    assert_int_equal(report.warnings, 3);
+    assert_int_equal(report.warnings, 4);
+    assert_contains(sdb_buffer_text(&fx->warnings),
+                    "the transform of the node \"Odd\" is of the wrong type");
     assert_contains(sdb_buffer_text(&fx->warnings), "the sub-scene res://gone.tscn is missing");
     assert_contains(sdb_buffer_text(&fx->warnings),
                     "\"Stale\" under \".\" overrides a node that does not exist");

@@ -110,6 +110,11 @@ FIXTURE_TEST(names_the_line_and_cause_of_a_fault) {
          "was badly merged"},
         {HEADER "--- !u!1 &1\nGameObject:\n  m_ObjectHideFlags: 0\n",
          "line 3: the file is truncated: this GameObject is not complete"},
+        {HEADER OBJECT(1, "A", 21, "", "  m_ObjectHideFlags: 0\n"),
+         "line 6: this object refers to the object 21, which is missing: the file is truncated, or "
+         "was badly merged"},
+        {HEADER "--- !u!104 &2\nRenderSettings:\n  m_Fog: 0",
+         "line 3: the file is truncated before its first GameObject"},
         {HEADER "--- !u!1 &1\n",
          "line 3: the object has no class and fields: the file is truncated"},
         {HEADER "--- !u!1", "line 3: expected a header such as '--- !u!1 &123': the file is "

@@ -28,10 +28,21 @@ static scn_status import_into(scn_txn *txn, scn_db *db, const char *path, scn_fo
     return status;
 }
 
+typedef struct listener {
+    const scn_db *db;
+    const char *path;
+} listener;
+
+/* Passes on what the importer says of the file, and not what is said of the throwaway database. */
+static void pass_warning(void *context, const char *message) {
+    const listener *self = context;
+    if (sdb_starts_with(message, strlen(message), self->path)) sdb_db_warn(self->db, "%s", message);
+}
+
 static scn_status read_imported(scn_txn *txn, const char *path, scn_format *out_format,
                                 scn_txn **out_old) {
     scn_db_options options = {sizeof options, .trusted = true, .relaxed = true,
-                              .warn = txn->db->warn, .warn_context = txn->db->warn_context};
+                              .warn = pass_warning, .warn_context = &(listener){txn->db, path}};
     scn_db *db = NULL;
     char *folder = NULL;
     SDB_TRY(sdb_scratch_folder_create(&folder, &txn->error));

@@ -151,8 +151,9 @@ static bool write_own_extras(writer *self, const sdb_type *type, scn_id id) {
     if (!field || field->type != SCN_STRING || field->count) return false;
     scn_value json = sdb_field_read(exporter->txn, type, field, id, &exporter->arena);
     sdb_tree_clear(&self->extras);
-    if (sdb_json_parse((sdb_bytes){json.data, json.size}, &self->extras, NULL) != SCN_OK)
-        return false;
+    scn_status status = sdb_json_parse((sdb_bytes){json.data, json.size}, &self->extras, NULL);
+    exporter->text.failed |= status == SCN_NO_MEMORY;
+    if (status != SCN_OK) return false;
     const sdb_item *object = sdb_tree_root(&self->extras);
     if (!sdb_item_is(object, SDB_ITEM_OBJECT)) return false;
     SDB_EACH_MEMBER(member, object) {
@@ -161,7 +162,7 @@ static bool write_own_extras(writer *self, const sdb_type *type, scn_id id) {
         }
     }
     sdb_item_append_json(object, &exporter->text);
-    exporter->text.size--; /* reopens the object */
+    exporter->text.size -= !exporter->text.failed; /* reopens the object */
     return true;
 }
 

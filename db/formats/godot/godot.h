@@ -108,6 +108,9 @@ sdb_godot_family sdb_godot_class_family(const char *type);
 sdb_godot_family sdb_godot_property_family(const sdb_godot_property *const *known);
 sdb_pose sdb_godot_pose(sdb_godot_family family, const sdb_godot_property *const *known);
 
+/* True if the pose of a node of that family holds the property. */
+bool sdb_godot_is_in_pose(sdb_godot_family family, const sdb_godot_property *property);
+
 /* Changes a pose that is meant in world space, so that it keeps that place under `parent_world`.
  * False if there is no way. */
 bool sdb_godot_cancel_parent(sdb_pose *pose, const sdb_matrix *parent_world);

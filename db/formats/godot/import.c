@@ -98,9 +98,8 @@ static scn_slice list_properties(importer *self, sdb_godot_family family) {
     size_t count = 0;
     for (size_t at = 0; entries && at < self->properties.count; at++) {
         const sdb_godot_property *property = property_at(self, self->properties.items[at]);
-        bool is_held = property->name == SDB_GODOT_SCRIPT ||
-                       (property->number_count && family != SDB_GODOT_PLAIN);
-        if (!is_held) entries[count++] = property->entry;
+        bool is_held = property->name == SDB_GODOT_SCRIPT || sdb_godot_is_in_pose(family, property);
+        if (!is_held && property->entry.count) entries[count++] = property->entry;
     }
     return (scn_slice){entries, count};
 }
@@ -117,6 +116,12 @@ static sdb_godot_family family_of(const importer *self, const sdb_godot_node *no
 static void add_pose(importer *self, const char *name, const level *above, level *own) {
     own->world = above->world;
     if (own->family == SDB_GODOT_PLAIN) return;
+    for (size_t at = SDB_GODOT_TRANSFORM; at <= SDB_GODOT_POSITION; at++) {
+        if (self->known[at] && !sdb_godot_is_in_pose(own->family, self->known[at]))
+            sdb_builder_warn(self->godot.builder,
+                             "the %s of the node \"%s\" is of the wrong type, so it is not applied",
+                             (const char *)sdb_godot_name_text(&self->godot, at).data, name);
+    }
     sdb_pose pose = sdb_godot_pose(own->family, self->known);
     bool inherits =
         own->family == above->family && strcmp(known_value(self, SDB_GODOT_TOP_LEVEL), "true") != 0;

@@ -67,8 +67,8 @@ static scn_status unexpected(parser *self, sdb_godot_token token, const char *ex
     if (token.kind == SDB_GODOT_UNCLOSED_STRING)
         return refuse(self, token.text, "a string is never closed: the file may be truncated");
     size_t size = strcspn(token.text, "\n");
-    return refuse(self, token.text, "expected %s, not: %.*s", expected, size < 40 ? (int)size : 40,
-                  token.text);
+    return refuse(self, token.text, "expected %s, not: %.*s", expected,
+                  (int)sdb_utf8_prefix(token.text, size < 40 ? size : 40), token.text);
 }
 
 /* Reads up to the bracket that closes `open`. */

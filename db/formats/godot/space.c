@@ -114,6 +114,14 @@ sdb_pose sdb_godot_pose(sdb_godot_family family, const sdb_godot_property *const
     return family == SDB_GODOT_2D ? pose_2d(known) : pose_3d(known);
 }
 
+bool sdb_godot_is_in_pose(sdb_godot_family family, const sdb_godot_property *property) {
+    static const uint32_t counts[][SDB_GODOT_TOP_LEVEL] = {
+        [SDB_GODOT_2D] = {6, 2, 0, 1, 2, 1},
+        [SDB_GODOT_3D] = {12, 3, 3, 3, 3, 0},
+    };
+    return property->number_count && property->number_count == counts[family][property->name];
+}
+
 static bool is_near(const double *position, const double *wanted) {
     double size = 1, error = 0;
     for (size_t axis = 0; axis < 3; axis++) {

@@ -61,10 +61,14 @@ static size_t node_of(const importer *self, uint64_t id) {
 
 /* Unity opens a scene with such a reference, which a bad merge leaves behind, but it is also the
  * only sign of a file that was cut between objects. A scene's ids rise, so there it can be told. */
+static bool may_be_cut_off(const importer *self, uint64_t id) {
+    return !self->unity.ends_in_newline || self->unity.is_unsorted ||
+           (int64_t)id > (int64_t)self->objects[self->count - 1].id;
+}
+
 static scn_status check_reference(importer *self, uint64_t line, uint64_t id) {
     if (!id || find(self, id)) return SCN_OK;
-    if (self->unity.ends_in_newline && !self->unity.is_unsorted &&
-        (int64_t)id < (int64_t)self->objects[self->count - 1].id) {
+    if (!may_be_cut_off(self, id)) {
         sdb_builder_warn(self->unity.builder,
                          "line %" PRIu64 ": the reference to the missing object %" PRId64
                          " is dropped",
@@ -89,8 +93,8 @@ static scn_status check_references(importer *self) {
         SDB_TRY(check_list(self, object->line, object->list));
         if (object->kind != SDB_UNITY_IS_OTHER)
             SDB_TRY(check_reference(self, object->line, object->owner));
-        /* Otherwise a missing parent is for sanitizing to repair. */
-        if (!self->unity.ends_in_newline)
+        /* Where this is no sign of truncation, sanitizing repairs it. */
+        if (self->unity.is_from_editor && may_be_cut_off(self, object->father))
             SDB_TRY(check_reference(self, object->line, object->father));
     }
     return check_list(self, self->unity.roots_line, self->unity.roots);
@@ -212,6 +216,9 @@ static scn_status import(importer *self) {
     if (!self->nodes || !self->sorted || !self->links) return sdb_no_memory(&builder->txn->error);
     join_parts(self);
     sdb_source source = {self->links, link_nodes(self), self, name_of, describe};
+    if (!source.count && !self->unity.ends_in_newline)
+        return sdb_input_fail(builder->input, self->count ? self->objects[self->count - 1].line : 0,
+                              "the file is truncated before its first GameObject");
     if (!source.count)
         sdb_builder_warn(builder, "the file holds no GameObject and no prefab instance");
     scn_layout_desc desc = {sizeof desc, "UnityObject", sizeof(unity_object), unity_object_fields,

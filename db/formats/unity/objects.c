@@ -261,6 +261,7 @@ static scn_status read_document(void *context, const sdb_unity_document *documen
                               SCN_MAX_NAME));
     object.class_name = sdb_builder_keep(unity->builder, fields->key, fields->key_size);
     SDB_TRY(read_fields(unity, document, &object));
+    unity->is_from_editor |= sdb_item_get(fields, "m_ObjectHideFlags") != NULL;
     if (document->is_last && is_cut_short(document, object.kind))
         return refuse(unity, "the file is truncated: this %s is not complete", object.class_name);
     if (!object.id) return SCN_OK;

@@ -43,7 +43,8 @@ typedef struct sdb_unity {
     sdb_unity_list roots;
     uint64_t roots_line;
     bool ends_in_newline;
-    bool is_unsorted; /* the file ids do not rise, as they do in a scene */
+    bool is_from_editor; /* it has the fields that Unity always writes */
+    bool is_unsorted;    /* the file ids do not rise, as they do in a scene */
 } sdb_unity;
 
 /* Fills a struct that has only its builder. */

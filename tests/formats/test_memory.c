@@ -1,0 +1,103 @@
+/* Fails the first allocation of a call, then the second, until none is left to fail. The linker
+ * sends the library's allocations here, and with them yajl's. */
+#include "fixture.h"
+
+static uint64_t countdown;
+static bool has_fired;
+
+static bool fails(void) { return countdown && !--countdown && (has_fired = true); }
+
+void *__real_malloc(size_t size);
+void *__real_calloc(size_t count, size_t size);
+void *__real_realloc(void *block, size_t size);
+void *__wrap_malloc(size_t size);
+void *__wrap_calloc(size_t count, size_t size);
+void *__wrap_realloc(void *block, size_t size);
+
+void *__wrap_malloc(size_t size) { return fails() ? NULL : __real_malloc(size); }
+void *__wrap_calloc(size_t count, size_t size) {
+    return fails() ? NULL : __real_calloc(count, size);
+}
+void *__wrap_realloc(void *block, size_t size) {
+    return fails() ? NULL : __real_realloc(block, size);
+}
+
+#define SEED(name) SOURCE_DIR "/tests/fuzz/corpus/" name
+
+/* A call may get by without the memory, but then its result must be the right one. */
+static void sweep(fixture *fx, scn_status (*call)(scn_txn *txn, const char *path), const char *path,
+                  const char *result) {
+    char *expected = NULL;
+    for (uint64_t nth = 0; nth < 2 || has_fired; nth++) {
+        /* Reopening forgets the ids that the last try used up. */
+        assert_ok(scn_txn_abort(fx->txn));
+        fx->db = scene_reopen(fx->db);
+        fx->txn = scene_write(fx->db);
+        countdown = nth;
+        has_fired = false;
+        scn_status status = call(fx->txn, path);
+        countdown = 0;
+        assert_status(status, has_fired && status != SCN_OK ? SCN_NO_MEMORY : SCN_OK);
+        if (status != SCN_OK) continue;
+        if (!result) export_text(fx, "result.jsonl", NULL);
+        char *text = read_file(result ? result : scratch_path("result.jsonl"), NULL);
+        if (expected) assert_string_equal(text, expected);
+        free(expected);
+        expected = text;
+    }
+    free(expected);
+}
+
+static scn_status import(scn_txn *txn, const char *path) {
+    return scn_file_import(txn, path, NULL, NULL);
+}
+
+static scn_status export(scn_txn *txn, const char *path) {
+    return scn_file_export(txn, path, NULL, NULL);
+}
+
+static scn_status diff_by_key(scn_txn *txn, const char *path) {
+    scn_diff *diff = NULL;
+    const scn_difference *difference = NULL;
+    size_t count = 0;
+    scn_status status = scn_diff_open(
+        txn, path, &(scn_diff_options){sizeof(scn_diff_options), SCN_DIFF_BY_KEY}, &diff);
+    while (status == SCN_OK && (status = scn_diff_next(diff, &difference)) == SCN_OK) count++;
+    scn_diff_close(diff);
+    return status != SCN_DONE ? status : count == 2 ? SCN_OK : SCN_INVALID;
+}
+
+FIXTURE_TEST(imports) {
+    quoted_file("orc.tscn",
+                "[gd_scene]\n[node name='Orc' type='Node3D' groups=['enemy']]\nhp = [5]\n"
+                "[node name='A' type='Node' parent='.']\n[node name='B' type='Node' parent='.' "
+                "index='0']\n");
+    sweep(fx, import,
+          quoted_file("camp.tscn", "[gd_scene]\n[ext_resource path='orc.tscn' id=1]\n"
+                                   "[node name='Camp' instance=ExtResource(1)]\nposition = "
+                                   "Vector3(1, 2, 3)\n[node name='A' parent='.']\n"),
+          NULL);
+    sweep(fx, import, SEED("gltf/level.gltf"), NULL);
+    sweep(fx, import, SEED("unity/level.unity"), NULL);
+    sweep(fx, import, SEED("dump/everything.jsonl"), NULL);
+}
+
+FIXTURE_TEST(exports_and_diffs) {
+    static const char *const names[] = {"out.jsonl", "out.gltf", "out.dot"};
+    import_file(fx, SEED("dump/everything.jsonl"));
+    import_file(fx, SEED("gltf/level.gltf"));
+    export_text(fx, "before.jsonl", NULL);
+    OK(scn_entity_set_name(fx->txn, 5, "Keep"));
+    scene_entity(fx->txn, SCN_SCENE, "New");
+    scene_commit(fx->txn);
+    fx->txn = scene_write(fx->db);
+    for (size_t at = 0; at < COUNT_OF(names); at++)
+        sweep(fx, export, scratch_path(names[at]), scratch_path(names[at]));
+    sweep(fx, diff_by_key, scratch_path("before.jsonl"), NULL);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(imports),
+                                       cmocka_unit_test(exports_and_diffs)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
