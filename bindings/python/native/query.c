@@ -121,19 +121,44 @@ static PyObject *execute(PyObject *self, PyObject *args) {
 
 /* ---- Selectors ---- */
 
-/* The matches' ids and structs, in bytearrays that grow. */
+/* The matches' ids and, given `allocate`, their structs. That is NumPy's allocator, as a function
+ * from a size to an array and its address: its huge pages halve the time of a large read. */
 typedef struct gathering {
+    PyObject *allocate;
+    size_t sizes[2]; /* of an id, and of a struct or else 0 */
+    uint64_t most;   /* matches that there can be, or 0 */
     PyObject *blocks[2];
     char *data[2];
-    size_t sizes[2];
     size_t count, capacity;
 } gathering;
 
-static bool set_capacity(gathering *all, size_t capacity) {
-    for (size_t i = 0; i < 2; i++) {
-        if (PyByteArray_Resize(all->blocks[i], (Py_ssize_t)(capacity * all->sizes[i])) < 0)
-            return false;
-        all->data[i] = PyByteArray_AsString(all->blocks[i]);
+static PyObject *allocate_block(PyObject *allocate, size_t size, char **out_data) {
+    PyObject *block = NULL, *address;
+    if (allocate == Py_None) {
+        if ((block = new_block(size, 1))) *out_data = PyByteArray_AsString(block);
+        return block;
+    }
+    PyObject *pair = PyObject_CallFunction(allocate, "n", (Py_ssize_t)size);
+    bool valid = pair && PyArg_ParseTuple(pair, "OO", &block, &address) &&
+                 (*out_data = PyLong_AsVoidPtr(address));
+    if (valid) Py_INCREF(block);
+    Py_XDECREF(pair);
+    return valid ? block : NULL;
+}
+
+static bool grow(gathering *all, size_t needed) {
+    /* Pages that are not touched cost nothing, but copying does, so the second size is large. */
+    size_t spare = ((size_t)64 << 20) / (all->sizes[0] + all->sizes[1]);
+    size_t capacity = all->count ? needed * 2 + spare : needed;
+    if (capacity > all->most && needed <= all->most) capacity = (size_t)all->most;
+    for (size_t i = 0; i < 2 && all->sizes[i]; i++) {
+        char *data = NULL;
+        PyObject *block = allocate_block(all->allocate, capacity * all->sizes[i], &data);
+        if (!block) return false;
+        if (all->data[i]) memcpy(data, all->data[i], all->count * all->sizes[i]);
+        Py_XDECREF(all->blocks[i]);
+        all->blocks[i] = block;
+        all->data[i] = data;
     }
     all->capacity = capacity;
     return true;
@@ -144,61 +169,68 @@ static scn_status gather(call *c, scn_cursor *cursor, gathering *all) {
     scn_status status;
     while ((status = scn_cursor_next(cursor, &matches)) == SCN_OK) {
         size_t needed = all->count + matches.count;
-        if (!all->data[0] || needed > all->capacity) {
+        if (needed > all->capacity) {
             call_take_gil(c);
-            bool grown = set_capacity(all, needed * 4);
+            bool grown = grow(all, needed);
             call_release_gil(c);
             if (!grown) return SCN_NO_MEMORY;
         }
-        const void *arrays[2] = {matches.ids, all->sizes[1] ? matches.components[0] : ""};
-        for (size_t i = 0; i < 2; i++)
-            memcpy(all->data[i] + all->count * all->sizes[i], arrays[i],
-                   matches.count * all->sizes[i]);
+        for (size_t i = 0; i < 2 && all->data[i]; i++)
+            memcpy(all->data[i] + all->count * all->sizes[i],
+                   i ? matches.components[0] : matches.ids, matches.count * all->sizes[i]);
         all->count = needed;
     }
     return status == SCN_DONE ? SCN_OK : status;
 }
 
-/* Gives the ids of the matches that have all the layouts' components and, if asked to, the structs
- * of the first, which must be plain. */
+static PyObject *run_cursor(PyObject *self, const char *text, PyObject *parameters, PyObject *scene,
+                            const scn_cursor_options *options, const layout *fetched,
+                            gathering *all) {
+    call c;
+    if (!call_enter_txn(&c, self)) return NULL;
+    if (fetched && scn_schema_count(c.txn, fetched->name, &all->most)) all->most = 0;
+    scn_query *query = NULL;
+    scn_cursor *cursor = NULL;
+    scn_status status = scn_query_prepare_selector(text, &query, NULL, &c.error);
+    if (!status) status = bind(&c, query, parameters, scene);
+    call_release_gil(&c);
+    if (!status) status = scn_cursor_open(c.txn, query, options, &cursor);
+    if (!status) status = gather(&c, cursor, all);
+    call_take_gil(&c);
+    scn_cursor_close(cursor);
+    scn_query_destroy(query);
+    return LEAVE(&c, status,
+                 Py_BuildValue("nOO", (Py_ssize_t)all->count,
+                               all->blocks[0] ? all->blocks[0] : Py_None,
+                               all->blocks[1] ? all->blocks[1] : Py_None));
+}
+
+/* Gives the number of matches that have all the layouts' components, and blocks that start with
+ * their ids and the first layout's structs, which must be plain. A block that is not used is None.
+ */
 static PyObject *match(PyObject *self, PyObject *args) {
     const char *text;
-    scn_cursor_options options = {sizeof options};
-    PyObject *parameters, *scene, *layouts;
-    int tree_order, with_structs;
-    if (!PyArg_ParseTuple(args, "sOOpO!p", &text, &parameters, &scene, &tree_order, &PyTuple_Type,
-                          &layouts, &with_structs))
+    PyObject *parameters, *scene, *layouts, *result = NULL;
+    int tree_order;
+    gathering all = {.sizes = {sizeof(scn_id)}};
+    converter from;
+    if (!PyArg_ParseTuple(args, "sOOpO!O", &text, &parameters, &scene, &tree_order, &PyTuple_Type,
+                          &layouts, &all.allocate) ||
+        !converter_begin(&from, scene))
         return NULL;
-    gathering all = {{new_block(0, 0), new_block(0, 0)}, .sizes = {sizeof(scn_id)}};
-    options.tree_order = tree_order;
-    options.fetch_count = (size_t)PyTuple_Size(layouts);
-    scn_fetch *fetch = PyMem_New(scn_fetch, options.fetch_count);
-    if (!fetch) PyErr_NoMemory();
-    for (size_t i = 0; fetch && i < options.fetch_count && !PyErr_Occurred(); i++) {
-        const layout *shape;
+    size_t count = (size_t)PyTuple_Size(layouts);
+    scn_fetch *fetch = converter_allocate(&from, count, sizeof *fetch);
+    const layout *first = NULL, *shape;
+    for (size_t i = 0; fetch && i < count; i++) {
         if (!parse_layout(PyTuple_GetItem(layouts, (Py_ssize_t)i), &shape)) break;
-        fetch[i] = (scn_fetch){shape->described, false};
-        if (i == 0 && with_structs) all.sizes[1] = shape->size;
+        fetch[i].layout = shape->described;
+        if (!first) first = shape;
     }
-    options.fetch = fetch;
-
-    call c;
-    PyObject *result = NULL;
-    if (!PyErr_Occurred() && call_enter_txn(&c, self)) {
-        scn_query *query = NULL;
-        scn_cursor *cursor = NULL;
-        scn_status status = scn_query_prepare_selector(text, &query, NULL, &c.error);
-        if (!status) status = bind(&c, query, parameters, scene);
-        call_release_gil(&c);
-        if (!status) status = scn_cursor_open(c.txn, query, &options, &cursor);
-        if (!status) status = gather(&c, cursor, &all);
-        call_take_gil(&c);
-        scn_cursor_close(cursor);
-        scn_query_destroy(query);
-        if (!status && !set_capacity(&all, all.count)) status = SCN_NO_MEMORY;
-        result = LEAVE(&c, status, PyTuple_Pack(2, all.blocks[0], all.blocks[1]));
-    }
-    PyMem_Free(fetch);
+    if (first && all.allocate != Py_None) all.sizes[1] = first->size;
+    scn_cursor_options options = {sizeof options, fetch, count, .tree_order = tree_order};
+    if (!PyErr_Occurred())
+        result = run_cursor(self, text, parameters, scene, &options, first, &all);
+    converter_end(&from);
     Py_XDECREF(all.blocks[0]);
     Py_XDECREF(all.blocks[1]);
     return result;

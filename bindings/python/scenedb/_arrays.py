@@ -36,6 +36,19 @@ def is_array(value: object) -> bool:
     return module is not None and isinstance(value, module.ndarray) and value.dtype != object
 
 
+def allocate(size: int) -> tuple[Any, int]:
+    block = numpy().empty(size, "u1")
+    return block, block.__array_interface__["data"][0]
+
+
+def shrink(block: Any, size: int) -> Any:
+    """Gives back the end of an allocated block, which nothing else refers to."""
+    if block is None:
+        return bytearray()
+    block.resize(size, refcheck=False)
+    return block
+
+
 def id_list(block: bytes | bytearray) -> list[int]:
     return memoryview(block).cast("q").tolist()
 

@@ -102,7 +102,7 @@ class Scene(Editor[Entity]):
 
     def _ids(self, entities: Any) -> bytes:
         if isinstance(entities, str):
-            return bytes(self._match(entities, (), tree_order=True)[0])
+            return bytes(self._match(entities, (), tree_order=True))
         return super()._ids(entities)
 
     # Statements and selectors
@@ -137,24 +137,25 @@ class Scene(Editor[Entity]):
             raise
 
     def _match(
-        self,
-        selector: str,
-        bound: Pairs,
-        layouts: Iterable[Layout] = (),
-        *,
-        tree_order: bool = False,
-        with_structs: bool = False,
-    ) -> tuple[bytearray, bytearray]:
+        self, selector: str, bound: Pairs, layouts: Iterable[Layout] = (), tree_order: bool = False
+    ) -> bytearray:
         handles = tuple(layout.handle for layout in layouts)
-        return self._selecting(Handle.match, selector, bound, tree_order, handles, with_structs)
+        count, ids, _ = self._selecting(Handle.match, selector, bound, tree_order, handles, None)
+        return ids[: 8 * count] if ids else bytearray()
+
+    def _match_arrays(self, selector: str, bound: Pairs, layout: Layout, whole: bool) -> Column:
+        options = (False, (layout.handle,), _arrays.allocate)
+        count, ids, structs = self._selecting(Handle.match, selector, bound, *options)
+        values = _arrays.unpack(layout, whole, _arrays.shrink(structs, count * layout.size))
+        return Column(_arrays.id_array(_arrays.shrink(ids, count * 8)), values)
 
     def select(self, selector: str, /, **parameters: Any) -> list[Entity]:
         """The matches, in tree order."""
-        return self._entities(self._match(selector, pairs(None, parameters), tree_order=True)[0])
+        return self._entities(self._match(selector, pairs(None, parameters), tree_order=True))
 
     def ids(self, selector: str, /, **parameters: Any) -> Any:
         """The matches' ids in ascending order: a NumPy array, or without NumPy a list."""
-        return _arrays.id_array(self._match(selector, pairs(None, parameters))[0])
+        return _arrays.id_array(self._match(selector, pairs(None, parameters)))
 
     def one(self, selector: str, /, **parameters: Any) -> Entity:
         """The only match. Raises NotFoundError or AmbiguousError if there is not exactly one."""
@@ -167,7 +168,7 @@ class Scene(Editor[Entity]):
         """A tuple of the entity and its components for each match that has them all, by id."""
         layouts = [class_layout(component) for component in components]
         with self._reading() as scene:
-            ids = scene._match(selector, pairs(None, parameters), layouts)[0]
+            ids = scene._match(selector, pairs(None, parameters), layouts)
             columns = [scene._values(bytes(ids), layout, whole=True) for layout in layouts]
         return list(zip(self._entities(ids), *columns))
 
@@ -272,26 +273,27 @@ class Scene(Editor[Entity]):
         with self._reading() as scene:
             layout, whole = scene._column_layout(column)
             as_array = bool(layout.is_plain and layout.fields and _arrays.numpy())
-            if isinstance(entities, str):
-                bound = pairs(None, parameters)
-                ids, structs = scene._match(entities, bound, [layout], with_structs=as_array)
-            else:
-                ids = bytearray(packed := scene._ids(entities))
-                if as_array:
-                    structs = scene._read(Handle.component_structs, packed, layout.handle)
+            if as_array and isinstance(entities, str):
+                return scene._match_arrays(entities, pairs(None, parameters), layout, whole)
+            ids = scene._chosen(entities, parameters, layout)
             if as_array:
-                return Column(_arrays.id_array(ids), _arrays.unpack(layout, whole, structs))
-            return Column(_arrays.id_array(ids), scene._values(bytes(ids), layout, whole))
+                structs = scene._read(Handle.component_structs, ids, layout.handle)
+                values = _arrays.unpack(layout, whole, structs)
+            else:
+                values = scene._values(ids, layout, whole)
+        return Column(_arrays.id_array(bytearray(ids)), values)
+
+    def _chosen(self, entities: Any, parameters: dict[str, Any], *layouts: Layout) -> bytes:
+        if isinstance(entities, str):
+            return bytes(self._match(entities, pairs(None, parameters), layouts))
+        return self._ids(entities)
 
     def world_matrices(self, entities: Any = "//*", /, **parameters: Any) -> Column:
         """World matrices as rows of 16. The database keeps them, and recomputes what has moved."""
         with self._reading() as scene:
-            if isinstance(entities, str):
-                ids = scene._match(entities, pairs(None, parameters))[0]
-            else:
-                ids = bytearray(scene._ids(entities))
-            block = scene._read(Handle.world_matrices, self.database._world(), bytes(ids))
-        return Column(_arrays.id_array(ids), _arrays.matrices(block))
+            ids = scene._chosen(entities, parameters)
+            block = scene._read(Handle.world_matrices, self.database._world(), ids)
+        return Column(_arrays.id_array(bytearray(ids)), _arrays.matrices(block))
 
     # The file as a whole
 
