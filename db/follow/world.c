@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_THREADS = 64, ENTITIES_WORTH_A_THREAD = 16384 };
+enum { MAX_THREADS = 64, ENTITIES_WORTH_A_THREAD = 16384, MOST_CHUNKS_IN_A_SHARE = 12 };
 
 typedef struct page {
     sdb_chunk ids;
@@ -104,7 +104,7 @@ static void empty(scn_world *world) {
     world->motion.known = false;
 }
 
-/* ---- The pass: each worker takes one chunk of the moved entities after another ---- */
+/* ---- The pass: each worker takes one share of the moved entities after another ---- */
 
 typedef struct pass {
     scn_world *world;
@@ -121,28 +121,35 @@ typedef struct worker {
     bool is_caller;
 } worker;
 
-static const sdb_chunk *take_chunk(const worker *self) {
+/* Returns the position of the first chunk taken. Shares are large while much is left, so that
+ * workers seldom meet at the lock, and small at the end, so that they finish together. */
+static size_t take_share(const worker *self, size_t *out_end) {
     pass *job = self->pass;
     const sdb_idset *moved = &job->world->moved;
-    const sdb_chunk *chunk = NULL;
     sdb_monitor_enter(job->lock);
+    size_t first = job->chunks_taken, left = moved->chunk_count - first;
     if (self->is_caller && job->status == SCN_OK)
-        job->status = sdb_txn_progress(job->txn, job->chunks_taken, moved->chunk_count);
-    if (job->status == SCN_OK && job->chunks_taken < moved->chunk_count) {
-        chunk = moved->chunks[job->chunks_taken++];
-        sdb_composer_prefetch(self->composer, chunk);
-    }
+        job->status = sdb_txn_progress(job->txn, first, moved->chunk_count);
+    size_t share = job->status == SCN_OK && left ? 1 + left / (4 * job->world->threads) : 0;
+    if (share > MOST_CHUNKS_IN_A_SHARE) share = MOST_CHUNKS_IN_A_SHARE;
+    *out_end = job->chunks_taken = first + share;
+    for (size_t at = first; at < *out_end; at++)
+        sdb_composer_prefetch(self->composer, moved->chunks[at]);
     sdb_monitor_leave(job->lock);
-    return chunk;
+    return first;
+}
+
+static void compose_chunk(const worker *self, const sdb_chunk *chunk) {
+    page *into = page_of(self->pass->world, chunk->number);
+    for (scn_world_span span = {0}; next_span(chunk, &span);)
+        sdb_composer_matrices(self->composer, span.first, span.count,
+                              &into->matrices[rank_in(into, span.first)]);
 }
 
 static void work(void *context) {
     const worker *self = context;
-    for (const sdb_chunk *chunk; (chunk = take_chunk(self));) {
-        page *into = page_of(self->pass->world, chunk->number);
-        for (scn_world_span span = {0}; next_span(chunk, &span);)
-            sdb_composer_matrices(self->composer, span.first, span.count,
-                                  &into->matrices[rank_in(into, span.first)]);
+    for (size_t at, end; (at = take_share(self, &end)) < end;) {
+        for (; at < end; at++) compose_chunk(self, self->pass->world->moved.chunks[at]);
     }
 }
 

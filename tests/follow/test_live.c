@@ -245,6 +245,9 @@ static void random_changes_agree_with_running_the_selector(void **state) {
                                             "[Target.entity->Health.hp < 10]",
                                             "[Target and not alive(Target.entity)]",
                                             "[world().y > 0]",
+                                            "[distance(/*[index() = 0]) < 9]",
+                                            "(/* union ~/*)/b",
+                                            "~/*//*[#x] union /*/*/*",
                                             "[distance([0, 0, 0]) < 9]",
                                             "[inside([-5, -20, -20], [5, 20, 20])]"};
     uint64_t seed = setting("SCENEDB_SEED", 6), rounds = setting("SCENEDB_ROUNDS", 150);
