@@ -42,7 +42,7 @@ static bool is_space(char c) { return c == ' ' || c == '\t' || c == '\r' || c ==
 /* A dump starts with a flat object that has the member "scenedb". */
 static bool is_dump(const char *text, size_t size) {
     static const char key[] = "\"scenedb\"";
-    for (size_t at = 1; at < size && !memchr("{[}", text[at], 3); at++) {
+    for (size_t at = 1; at < size && !strchr("{[}", text[at]); at++) {
         if (!sdb_starts_with(text + at, size - at, key)) continue;
         size_t after = at + strlen(key);
         while (after < size && is_space(text[after])) after++;

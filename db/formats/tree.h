@@ -28,7 +28,7 @@ typedef struct sdb_item {
 } sdb_item;
 
 #define SDB_EACH_MEMBER(member, container)                                                         \
-    for (const sdb_item *member = (container) + 1; (member) < (container) + (container)->span;     \
+    for (const sdb_item *(member) = (container) + 1; (member) < (container) + (container)->span;   \
          (member) += (member)->span)
 
 static inline bool sdb_item_is(const sdb_item *item, sdb_item_kind kind) {

@@ -134,7 +134,7 @@ static bool read_bytes(sdb_builder *builder, const sdb_item *item, scn_slice *ou
     if (item->kind != SDB_ITEM_STRING || item->size % 2) return false;
     uint8_t *bytes = sdb_builder_alloc(builder, item->size / 2, 1);
     *out = (scn_slice){bytes, bytes ? item->size / 2 : 0};
-    for (size_t at = 0; at < out->count; at++) {
+    for (size_t at = 0; bytes && at < out->count; at++) {
         uint64_t byte = 0;
         if (!sdb_hex_read(item->text + 2 * at, item->text + item->size, 2, &byte)) return false;
         bytes[at] = (uint8_t)byte;
