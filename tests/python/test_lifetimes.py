@@ -129,13 +129,13 @@ def test_closing_during_a_call(db):
 @pytest.mark.parametrize("wait", ["query", "sql", "write", "statement", "commit", "ticket"])
 def test_ctrl_c(db, wait):
     """The signal comes from another thread, which also shows that the GIL is released."""
-    db.create_many(50_000)
+    db.create_many(50_000, nesting=range(-1, 49_999))
     waiter = scenedb.open(db.path, timeout=None)
     endless = "with recursive n(x) as (select 1 union all select x from n) select count(*) from n"
     batch = waiter.batch()
     batch.create()
     attempt = {
-        "query": lambda: waiter.execute("count /*[count(../*[count(../*[id() > 1]) > 0]) < 0]"),
+        "query": lambda: waiter.execute("count //*[len(locator()) < 0]"),
         "sql": lambda: waiter.sql(endless),
         "write": waiter.write,
         "statement": lambda: waiter.execute("create /A"),
@@ -154,7 +154,7 @@ def test_ctrl_c(db, wait):
             timer.cancel()
             signal.signal(signal.SIGINT, previous)
             held.rollback()
-        assert waiter.execute("count /*").scalar() >= 50_000
+        assert waiter.execute("count //*").scalar() >= 50_000
 
 
 def create_in_child(path, name):
