@@ -19,7 +19,7 @@ const topic topics[] = {
      "Shows the fields, tags, world position and groups of each match, and who refers to it.",
      "show /Level/Hall/Goblin\nshow @1", command_show, NEEDS_SNAPSHOT},
     {NULL, "map", "map [SELECTOR] [to FILE.svg] [plane xz|xy|zy] [frame all]",
-     "draw a picture from above",
+     "a picture from above",
      "Draws the matches at their world positions, marked by tag. A single match comes with all "
      "that is below it. The plane suits the scene unless you name one. A few entities very far "
      "from the rest are left out and counted, unless you say `frame all`.",
@@ -39,7 +39,7 @@ const topic topics[] = {
      "find #enemy select name(), Health.hp as hp order by hp desc limit 10\n"
      "find #enemy select parent() as room, sum(Health.hp) group by room"},
     {NULL, "count", "count SELECTOR", "count the matches", NULL, "count /Level//*"},
-    {NULL, "explain", "explain STATEMENT", "show the plan of a query", NULL,
+    {NULL, "explain", "explain STATEMENT", "show a query's plan", NULL,
      "explain find #enemy[Health.hp < 10]"},
     {NULL, "sql", "sql SELECT ...", "query with SQL",
      "Runs read-only on a SQLite mirror of what is committed. The tables are entities (id, "
@@ -58,8 +58,8 @@ const topic topics[] = {
     {NULL, "add", "add SELECTOR [#TAG ...] [COMPONENT { FIELD: VALUE, ... } ...]",
      "add tags and components", "A tag or component that is there already stays as it is.",
      "add //Chest #mimic Health { hp: 5 }"},
-    {NULL, "remove", "remove SELECTOR [#TAG ...] [COMPONENT ...]", "remove tags and components",
-     NULL, "remove /Level/Hall/Goblin #enemy Health"},
+    {NULL, "remove", "remove SELECTOR [#TAG ...] [COMPONENT ...]", "drop tags and components", NULL,
+     "remove /Level/Hall/Goblin #enemy Health"},
     {NULL, "rename", "rename SELECTOR to \"NAME\"", "change a name", NULL,
      "rename /Level/Hall/Goblin to \"Grub\""},
     {NULL, "move", "move SELECTOR to PARENT [at POSITION] [keep world]", "change the parent",
@@ -76,7 +76,7 @@ const topic topics[] = {
      "A group is enabled, copied and destroyed as one.", "link //Chest to /Level/Hall/Goblin"},
     {NULL, "unlink", "unlink SELECTOR [from OWNER]", "leave a group", NULL,
      "link //Chest to /Level/Hall/Goblin\nunlink //Chest"},
-    {NULL, "prefab", "prefab SELECTOR as ~/NAME", "copy a subtree to the shelf", NULL,
+    {NULL, "prefab", "prefab SELECTOR as ~/NAME", "copy to the shelf", NULL,
      "prefab /Level/Hall/Goblin as ~/Goblin"},
     {NULL, "instantiate", "instantiate SELECTOR under PARENT [times N]", "make copies",
      "Copies the entity, the members of its group and their subtrees.",
@@ -84,9 +84,9 @@ const topic topics[] = {
     {NULL, "enable", "enable SELECTOR", "set the enabled flag",
      "Also sets it on the members of the entity's group. Children do not inherit it.",
      "enable #enemy"},
-    {NULL, "disable", "disable SELECTOR", "clear it", NULL, "disable #enemy"},
-    {NULL, "static", "static SELECTOR", "hint that it rarely moves", NULL, "static /Level//*"},
-    {NULL, "dynamic", "dynamic SELECTOR", "take that hint back", NULL, "dynamic #enemy"},
+    {NULL, "disable", "disable SELECTOR", "clear the enabled flag", NULL, "disable #enemy"},
+    {NULL, "static", "static SELECTOR", "mark as rarely moving", NULL, "static /Level//*"},
+    {NULL, "dynamic", "dynamic SELECTOR", "clear the static mark", NULL, "dynamic #enemy"},
     {NULL, "component", "component NAME { FIELD: TYPE [= DEFAULT], ... }",
      "define a component type",
      "The types are bool, i8 to i64, u8 to u64, f32, f64, vec2, vec3, vec4, quat, mat4, string, "
@@ -106,12 +106,12 @@ const topic topics[] = {
     {NULL, "commit", "commit", "make it durable", NULL, "begin\ndisable #enemy\ncommit"},
     {NULL, "rollback", "rollback [to NAME]", "undo it, or part of it", NULL,
      "begin\nsavepoint calm\ndestroy #enemy\nrollback to calm\nrollback"},
-    {NULL, "savepoint", "savepoint NAME", "mark a point to roll back to", NULL,
+    {NULL, "savepoint", "savepoint NAME", "mark a point to return to", NULL,
      "begin\nsavepoint calm\ncommit"},
     {NULL, "log", "log [N]", "recent commits",
      "The newest first: 20, or N, which may be `all`. The file keeps only so many.", "log\nlog 2",
      command_log, NEEDS_SNAPSHOT},
-    {NULL, "watch", "watch [SELECTOR] [since REVISION]", "print changes as they commit",
+    {NULL, "watch", "watch [SELECTOR] [since REVISION]", "follow changes live",
      "Prints a row for each change that any process commits, until Ctrl-C. With a selector it "
      "prints which entities entered, left or changed within the matches. `since` starts after an "
      "earlier revision.",
@@ -123,7 +123,7 @@ const topic topics[] = {
      "export vault.gltf from /Level/Vault\nimport vault.gltf under /Level/Hall tag #annex\n"
      "destroy #annex",
      command_import, NEEDS_TO_WRITE},
-    {NULL, "export", "export FILE [from SELECTOR]", "write a dump, glTF or DOT",
+    {NULL, "export", "export FILE [from SELECTOR]", "write dump, glTF or DOT",
      "The extension decides: .jsonl is the lossless dump, .gltf has the hierarchy and transforms, "
      "and .dot is for Graphviz. `from` takes only the matches and their subtrees.",
      "export level.jsonl\nexport hall.dot from /Level/Hall", command_export, NEEDS_SNAPSHOT},
@@ -133,7 +133,7 @@ const topic topics[] = {
     {NULL, "restore", "restore FILE", "load a saved copy back",
      "Makes this database equal to the copy, in one transaction.",
      "save slot1.scndb\ndestroy #enemy\nrestore slot1.scndb", command_restore, NEEDS_TO_WRITE},
-    {NULL, "diff", "diff FILE [by id|key|path]", "what changed since a file",
+    {NULL, "diff", "diff FILE [by id|key|path]", "compare with a file",
      "FILE is a save, a dump or a source file. Entities are paired by id against a save or a dump, "
      "and by key against a source file, unless you say otherwise.",
      "save before.scndb\nset #enemy Health.hp = 1\ndiff before.scndb", command_diff,
@@ -150,10 +150,10 @@ const topic topics[] = {
      "out. In csv, text that a spreadsheet would run as a formula gets a ' in front; `.mode csv "
      "raw` turns that off.",
      ".mode jsonl\nfind #enemy\n.mode box", command_mode},
-    {NULL, ".maxrows", ".maxrows [N]", "how many rows people are shown",
+    {NULL, ".maxrows", ".maxrows [N]", "how many rows are shown",
      "N may be `all`. Without N, each command goes back to its own limit.", ".maxrows 2\nfind //*",
      command_maxrows},
-    {NULL, ".once", ".once FILE", "send the next result to a file", NULL,
+    {NULL, ".once", ".once FILE", "next result to a file", NULL,
      ".mode csv\n.once enemies.csv\nfind #enemy select name(), Health.hp", command_once},
     {NULL, ".read", ".read FILE", "run a script",
      "The first error stops it, and rolls back a transaction that it began.",
@@ -172,7 +172,7 @@ const topic topics[] = {
      "create /Level/Vault/Chest #loot Transform { position: [2, 0, 1] }\n"
      "create /Level/Vault/Troll #enemy.boss Health\n"
      "tree"},
-    {NULL, "selectors", "help selectors", "how to say which entities",
+    {NULL, "selectors", "help selectors", "saying which entities",
      "A selector is a path, a tag or a condition in brackets, and these combine. It has no spaces "
      "outside brackets, quotes and set operators. Quote a name that has other characters than "
      "letters, digits, _, - and dots.",

@@ -31,13 +31,14 @@ static void offer_topics(choices *found, const char *typed, bool only_commands) 
 static void offer_from_library(shell *sh, choices *found, const char *typed, size_t from,
                                const char *prefix, bool selector) {
     call c = {.shell = sh};
-    if (sh->db) call_begin(&c, NEEDS_SNAPSHOT);
+    /* A progress bar would be drawn over the line that is being typed. */
+    if (sh->db && call_begin(&c, NEEDS_SNAPSHOT)) scn_txn_set_progress(c.txn, NULL);
     text asked = {0};
     text_printf(&asked, "%s%s", prefix, typed + from);
     scn_complete_options options = {sizeof options, current_entity(sh), selector};
     scn_completions *result = NULL;
-    if (scn_complete(c.txn, asked.data, &options, &result, NULL) == SCN_OK && result->count &&
-        result->start >= strlen(prefix)) {
+    if (scn_complete(c.txn, text_string(&asked), &options, &result, NULL) == SCN_OK &&
+        result->count && result->start >= strlen(prefix)) {
         size_t start = from + result->start - strlen(prefix);
         if (start != found->start) choices_free(found);
         found->start = start;

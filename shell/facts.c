@@ -42,19 +42,32 @@ bool count_children(call *c, scn_id parent, size_t *out_count) {
     return ok(c, scn_entity_children(c->txn, parent, 0, NULL, 0, out_count));
 }
 
-bool find_matches(call *c, const scn_query *selector, size_t limit, ids *matches, size_t *total) {
+/* Goes on until it has met more than `limit`. Without `matches` it only counts, in the order that
+ * is fastest. */
+static bool read_matches(call *c, const scn_query *selector, size_t limit, ids *matches,
+                         size_t *out_met) {
     scn_cursor_options options = {
-        .struct_size = sizeof options, .current = current_entity(c->shell), .tree_order = true};
+        .struct_size = sizeof options, .current = current_entity(c->shell), .tree_order = matches};
     scn_cursor *cursor = NULL;
     scn_matches batch;
     scn_status status = scn_cursor_open(c->txn, selector, &options, &cursor);
-    while (status == SCN_OK && (status = scn_cursor_next(cursor, &batch)) == SCN_OK) {
-        for (size_t i = 0; i < batch.count && matches->count < limit; i++)
+    *out_met = 0;
+    while (status == SCN_OK && *out_met <= limit &&
+           (status = scn_cursor_next(cursor, &batch)) == SCN_OK) {
+        for (size_t i = 0; matches && i < batch.count && matches->count < limit; i++)
             ids_push(matches, batch.ids[i]);
-        *total += batch.count;
+        *out_met += batch.count;
     }
-    bool found = status == SCN_DONE || ok(c, status);
+    bool read = status == SCN_DONE || ok(c, status);
     scn_cursor_close(cursor);
+    return read;
+}
+
+bool find_matches(call *c, const scn_query *selector, size_t limit, ids *matches, size_t *total) {
+    size_t met;
+    bool found = read_matches(c, selector, limit, matches, &met) &&
+                 (met <= limit || read_matches(c, selector, SIZE_MAX, NULL, &met));
+    *total += met;
     return found;
 }
 
@@ -69,7 +82,9 @@ bool find_places(call *c, const argument *given, size_t limit, ids *places, size
     if (given->given) {
         if (!find_matches(c, given->selector, limit, places, total)) return fail_in(c, given);
         if (*total) return true;
-        if (!find_one(c, given, &only)) return false;
+        if (!find_one(c, given, &only))
+            return c->error.status == SCN_NOT_FOUND &&
+                   fail_at(c, given->offset, given->length, "nothing matches %s", given->word.data);
     }
     ids_push(places, only);
     *total = 1;

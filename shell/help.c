@@ -146,5 +146,7 @@ void explain_unknown_word(call *c) {
     else if (meant)
         fail_at(c, 0, length, "there is no command \"%s\"; did you mean \"%s\"?", word, meant);
     else
-        fail_at(c, 0, length, "there is no command \"%s\"; `help` lists them", word);
+        fail_at(c, 0, length, "there is no command \"%s\"; %s", word,
+                isupper((unsigned char)*word) ? "a path by itself starts with / or ./"
+                                              : "`help` lists them");
 }

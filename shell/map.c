@@ -83,7 +83,7 @@ static bool read_tags(call *c, census *tags, scn_id entity) {
                 scn_tag_list(c->txn, entity, tags->held, tags->held_capacity, &tags->held_count)))
             return false;
     } while (tags->held_count > tags->held_capacity);
-    return !interrupted() || fail(c, "cancelled");
+    return shell_progress.report(NULL, 0, 0) || fail(c, "cancelled");
 }
 
 static int compare_to_type(const void *name, const void *type) {
@@ -109,8 +109,10 @@ static bool choose_tags(call *c, picture *p, census *tags) {
         }
     }
     qsort(tags->types, tags->type_count, sizeof *tags->types, commonest_first);
-    for (size_t i = 0; i < LEGEND_TAGS; i++)
+    for (size_t i = 0; i < LEGEND_TAGS; i++) {
         tags->chosen[i] = i < tags->type_count ? tags->types[i].tag : "";
+        p->legend[i].holders = i < tags->type_count ? (size_t)tags->types[i].entities : 0;
+    }
     return true;
 }
 
@@ -150,8 +152,19 @@ static bool make_legend(call *c, picture *p) {
 
 /* ---- Labels ---- */
 
+static bool is_labelled(const picture *p, const mark *m) {
+    size_t across = p->across.index, down = p->down.index;
+    for (const label *other = p->labels; other < p->labels + p->label_count; other++)
+        if (other->mark->world[across] == m->world[across] &&
+            other->mark->world[down] == m->world[down])
+            return true;
+    return false;
+}
+
+/* A thing's parts often lie exactly where it does, and only the thing is worth naming. */
 static bool add_label(call *c, picture *p, const mark *m) {
     const char *name;
+    if (is_labelled(p, m)) return true;
     if (!ok(c, scn_entity_get_name(c->txn, m->id, &name))) return false;
     if (!*name) return true;
     text safe = {0};
@@ -206,7 +219,7 @@ static void make_title(call *c, picture *p) {
     text safe = {0};
     text_add_safe_string(&safe, selector->given ? selector->word.data : current_locator(c->shell));
     text_add_fitted(&p->title, safe.data, safe.size, WIDEST_TITLE);
-    text_add(&p->title, ": ");
+    text_add(&p->title, " · ");
     text_add_entities(&p->title, p->count);
     text_free(&safe);
 }

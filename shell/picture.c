@@ -110,6 +110,11 @@ void picture_free(picture *p) {
     free(p->labels);
 }
 
+void text_add_legend_count(text *t, const legend_entry *entry) {
+    text_printf(t, "%zu", entry->count);
+    if (entry->holders > entry->count) text_printf(t, " of %zu", entry->holders);
+}
+
 /* ---- Axes ---- */
 
 /* fmax drops the NaN of a range too small for the coordinates' precision. */
@@ -223,18 +228,23 @@ static size_t stem_size(const text *name) {
     return size;
 }
 
-/* One label for a spot, and no more than a few alike, leave room for those that say more. */
+/* One label for a spot, and in a crowded picture one for each neighbourhood of things that are
+ * alike, leave room for those that say more. */
 static bool adds_little(const picture *p, const canvas *on, const label *name,
                         const placed_label *placed, size_t count) {
-    size_t stem = stem_size(&name->name), alike = 0;
+    size_t stem = stem_size(&name->name);
     rectangle spot = mark_rectangle(p, on, name->mark);
+    rectangle around = {spot.x - on->width / 6, spot.y - on->height / 6, on->width / 3,
+                        on->height / 3};
     for (size_t i = 0; i < count; i++) {
         const label *other = placed[i].label;
-        if (overlap(spot, mark_rectangle(p, on, other->mark))) return true;
-        alike +=
+        bool alike =
             stem_size(&other->name) == stem && !memcmp(other->name.data, name->name.data, stem);
+        bool crowded = p->label_count > 40;
+        if (overlap(alike && crowded ? around : spot, mark_rectangle(p, on, other->mark)))
+            return true;
     }
-    return alike >= 3 && p->label_count > 40;
+    return false;
 }
 
 size_t place_labels(const picture *p, const canvas *on, placed_label *out_placed, size_t capacity) {

@@ -15,9 +15,13 @@ typedef struct mark {
 } mark;
 
 typedef struct legend_entry {
-    text name; /* safe, like all text here */
-    size_t count;
+    text name;      /* safe, like all text here */
+    size_t count;   /* drawn as this entry */
+    size_t holders; /* of the tag; some may be drawn as a rarer one */
 } legend_entry;
+
+/* "3", or "3 of 5". */
+void text_add_legend_count(text *t, const legend_entry *entry);
 
 typedef struct label {
     const mark *mark;

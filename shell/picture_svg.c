@@ -12,7 +12,6 @@ enum {
     LEFT = 76,
     TOP = 52,
     BOTTOM = 72,
-    LEGEND_WIDTH = 240,
     BIN_SIZE = 8,
     MOST_LABELS = 120
 };
@@ -143,7 +142,10 @@ static void draw_bins(drawing *d) {
 static void draw_labels(const drawing *d) {
     placed_label labels[MOST_LABELS];
     size_t count = place_labels(d->picture, &d->plot, labels, MOST_LABELS);
-    text_add(d->svg, "<g id=\"labels\" font-family=\"monospace\" font-size=\"11\">\n");
+    text_add(
+        d->svg,
+        "<g id=\"labels\" font-family=\"monospace\" font-size=\"11\" "
+        "stroke=\"#fff\" stroke-width=\"3\" stroke-linejoin=\"round\" paint-order=\"stroke\">\n");
     for (size_t i = 0; i < count; i++)
         add_text(d->svg, labels[i].at.x, labels[i].at.y + 10, "", &labels[i].label->name);
     text_add(d->svg, "</g>\n");
@@ -157,11 +159,22 @@ static void draw_legend(const drawing *d) {
         if (!entry->count) continue;
         text_printf(d->svg, "<circle cx=\"%.1f\" cy=\"%.1f\" r=\"5\" fill=\"%s\"/>\n", x, y - 4,
                     colours[i]);
-        add_words(d->svg, x + 12, y, "", "%s (%zu)", entry->name.data, entry->count);
+        text count = {0};
+        text_add_legend_count(&count, entry);
+        add_words(d->svg, x + 12, y, "", "%s (%s)", entry->name.data, count.data);
+        text_free(&count);
         y += 21;
     }
     if (d->fullest) add_words(d->svg, x - 5, y + 8, "", "1 to %zu in a square", d->fullest);
     text_add(d->svg, "</g>\n");
+}
+
+static int legend_width(const picture *p) {
+    size_t letters = 12;
+    for (const legend_entry *entry = p->legend; entry < p->legend + LEGEND_SIZE; entry++)
+        if (entry->count)
+            letters = larger(letters, display_width(entry->name.data, entry->name.size));
+    return 130 + 7 * (int)letters;
 }
 
 void draw_svg(picture *p, output *out) {
@@ -169,7 +182,7 @@ void draw_svg(picture *p, output *out) {
     height = ceil(height / BIN_SIZE) * BIN_SIZE;
     picture_fit(p, PLOT_WIDTH / height);
     drawing d = {p, &out->pending, {PLOT_WIDTH, height, 6.7, 13, 8, false}};
-    int full_width = LEFT + PLOT_WIDTH + LEGEND_WIDTH, full_height = TOP + (int)height + BOTTOM;
+    int full_width = LEFT + PLOT_WIDTH + legend_width(p), full_height = TOP + (int)height + BOTTOM;
 
     text_printf(d.svg,
                 "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\" "

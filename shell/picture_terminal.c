@@ -98,7 +98,7 @@ static void draw_rows(const drawing *d) {
 }
 
 static void draw_bottom(const drawing *d) {
-    ticks across = ticks_of(&d->picture->across, d->columns, 12);
+    ticks across = ticks_of(&d->picture->across, d->columns, 9);
     text edge = {0}, numbers = {0}, tick = {0};
     text_repeat(&edge, " ", d->gutter);
     text_add(&edge, "└");
@@ -124,7 +124,8 @@ static void draw_legend(const drawing *d) {
         const legend_entry *entry = &d->picture->legend[i];
         if (!entry->count) continue;
         text words = {0};
-        text_printf(&words, " %s %zu", entry->name.data, entry->count);
+        text_printf(&words, " %s ", entry->name.data);
+        text_add_legend_count(&words, entry);
         size_t width = 1 + display_width(words.data, words.size);
         if (used && used + 3 + width > d->width) {
             text_add(line, "\n");

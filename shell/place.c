@@ -141,6 +141,8 @@ bool command_ls(call *c) {
         l.rows.format.max_rows = row_limit(c, TERMINAL_ROWS, LISTED_OFF_TERMINAL);
         for (size_t i = 0; listed && !l.stopped && i < parents.count; i++)
             listed = list_children(c, &l, parents.items[i]);
+        if (for_people(c) && c->arguments[0].given && !l.rows.shown)
+            text_add(&c->note, "no children; `find` lists the matches themselves");
         table_end(&l.rows);
         facts_free(&l.child);
     }

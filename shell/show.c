@@ -5,7 +5,13 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-enum { SHOWN_ENTITIES = 10, SHOWN_IN_LIST = 10, LABEL_WIDTH = 12, LONGEST_VALUE = 400 };
+enum {
+    SHOWN_ENTITIES = 10,
+    SHOWN_IN_LIST = 10,
+    LABEL_WIDTH = 12,
+    LONGEST_VALUE = 400,
+    WORDY_LIST = 60
+};
 
 /* A field that can point at an entity, and the selector that finds who points at $target. */
 typedef struct pointer_field {
@@ -170,13 +176,45 @@ static bool print_referrers(call *c, const sheet *s) {
     return true;
 }
 
-/* A reference is followed by where it leads. */
-static bool print_value(call *c, const scn_value *value) {
+static void print_literal(call *c, const scn_value *value) {
     text literal = {0};
     text_add_literal(&literal, value);
     text_add_fitted(&c->out->pending, literal.data, literal.size,
                     c->out->is_terminal && c->shell->mode == MODE_BOX ? LONGEST_VALUE : SIZE_MAX);
     text_free(&literal);
+}
+
+static bool is_wordy_list(const scn_value *value) {
+    if (value->kind != SCN_KIND_LIST) return false;
+    const scn_value *items = value->data;
+    size_t letters = 0;
+    for (size_t i = 0; i < value->size && items[i].kind == SCN_KIND_STRING; i++)
+        letters += items[i].size + 4;
+    return letters > WORDY_LIST;
+}
+
+/* A line for each, as suits the properties that importers keep. */
+static void print_strings(call *c, const scn_value *list, size_t indent) {
+    const scn_value *items = list->data;
+    size_t shown = smaller(list->size, row_limit(c, TERMINAL_ROWS, SIZE_MAX));
+    text *line = &c->out->pending;
+    text_add(line, "[");
+    for (size_t i = 0; i < shown; i++) {
+        print_literal(c, &items[i]);
+        if (i + 1 == list->size) break;
+        text_add(line, ",\n");
+        text_repeat(line, " ", indent + 1);
+    }
+    if (shown < list->size) text_printf(line, "… %zu more", list->size - shown);
+    text_add(line, "]");
+}
+
+/* A reference is followed by where it leads. */
+static bool print_value(call *c, const scn_value *value, size_t indent) {
+    if (is_wordy_list(value))
+        print_strings(c, value, indent);
+    else
+        print_literal(c, value);
     if (value->kind != SCN_KIND_ENTITY) return true;
     bool alive;
     if (!ok(c, scn_entity_is_alive(c->txn, (scn_id)value->integer, &alive))) return false;
@@ -206,7 +244,7 @@ static bool print_component(call *c, const sheet *s, const scn_component_info *i
         text_add(line, "\n    ");
         text_add_identifier(line, info->fields[i].name);
         text_repeat(line, " ", width - identifier_width(info->fields[i].name));
-        if (!read_field(c, s, info, i, &value) || !print_value(c, &value)) return false;
+        if (!read_field(c, s, info, i, &value) || !print_value(c, &value, 4 + width)) return false;
     }
     return true;
 }

@@ -155,6 +155,8 @@ static bool run_command(call *c, const topic *command, bool moved) {
 
 static bool dispatch(call *c, const topic *command) {
     bool moved = place_refresh(c->shell);
+    if (open_transaction(c->shell))
+        scn_txn_set_progress(open_transaction(c->shell), &shell_progress);
     c->out->cut_short = false;
     bool done = command ? run_command(c, command, moved) : run_query(c, moved);
     progress_erase();

@@ -6,7 +6,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-enum { LINES_ON_TERMINAL = 100, LINES_ELSEWHERE = 1000, NARROWEST = 10, DEEPEST = 32 };
+enum { LINES_ON_TERMINAL = 100, LINES_ELSEWHERE = 1000, NARROWEST = 20, DEEPEST = 32 };
 
 /* Levels below the roots, and children of each entity. */
 typedef struct caps {
@@ -195,7 +195,7 @@ static bool print_tree(printer *p, scn_id root) {
     return true;
 }
 
-static bool print_trees(call *c, const ids *roots) {
+static bool print_trees(call *c, const ids *roots, size_t total) {
     const argument *depth = &c->arguments[1], *width = &c->arguments[2];
     printer p = {.traversal = {.call = c, .caps = choose_caps(c, roots, depth, width)}};
     size_t shown = smaller(roots->count, larger(p.traversal.caps.width, 1));
@@ -206,8 +206,8 @@ static bool print_trees(call *c, const ids *roots) {
 
     if (!for_people(c))
         table_end(&p.rows);
-    else if (printed && shown < roots->count)
-        print_rest(&p, roots->count - shown);
+    else if (printed && shown < total)
+        print_rest(&p, total - shown);
     if (p.left_out && !depth->given && !width->given)
         output_styled(c->out, STYLE_DIM, "`depth N` and `width N` show more; N may be `all`\n");
     free(p.traversal.levels);
@@ -218,9 +218,10 @@ static bool print_trees(call *c, const ids *roots) {
 
 bool command_tree(call *c) {
     ids roots = {0};
-    size_t total;
+    size_t total, limit = row_limit(c, LINES_ELSEWHERE, LINES_ELSEWHERE);
+    if (c->arguments[2].given) limit = larger((size_t)c->arguments[2].number, 1);
     bool printed =
-        find_places(c, &c->arguments[0], SIZE_MAX, &roots, &total) && print_trees(c, &roots);
+        find_places(c, &c->arguments[0], limit, &roots, &total) && print_trees(c, &roots, total);
     free(roots.items);
     return printed;
 }

@@ -10,7 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { PATIENCE_MS = 120000, MOST_WORDS = 40 };
+enum { PATIENCE_MS = 60000, MOST_WORDS = 40 };
 
 static sdb_arena texts;
 static pid_t running[8];
@@ -25,6 +25,8 @@ int enter_fresh_folder(void **state) {
     for (size_t i = 0; i < COUNT_OF(unset); i++) unsetenv(unset[i]);
     setenv("HOME", folder, 1);
     setenv("TERM", "xterm", 1);
+    setenv("LSAN_OPTIONS",
+           "print_suppressions=0:suppressions='" SOURCE_DIR "/tests/shell/leaks.txt'", 1);
     signal(SIGPIPE, SIG_IGN);
     return chdir(folder);
 }

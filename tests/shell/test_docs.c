@@ -49,6 +49,15 @@ static void every_example_in_help_runs(void **state) {
     assert_true(tried > 50);
 }
 
+static void the_overview_fits_80_columns(void **state) {
+    (void)state;
+    const char *overview = people("help");
+    for (char line[200]; take_line(&overview, line, sizeof line);) {
+        assert_in_range(strlen(line), 0, 80);
+        if (line[0] == ' ' && strlen(line) > 42) assert_memory_equal(line + 40, "  ", 2);
+    }
+}
+
 /* A command is there with its usage, and a statement by name. */
 static void the_manual_page_has_every_command(void **state) {
     (void)state;
@@ -57,7 +66,8 @@ static void the_manual_page_has_every_command(void **state) {
     char *statements = strstr(manual, ".SH STATEMENTS"), *commands = strstr(manual, ".SH COMMANDS");
     commands[-1] = '\0';
     for (char row[2000], topic[32], usage[100], entry[110]; take_line(&rows, row, sizeof row);) {
-        assert_int_equal(sscanf(row, "{\"topic\":\"%31[^\"]\",\"usage\":\"%99[^\"]", topic, usage), 2);
+        assert_int_equal(sscanf(row, "{\"topic\":\"%31[^\"]\",\"usage\":\"%99[^\"]", topic, usage),
+                         2);
         if (strncmp(usage, "help ", 5) == 0 && strcmp(topic, "help") != 0) continue;
         snprintf(entry, sizeof entry, "\n.B %s%s\n", *topic == '.' ? "\\&" : "", usage);
         if (!strstr(commands, entry)) assert_contains(statements, topic);
@@ -98,6 +108,7 @@ static void the_tour_prints_what_it_says(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         shell_test(every_example_in_help_runs),
+        shell_test(the_overview_fits_80_columns),
         shell_test(the_manual_page_has_every_command),
         shell_test(the_tour_prints_what_it_says),
     };

@@ -1,6 +1,7 @@
 #include "tests/shell/program.h"
 
 #include <sys/stat.h>
+#include <unistd.h>
 
 #define PROMPT "\nscene:/> "
 #define CTRL_C "\003"
@@ -97,14 +98,13 @@ static void ctrl_c_clears_the_line_and_the_statement(void **state) {
 
 static void ctrl_c_cancels_long_work_which_shows_progress(void **state) {
     (void)state;
-    people("create ~/Unit", "instantiate ~/Unit under / times 50000");
+    people("create ~/Unit", "instantiate ~/Unit under / times 1000");
     process shell = start_shell();
     enter(&shell, "begin; create /Kept", "(txn)> ");
-    enter(&shell, "destroy //*[count(../*[id() % 7 = 1 and count(../*[id() % 5 = 1]) > 0]) > 0]",
-          "Ctrl-C cancels");
+    enter(&shell, "instantiate //* under / times 50000", "Ctrl-C cancels");
     type(&shell, CTRL_C);
     assert_contains(await(&shell, "(txn)> "), "error: cancelled");
-    assert_contains(enter(&shell, "count //*", "(txn)> "), "{\"count\":50001}");
+    assert_contains(enter(&shell, "count //*", "(txn)> "), "{\"count\":1001}");
     enter(&shell, "rollback; watch", "Ctrl-C stops");
     type(&shell, CTRL_C);
     assert_lacks(await(&shell, "scene:/> "), "error");
@@ -133,6 +133,7 @@ static void tab_completes_from_the_scene(void **state) {
         {"pwd; sho\t#lo\t", "pwd; show #loot"},
         {"find [Hea\t.h\t", "find [Health.hp"},
         {"cd /Level/Hall/Do\t", "cd /Level/Hall/\"Door (1)\""},
+        {"cd \t", "cd Level/"},
         {"schema He\t", "schema Health"},
         {"help sele\t", "help selectors "},
         {"import ma\tfi\tu\t/Le\t", "import maps/first.glb under /Level/"},
@@ -144,8 +145,9 @@ static void tab_completes_from_the_scene(void **state) {
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         expect_completion(&shell, cases[i][0], cases[i][1]);
 
+    usleep(500000); /* by now long work would show a progress bar */
     type(&shell, "ls /Level/Vault/\t");
-    await(&shell, "\nChest  Troll\n");
+    assert_lacks(await(&shell, "\nChest  Troll\n"), "Ctrl-C");
     await(&shell, "scene:/> ls /Level/Vault/");
     enter(&shell, "Chest", PROMPT);
     leave(&shell);

@@ -79,6 +79,7 @@ static void large_listings_are_capped_for_people_only(void **state) {
     assert_contains(tree, rest);
     assert_contains(people("tree /Wide depth 1 width 2"), "(1 child)\n└─ … 2998 more\n");
     assert_contains(people("ls /Wide"), "1000 of 3000 rows");
+    assert_contains(people("tree /Wide/* width 2"), "\n… 2998 more\n");
     assert_contains(people("show /Wide/*"), "… 2990 more");
     assert_int_equal(count_of(people("tree width all depth all"), "\n"), 6002);
     assert_int_equal(count_of(jsonl("tree", "ls /Wide"), "\n"), 6001 + 3000);
@@ -126,7 +127,13 @@ static void show_tells_fields_groups_and_referrers(void **state) {
         "\"referrers\":[{\"id\":5,\"component\":\"Aim\",\"field\":\"at\"}],"
         "\"components\":{\"Health\":{\"hp\":8,\"max\":100}}}\n");
     assert_contains(people("destroy //Goblin", "show //Chest"), "@3  (destroyed)\n");
-    assert_int_equal(run(DB, "show #none").status, 1);
+    assert_contains(run(DB, "show #none").err, "error: nothing matches #none\n");
+    assert_contains(people("component Say { lines: string[] }",
+                           "add /Level Say { lines: ['Who goes there, friend or foe?', 'Stand and "
+                           "unfold yourself.'] }",
+                           "show /Level"),
+                    "    lines     [\"Who goes there, friend or foe?\",\n"
+                    "               \"Stand and unfold yourself.\"]\n");
 }
 
 static void schema_prints_what_defines_it_again(void **state) {

@@ -20,10 +20,13 @@ static void a_3d_scene_is_seen_from_above(void **state) {
     place("Far #a", "0, 1, -10");
     place("Near #b", "20, 2, 10");
     const char *picture = people("map /*");
-    assert_contains(picture, "/*: 2 entities   x →  z ↓\n");
+    assert_contains(picture, "/* · 2 entities   x →  z ↓\n");
     assert_contains(picture, "● #a 1   ▲ #b 1\n");
     assert_true(strstr(picture, "● Far") < strstr(picture, "Near"));
     assert_true(column_of(picture, "●") < column_of(picture, "▲"));
+    assert_contains(people("add /* #level", "map /*"), "▲ #a 1   ■ #b 1\n");
+    assert_contains(people("create /Far/Part #level", "map"), "● #level 1 of 3");
+    assert_lacks(people("map"), "Part");
     assert_contains(people("map /* plane zy"), "z →  y ↑");
 }
 
@@ -58,7 +61,7 @@ static void svg_has_axes_scale_legend_and_escaped_labels(void **state) {
     const char *svg = contents_of("my map.SVG");
     static const char *const parts[] = {">&lt;b&gt;&amp;\\u0001</text>",
                                         ">#&quot;a&lt;b&quot; (1)<",
-                                        ">[name() != &quot;&lt;&quot;]: 2 entities<",
+                                        ">[name() != &quot;&lt;&quot;] · 2 entities<",
                                         ">100</text>",
                                         ">20 units<",
                                         "</svg>\n"};
