@@ -13,10 +13,22 @@ static bool take_line(const char **at, char *line, size_t capacity) {
     return true;
 }
 
+static bool take_topic(const char **rows, char topic[32]) {
+    char row[2000];
+    return take_line(rows, row, sizeof row) && sscanf(row, "{\"topic\":\"%31[^\"]", topic) == 1;
+}
+
+/* Each topic's help goes to a file of its name. */
+static void write_help(const char *rows) {
+    sdb_buffer script = {0};
+    for (char topic[32]; take_topic(&rows, topic);)
+        sdb_buffer_printf(&script, ".once %s\nhelp %s\n", topic, topic);
+    people(sdb_buffer_text(&script));
+    sdb_buffer_free(&script);
+}
+
 static const char *examples_of(const char *topic) {
-    char command[64];
-    snprintf(command, sizeof command, "help %s", topic);
-    const char *examples = strstr(people(command), "Examples:\n");
+    const char *examples = strstr(contents_of(topic), "Examples:\n");
     return examples ? examples + strlen("Examples:\n") : "";
 }
 
@@ -33,13 +45,13 @@ static void every_example_in_help_runs(void **state) {
     (void)state;
     if (!HAS_FORMATS) skip();
     if (!HAS_SQL) skip();
+    const char *rows = jsonl("help");
+    write_help(rows);
     people(examples_of("start"), "save start.scndb");
     run_watch_examples(examples_of("watch"));
 
-    const char *rows = jsonl("help");
     size_t tried = 0;
-    for (char row[2000], topic[32]; take_line(&rows, row, sizeof row);) {
-        assert_int_equal(sscanf(row, "{\"topic\":\"%31[^\"]", topic), 1);
+    for (char topic[32]; take_topic(&rows, topic);) {
         if (strcmp(topic, "start") == 0 || strcmp(topic, "watch") == 0) continue;
         const char *examples = examples_of(topic);
         result done = run(DB, "restore start.scndb", examples);
