@@ -96,12 +96,10 @@ static bool log_exceeds(const sdb_head *head, uint64_t entries, uint64_t bytes) 
     return head->revision - head->log_oldest >= entries || head->log_bytes > bytes;
 }
 
-/* Trims an eighth at a time, so that most commits leave the old end's pages alone. */
-static void trim(sdb_store *store) {
+/* The newest entry always stays. */
+static void trim(sdb_store *store, uint64_t entries, uint64_t bytes) {
     sdb_head *head = &store->head;
-    if (!log_exceeds(head, MOST_ENTRIES, MOST_BYTES)) return;
-    while (head->log_oldest < head->revision &&
-           log_exceeds(head, MOST_ENTRIES / 8 * 7, MOST_BYTES / 8 * 7)) {
+    while (head->log_oldest < head->revision && log_exceeds(head, entries, bytes)) {
         sdb_key key = entry_key(head->log_oldest++);
         size_t size = sdb_store_get(store, key).size;
         if (!size) {
@@ -126,7 +124,9 @@ static void write_entry(sdb_store *store, const sdb_buffer *body, bool reset) {
     head->time_ms = header->time_ms;
     head->log_bytes += size;
     if (!head->log_oldest) head->log_oldest = head->revision;
-    trim(store);
+    /* An eighth at a time, so that most commits leave the old end's pages alone. */
+    if (log_exceeds(head, MOST_ENTRIES, MOST_BYTES))
+        trim(store, MOST_ENTRIES / 8 * 7, MOST_BYTES / 8 * 7);
 }
 
 bool sdb_log_append(sdb_store *store, const char *origin, const char *label, bool reset) {
@@ -136,15 +136,14 @@ bool sdb_log_append(sdb_store *store, const char *origin, const char *label, boo
     size_t texts = body.size;
     if (!reset && !sdb_store_failed(store)) encode_notes(store, MOST_BYTES, &body);
     /* Starting again costs a follower no more than a change too large to list. */
-    if (body.size > MOST_BYTES) {
-        body.size = texts;
-        reset = true;
-    }
-    bool changed = reset || body.size > texts;
+    bool unlisted = reset || body.size > MOST_BYTES;
+    if (unlisted) body.size = texts;
+    bool changed = unlisted || body.size > texts;
     if (body.failed) {
         sdb_store_no_memory(store);
     } else if (changed) {
-        write_entry(store, &body, reset);
+        write_entry(store, &body, unlisted);
+        if (reset) trim(store, 0, 0);
     }
     sdb_buffer_free(&body);
     return changed;

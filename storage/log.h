@@ -12,7 +12,8 @@ enum { SDB_MAX_LOG_TEXT = 255 };
 void sdb_log_note(sdb_store *store, uint64_t topic, uint64_t id, uint64_t bits);
 
 /* Turns the notes into the next revision's entry, and trims old entries. With `reset`, the entry
- * says that anything may have changed. False if there was nothing to log. */
+ * says that anything may have changed, and all older ones go: their topics may now mean something
+ * else. False if there was nothing to log. */
 bool sdb_log_append(sdb_store *store, const char *origin, const char *label, bool reset);
 
 typedef struct sdb_log_range {

@@ -73,7 +73,8 @@ scn_status scn_log_read(scn_txn *txn, uint64_t revision, scn_commit *out_commit)
     SDB_TRY(sdb_txn_enter(txn));
     SDB_REQUIRE(txn, out_commit);
     sdb_log_entry entry;
-    if (sdb_log_read(&txn->store, revision, &entry))
+    /* After a restore, the types and tags that the old entries name are no longer there. */
+    if (!txn->reset && sdb_log_read(&txn->store, revision, &entry))
         return sdb_txn_leave(txn, describe(txn, &entry, &txn->loans, out_commit));
     return sdb_txn_leave(txn,
                          sdb_txn_fail(txn, SCN_NOT_FOUND, "revision %llu is not in the change log",

@@ -166,6 +166,25 @@ static void a_restore_gives_a_reset(void **state) {
     assert_starts_again(subscription);
 }
 
+static void a_restore_forgets_the_commits_of_the_lost_schema(void **state) {
+    (void)state;
+    const char *copy = fresh_path("scndb");
+    assert_ok(scn_db_save(stage.db, copy, NULL, NULL, NULL));
+    scn_subscription *behind = subscribe((scn_subscription_options){0});
+    uint64_t lost = commit("component Lost { a: i32 }; create /A Lost #lost");
+    scn_commit logged;
+    scn_txn *txn = writing(NULL);
+    assert_ok(scn_txn_restore(txn, copy));
+    assert_status(scn_log_read(txn, lost, &logged), SCN_NOT_FOUND);
+    finish(txn);
+    txn = reading();
+    assert_status(scn_log_read(txn, lost, &logged), SCN_NOT_FOUND);
+    assert_ok(scn_log_read(txn, lost + 1, &logged));
+    assert_true(logged.reset);
+    scn_txn_abort(txn);
+    assert_starts_again(behind);
+}
+
 static void a_place_in_another_history_gives_a_reset(void **state) {
     (void)state;
     scn_subscription *subscription = subscribe((scn_subscription_options){0});
@@ -295,6 +314,7 @@ int main(void) {
         stage_test(a_subscription_starts_after_a_revision),
         stage_test(a_trimmed_place_gives_a_reset),
         stage_test(a_restore_gives_a_reset),
+        stage_test(a_restore_forgets_the_commits_of_the_lost_schema),
         stage_test(a_place_in_another_history_gives_a_reset),
         stage_test(a_wait_ends_at_the_commit_of_another_process),
         stage_test(an_idle_wait_is_one_sleep),
