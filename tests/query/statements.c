@@ -22,7 +22,8 @@ int open_level(void **state) {
         "component Target { entity: entity }\n"
         "component Locked\n"
         "create /Level/Room1 Transform { position: [0, 0, 10] }\n"
-        "create /Level/Room1/Goblin #enemy.melee Health { hp: 30 } Transform { position: [1, 0, 0] }\n"
+        "create /Level/Room1/Goblin #enemy.melee Health { hp: 30 } Transform { position: [1, 0, 0] "
+        "}\n"
         "create /Level/Room1/Chest Locked\n"
         "create /Level/Room1/Chest/Key #loot\n"
         "create /Level/Room2/Ogre #enemy.boss Health { hp: 200 }\n"
@@ -97,7 +98,9 @@ static const char *run_around(const char *before, const char *middle, const char
     return result;
 }
 
-const char *names_of(const char *selector) { return run_around("find ", selector, " select name()"); }
+const char *names_of(const char *selector) {
+    return run_around("find ", selector, " select name()");
+}
 
 const char *value_of(const char *expression) {
     return run_around("find /nothing select coalesce(", expression, ", if(count(), 0, null))");
@@ -117,7 +120,8 @@ const char *failure_of(const char *script) {
 scn_query *prepare(const char *text) {
     scn_query *query;
     scn_error error;
-    if (scn_query_prepare(text, &query, NULL, &error) != SCN_OK) fail_msg("%s: %s", text, error.message);
+    if (scn_query_prepare(text, &query, NULL, &error) != SCN_OK)
+        fail_msg("%s: %s", text, error.message);
     return query;
 }
 

@@ -8,7 +8,8 @@ static void create_makes_a_new_entity_and_missing_ancestors(void **state) {
     assert_changed("create /a/b@4/\"\" #x", 1);
     assert_changed("create /a/b/d", 1);
     assert_rows("find //* select locator()", "/a /a/b@2 /a/b@2/c /a/b@2/d /a/b@4 /a/b@4/@5");
-    assert_contains(failure_of("create /new/e Transform { scale: \"big\" }"), "WRONG_TYPE <scale: \"big\">");
+    assert_contains(failure_of("create /new/e Transform { scale: \"big\" }"),
+                    "WRONG_TYPE <scale: \"big\">");
     assert_names("/new", "");
     scn_rows *rows;
     scn_id id;
@@ -35,7 +36,8 @@ static void set_changes_only_holders_and_reads_the_old_scene(void **state) {
 static void a_refused_statement_changes_nothing(void **state) {
     (void)state;
     run("begin; set /Player Health.hp = 1");
-    assert_contains(failure_of("set #enemy Health.hp = Health.hp * 20000000"), "OUT_OF_RANGE <Health.hp = Health.hp * 20000000>");
+    assert_contains(failure_of("set #enemy Health.hp = Health.hp * 20000000"),
+                    "OUT_OF_RANGE <Health.hp = Health.hp * 20000000>");
     assert_contains(failure_of("move /Level to //Key"), "CYCLE");
     assert_rows("commit; find [Health] select Health.hp", "30 200 0 1");
 }
@@ -58,7 +60,8 @@ static void rename_and_move(void **state) {
     assert_changed("rename //Chest to parent()->name() + name()", 2);
     assert_changed("rename /Player to Hero", 1);
     assert_changed("move //Grub to //Room2 at 1 keep world", 1);
-    assert_rows("find //Room2/* select name(), world().z", "Ogre|0.0 Grub|10.0 Bones|0.0 Room2Chest|0.0");
+    assert_rows("find //Room2/* select name(), world().z",
+                "Ogre|0.0 Grub|10.0 Bones|0.0 Room2Chest|0.0");
     assert_changed("move #enemy to /", 3);
     assert_changed("move /Hero to ~/", 1);
     assert_names("/* union ~/*", "Level Ogre Grub Bones Goblin Hero");
@@ -113,10 +116,12 @@ static void copies_never_include_other_copies(void **state) {
 static void schema_and_metadata(void **state) {
     (void)state;
     run("component `odd name` {\n a: string[] = [\"x\"]\n b: i8[2],\n}; create /e `odd name`");
-    run("alter `odd name` add c: f32 = 0.5; alter `odd name` rename a to type; alter `odd name` drop b");
+    run("alter `odd name` add c: f32 = 0.5; alter `odd name` rename a to type; alter `odd name` "
+        "drop b");
     assert_rows("find /e select `odd name`.type, `odd name`.c", "[\"x\"]|0.5");
     assert_failure("alter `odd name` add c: i8", "EXISTS <c> odd name already has the field c");
-    assert_rows("meta play_time = 60 * 60; meta \"a b\" = [1, \"x\"]; meta", "a b|[1, \"x\"] play_time|3600");
+    assert_rows("meta play_time = 60 * 60; meta \"a b\" = [1, \"x\"]; meta",
+                "a b|[1, \"x\"] play_time|3600");
     assert_rows("meta \"a b\" = null; meta play_time", "play_time|3600");
     assert_contains(failure_of("meta \"a b\""), "NOT_FOUND");
 }

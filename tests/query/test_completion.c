@@ -10,7 +10,8 @@ static const char *completed(const char *text) {
     scn_txn_abort(txn);
     int size = snprintf(joined, sizeof joined, "%.*s|", (int)found->start, text);
     for (size_t at = 0; at < found->count; at++)
-        size += snprintf(joined + size, sizeof joined - (size_t)size, "%s%s", at ? " " : "", found->items[at].text);
+        size += snprintf(joined + size, sizeof joined - (size_t)size, "%s%s", at ? " " : "",
+                         found->items[at].text);
     if (found->partial) snprintf(joined + size, sizeof joined - (size_t)size, "...");
     scn_completions_destroy(found);
     return joined;

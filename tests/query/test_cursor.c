@@ -15,10 +15,14 @@ static scn_layout *health_layout(void) {
     return layout;
 }
 
-static scn_cursor *open_cursor(scn_txn *txn, const char *selector, const scn_fetch *fetch, size_t count) {
+static scn_cursor *open_cursor(scn_txn *txn, const char *selector, const scn_fetch *fetch,
+                               size_t count) {
     scn_query *query = prepare(selector);
     scn_cursor *cursor;
-    assert_txn_ok(txn, scn_cursor_open(txn, query, &(scn_cursor_options){sizeof(scn_cursor_options), fetch, count}, &cursor));
+    assert_txn_ok(txn,
+                  scn_cursor_open(txn, query,
+                                  &(scn_cursor_options){sizeof(scn_cursor_options), fetch, count},
+                                  &cursor));
     scn_query_destroy(query);
     return cursor;
 }
@@ -50,8 +54,10 @@ static uint64_t count_checked_transforms(scn_txn *txn, const char *after_first_b
     uint64_t count = 0;
     for (scn_matches batch; scn_cursor_next(cursor, &batch) == SCN_OK; count += batch.count) {
         const scn_transform *transforms = batch.components[0];
-        for (size_t at = 0; at < batch.count; at++) assert_int_equal(transforms[at].position.x, batch.ids[at]);
-        if (!count && after_first_batch) assert_txn_ok(txn, scn_txn_execute(txn, after_first_batch, NULL));
+        for (size_t at = 0; at < batch.count; at++)
+            assert_int_equal(transforms[at].position.x, batch.ids[at]);
+        if (!count && after_first_batch)
+            assert_txn_ok(txn, scn_txn_execute(txn, after_first_batch, NULL));
     }
     scn_cursor_close(cursor);
     return count;
@@ -65,7 +71,10 @@ static void batches_are_right_across_gaps_and_writes(void **state) {
     assert_int_equal(count_checked_transforms(txn, NULL), 7332);
     scn_txn_abort(txn);
     txn = scene_write(db);
-    assert_int_equal(count_checked_transforms(txn, "destroy [id() >= 6000]; remove @5000 Transform; create /x Transform"), 5997);
+    assert_int_equal(
+        count_checked_transforms(
+            txn, "destroy [id() >= 6000]; remove @5000 Transform; create /x Transform"),
+        5997);
     scn_txn_abort(txn);
 }
 
@@ -76,7 +85,8 @@ static void rows_survive_writes_and_schema_changes(void **state) {
     const scn_value *row;
     assert_ok(scn_txn_execute(txn, "find #enemy select name(), Health.max", &rows));
     assert_ok(scn_rows_next(rows, &row, NULL));
-    assert_ok(scn_txn_execute(txn, "destroy //Ogre; alter Health drop hp; create /New #enemy", NULL));
+    assert_ok(
+        scn_txn_execute(txn, "destroy //Ogre; alter Health drop hp; create /New #enemy", NULL));
     assert_string_equal(text_of_rows(rows), "Bones|100");
     scn_txn_abort(txn);
 }

@@ -5,7 +5,8 @@ static void rows_come_in_tree_order_unless_sorted(void **state) {
     (void)state;
     run("move /Player to / at 0; move //Bones to //Room2 at 0");
     assert_names("[Health]", "Player Goblin Bones Ogre");
-    assert_rows("find [Health] select name(), Health.hp as hp order by hp desc limit 2", "Ogre|200 Player|80");
+    assert_rows("find [Health] select name(), Health.hp as hp order by hp desc limit 2",
+                "Ogre|200 Player|80");
     assert_rows("find //Room2//* select name() order by Health.hp, 1", "Chest Bones Ogre");
     assert_rows("find [Health] select name() order by Health.max limit 2 offset 1", "Goblin Bones");
     assert_rows("find //* select name() limit 1 offset 2", "Room1");
@@ -14,11 +15,15 @@ static void rows_come_in_tree_order_unless_sorted(void **state) {
 
 static void groups_and_aggregates(void **state) {
     (void)state;
-    assert_rows("find #enemy select parent() as room, sum(Health.hp) group by room", "@2|30 @6|200");
-    assert_rows("find //* select count(), count(Health.hp), min(name()), max(Health.hp), avg(Health.hp)", "10|4|Bones|200|77.5");
+    assert_rows("find #enemy select parent() as room, sum(Health.hp) group by room",
+                "@2|30 @6|200");
+    assert_rows(
+        "find //* select count(), count(Health.hp), min(name()), max(Health.hp), avg(Health.hp)",
+        "10|4|Bones|200|77.5");
     assert_rows("find //* select name() as n group by n having count() > 1", "Chest");
     assert_rows("find //* group by depth() order by count() desc, depth() desc limit 2", "2|5 1|2");
-    assert_rows("find [Transform] select sum(world()), avg(world()).z > 6", "[1.0, 0.0, 20.0]|true");
+    assert_rows("find [Transform] select sum(world()), avg(world()).z > 6",
+                "[1.0, 0.0, 20.0]|true");
     assert_rows("find #none select count(), sum(Health.hp), name()", "0|null|null");
     assert_rows("find #none group by name()", "");
     assert_rows("count /Level//*", "8");
@@ -27,7 +32,8 @@ static void groups_and_aggregates(void **state) {
 static void columns_are_named_as_written(void **state) {
     (void)state;
     scn_rows *rows;
-    assert_ok(scn_session_execute(session, "find #loot select (1 + 2)  *  3, id() as `a b`, name() as \"c\"", &rows, NULL));
+    assert_ok(scn_session_execute(
+        session, "find #loot select (1 + 2)  *  3, id() as `a b`, name() as \"c\"", &rows, NULL));
     assert_int_equal(scn_rows_column_count(rows), 3);
     assert_string_equal(scn_rows_column_name(rows, 0), "(1 + 2)  *  3");
     assert_string_equal(scn_rows_column_name(rows, 1), "a b");

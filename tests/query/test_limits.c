@@ -9,7 +9,8 @@ enum { SIZE = 6000, STEPS_AN_ENTITY = 150 };
 
 static sdb_buffer script;
 
-static const char *repeated(const char *start, const char *opening, size_t count, const char *middle, const char *closing, const char *end) {
+static const char *repeated(const char *start, const char *opening, size_t count,
+                            const char *middle, const char *closing, const char *end) {
     script.size = 0;
     sdb_buffer_append_text(&script, start);
     for (size_t at = 0; at < count; at++) sdb_buffer_append_text(&script, opening);
@@ -21,13 +22,17 @@ static const char *repeated(const char *start, const char *opening, size_t count
 
 static void nesting_is_refused_past_its_limit(void **state) {
     (void)state;
-    static const char *const pairs[][2] = {{"(", ")"}, {"not ", ""}, {"- ", ""}, {"abs(", ")"}, {"len([", "])"}, {"has(.[", "])"}};
+    static const char *const pairs[][2] = {{"(", ")"},    {"not ", ""},    {"- ", ""},
+                                           {"abs(", ")"}, {"len([", "])"}, {"has(.[", "])"}};
     for (size_t at = 0; at < COUNT_OF(pairs); at++) {
         assert_rows(repeated("count #loot[", pairs[at][0], 120, "1", pairs[at][1], "]"), "1");
-        assert_contains(failure_of(repeated("count [", pairs[at][0], 10000, "1", pairs[at][1], "]")), "the nesting is deeper than the limit of 256");
+        assert_contains(
+            failure_of(repeated("count [", pairs[at][0], 10000, "1", pairs[at][1], "]")),
+            "the nesting is deeper than the limit of 256");
     }
     assert_rows(repeated("count ", "(", SCN_MAX_NESTING, "#loot", ")", ""), "1");
-    assert_contains(failure_of(repeated("count ", "(", SCN_MAX_NESTING + 1, "#loot", ")", "")), "LIMIT");
+    assert_contains(failure_of(repeated("count ", "(", SCN_MAX_NESTING + 1, "#loot", ")", "")),
+                    "LIMIT");
 }
 
 static void a_statement_is_refused_past_its_size(void **state) {
@@ -43,7 +48,8 @@ static void *run_long_chains(void *unused) {
     enum { LINKS = 10000 };
     assert_rows(repeated("count [", "#loot and ", LINKS, "#loot", "", "]"), "1");
     assert_rows(repeated("count [", "Health.hp = 1 or ", LINKS, "#loot", "", "]"), "1");
-    assert_rows(repeated("count ", "@1 union /Player except @2 union ", LINKS, "#loot", "", ""), "3");
+    assert_rows(repeated("count ", "@1 union /Player except @2 union ", LINKS, "#loot", "", ""),
+                "3");
     assert_rows(repeated("find #loot select ", "1 + ", LINKS, "0", "", ""), "10000");
     assert_rows(repeated("find #loot select len(", "'a' + ", LINKS, "''", "", ")"), "10000");
     assert_rows(repeated("find #loot select ", "id()->", LINKS, "name()", "", ""), "Key");
@@ -82,7 +88,8 @@ static void a_deep_chain_costs_what_it_holds(void **state) {
     assert_rows("count [has(.//*[#last])]", "6000");
     assert_rows("count [has(.//b union ../b)]", "0");
     assert_rows("find //* select max(count(.//a//a)), max(count(.//* except ./*))", "5999|5999");
-    assert_rows("find //* select sum(depth()), max(world().x), max(distance(#last))", "18003000|6000.0|6000.0");
+    assert_rows("find //* select sum(depth()), max(world().x), max(distance(#last))",
+                "18003000|6000.0|6000.0");
     assert_rows("count [has(.//*[has(.//*[#last])])]", "5999");
     assert_rows("find //a select .//*[#last] limit 1", "@6001");
 }
@@ -91,8 +98,10 @@ static void a_wide_parent_costs_what_it_holds(void **state) {
     (void)state;
     create_many("Wide", "a", SIZE, false);
     allow_steps(SIZE * STEPS_AN_ENTITY);
-    assert_rows("find /Wide/* select sum(index()), min(count(../*)), max(has(../b*))", "17997000|6000|false");
-    assert_rows("count /Wide/*[count(/Wide/*) > 1 and id() in ../* and distance(/Wide/*) = 0]", "6000");
+    assert_rows("find /Wide/* select sum(index()), min(count(../*)), max(has(../b*))",
+                "17997000|6000|false");
+    assert_rows("count /Wide/*[count(/Wide/*) > 1 and id() in ../* and distance(/Wide/*) = 0]",
+                "6000");
     assert_rows("count /Wide/*/../*/../*", "6000");
 }
 

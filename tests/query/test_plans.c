@@ -3,10 +3,14 @@
 
 static void bitmaps_come_before_fields_and_fields_before_tests(void **state) {
     (void)state;
-    assert_rows("explain find [len(name()) > 1 and Health.hp < 10 and #=dead and not #loot] limit 3",
-                "from component Health keep not shelved keep tag #dead keep not tag #loot keep field Health.hp < 10 keep test len(name()) > 1 put in tree order stop after 3");
-    assert_rows("explain count [not #dead]", "from all entities keep not shelved keep not tag #dead count");
-    assert_rows("explain destroy [key() = 5]", "from look up key() = 5 (0 found) keep not shelved destroy");
+    assert_rows(
+        "explain find [len(name()) > 1 and Health.hp < 10 and #=dead and not #loot] limit 3",
+        "from component Health keep not shelved keep tag #dead keep not tag #loot keep field "
+        "Health.hp < 10 keep test len(name()) > 1 put in tree order stop after 3");
+    assert_rows("explain count [not #dead]",
+                "from all entities keep not shelved keep not tag #dead count");
+    assert_rows("explain destroy [key() = 5]",
+                "from look up key() = 5 (0 found) keep not shelved destroy");
     assert_rows("count //*", "10");
 }
 
@@ -14,11 +18,14 @@ static void the_cheapest_source_leads(void **state) {
     (void)state;
     create_many("Wide", "x", 10000, false);
     run("add //x #common; add @5000 #rare");
-    assert_rows("explain count [#common and #rare]", "from tag #rare keep not shelved keep tag #common count");
-    assert_rows("explain count /Level//*[#common]", "from walk /Level//* (8 found) keep tag #common count");
+    assert_rows("explain count [#common and #rare]",
+                "from tag #rare keep not shelved keep tag #common count");
+    assert_rows("explain count /Level//*[#common]",
+                "from walk /Level//* (8 found) keep tag #common count");
     assert_rows("explain count /Wide//*[#rare]", "from tag #rare keep climb /Wide//* count");
     assert_rows("count /Wide//*[#rare]", "1");
-    assert_rows("explain count @1 union @2 union @3", "from walk @1 union @2 union @3 (3 found) count");
+    assert_rows("explain count @1 union @2 union @3",
+                "from walk @1 union @2 union @3 (3 found) count");
 }
 
 int main(void) {

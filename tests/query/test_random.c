@@ -1,5 +1,6 @@
-/* Random selectors over random scenes agree three ways: the engine, a naive evaluation on bit masks,
- * and SQL. Each generator writes its part in both languages and works out what it means.
+/* Random selectors over random scenes agree three ways: the engine, a naive evaluation on bit
+ * masks, and SQL. Each generator writes its part in both languages and works out what it means. In
+ * SQL a selector is a table of (start, id), and the forests are -1 and -2.
  *
  * SCENEDB_SEED picks the first scene, and SCENEDB_SCENES how many there are. */
 #include "tests/query/statements.h"
@@ -54,12 +55,16 @@ static void build_scene(void) {
     run("begin; component Stats { hp: i16, target: entity }");
     scn_txn *txn = scn_session_txn(session);
     for (size_t at = 0; at < MOST_NODES - FORESTS; at++) {
-        scn_id parent = at && pick(6) ? ids[at - 1 - pick(at < 6 ? at : 6)] : pick(4) ? SCN_SCENE : SCN_SHELF;
+        scn_id parent = at && pick(6) ? ids[at - 1 - pick(at < 6 ? at : 6)]
+                        : pick(4)     ? SCN_SCENE
+                                      : SCN_SHELF;
         ids[at] = scene_entity(txn, parent, NAMES[pick(COUNT_OF(NAMES))]);
         for (size_t tag = 0; tag < COUNT_OF(TAGS); tag++) {
             if (!pick(4)) assert_ok(scn_tag_add(txn, TAGS[tag], &ids[at], 1));
         }
-        if (pick(3)) SAY("add @%" PRIu64 " Stats { hp: %d, target: @%" PRIu64 " };", ids[at], (int)pick(9) - 3, pick(4) ? ids[pick(at + 1)] : 0);
+        if (pick(3))
+            SAY("add @%" PRIu64 " Stats { hp: %d, target: @%" PRIu64 " };", ids[at],
+                (int)pick(9) - 3, pick(4) ? ids[pick(at + 1)] : 0);
         if (!pick(4)) SAY("disable @%" PRIu64 ";", ids[at]);
         /* Gaps spread the ids over chunks. */
         if (!pick(6)) SAY("create /gap; instantiate /gap times 3000; destroy /gap");
@@ -67,7 +72,8 @@ static void build_scene(void) {
     }
     for (int round = 0; round < 6; round++) {
         scn_id moved = ids[pick(MOST_NODES - FORESTS)];
-        scn_entity_attach(txn, ids[pick(MOST_NODES - FORESTS)], &moved, 1, &(scn_attach_options){sizeof(scn_attach_options), true});
+        scn_entity_attach(txn, ids[pick(MOST_NODES - FORESTS)], &moved, 1,
+                          &(scn_attach_options){sizeof(scn_attach_options), true});
         if (round % 2) scn_entity_destroy(txn, moved);
     }
     run("commit");
@@ -92,7 +98,8 @@ static void read_subtree(scn_txn *txn, size_t parent) {
         }
         next->has_stats = scn_field_get(txn, next->id, "Stats", "hp", &value) == SCN_OK;
         if (next->has_stats) next->hp = (int)value.integer;
-        if (scn_field_get(txn, next->id, "Stats", "target", &value) == SCN_OK) next->target = (scn_id)value.integer;
+        if (scn_field_get(txn, next->id, "Stats", "target", &value) == SCN_OK)
+            next->target = (scn_id)value.integer;
         read_subtree(txn, node_count - 1);
     }
 }
@@ -105,7 +112,9 @@ static void read_scene(scn_txn *txn) {
     read_subtree(txn, 1);
 }
 
-static size_t depth_of(size_t at) { return nodes[at].parent < FORESTS ? 0 : 1 + depth_of(nodes[at].parent); }
+static size_t depth_of(size_t at) {
+    return nodes[at].parent < FORESTS ? 0 : 1 + depth_of(nodes[at].parent);
+}
 
 static bool lies_under(size_t at, uint64_t set) {
     return at >= FORESTS && (set & bit(nodes[at].parent) || lies_under(nodes[at].parent, set));
@@ -114,18 +123,26 @@ static bool lies_under(size_t at, uint64_t set) {
 /* ---- Conditions ---- */
 
 /* A condition's truth or a number for each node; a selector's matches from each node. */
-typedef struct truths { char of[MOST_NODES]; } truths;
-typedef struct numbers { bool known[MOST_NODES]; int of[MOST_NODES]; } numbers;
-typedef struct matches { uint64_t from[MOST_NODES]; } matches;
+typedef struct truths {
+    char of[MOST_NODES];
+} truths;
+typedef struct numbers {
+    bool known[MOST_NODES];
+    int of[MOST_NODES];
+} numbers;
+typedef struct matches {
+    uint64_t from[MOST_NODES];
+} matches;
 
-static matches selector(int depth, int context);
+static matches selector(int depth);
 
 static numbers number(int depth, int row) {
     numbers result = {0};
     size_t kind = pick(depth ? 7 : 5);
     int constant = (int)pick(7) - 2;
     matches found = {0};
-    static const char *const spelled[] = {"Stats.hp", "Stats.hp", "depth()", "Stats.target->Stats.hp"};
+    static const char *const spelled[] = {"Stats.hp", "Stats.hp", "depth()",
+                                          "Stats.target->Stats.hp"};
     if (kind < 4) SAY("%s", spelled[kind]);
     if (kind < 2) SQL("e%d.hp", row);
     if (kind == 2) SQL("(SELECT depth FROM paths WHERE entity = e%d.id)", row);
@@ -134,18 +151,21 @@ static numbers number(int depth, int row) {
     if (kind == 4) SQL("(7 / e%d.hp + e%d.hp %% %d)", row, row, constant);
     if (kind > 4) {
         SAY("count(");
-        SQL("(SELECT count(*) FROM e WHERE id > 0 AND id IN (");
-        found = selector(depth - 1, row);
+        SQL("(WITH m AS MATERIALIZED (");
+        found = selector(depth - 1);
         SAY(")");
-        SQL("))");
+        SQL(") SELECT count(*) FROM m WHERE id > 0 AND start = e%d.id)", row);
     }
     EACH_NODE(at) {
         const node *own = &nodes[at], *holder = kind == 3 ? NULL : own;
         EACH_NODE(other) if (kind == 3 && nodes[other].id == own->target) holder = &nodes[other];
-        result.known[at] = kind == 2 || kind > 4 || (holder && holder->has_stats && (kind != 4 || (own->hp && constant)));
+        result.known[at] = kind == 2 || kind > 4 ||
+                           (holder && holder->has_stats && (kind != 4 || (own->hp && constant)));
         if (!result.known[at]) continue;
-        result.of[at] = kind == 2 ? (int)depth_of(at) : kind > 4 ? __builtin_popcountll(found.from[at] >> FORESTS)
-                        : kind == 4 ? 7 / own->hp + own->hp % constant : holder->hp;
+        result.of[at] = kind == 2   ? (int)depth_of(at)
+                        : kind > 4  ? __builtin_popcountll(found.from[at] >> FORESTS)
+                        : kind == 4 ? 7 / own->hp + own->hp % constant
+                                    : holder->hp;
     }
     return result;
 }
@@ -155,7 +175,10 @@ static truths comparison(int depth, int row) {
     numbers left = number(depth, row);
     size_t form = pick(8), operation = pick(COUNT_OF(operators));
     double right = (double)pick(12) / 2 - 2;
-    const char *tail = form == 0 ? " is null" : form == 1 ? " in [2, 0, null]" : form == 2 ? " not in [1, 3]" : NULL;
+    const char *tail = form == 0   ? " is null"
+                       : form == 1 ? " in [2, 0, null]"
+                       : form == 2 ? " not in [1, 3]"
+                                   : NULL;
     if (tail) SAY("%s", tail);
     if (tail) SQL("%s", form == 0 ? " IS NULL" : form == 1 ? " IN (2, 0, NULL)" : " NOT IN (1, 3)");
     if (!tail) SAY(" %s %g", operators[operation], right);
@@ -164,7 +187,9 @@ static truths comparison(int depth, int row) {
     EACH_NODE(at) {
         int value = left.of[at];
         unsigned order = value < right ? 1 : value == right ? 2 : 4;
-        int truth = form == 1 ? (value == 2 || value == 0 ? 1 : UNKNOWN) : form == 2 ? value != 1 && value != 3 : ((operation + 1) & order) != 0;
+        int truth = form == 1   ? (value == 2 || value == 0 ? 1 : UNKNOWN)
+                    : form == 2 ? value != 1 && value != 3
+                                : ((operation + 1) & order) != 0;
         result.of[at] = (char)(form == 0 ? !left.known[at] : left.known[at] ? truth : UNKNOWN);
     }
     return result;
@@ -175,7 +200,8 @@ static truths simple_test(int row) {
     scn_id id = nodes[any_entity()].id;
     if (kind < 3) {
         SAY("#%s%s", kind ? "" : "=", TAGS[tag]);
-        SQL("e%d.id IN (SELECT entity FROM tags WHERE tag = '%s' OR tag GLOB '%s.%s')", row, TAGS[tag], TAGS[tag], kind ? "*" : "");
+        SQL("e%d.id IN (SELECT entity FROM tags WHERE tag = '%s' OR tag GLOB '%s.%s')", row,
+            TAGS[tag], TAGS[tag], kind ? "*" : "");
     }
     if (kind == 3) SAY("Stats"), SQL("e%d.hp IS NOT NULL", row);
     if (kind == 4) SAY("enabled()"), SQL("e%d.enabled", row);
@@ -183,8 +209,11 @@ static truths simple_test(int row) {
     truths result = {0};
     EACH_NODE(at) {
         const node *own = &nodes[at];
-        result.of[at] = (char)(kind < 3 ? (own->tags & (kind ? FAMILIES[tag] : 1U << tag)) != 0 : kind == 3 ? own->has_stats
-                               : kind == 4 ? own->enabled : own->target ? own->target != id : UNKNOWN);
+        result.of[at] = (char)(kind < 3      ? (own->tags & (kind ? FAMILIES[tag] : 1U << tag)) != 0
+                               : kind == 3   ? own->has_stats
+                               : kind == 4   ? own->enabled
+                               : own->target ? own->target != id
+                                             : UNKNOWN);
     }
     return result;
 }
@@ -201,16 +230,17 @@ static truths condition(int depth, int row) {
         result = condition(depth - 1, row);
         EACH_NODE(at) if (result.of[at] != UNKNOWN) result.of[at] = (char)!result.of[at];
     } else if (kind == 5) {
-        SAY("has("), SQL("EXISTS (SELECT 1 FROM e WHERE id > 0 AND id IN (");
-        matches found = selector(depth - 1, row);
-        SAY(")"), SQL("))");
+        SAY("has("), SQL("e%d.id IN (SELECT start FROM (", row);
+        matches found = selector(depth - 1);
+        SAY(")"), SQL(") WHERE id > 0)");
         EACH_NODE(at) result.of[at] = (char)(found.from[at] >> FORESTS != 0);
     } else if (kind > 5) {
         char decisive = (char)(kind == 6);
         result = condition(depth - 1, row);
         SAY(" %s ", decisive ? "or" : "and"), SQL(" %s ", decisive ? "OR" : "AND");
         truths other = condition(depth - 1, row);
-        EACH_NODE(at) if (result.of[at] != decisive && other.of[at] != !decisive) result.of[at] = other.of[at];
+        EACH_NODE(at)
+        if (result.of[at] != decisive && other.of[at] != !decisive) result.of[at] = other.of[at];
     }
     SAY(")");
     SQL(")");
@@ -219,21 +249,23 @@ static truths condition(int depth, int row) {
 
 /* ---- Selectors ---- */
 
-static matches origin(int depth, int context) {
+static matches origin(int depth) {
     size_t kind = pick(depth ? 9 : 8), start = kind < 2 ? 0 : kind == 2 ? 1 : any_entity();
     matches result = {0};
     if (kind == 8) {
         SAY("(");
-        SQL("SELECT id FROM e WHERE id > 0 AND id IN (");
-        result = selector(depth - 1, context);
+        SQL("SELECT * FROM (");
+        result = selector(depth - 1);
         EACH_NODE(at) result.from[at] &= ~(uint64_t)3;
-        SAY(")"), SQL(")");
+        SAY(")"), SQL(") WHERE id > 0");
         return result;
     }
     if (kind == 2) SAY("~");
     if (kind == 3) SAY("@%" PRIu64, nodes[start].id);
-    if (kind > 3) SAY("."), SQL("SELECT e%d.id", context);
-    if (kind <= 3) SQL("SELECT %" PRId64, start < FORESTS ? -1 - (int64_t)start : (int64_t)nodes[start].id);
+    if (kind > 3) SAY("."), SQL("SELECT id AS start, id FROM e");
+    if (kind <= 3)
+        SQL("SELECT id AS start, %" PRId64 " AS id FROM e",
+            start < FORESTS ? -1 - (int64_t)start : (int64_t)nodes[start].id);
     EACH_NODE(at) result.from[at] = bit(kind > 3 ? at : start);
     return result;
 }
@@ -247,7 +279,8 @@ static uint64_t step_test(int depth, int row, bool named) {
     if (kind == 4) SAY("?"), SQL(" AND length(e%d.name) = 1", row);
     if (kind > 4 && named) SAY("*");
     bool pin = named && !pick(12), filter = !pick(3);
-    if (pin) SAY("@%" PRIu64, nodes[pinned].id), SQL(" AND e%d.id = %" PRIu64, row, nodes[pinned].id);
+    if (pin)
+        SAY("@%" PRIu64, nodes[pinned].id), SQL(" AND e%d.id = %" PRIu64, row, nodes[pinned].id);
     truths passes = {0};
     if (filter) {
         SAY("["), SQL(" AND e%d.id > 0 AND ", row);
@@ -257,38 +290,45 @@ static uint64_t step_test(int depth, int row, bool named) {
     uint64_t through = 0;
     EACH_NODE(at) {
         const char *own = nodes[at].name;
-        bool fits = kind < 3 ? !strcmp(own, name) : kind == 3 ? *own == 'a' : kind > 4 || strlen(own) == 1 || *own & 0x80;
-        if (fits && (!pin || at == pinned) && (!filter || (at >= FORESTS && passes.of[at] == 1))) through |= bit(at);
+        bool fits = kind < 3    ? !strcmp(own, name)
+                    : kind == 3 ? *own == 'a'
+                                : kind > 4 || strlen(own) == 1 || *own & 0x80;
+        if (fits && (!pin || at == pinned) && (!filter || (at >= FORESTS && passes.of[at] == 1)))
+            through |= bit(at);
     }
     return through;
 }
 
-static matches path(int depth, int context, size_t steps) {
-    if (!steps) return origin(depth, context);
+static matches path(int depth, size_t steps) {
+    if (!steps) return origin(depth);
     int row = ++alias_count;
     size_t axis = pick(7);
     bool up = axis == 0, deep = axis > 3;
-    SQL("SELECT e%d.id FROM link l%d JOIN e e%d ON e%d.id = l%d.%s WHERE l%d.hops %s AND l%d.%s IN (", row, row, row, row, row,
-        up ? "above" : "below", row, up ? "<= 1" : deep ? ">= 1" : "= 1", row, up ? "below" : "above");
-    matches before = path(depth, context, steps - 1), result = {0};
+    SQL("SELECT DISTINCT start, e%d.id AS id FROM (", row);
+    matches before = path(depth, steps - 1), result = {0};
     SAY("%s", up ? "/.." : deep ? "//" : "/");
-    SQL(")");
+    SQL(") p CROSS JOIN link ON p.id = %s CROSS JOIN e e%d ON e%d.id = %s WHERE hops %s",
+        up ? "below" : "above", row, row, up ? "above" : "below",
+        up     ? "<= 1"
+        : deep ? ">= 1"
+               : "= 1");
     uint64_t through = step_test(depth, row, !up);
     EACH_NODE(start) EACH_NODE(at) {
         uint64_t from = before.from[start];
         if (up && from & bit(at)) result.from[start] |= bit(nodes[at].parent) & through;
-        if (!up && at >= FORESTS && (deep ? lies_under(at, from) : from & bit(nodes[at].parent))) result.from[start] |= bit(at) & through;
+        if (!up && at >= FORESTS && (deep ? lies_under(at, from) : from & bit(nodes[at].parent)))
+            result.from[start] |= bit(at) & through;
     }
     return result;
 }
 
-static matches selector(int depth, int context) {
+static matches selector(int depth) {
     static const char *const operators[] = {"union", "intersect", "except"};
-    matches result = path(depth, context, 1 + pick(depth ? 3 : 2));
+    matches result = path(depth, 1 + pick(depth ? 3 : 2));
     while (!pick(4)) {
         size_t join = pick(COUNT_OF(operators));
         SAY(" %s ", operators[join]), SQL(" %s ", operators[join]);
-        matches other = path(depth, context, 1 + pick(2));
+        matches other = path(depth, 1 + pick(2));
         EACH_NODE(at) {
             uint64_t a = result.from[at], b = other.from[at];
             result.from[at] = join == 0 ? a | b : join == 1 ? a & b : a & ~b;
@@ -301,7 +341,8 @@ static matches selector(int depth, int context) {
 
 static void expect_same(uint64_t got, uint64_t wanted, const char *how, size_t current) {
     if (got != wanted)
-        fail_msg("%s gives %" PRIx64 ", not %" PRIx64 ", from @%" PRIu64 " for %s", how, got, wanted, nodes[current].id, sdb_buffer_text(&text));
+        fail_msg("%s gives %" PRIx64 ", not %" PRIx64 ", from @%" PRIu64 " for %s", how, got,
+                 wanted, nodes[current].id, sdb_buffer_text(&text));
 }
 
 static size_t node_of(scn_id id) {
@@ -312,7 +353,8 @@ static size_t node_of(scn_id id) {
 
 static uint64_t by_cursor(scn_txn *txn, const scn_query *query, size_t current, bool tree_order) {
     scn_cursor *cursor;
-    scn_cursor_options options = {sizeof options, .current = nodes[current].id, .tree_order = tree_order};
+    scn_cursor_options options = {sizeof options, .current = nodes[current].id,
+                                  .tree_order = tree_order};
     assert_txn_ok(txn, scn_cursor_open(txn, query, &options, &cursor));
     uint64_t found = 0, last = 0;
     for (scn_matches batch; scn_cursor_next(cursor, &batch) == SCN_OK;) {
@@ -346,10 +388,12 @@ static bool by_sql(uint64_t *out_found) {
     scn_rows *rows;
     scn_error error;
     scn_status status = scn_session_execute(session, sdb_buffer_text(&sql), &rows, &error);
-    if (status == SCN_UNSUPPORTED || (status != SCN_OK && strstr(error.message, "stack overflow"))) return false;
+    if (status == SCN_UNSUPPORTED || (status != SCN_OK && strstr(error.message, "stack overflow")))
+        return false;
     if (status != SCN_OK) fail_msg("%s: %s", sdb_buffer_text(&sql), error.message);
     *out_found = 0;
-    for (const scn_value *row; (status = scn_rows_next(rows, &row, NULL)) == SCN_OK;) *out_found |= bit(node_of((scn_id)row->integer));
+    for (const scn_value *row; (status = scn_rows_next(rows, &row, NULL)) == SCN_OK;)
+        *out_found |= bit(node_of((scn_id)row->integer));
     assert_status(status, SCN_DONE);
     scn_rows_close(rows);
     return true;
@@ -362,7 +406,7 @@ static const char SQL_PREAMBLE[] =
     "UNION ALL VALUES (-1, -1, '', 0, NULL, NULL), (-2, -2, '', 0, NULL, NULL)), "
     "link(below, above, hops) AS MATERIALIZED (SELECT id, up, id > 0 FROM e UNION ALL "
     "SELECT below, up, hops + 1 FROM link JOIN e ON id = above WHERE above > 0) "
-    "SELECT found.id FROM e e0, e found WHERE found.id > 0 AND e0.id = ";
+    "SELECT id FROM (";
 
 static uint64_t compared, nonempty, compared_with_sql;
 
@@ -370,14 +414,15 @@ static void compare_one(scn_txn *txn) {
     size_t current = pick(3) ? any_entity() : 0;
     text.size = sql.size = 0;
     alias_count = 0;
-    SQL("%s%" PRId64 " AND found.id IN (", SQL_PREAMBLE, current ? (int64_t)nodes[current].id : -1);
-    uint64_t wanted = selector((int)pick(3), 0).from[current] >> FORESTS << FORESTS, found;
-    SQL(")");
+    SQL("%s", SQL_PREAMBLE);
+    uint64_t wanted = selector((int)pick(3)).from[current] >> FORESTS << FORESTS, found;
+    SQL(") WHERE id > 0 AND start = %" PRId64, current ? (int64_t)nodes[current].id : -1);
     scn_query *query = prepare(sdb_buffer_text(&text));
     expect_same(by_cursor(txn, query, current, false), wanted, "a cursor", current);
     expect_same(by_cursor(txn, query, current, true), wanted, "a cursor in tree order", current);
-    if (!pick(3)) expect_same(one_by_one(txn, query, current), wanted, "matching candidates", current);
-    if (text.size < 150 && by_sql(&found)) {
+    if (!pick(3))
+        expect_same(one_by_one(txn, query, current), wanted, "matching candidates", current);
+    if (by_sql(&found)) {
         expect_same(found, wanted, "SQL", current);
         compared_with_sql++;
     }
@@ -398,7 +443,8 @@ static void three_evaluations_agree(void **unused) {
         scn_txn_abort(txn);
         close_session(unused);
     }
-    print_message("%" PRIu64 " selectors, %" PRIu64 " with matches, %" PRIu64 " also as SQL\n", compared, nonempty, compared_with_sql);
+    print_message("%" PRIu64 " selectors, %" PRIu64 " with matches, %" PRIu64 " also as SQL\n",
+                  compared, nonempty, compared_with_sql);
     assert_true(nonempty > compared / 5);
     sdb_buffer_free(&text);
     sdb_buffer_free(&sql);

@@ -59,7 +59,8 @@ static void distance_and_inside_work_in_world_space(void **state) {
     assert_names("[distance(/Player) > 10 and #enemy]", "Goblin");
     assert_names("[distance([0, 0, 10]) < 1]", "Room1 Chest Key");
     assert_names("[inside([0.5, -1, 9], [1, 1, 10])]", "Goblin");
-    assert_rows("find #loot select distance(#enemy), distance(/nobody), distance(./..)", "1.0|null|0.0");
+    assert_rows("find #loot select distance(#enemy), distance(/nobody), distance(./..)",
+                "1.0|null|0.0");
 }
 
 static void the_spatial_index_agrees_with_testing_each_entity(void **state) {
@@ -67,11 +68,12 @@ static void the_spatial_index_agrees_with_testing_each_entity(void **state) {
     create_many("Field", "Stone", 3000, false);
     run("add //Stone Transform { position: [id() % 50, 0, id() / 50] }");
     assert_contains(run("explain find [distance(@500) < 5]"), "spatial index");
-    assert_rows("count [distance(@500) < 5]", "39");
+    assert_rows("count //Stone[distance(@500) < 5]", "39");
     assert_rows("count [distance(@500) < 5] except [distance(@500) + 0 < 5]", "0");
     assert_rows("count [distance(@500) <= 5 and distance(@500) + 0 = 5]", "7");
     assert_rows("count //Stone[inside([1, 0, 1], [3, 0, 4])]", "12");
-    assert_rows("find //Stone select max(distance(//Stone[Transform.position.x < 10]))", "40.01249804748511");
+    assert_rows("find //Stone select max(distance(//Stone[Transform.position.x < 10]))",
+                "40.01249804748511");
 }
 
 static void set_operators_go_left_to_right(void **state) {
@@ -85,12 +87,16 @@ static void set_operators_go_left_to_right(void **state) {
 
 static void each_locator_matches_exactly_its_entity(void **state) {
     (void)state;
-    static const char *const names[] = {"Cube.001", "Door (1)", "a/b", "..", ".", "", "\xF0\x9F\x98\x80", "twin", "twin",
-        "--x", "1", "union", "*", "a?", "@1", "a\nb\"\\", "x-", "#t", "$p", "~", "a;b", "...", "\xEF\xBB\xBF", "it's"};
+    static const char *const names[] = {
+        "Cube.001", "Door (1)",     "a/b", "..", ".",     "",  "\xF0\x9F\x98\x80",
+        "twin",     "twin",         "--x", "1",  "union", "*", "a?",
+        "@1",       "a\nb\"\\",     "x-",  "#t", "$p",    "~", "a;b",
+        "...",      "\xEF\xBB\xBF", "it's"};
     scn_txn *txn = scene_write(db);
     for (size_t at = 0; at < COUNT_OF(names); at++) {
         scn_id root = scene_entity(txn, at % 2 ? SCN_SHELF : SCN_SCENE, names[at]);
-        for (size_t child = 0; child < COUNT_OF(names); child++) scene_entity(txn, root, names[child]);
+        for (size_t child = 0; child < COUNT_OF(names); child++)
+            scene_entity(txn, root, names[child]);
     }
     for (scn_id id = 1, found; id <= COUNT_OF(names) * (COUNT_OF(names) + 1); id++) {
         char locator[100];
@@ -110,11 +116,16 @@ static void parameters_stand_for_values_entities_and_names(void **state) {
     assert_int_equal(scn_query_parameters(query, names, 4), 4);
     assert_string_equal(names[2], "limit");
     scn_value rooms[] = {{SCN_KIND_ENTITY, 2}, {SCN_KIND_INT, 6}};
-    assert_ok(scn_query_bind(query, "rooms", &(scn_value){SCN_KIND_LIST, .data = rooms, .size = 2}, NULL));
-    assert_ok(scn_query_bind(query, "name", &(scn_value){SCN_KIND_STRING, .data = "Ogre", .size = 4}, NULL));
-    assert_ok(scn_query_bind(query, "tag", &(scn_value){SCN_KIND_STRING, .data = "enemy", .size = 5}, NULL));
+    assert_ok(scn_query_bind(query, "rooms", &(scn_value){SCN_KIND_LIST, .data = rooms, .size = 2},
+                             NULL));
+    assert_ok(scn_query_bind(query, "name",
+                             &(scn_value){SCN_KIND_STRING, .data = "Ogre", .size = 4}, NULL));
+    assert_ok(scn_query_bind(query, "tag",
+                             &(scn_value){SCN_KIND_STRING, .data = "enemy", .size = 5}, NULL));
     assert_status(scn_query_bind(query, "other", rooms, NULL), SCN_NOT_FOUND);
-    assert_status(scn_query_bind(query, "tag", &(scn_value){SCN_KIND_STRING, .data = "\xFF", .size = 1}, NULL), SCN_INVALID);
+    assert_status(scn_query_bind(query, "tag",
+                                 &(scn_value){SCN_KIND_STRING, .data = "\xFF", .size = 1}, NULL),
+                  SCN_INVALID);
     assert_status(scn_session_run(session, query, NULL, NULL), SCN_INVALID);
     scn_rows *rows[2];
     for (int64_t at = 0; at < 2; at++) {

@@ -5,7 +5,8 @@ static const char *first_statement(const char *text) {
     static char found[100];
     scn_statement_span span;
     if (!scn_statement_split(text, &span)) return "(none)";
-    snprintf(found, sizeof found, "%.*s%s", (int)span.length, text + span.start, span.finished ? "" : "...");
+    snprintf(found, sizeof found, "%.*s%s", (int)span.length, text + span.start,
+             span.finished ? "" : "...");
     return found;
 }
 
@@ -28,7 +29,8 @@ static void statements_end_where_nothing_is_open(void **state) {
         {"sql select (\n", "sql select (..."},
         {" -- only a comment", "(none)"},
     };
-    for (size_t at = 0; at < COUNT_OF(cases); at++) assert_string_equal(first_statement(cases[at][0]), cases[at][1]);
+    for (size_t at = 0; at < COUNT_OF(cases); at++)
+        assert_string_equal(first_statement(cases[at][0]), cases[at][1]);
     assert_true(scn_statement_is_finished("find /a; count /b\n"));
     assert_false(scn_statement_is_finished("find /a; count [\n"));
 }
