@@ -4,6 +4,7 @@
 #include "scenedb.h"
 #include "storage/platform/platform.h"
 #include "storage/support/text.h"
+#include "tests/faults/readings.h"
 #include "tests/support/folder.h"
 
 /* ---- A small game ---- */
@@ -85,7 +86,7 @@ static scn_db_options options_of(const trial *run) {
                             .max_file_size = run->max_file_size};
 }
 
-static scn_status need_db(trial *run) {
+scn_status trial_open(trial *run) {
     scn_db_options options = options_of(run);
     return run->db ? SCN_OK : scn_db_open(run->path, &options, &run->db, &run->error);
 }
@@ -93,7 +94,7 @@ static scn_status need_db(trial *run) {
 static scn_status write_with(trial *run, scn_status (*work)(scn_txn *txn, unsigned number),
                              unsigned number) {
     scn_txn *txn;
-    SDB_TRY(need_db(run));
+    SDB_TRY(trial_open(run));
     SDB_TRY(scn_txn_begin_write(run->db, NULL, &txn, &run->error));
     scn_status status = work(txn, number);
     if (status == SCN_OK) return scn_txn_commit(txn, NULL, &run->error);
@@ -124,7 +125,7 @@ static scn_status step_statements(trial *run, unsigned number) {
         "commit",
         "destroy tree /Room1 with groups unlink"};
     scn_session *session;
-    SDB_TRY(need_db(run));
+    SDB_TRY(trial_open(run));
     SDB_TRY(scn_session_open(run->db, NULL, &session, &run->error));
     scn_status status = scn_session_execute(session, scripts[number - 1], NULL, &run->error);
     scn_session_close(session);
@@ -157,7 +158,7 @@ static scn_status step_batch(trial *run, unsigned number) {
     scn_batch *batch = NULL;
     scn_committer *committer = NULL;
     scn_ticket *ticket = NULL;
-    SDB_TRY(need_db(run));
+    SDB_TRY(trial_open(run));
     SDB_TRY(scn_batch_create(NULL, &batch, &run->error));
     record_world(batch, number);
     scn_status status = scn_committer_open(run->db, NULL, &committer, &run->error);
@@ -179,7 +180,7 @@ static scn_status step_save(trial *run, unsigned number) {
 }
 
 static scn_status step_restore(trial *run, unsigned number) {
-    SDB_TRY(need_db(run));
+    SDB_TRY(trial_open(run));
     return scn_db_restore(run->db, source("save", number), NULL, NULL, &run->error);
 }
 
@@ -198,37 +199,6 @@ static scn_status step_migration(trial *run, unsigned number) {
     options.migration_count = 2 * (size_t)number;
     trial_end(run);
     return scn_db_open(run->path, &options, &run->db, &run->error);
-}
-
-static scn_status read_rows(trial *run, scn_txn *txn, const char *statement) {
-    scn_rows *rows;
-    const scn_value *values;
-    scn_status status = scn_txn_execute(txn, statement, &rows);
-    if (status != SCN_OK) {
-        run->error = *scn_txn_error(txn);
-        return status;
-    }
-    size_t count = 0;
-    while ((status = scn_rows_next(rows, &values, &run->error)) == SCN_OK) count++;
-    scn_rows_close(rows);
-    assert_true(status != SCN_DONE || count == 2);
-    return status == SCN_DONE ? SCN_OK : status;
-}
-
-static scn_status step_reads(trial *run, unsigned number) {
-    (void)number;
-    scn_txn *txn;
-    SDB_TRY(scn_peek(run->path, NULL, &txn, &run->error));
-    scn_status status = read_rows(run, txn, "meta");
-    scn_txn_abort(txn);
-    SDB_TRY(status);
-    SDB_TRY(need_db(run));
-    SDB_TRY(scn_txn_begin_read(run->db, &txn, &run->error));
-    status = read_rows(run, txn,
-                       "find //*[#enemy and Creature.hp > 2] select name(), tags(), world(), "
-                       "Creature.notes, Creature.hp as hp order by hp desc limit 2");
-    scn_txn_abort(txn);
-    return status == SCN_OK ? scn_db_check(run->db, NULL, &run->error) : status;
 }
 
 /* ---- Starting files and fingerprints ---- */
@@ -340,7 +310,7 @@ static void record_fingerprints(operation *what) {
         assert_int_equal(what->fingerprints[number] == what->fingerprints[number - 1],
                          what->reads_only);
     }
-    assert_ok(need_db(&run));
+    assert_ok(trial_open(&run));
     if (scn_db_check(run.db, NULL, &run.error) != SCN_OK) fail_msg("%s", run.error.message);
     trial_end(&run);
 }
@@ -354,7 +324,10 @@ static operation all[] = {
     {"restore", step_restore, 3},
     {"migration", step_migration, 2},
     {"reads", step_reads, 1, .reads_only = true},
-    {"import", step_import, 3},
+    {"following", step_following, 1, .reads_only = true},
+    {"import", step_import, 3, .left_out = !WITH_FORMATS},
+    {"export", step_export, 1, .reads_only = true, .left_out = !WITH_FORMATS},
+    {"sql", step_sql, 1, .reads_only = true, .left_out = !WITH_SQL},
 };
 
 const operation *operation_named(const char *name) {
@@ -367,7 +340,7 @@ const operation *operation_named(const char *name) {
 const operation *next_operation(const operation *after) {
     const char *wanted = getenv("SCENEDB_OPERATIONS");
     for (const operation *next = after ? after + 1 : all; next < all + COUNT_OF(all); next++) {
-        if (next->step == step_import && !WITH_FORMATS) continue;
+        if (next->left_out) continue;
         if (!wanted || strstr(wanted, next->name)) return operation_named(next->name);
     }
     return NULL;

@@ -27,6 +27,7 @@ typedef struct operation {
     unsigned steps;
     bool renames; /* the file is replaced rather than committed to */
     bool reads_only;
+    bool left_out; /* of this build */
     uint64_t fingerprints[MOST_STEPS + 1];
 } operation;
 
@@ -36,6 +37,7 @@ const operation *operation_named(const char *name);
 
 /* Empties the folder, and puts the starting files there. */
 trial trial_begin(const operation *what, const char *folder);
+scn_status trial_open(trial *run);
 void trial_end(trial *run);
 
 /* The game's own file, after a few commits that left it with free pages and a log. */

@@ -1,7 +1,8 @@
 /* The first allocation, write or sync of each step fails, then the second, until none is left. Each
- * gives a status and all or nothing, and leaks no descriptor. LeakSanitizer watches the memory. */
+ * gives a status and all or nothing, works when tried again, and leaks no descriptor.
+ * LeakSanitizer watches the memory. */
 #include "tests/faults/intercept.h"
-#include "tests/faults/operations.h"
+#include "tests/faults/readings.h"
 
 #include "tests/support/folder.h"
 
@@ -59,10 +60,14 @@ static bool fail_once(const fault *kind, const operation *what, unsigned step, u
     kind->arm(nth, kind->and_later);
     scn_status status = what->step(&run, step);
     bool fired = kind->disarm();
-    if (status != SCN_OK && (!fired || status != kind->status || run.error.status != status))
+    /* SQLite calls any failed sync an I/O error. */
+    bool fits = status == kind->status ||
+                (what->step == step_sql && kind->status == SCN_DISK_FULL && status == SCN_IO);
+    if (status != SCN_OK && (!fired || !fits || run.error.status != status))
         fail_msg("%s %u, %s %lu: %s: %s", what->name, step, kind->name, nth,
                  scn_status_name(status), run.error.message);
-    trial_end(&run);
+    /* After a failed write of its header, a file has to be opened again. */
+    if (kind->status != SCN_NO_MEMORY) trial_end(&run);
 
     int done = steps_done(what, run.path, &run.error);
     int expected = (int)step - (status != SCN_OK || what->reads_only);
@@ -70,7 +75,9 @@ static bool fail_once(const fault *kind, const operation *what, unsigned step, u
     if (done != expected && !(what->renames && done == (int)step))
         fail_msg("%s %u, %s %lu: %s with %d steps done (%s)", what->name, step, kind->name, nth,
                  scn_status_name(status), done, run.error.message);
-    assert_in_range(count_files(folder), 0, 1);
+    if (status != SCN_OK && done < (int)step) assert_ok(what->step(&run, step));
+    trial_end(&run);
+    assert_int_equal(count_files(folder), 1);
     assert_int_equal(count_descriptors(), descriptors);
     return fired;
 }
@@ -92,9 +99,9 @@ static void sweep(void **state) {
 
 int main(void) {
     static fault faults[] = {
-        {"one allocation", fail_allocation, stop_failing_allocations, SCN_NO_MEMORY, false, 61},
+        {"one allocation", fail_allocation, stop_failing_allocations, SCN_NO_MEMORY, false, 101},
         {"all later allocations", fail_allocation, stop_failing_allocations, SCN_NO_MEMORY, true,
-         149},
+         211},
         {"one write or sync", break_disk, mend_disk, SCN_IO, false, 11},
         {"all later writes and syncs", fill_disk, mend_disk, SCN_DISK_FULL, true, 11},
     };
