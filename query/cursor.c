@@ -1,4 +1,5 @@
 /* Cursors: a stream of matches, and their components in the caller's layouts. */
+#include "db/layout.h"
 #include "query/match.h"
 #include "query/prepared.h"
 #include "query/stream.h"
@@ -21,6 +22,7 @@ typedef struct fetched {
 struct scn_cursor {
     sdb_exec exec;
     sdb_stream stream;
+    bool ascending;
     fetched *fetches;
     size_t fetch_count;
     size_t capacity; /* of a batch that is copied */
@@ -79,6 +81,7 @@ scn_status scn_cursor_open(scn_txn *txn, const scn_query *selector,
     sdb_exec *exec = &cursor->exec;
     sdb_exec_begin(exec, txn, selector, chosen.current);
     sdb_plan_options plan = {.current = exec->current};
+    cursor->ascending = !chosen.tree_order;
     prepare_fetches(cursor, &chosen, &plan);
     if (sdb_stream_open(&cursor->stream, exec, exec->program->statement.subject, &plan,
                         chosen.tree_order, UINT64_MAX) &&
@@ -111,7 +114,7 @@ static size_t run_length(const scn_id *ids, size_t count, bool ascending) {
 
 /* Points into the file for as many of the first ids as allow it, and returns how many. */
 static size_t view(scn_cursor *cursor, const scn_id *ids, size_t count) {
-    count = run_length(ids, count, cursor->stream.mode == SDB_STREAM_BY_ID);
+    count = run_length(ids, count, cursor->ascending);
     if (count < WORTH_VIEWING) return 0;
     for (size_t at = 0; at < cursor->fetch_count && count; at++) {
         const scn_fetch *fetch = &cursor->fetches[at].fetch;
@@ -121,6 +124,26 @@ static size_t view(scn_cursor *cursor, const scn_id *ids, size_t count) {
         if (!cursor->components[at]) return 0;
     }
     return count;
+}
+
+/* For ids in order and a struct that equals the stored row, whole words of rows move at once. */
+static bool gather(scn_cursor *cursor, const fetched *next, const scn_id *ids, size_t count) {
+    scn_txn *txn = cursor->exec.txn;
+    const sdb_binding *binding;
+    if (!cursor->ascending || next->fetch.optional ||
+        sdb_layout_bind(txn, next->fetch.layout, &binding) != SCN_OK || !binding->identical)
+        return false;
+    for (size_t at = 0; at < count;) {
+        uint8_t *out = (uint8_t *)next->structs + at * next->size;
+        sdb_chunk chunk = {.number = ids[at] / SDB_CHUNK_IDS};
+        while (at < count && ids[at] / SDB_CHUNK_IDS == chunk.number) {
+            uint64_t word = ids[at] / 64, bits = 0;
+            for (; at < count && ids[at] / 64 == word; at++) bits |= sdb_bit(ids[at]);
+            chunk.words[word % SDB_CHUNK_WORDS] = bits;
+        }
+        sdb_column_gather(&txn->store, binding->type->rows, &chunk, 0, next->size, out, next->size);
+    }
+    return true;
 }
 
 static void copy(scn_cursor *cursor, const scn_id *ids, size_t count) {
@@ -134,8 +157,9 @@ static void copy(scn_cursor *cursor, const scn_id *ids, size_t count) {
             if (next->fetch.optional)
                 next->flags = (bool *)next->structs + cursor->capacity * next->size;
         }
-        exec->status = sdb_component_read(exec->txn, next->fetch.layout, ids, count, next->structs,
-                                          next->flags, sdb_scratch(exec));
+        if (!gather(cursor, next, ids, count))
+            exec->status = sdb_component_read(exec->txn, next->fetch.layout, ids, count,
+                                              next->structs, next->flags, sdb_scratch(exec));
         cursor->components[at] = next->structs;
         cursor->present[at] = next->flags;
     }

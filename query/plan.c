@@ -86,10 +86,13 @@ static void add_tag(sdb_plan *plan, sdb_node *all, const sdb_expr *expr, bool wa
         add_stored(plan, all, sdb_tag_set(tag->tags[0]), "tag", NULL, wanted);
         return;
     }
-    sdb_node *family = tag->tag_count ? new_node(plan, SDB_NODE_FOLD)
-                                      : ids_node(plan, &NOBODY, "unknown tag", expr->at);
-    for (size_t at = 0; at < tag->tag_count; at++)
-        add_child(family, sdb_plan_stored(plan, sdb_tag_set(tag->tags[at]), "tag", NULL));
+    sdb_node *family = new_node(plan, SDB_NODE_FOLD);
+    for (size_t at = 0; at < tag->tag_count; at++) {
+        uint64_t set = sdb_tag_set(tag->tags[at]);
+        if (sdb_bitmap_chunk_count(&plan->exec->txn->store, set))
+            add_child(family, sdb_plan_stored(plan, set, "tag", NULL));
+    }
+    if (!family->first) family = ids_node(plan, &NOBODY, "unused tag", expr->at);
     add_child(all, family)->negated = !wanted;
 }
 
