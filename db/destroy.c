@@ -126,10 +126,9 @@ static void leave_parents(scn_txn *txn, const sdb_idset *set, const sdb_chunk *c
 /* Every flag, tag and component is a set, and so is being alive. */
 static void leave_sets(scn_txn *txn, const sdb_chunk *chunk) {
     sdb_ids sets = {0};
-    for (size_t word = 0; word < SDB_CHUNK_WORDS; word++) {
-        if (chunk->words[word])
-            sdb_bitmap_sets_near(&txn->store, sdb_chunk_word_id(chunk, word), &sets);
-    }
+    for (scn_id id = sdb_chunk_next(chunk, 0); id;
+         id = sdb_chunk_next(chunk, id | (SDB_NEAR_IDS - 1)))
+        sdb_bitmap_sets_near(&txn->store, id, &sets);
     sdb_ids_sort(&sets);
     for (size_t at = 0; at < sets.count; at++) {
         uint64_t set = sets.items[at];

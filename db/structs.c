@@ -62,6 +62,44 @@ static scn_status read_struct(transfer *work, scn_id id, bool found, const uint8
     return SCN_OK;
 }
 
+/* Whether every member is a copy of bytes in the row, as for a struct with just the position. */
+static bool is_slice_of_row(const transfer *work) {
+    for (size_t at = 0; at < work->layout->desc.field_count; at++) {
+        const sdb_field *stored = work->binding->fields[at];
+        if (!stored || !stored->size || stored->type == SCN_BOOL ||
+            stored->type != work->layout->shape->fields[at].type)
+            return false;
+    }
+    return true;
+}
+
+static inline void copy_strided(uint8_t *to, size_t to_stride, const uint8_t *from,
+                                size_t from_stride, size_t size, size_t count) {
+    for (size_t at = 0; at < count; at++)
+        memcpy(to + at * to_stride, from + at * from_stride, size);
+}
+
+/* Reads as many of the first ids as count up and have their rows side by side. */
+static size_t read_neighbours(transfer *work, const scn_id *ids, size_t count, uint8_t *out) {
+    enum { FEWEST = 8 };
+    if (count < FEWEST || ids[FEWEST - 1] != ids[0] + FEWEST - 1) return 0;
+    sdb_column column = work->binding->type->rows;
+    const uint8_t *rows = sdb_column_view(&work->txn->store, column, ids[0], &count);
+    size_t taken = 0, stride = work->layout->desc.size;
+    while (rows && taken < count && ids[taken] == ids[0] + taken) taken++;
+    for (size_t at = 0; taken && at < work->layout->desc.field_count; at++) {
+        const sdb_field *stored = work->binding->fields[at];
+        uint8_t *to = out + work->layout->desc.fields[at].offset;
+        const uint8_t *from = rows + stored->offset;
+        switch (stored->size) { /* a constant size compiles to moves */
+        case 4: copy_strided(to, stride, from, column.width, 4, taken); break;
+        case 12: copy_strided(to, stride, from, column.width, 12, taken); break;
+        default: copy_strided(to, stride, from, column.width, stored->size, taken);
+        }
+    }
+    return taken;
+}
+
 static scn_status read_structs(transfer *work, const scn_id *ids, size_t count, uint8_t *out,
                                bool *out_found) {
     scn_txn *txn = work->txn;
@@ -69,7 +107,16 @@ static scn_status read_structs(transfer *work, const scn_id *ids, size_t count, 
     const sdb_type *type = work->binding->type;
     size_t size = work->layout->desc.size;
     sdb_run run = {0};
+    bool sliced =
+        size && type && type->rows.width && !work->binding->identical && is_slice_of_row(work);
     for (size_t at = 0; at < count; at++) {
+        size_t taken =
+            sliced && at ? read_neighbours(work, ids + at, count - at, out + at * size) : 0;
+        if (taken) {
+            if (out_found) memset(out_found + at, true, taken);
+            at += taken - 1;
+            continue;
+        }
         const void *row = NULL;
         if (type && type->rows.width) {
             if (!at || ids[at] - run.first >= type->rows.run)

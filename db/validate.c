@@ -38,7 +38,7 @@ static bool is_known_set(const scn_txn *txn, uint64_t set) {
 }
 
 /* What is stored under the 64 ids from `first`, of which `alive` are. */
-static void validate_word(scn_txn *txn, scn_id first, uint64_t alive, sdb_ids *sets) {
+static void validate_word(scn_txn *txn, scn_id first, uint64_t alive) {
     static const sdb_column_number columns[] = {
         SDB_COLUMN_NAMES, SDB_COLUMN_CHILDREN,     SDB_COLUMN_WIDE_CHILDREN, SDB_COLUMN_WIDE_NAMES,
         SDB_COLUMN_KEYS,  SDB_COLUMN_GROUP_OWNERS, SDB_COLUMN_TAG_INSTANCES};
@@ -48,12 +48,16 @@ static void validate_word(scn_txn *txn, scn_id first, uint64_t alive, sdb_ids *s
     for (size_t at = 0; at < SDB_COUNT(columns); at++)
         stray |= sdb_blobs_present(store, columns[at], first) & ~alive;
     if (stray) complain(txn, first + sdb_lowest_bit(stray), "has data that it should have lost");
+}
+
+static void validate_sets_near(scn_txn *txn, scn_id first, sdb_ids *sets) {
     sets->count = 0;
-    sdb_bitmap_sets_near(store, first, sets);
+    sdb_bitmap_sets_near(&txn->store, first, sets);
     for (size_t at = 0; at < sets->count; at++) {
-        if (!is_known_set(txn, sets->items[at]) ||
-            !sdb_bitmap_word(store, sets->items[at], first) ||
-            (at && sets->items[at] <= sets->items[at - 1]))
+        uint64_t set = sets->items[at], members = 0;
+        for (scn_id id = first; is_known_set(txn, set) && id < first + SDB_NEAR_IDS; id += 64)
+            members |= sdb_bitmap_word(&txn->store, set, id);
+        if (!members || (at && set <= sets->items[at - 1]))
             complain(txn, first, "and its neighbours are listed in a set that they are not in");
     }
 }
@@ -81,7 +85,9 @@ static void validate_sets(scn_txn *txn) {
     SDB_EACH_CHUNK(&txn->store, SDB_SET_ALIVE, &alive) {
         validate_rows(txn, sdb_links(), SDB_SET_ALIVE, &alive);
         for (size_t word = 0; word < SDB_CHUNK_WORDS; word++)
-            validate_word(txn, sdb_chunk_word_id(&alive, word), alive.words[word], &sets);
+            validate_word(txn, sdb_chunk_word_id(&alive, word), alive.words[word]);
+        for (size_t word = 0; word < SDB_CHUNK_WORDS; word += SDB_NEAR_IDS / 64)
+            validate_sets_near(txn, sdb_chunk_word_id(&alive, word), &sets);
     }
     sdb_ids_free(&sets);
 }

@@ -21,7 +21,7 @@ static sdb_pairs chunks_of(sdb_store *store, uint64_t set) {
 
 /* (set, 0) */
 static sdb_pairs sets_near(sdb_store *store, uint64_t id) {
-    return (sdb_pairs){store, SETS_COLUMN, id / 64};
+    return (sdb_pairs){store, SETS_COLUMN, id / SDB_NEAR_IDS};
 }
 
 static void report_damage(sdb_store *store, uint64_t set, uint64_t number) {
@@ -91,8 +91,10 @@ uint64_t sdb_bitmap_put(sdb_store *store, uint64_t set, uint64_t id, uint64_t bi
     if (word == old) return 0;
     sdb_words_put(store, key, record, id, word);
     if (!old || !word) {
-        index_put(sets_near(store, id), set, member);
-        if (!(record.mask & ~sdb_bit(id / 64))) index_put(chunks_of(store, set), key.index, member);
+        uint64_t others = record.mask & ~sdb_bit(id / 64);
+        uint64_t near = sdb_bit_span(id / SDB_NEAR_IDS * (SDB_NEAR_IDS / 64), SDB_NEAR_IDS / 64);
+        if (!(others & near)) index_put(sets_near(store, id), set, member);
+        if (!others) index_put(chunks_of(store, set), key.index, member);
     }
     return word ^ old;
 }

@@ -1,10 +1,13 @@
 /* Stored sets of ids, each named by a number below 2^56. A record holds the nonzero words of one
- * chunk. Two indexes go with them: a set's chunks, and the sets that occur in a word of ids. */
+ * chunk. Two indexes go with them: a set's chunks, and the sets that occur near an id. */
 #ifndef SDB_BITMAP_H
 #define SDB_BITMAP_H
 
 #include "storage/store.h"
 #include "storage/support/idset.h"
+
+/* Fewer would make the second index larger than a dense set; more, its answers vaguer. */
+enum { SDB_NEAR_IDS = 256 };
 
 /* The word that holds the id's bit. */
 uint64_t sdb_bitmap_word(sdb_store *store, uint64_t set, uint64_t id);
@@ -31,7 +34,7 @@ bool sdb_bitmap_seek(sdb_store *store, uint64_t set, uint64_t number, sdb_chunk 
 uint64_t sdb_bitmap_chunk_count(sdb_store *store, uint64_t set);
 uint64_t sdb_bitmap_count(sdb_store *store, uint64_t set);
 
-/* Appends, in order, the sets that hold any of the 64 ids that share a word with `id`. */
+/* Appends, in order, the sets that hold any of the SDB_NEAR_IDS ids around `id`. */
 void sdb_bitmap_sets_near(sdb_store *store, uint64_t id, sdb_ids *out_sets);
 
 /* Sets or clears `bits` in the word that holds `id`. Returns the bits that changed. */

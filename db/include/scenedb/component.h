@@ -73,7 +73,8 @@ typedef struct scn_layout_desc {
 typedef struct scn_layout scn_layout;
 
 /** Copies the description. End with scn_layout_destroy; whatever was given the layout keeps it for
- *  as long as it needs to. Fails with SCN_INVALID or SCN_LIMIT. */
+ *  as long as it needs to. Fails with SCN_INVALID, SCN_LIMIT, or SCN_EXISTS for names that collide.
+ */
 SCN_API scn_status scn_layout_create(const scn_layout_desc *desc, scn_layout **out_layout,
                                      scn_error *error);
 SCN_API void scn_layout_destroy(scn_layout *layout);
