@@ -44,10 +44,7 @@ static void remove_if_unwritten(scn_db *db) {
                                  .expected_revision = 0};
     scn_txn *txn = NULL;
     if (scn_txn_begin_write(db, &options, &txn, NULL) != SCN_OK) return;
-    text lock = {0};
-    text_printf(&lock, "%s-lock", scn_db_path(db));
-    if (unlink(scn_db_path(db)) == 0) unlink(lock.data);
-    text_free(&lock);
+    unlink(scn_db_path(db));
     scn_txn_abort(txn);
 }
 

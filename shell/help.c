@@ -88,15 +88,28 @@ static const char *nearest_topic(const char *typed, bool with_guides) {
     return nearest;
 }
 
+static const char *topic_that_mentions(const char *word) {
+    for (const topic *t = topics; t < topics + topic_count; t++)
+        if (strstr(t->usage, word) || (t->details && strstr(t->details, word)) ||
+            (t->examples && strstr(t->examples, word)))
+            return t->name;
+    return NULL;
+}
+
+static bool refuse_topic(call *c, const argument *asked) {
+    const char *word = asked->word.data, *meant = nearest_topic(word, true);
+    if (!meant) meant = topic_that_mentions(word);
+    if (!meant)
+        return fail_at(c, asked->offset, asked->length,
+                       "there is no topic \"%s\"; `help` lists them", word);
+    return fail_at(c, asked->offset, asked->length,
+                   "there is no topic \"%s\"; did you mean \"%s\"?", word, meant);
+}
+
 bool command_help(call *c) {
     const argument *asked = &c->arguments[0];
     const topic *t = asked->given ? find_topic(asked->word.data, asked->word.size) : NULL;
-    if (asked->given && !t) {
-        const char *meant = nearest_topic(asked->word.data, true);
-        return fail_at(c, asked->offset, asked->length, "there is no help on \"%s\"; %s%s%s",
-                       asked->word.data, meant ? "did you mean \"" : "`help` lists the topics",
-                       meant ? meant : "", meant ? "\"?" : "");
-    }
+    if (asked->given && !t) return refuse_topic(c, asked);
     if (!for_people(c))
         list_topics(c, t ? t : topics, t ? 1 : topic_count);
     else if (t)
@@ -124,6 +137,8 @@ static const char *advice_for(const char *word) {
         {".dump", "`export FILE.jsonl` writes a dump"},
         {".backup", "`save FILE` writes a copy"},
         {".output", "`.once FILE` sends the next result to a file"},
+        {".bail", "a script always stops at its first error"},
+        {".headers", "results always have their column names"},
         {".open", "start scenedb again with the other file"},
         {".q", "`.quit` or Ctrl-D leaves"}};
     for (size_t i = 0; i < COUNT_OF(habits); i++)
@@ -132,6 +147,8 @@ static const char *advice_for(const char *word) {
 }
 
 void explain_unknown_word(call *c) {
+    if (starts_with(c->statement, "# ") || starts_with(c->statement, "// "))
+        fail_at(c, 0, strcspn(c->statement, " "), "a comment starts with --");
     size_t length = first_word_length(c->statement);
     const topic *known = find_topic(c->statement, length);
     bool is_keyword = known && !is_guide(known) && c->statement[0] != '.';

@@ -41,7 +41,10 @@ static int open_draft(target *file, mode_t permissions) {
 
 bool target_open(call *c, const char *path, target *file) {
     struct stat present;
-    bool exists = stat(path, &present) == 0, is_special = exists && !S_ISREG(present.st_mode);
+    bool exists = stat(path, &present) == 0;
+    /* These may lead to a regular file that already holds earlier output. */
+    bool is_stream = starts_with(path, "/dev/std") || starts_with(path, "/dev/fd/");
+    bool is_special = exists && (is_stream || !S_ISREG(present.st_mode));
     char *resolved = is_special ? NULL : realpath(path, NULL);
     *file = (target){0};
     text_add(&file->path, resolved ? resolved : path);
@@ -50,7 +53,7 @@ bool target_open(call *c, const char *path, target *file) {
     bool refused = exists && !is_special && belongs_to_database(file->path.data);
     int fd = refused ? -1
              : is_special
-                 ? open(path, O_WRONLY)
+                 ? open(path, O_WRONLY | O_APPEND)
                  : open_draft(file, exists ? present.st_mode & 0777 : default_permissions());
     if (fd >= 0) {
         file->out = output_open(fd);

@@ -111,6 +111,8 @@ static void once_takes_one_result_and_spares_databases(void **state) {
     assert_int_equal(run(DB, ".once café.csv", "find [Nothing]").status, 1);
     assert_string_equal(contents_of("café.csv"), "count\n6\n");
 
+    assert_string_equal(people("pwd", ".once /dev/stdout", "check"), "/\nok\n");
+
     assert_int_equal(symlink(DB, "link"), 0);
     assert_contains(run(DB, ".once link", "tree").err, "not overwritten");
     assert_contains(run(DB, ".once " DB "-lock", "tree").err, "not overwritten");
@@ -132,6 +134,8 @@ static void mistakes_are_shown_the_way(void **state) {
         {"FIND //*", "did you mean \"find\"?"},
         {".mdoe csv", "did you mean \".mode\"?"},
         {".tables", "`schema` lists"},
+        {"# a note", "a comment starts with --"},
+        {"help union", "did you mean \"selectors\"?"},
         {"help tre", "did you mean \"tree\"?"},
         {"tree /Level depth x",
          "expected a whole number\n  tree /Level depth x\n                    ^\n"},
