@@ -12,8 +12,10 @@ bool command_mode(call *c) {
     const argument *name = &c->arguments[0], *raw = &c->arguments[1];
     mode chosen = sh->mode;
     if (!name->given) {
-        text_printf(&c->note, "%s%s", mode_name(chosen),
-                    chosen == MODE_CSV && sh->raw_csv ? " raw" : "");
+        static const column columns[] = {{"mode"}};
+        const char *current = sh->raw_csv ? "csv raw" : mode_name(chosen);
+        scn_value value = string_value(current);
+        print_answer(c, current, columns, &value, 1);
         return true;
     }
     mode_from_name(name->word.data, &chosen);

@@ -39,6 +39,21 @@ static void print_caret(const char *statement, size_t offset, size_t length) {
     text_free(&excerpt);
 }
 
+/* Word processors and web pages put these in, and they are hard to see. */
+static void name_look_alikes(const char *statement) {
+    static const char *const look_alikes[][2] = {{"\u00a0", "a no-break space"},
+                                                 {"\u200b", "a zero-width space"},
+                                                 {"\u3000", "an ideographic space"},
+                                                 {"“", "a curly quote"},
+                                                 {"‘", "a curly quote"}};
+    for (size_t i = 0; i < COUNT_OF(look_alikes); i++) {
+        if (!strstr(statement, look_alikes[i][0])) continue;
+        say("note: the statement holds %s, which outside quotes is part of a name",
+            look_alikes[i][1]);
+        return;
+    }
+}
+
 void report_failure(const call *c, source_line where) {
     const scn_error *error = &c->error;
     if (error->status == SCN_OK) return;
@@ -55,6 +70,7 @@ void report_failure(const call *c, source_line where) {
     text_free(&message);
     if (placed && error->status != SCN_CANCELLED)
         print_caret(c->statement, offset, (size_t)error->length);
+    if (placed) name_look_alikes(c->statement);
 }
 
 /* ---- The library's statements ---- */

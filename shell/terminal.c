@@ -1,7 +1,7 @@
 #include "terminal.h"
 
 #include <errno.h>
-#include <inttypes.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -55,6 +55,10 @@ bool interrupted(void) { return interrupt_pending; }
 void interrupt_clear(void) { interrupt_pending = 0; }
 
 wake wait_for_input(int fd, int seconds) {
+    if (fd >= FD_SETSIZE) {
+        poll(&(struct pollfd){.fd = fd, .events = POLLIN}, 1, seconds ? seconds * 1000 : -1);
+        return interrupt_pending ? WAKE_INTERRUPTED : WAKE_READABLE;
+    }
     /* Signals arrive only inside pselect, so none slips in between the test and the sleep. */
     sigset_t signals, before;
     sigemptyset(&signals);

@@ -134,6 +134,7 @@ static void mistakes_are_shown_the_way(void **state) {
         {"FIND //*", "did you mean \"find\"?"},
         {".mdoe csv", "did you mean \".mode\"?"},
         {".tables", "`schema` lists"},
+        {"count\u00a0//*", "holds a no-break space"},
         {"# a note", "a comment starts with --"},
         {"help union", "did you mean \"selectors\"?"},
         {"help tre", "did you mean \"tree\"?"},
