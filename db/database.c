@@ -176,10 +176,8 @@ bool scn_db_is_read_only(const scn_db *db) { return !db || sdb_file_is_read_only
 scn_status scn_txn_stats(scn_txn *txn, scn_stats *stats) {
     SDB_TRY(sdb_txn_enter(txn));
     SDB_REQUIRE(txn, stats);
-    if (stats->struct_size < sizeof stats->struct_size)
-        return sdb_txn_fail(txn, SCN_MISUSE, "set struct_size to the sizeof its struct");
+    SDB_TRY(sdb_struct_size_check(stats, &txn->error));
     scn_stats known = {
-        .struct_size = stats->struct_size,
         .entities = sdb_counter_get(txn, SDB_COUNTER_ENTITIES),
         .shelved = sdb_bitmap_count(&txn->store, SDB_SET_SHELVED),
         .groups = sdb_bitmap_count(&txn->store, SDB_SET_GROUP_OWNERS),
@@ -189,6 +187,6 @@ scn_status scn_txn_stats(scn_txn *txn, scn_stats *stats) {
         .file_size = sdb_file_size(txn->db->file),
         .format_version = SDB_FORMAT_VERSION,
     };
-    memcpy(stats, &known, known.struct_size < sizeof known ? known.struct_size : sizeof known);
+    sdb_result_write(stats, &known, sizeof known);
     return sdb_txn_leave(txn, SCN_OK);
 }

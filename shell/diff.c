@@ -50,7 +50,7 @@ static void add_subject(text *line, const scn_difference *d) {
         text_add_identifier(line, d->field);
         break;
     default:
-        text_printf(line, "%s%s", scn_difference_name(d->kind), *d->subject ? " " : "");
+        text_printf(line, "%s%s", scn_difference_kind_name(d->kind), *d->subject ? " " : "");
         text_add_safe_string(line, d->subject);
     }
 }
@@ -89,7 +89,7 @@ static bool add_difference(report *r, const scn_difference *d) {
         if (r->count <= r->limit) print_difference(r, d);
         return output_step(r->call->out);
     }
-    scn_value values[] = {string_value(scn_difference_name(d->kind)),
+    scn_value values[] = {string_value(scn_difference_kind_name(d->kind)),
                           entity_value(d->entity),
                           string_or_null(d->locator),
                           string_or_null(d->subject),

@@ -42,8 +42,7 @@ scn_status scn_file_import(scn_txn *txn, const char *path, const scn_import_opti
                            scn_import_report *report) {
     SDB_TRY(sdb_txn_enter_write(txn));
     SDB_REQUIRE(txn, path);
-    if (report && report->struct_size < sizeof *report)
-        return sdb_txn_fail(txn, SCN_MISUSE, "set struct_size to the sizeof its struct");
+    SDB_TRY(sdb_struct_size_check(report, &txn->error));
     scn_import_options chosen;
     SDB_TRY(sdb_txn_leave(txn, read_options(txn, options, &chosen)));
 
@@ -54,12 +53,13 @@ scn_status scn_file_import(scn_txn *txn, const char *path, const scn_import_opti
     if (chosen.tag) builder.tag = sdb_builder_keep(&builder, chosen.tag, strlen(chosen.tag));
     scn_status status = sdb_input_open(txn, sdb_builder_keep(&builder, path, strlen(path)), &input);
     if (status == SCN_OK) status = import(&builder, &format);
-    if (report) *report = (scn_import_report){report->struct_size, format};
-    if (report && status == SCN_OK) {
-        report->entities = builder.entities;
-        report->roots = builder.roots;
-        report->warnings = builder.warnings;
+    scn_import_report known = {.format = format};
+    if (status == SCN_OK) {
+        known.entities = builder.entities;
+        known.roots = builder.roots;
+        known.warnings = builder.warnings;
     }
+    sdb_result_write(report, &known, sizeof known);
     sdb_input_close(&input);
     sdb_builder_end(&builder);
     return sdb_txn_leave_write(txn, status);

@@ -9,7 +9,7 @@ const char *scn_format_name(scn_format format) {
     return (size_t)format < SDB_COUNT(names) ? names[format] : NULL;
 }
 
-const char *scn_difference_name(scn_difference_kind kind) {
+const char *scn_difference_kind_name(scn_difference_kind kind) {
     static const char *const names[] = {
         [SCN_DIFFERENCE_CREATED] = "created",
         [SCN_DIFFERENCE_DESTROYED] = "destroyed",

@@ -3,8 +3,6 @@
 #include "db/catalog.h"
 #include "scenedb/value.h"
 
-#include <string.h>
-
 /* Listing reads all the metadata, which the view then keeps whatever happens to the file. */
 static scn_status begin(scn_db *db, bool with_metadata, scn_txn **out_txn, scn_error *error) {
     SDB_TRY(scn_txn_begin_read(db, out_txn, error));
@@ -17,22 +15,20 @@ static scn_status begin(scn_db *db, bool with_metadata, scn_txn **out_txn, scn_e
 
 static void describe(const scn_txn *txn, scn_peek_info *info) {
     scn_peek_info known = {
-        .struct_size = info->struct_size,
         .revision = txn->store.head.revision,
         .time_ms = txn->store.head.time_ms,
         .user_version = sdb_counter_get(txn, SDB_COUNTER_USER_VERSION),
         .entities = sdb_counter_get(txn, SDB_COUNTER_ENTITIES),
         .file_size = sdb_file_size(txn->db->file),
     };
-    memcpy(info, &known, known.struct_size < sizeof known ? known.struct_size : sizeof known);
+    sdb_result_write(info, &known, sizeof known);
 }
 
 scn_status scn_peek(const char *path, scn_peek_info *info, scn_txn **out_txn, scn_error *error) {
     enum { ATTEMPTS = 1000 };
     if (out_txn) *out_txn = NULL;
     if (!path) return sdb_fail(error, SCN_MISUSE, "scn_peek: path is NULL");
-    if (info && info->struct_size < sizeof info->struct_size)
-        return sdb_fail(error, SCN_MISUSE, "set struct_size to the sizeof its struct");
+    SDB_TRY(sdb_struct_size_check(info, error));
     scn_db *db;
     SDB_TRY(sdb_db_open(path, NULL, true, &db, error));
     scn_txn *txn = NULL;

@@ -78,14 +78,9 @@ static scn_status report(const sdb_outcome *outcome, scn_error *error) {
 
 scn_status scn_ticket_wait(scn_ticket *ticket, int32_t timeout_ms, scn_batch_result *result,
                            scn_error *error) {
-    if (result && result->struct_size < sizeof result->struct_size)
-        return sdb_fail(error, SCN_MISUSE, "%s: set the result's struct_size", __func__);
+    SDB_TRY(sdb_struct_size_check(result, error));
     SDB_TRY(await(ticket, timeout_ms, error));
-    if (result) {
-        scn_batch_result known = ticket->outcome.result;
-        known.struct_size = result->struct_size;
-        memcpy(result, &known, known.struct_size < sizeof known ? known.struct_size : sizeof known);
-    }
+    sdb_result_write(result, &ticket->outcome.result, sizeof *result);
     return report(&ticket->outcome, error);
 }
 

@@ -44,13 +44,26 @@ void sdb_error_set(scn_error *error, scn_status status, const char *format, ...)
     va_end(arguments);
 }
 
-scn_status sdb_options_read(const void *given, void *out, size_t size, scn_error *error) {
+scn_status sdb_struct_size_check(const void *given, scn_error *error) {
     enum { LARGEST_PLAUSIBLE = 4096 };
+    if (!given) return SCN_OK;
+    size_t size = *(const size_t *)given;
+    if (size >= sizeof size && size <= LARGEST_PLAUSIBLE) return SCN_OK;
+    return sdb_fail(error, SCN_MISUSE, "set struct_size to the sizeof its struct");
+}
+
+void sdb_result_write(void *out, const void *known, size_t size) {
+    if (!out) return;
+    size_t given_size = *(size_t *)out;
+    memcpy(out, known, given_size < size ? given_size : size);
+    *(size_t *)out = given_size;
+}
+
+scn_status sdb_options_read(const void *given, void *out, size_t size, scn_error *error) {
     memset(out, 0, size);
     if (!given) return SCN_OK;
+    SDB_TRY(sdb_struct_size_check(given, error));
     size_t given_size = *(const size_t *)given;
-    if (given_size < sizeof(size_t) || given_size > LARGEST_PLAUSIBLE)
-        return sdb_fail(error, SCN_MISUSE, "set struct_size to the sizeof its struct");
     for (size_t at = size; at < given_size; at++) {
         if (((const uint8_t *)given)[at])
             return sdb_fail(error, SCN_UNSUPPORTED, "an option needs a scenedb newer than %s",

@@ -37,4 +37,10 @@ void sdb_error_set_va(scn_error *error, scn_status status, const char *format, v
  * Refuses a struct_size that is not set, and newer options that are in use. */
 scn_status sdb_options_read(const void *given, void *out, size_t size, scn_error *error);
 
+/* Refuses a caller's struct, which may be NULL, if its struct_size is not set. */
+scn_status sdb_struct_size_check(const void *given, scn_error *error);
+
+/* Fills as much of a caller's checked struct, which may be NULL, as both sides know. */
+void sdb_result_write(void *out, const void *known, size_t size);
+
 #endif

@@ -138,7 +138,7 @@ const char *diff_text(fixture *fx, const char *path, scn_diff_match match) {
     scn_status status;
     OK(scn_diff_open(fx->txn, path, &(scn_diff_options){sizeof(scn_diff_options), match}, &diff));
     for (out->size = 0; (status = scn_diff_next(diff, &row)) == SCN_OK;) {
-        sdb_buffer_printf(out, "%s%s%s%s%s%s%s", scn_difference_name(row->kind),
+        sdb_buffer_printf(out, "%s%s%s%s%s%s%s", scn_difference_kind_name(row->kind),
                           *row->locator ? " " : "", row->locator, *row->subject ? " " : "",
                           row->subject, *row->field ? "." : "", row->field);
         if (row->old_value.kind || row->new_value.kind) {

@@ -96,8 +96,8 @@ static PyObject *from_difference(PyObject *scene, const scn_difference *d) {
     PyObject *entity = from_entity(scene, d->entity);
     PyObject *old_value = entity ? from_value(scene, &d->old_value) : NULL;
     PyObject *new_value = old_value ? from_value(scene, &d->new_value) : NULL;
-    return Py_BuildValue("sNsssNN", scn_difference_name(d->kind), entity, d->locator, d->subject,
-                         d->field, old_value, new_value);
+    return Py_BuildValue("sNsssNN", scn_difference_kind_name(d->kind), entity, d->locator,
+                         d->subject, d->field, old_value, new_value);
 }
 
 static PyObject *diff(PyObject *self, PyObject *args) {

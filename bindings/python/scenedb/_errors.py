@@ -172,7 +172,7 @@ class BadInputError(Error, ValueError, status=29):
 
 
 class UnsupportedError(Error, status=30):
-    """This build leaves that part out."""
+    """This build or release leaves that out."""
 
 
 class SceneWarning(UserWarning):

@@ -9,7 +9,6 @@
 
 SCN_BEGIN_DECLS
 
-#define SCN_MAX_NAME 255 /* bytes in the name of a component, field, tag or metadata value */
 #define SCN_MAX_FIELDS 256
 #define SCN_MAX_VALUE_SIZE ((size_t)64 << 20) /* one string, bytes or list value */
 #define SCN_MAX_PLAIN_SIZE ((size_t)1 << 20)  /* a component's fields of fixed size, together */
@@ -72,9 +71,9 @@ typedef struct scn_layout_desc {
  *  fields are matched to the stored ones by name, so it may cover only some of them. */
 typedef struct scn_layout scn_layout;
 
-/** Copies the description. End with scn_layout_destroy; whatever was given the layout keeps it for
- *  as long as it needs to. Fails with SCN_INVALID, SCN_LIMIT, or SCN_EXISTS for names that collide.
- */
+/** Copies the description. End with scn_layout_destroy at any time: whatever was given the layout
+ *  keeps it for as long as it needs to. Fails with SCN_INVALID, SCN_LIMIT, or SCN_EXISTS for names
+ *  that collide. */
 SCN_API scn_status scn_layout_create(const scn_layout_desc *desc, scn_layout **out_layout,
                                      scn_error *error);
 SCN_API void scn_layout_destroy(scn_layout *layout);
@@ -128,7 +127,7 @@ SCN_API scn_status scn_field_set(scn_txn *txn, scn_id entity, const char *compon
 
 /* ---- The stored schema ---- */
 
-/** The type as the language spells it, such as "vec3"; NULL if there is no such type. */
+/** The type as the language spells it, such as "vec3"; NULL if there is none. Static text. */
 SCN_API const char *scn_type_name(scn_type type);
 
 typedef struct scn_field_info {

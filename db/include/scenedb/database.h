@@ -59,13 +59,13 @@ typedef struct scn_write_options {
     const char *label;          /* what the commit is for, shown in the log; 255 bytes */
 } scn_write_options;
 
-/** Begins a snapshot of the newest revision. Never waits. End it soon: while it lasts, the file
- *  cannot reuse the pages that it sees. */
+/** Begins a snapshot of the newest revision. Never waits. End it with scn_txn_abort, and soon:
+ *  while it lasts, the file cannot reuse the pages that it sees. */
 SCN_API scn_status scn_txn_begin_read(scn_db *db, scn_txn **out_txn, scn_error *error);
 
 /** Begins the file's one write transaction, waiting for another writer up to the timeout.
- *  Fails with SCN_BUSY, SCN_CONFLICT, SCN_READ_ONLY, SCN_FILE_MOVED, or SCN_MISUSE if this thread
- *  is already writing the file. */
+ *  End with scn_txn_commit or scn_txn_abort. Fails with SCN_BUSY, SCN_CONFLICT, SCN_READ_ONLY,
+ *  SCN_FILE_MOVED, or SCN_MISUSE if this thread is already writing the file. */
 SCN_API scn_status scn_txn_begin_write(scn_db *db, const scn_write_options *options,
                                        scn_txn **out_txn, scn_error *error);
 
@@ -75,9 +75,9 @@ SCN_API scn_status scn_txn_begin_write(scn_db *db, const scn_write_options *opti
  *  Only SCN_MISUSE, for a call from the wrong thread, leaves `txn` open. */
 SCN_API scn_status scn_txn_commit(scn_txn *txn, uint64_t *out_revision, scn_error *error);
 
-/** Ends a transaction and drops its changes. Any thread may call this, so that a finalizer can,
- *  unless the changes outgrew the write buffer: another thread then gets SCN_MISUSE, and `txn`
- *  stays open. */
+/** Ends a transaction, read or write, and drops its changes. Any thread may call this, so that a
+ *  finalizer can, unless the changes outgrew the write buffer: another thread then gets SCN_MISUSE,
+ *  and `txn` stays open. */
 SCN_API scn_status scn_txn_abort(scn_txn *txn);
 
 /** Why the last failed call on `txn` failed. Never NULL; valid until the next call on `txn`. */
@@ -108,12 +108,12 @@ SCN_API scn_status scn_user_version_set(scn_txn *txn, uint64_t version);
 typedef struct scn_stats {
     size_t struct_size;
     uint64_t entities; /* in the scene and on the shelf */
-    uint64_t shelved;
+    uint64_t shelved;  /* of those */
     uint64_t groups;
     uint64_t component_types;
     uint64_t revision;
     uint64_t oldest_logged_revision; /* 0 while the log is empty */
-    uint64_t file_size;
+    uint64_t file_size;              /* in bytes */
     uint64_t format_version;
 } scn_stats;
 

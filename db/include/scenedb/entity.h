@@ -7,7 +7,7 @@
 
 SCN_BEGIN_DECLS
 
-#define SCN_MAX_ENTITY_NAME 4096
+#define SCN_MAX_ENTITY_NAME 4096 /* bytes */
 
 /** Creates an enabled entity as the last child of `parent`. A name that is NULL or empty leaves it
  *  unnamed. SCN_INVALID for a name that is not UTF-8, SCN_LIMIT for one that is too long. */
@@ -23,6 +23,8 @@ SCN_API scn_status scn_entity_create_many(scn_txn *txn, const scn_id *parents,
 
 /** Any id may be asked about. */
 SCN_API scn_status scn_entity_is_alive(scn_txn *txn, scn_id entity, bool *out_alive);
+
+/** True if its root is on the shelf. */
 SCN_API scn_status scn_entity_is_shelved(scn_txn *txn, scn_id entity, bool *out_shelved);
 
 /** Borrows the name: "" for an unnamed entity. */
@@ -49,6 +51,8 @@ SCN_API scn_status scn_entity_get_key(scn_txn *txn, scn_id entity, scn_key *out_
 
 /** NULL removes the key. SCN_EXISTS if another entity has it. */
 SCN_API scn_status scn_entity_set_key(scn_txn *txn, scn_id entity, const scn_key *key);
+
+/** SCN_NOT_FOUND if no entity has the key. */
 SCN_API scn_status scn_entity_find_key(scn_txn *txn, const scn_key *key, scn_id *out_id);
 
 /* ---- Hierarchy ---- */
@@ -121,7 +125,7 @@ typedef enum scn_destroy_flags {
 
 /** Destroys a set of entities, as a destroy by query does. Without the flag that allows it, taking
  *  part of a linked group is SCN_SPLITS_GROUP and leaving a child behind is SCN_ORPHANS_CHILD.
- *  `out_destroyed` may be NULL. */
+ *  `flags` are scn_destroy_flags. `out_destroyed` may be NULL. */
 SCN_API scn_status scn_entity_destroy_many(scn_txn *txn, const scn_id *entities, size_t count,
                                            uint32_t flags, uint64_t *out_destroyed);
 
@@ -149,7 +153,7 @@ SCN_API scn_status scn_entity_path(scn_txn *txn, scn_id entity, char *out_text, 
                                    size_t *out_length);
 
 /** Writes, like snprintf, a selector that matches exactly this entity or forest, such as
- *  /Level/"Door (1)"/Lamp@57/@58. It holds no control characters. */
+ *  /Level/"Door (1)"/Lamp@57/@58. It holds no control characters. `out_length` may be NULL. */
 SCN_API scn_status scn_entity_locator(scn_txn *txn, scn_id entity, char *out_text, size_t capacity,
                                       size_t *out_length);
 

@@ -27,7 +27,7 @@ typedef struct scn_commit {
     bool reset; /* anything may have changed: start again from the current state */
 } scn_commit;
 
-/** A lower-case word for the kind, such as "created"; NULL if there is no such kind. Static. */
+/** A lower-case word for the kind, such as "created"; NULL if there is none. Static text. */
 SCN_API const char *scn_change_kind_name(scn_change_kind kind);
 
 /** Borrows a commit from the log, which runs from scn_stats' oldest_logged_revision to the

@@ -73,8 +73,7 @@ typedef struct scn_diff_options {
     scn_diff_match match;
 } scn_diff_options;
 
-/** The comments give the name, then what the old and new values hold; unless told, they are null.
- */
+/** The comments give the name, then what the old and new values hold if they are not null. */
 typedef enum scn_difference_kind {
     SCN_DIFFERENCE_CREATED = 1,            /* "created" */
     SCN_DIFFERENCE_DESTROYED = 2,          /* "destroyed" */
@@ -106,7 +105,7 @@ typedef struct scn_difference {
 } scn_difference;
 
 /** The name in the comments above; NULL if there is no such kind. Static text. */
-SCN_API const char *scn_difference_name(scn_difference_kind kind);
+SCN_API const char *scn_difference_kind_name(scn_difference_kind kind);
 
 typedef struct scn_diff scn_diff;
 

@@ -30,7 +30,7 @@ SCN_API scn_status scn_prefab_create(scn_txn *txn, scn_id entity, scn_id parent,
 /** Copies the entity, the members of its group and their subtrees under `parent`, `count` times.
  *  Parents, references and group members inside the copied set point at the copies; references
  *  outside it are kept and group members outside it dropped. Copies have no keys. `out_roots`,
- * which may be NULL, gets each copy of `prefab`. */
+ *  which may be NULL, gets each copy of `prefab`. */
 SCN_API scn_status scn_prefab_instantiate(scn_txn *txn, scn_id prefab, scn_id parent, size_t count,
                                           scn_id *out_roots);
 

@@ -16,14 +16,15 @@
 
 SCN_BEGIN_DECLS
 
-/** A commit, event or catching up from this many hooks deep is refused with SCN_LIMIT. After such a
- *  commit or event so are all others, until the outermost call ends, with SCN_LIMIT too. */
+/** From this many hooks deep, a commit, an event or an scn_runtime_get that would run hooks gives
+ *  SCN_LIMIT. Once a commit or event is refused, all further ones are, and the outermost call ends
+ *  with SCN_LIMIT too. */
 #define SCN_MAX_HOOK_DEPTH 64
 
 /** It holds no snapshot between calls. */
 typedef struct scn_runtime scn_runtime;
 
-/** The runtime only passes it on. */
+/** The caller's own message: the runtime passes it on, and neither reads nor copies it. */
 typedef struct scn_event {
     const char *name;
     const void *data;

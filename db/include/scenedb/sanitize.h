@@ -51,8 +51,7 @@ SCN_API scn_status scn_hierarchy_sanitize(const scn_node_links *links, size_t co
                                           scn_repair *out_repairs, size_t repair_capacity,
                                           size_t *out_repair_count, scn_error *error);
 
-/** What was wrong and what was done, as in "is its own parent, so it becomes a root". Static text.
- */
+/** The fault and its repair, as in "is its own parent, so it becomes a root". Static text. */
 SCN_API const char *scn_repair_text(scn_repair_kind kind);
 
 SCN_END_DECLS

@@ -10,7 +10,8 @@
 
 SCN_BEGIN_DECLS
 
-/** The layouts of Transform (an scn_transform) and PostTransform (an scn_mat4). Static. */
+/** The layouts of Transform (an scn_transform) and PostTransform (an scn_mat4). They last for
+ *  ever, and need no scn_layout_destroy. */
 SCN_API const scn_layout *scn_layout_transform(void);
 SCN_API const scn_layout *scn_layout_post_transform(void);
 

@@ -6,6 +6,7 @@
 
 SCN_BEGIN_DECLS
 
+/** The comments name the members of scn_value that each kind uses. */
 typedef enum scn_kind {
     SCN_KIND_NULL = 0,
     SCN_KIND_BOOL = 1,    /* integer: 0 or 1 */
@@ -19,6 +20,7 @@ typedef enum scn_kind {
     SCN_KIND_LIST = 9     /* data points at `size` values; vectors and matrices are lists too */
 } scn_kind;
 
+/** It owns nothing. The members that its kind does not use mean nothing. */
 typedef struct scn_value {
     scn_kind kind;
     int64_t integer;
@@ -34,7 +36,7 @@ typedef struct scn_named_value {
 
 /** Writes the value, like snprintf, as the literal that a statement reads back exactly: floats with
  *  the fewest digits (or nan, inf, -inf), strings quoted, bytes as x"00ff", entities as @42, lists
- *  in brackets. Returns the length. Independent of the locale; any thread. */
+ *  in brackets. Returns the length. Independent of the locale. */
 SCN_API size_t scn_value_format(const scn_value *value, char *out_text, size_t capacity);
 
 /* ---- Metadata: a few small named values per file, for a load screen ---- */

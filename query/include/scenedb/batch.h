@@ -49,7 +49,7 @@ SCN_API const scn_error *scn_batch_error(const scn_batch *batch);
  *
  * Recording fails only with SCN_MISUSE, SCN_LIMIT or SCN_NO_MEMORY. The batch then gives that
  * status for everything until it is cleared, so half a world is never saved and it is enough to
- * check the submit. */
+ * check the submit. The detail is in scn_batch_error(). */
 
 /** Gives a placeholder for the entity with each key. If a key is new, its entity is created as the
  *  last root of the scene, unnamed. */

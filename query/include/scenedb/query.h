@@ -188,10 +188,10 @@ typedef struct scn_statement_span {
 } scn_statement_span;
 
 /** Finds the first statement without parsing it, so it serves for a host's own commands too. The
- *  text after `sql` follows SQL's quoting. False if there is no statement. Any thread. */
+ *  text after `sql` follows SQL's quoting. False if there is no statement. */
 SCN_API bool scn_statement_split(const char *text, scn_statement_span *out_span);
 
-/** True unless the last statement of the text needs another line. Any thread. */
+/** True unless the last statement of the text needs another line. */
 SCN_API bool scn_statement_is_finished(const char *text);
 
 typedef enum scn_completion_kind {
@@ -227,8 +227,7 @@ SCN_API scn_status scn_complete(scn_txn *txn, const char *text, const scn_comple
                                 scn_completions **out_completions, scn_error *error);
 SCN_API void scn_completions_destroy(scn_completions *completions);
 
-/** The one of `names` that a mistyped word most likely meant, or NULL if none is near. Any thread.
- */
+/** The one of `names` that a mistyped word most likely meant, or NULL if none is near. */
 SCN_API const char *scn_nearest_name(const char *typed, const char *const *names, size_t count);
 
 SCN_END_DECLS

@@ -6,12 +6,11 @@
 #ifndef SCENEDB_SQL_H
 #define SCENEDB_SQL_H
 
-#include "scenedb/value.h"
+#include "scenedb/query.h"
 
 SCN_BEGIN_DECLS
 
 typedef struct scn_mirror scn_mirror;
-typedef struct scn_rows scn_rows; /* read with the functions of scenedb/query.h */
 
 typedef struct scn_mirror_options {
     size_t struct_size;

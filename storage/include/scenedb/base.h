@@ -2,25 +2,32 @@
  *
  * These rules hold for every declaration that does not say otherwise.
  *
- * Arguments  The handle comes first, then inputs, then outputs (out_*). Names and paths are
- *            NUL-terminated UTF-8. Inputs are copied, never kept.
- * Failures   A call that can fail returns a status. A call on a transaction, or on something opened
- *            from one, leaves the detail in scn_txn_error(); any other call fills its last
- *            argument, which may be NULL. Any call can give SCN_MISUSE, SCN_NO_MEMORY, SCN_IO or
- *            SCN_DAMAGED. The library never prints and never exits.
+ * Arguments  The handle that the call works on comes first, then inputs, then outputs (out_*). A
+ *            call about one entity takes it next; a call about many takes an array and its count
+ *            after what they have in common. A pointer may be NULL only where that is said, or
+ *            where its count or capacity is 0. Names and paths are NUL-terminated UTF-8. Inputs
+ *            are copied, never kept; a callback's context is the caller's to keep alive.
+ * Failures   A call that can fail returns a status. If it takes an `error`, which may be NULL, the
+ *            detail goes there; otherwise it is in scn_txn_error() of the transaction in use. Any
+ *            call can give SCN_MISUSE, SCN_NO_MEMORY, SCN_IO or SCN_DAMAGED, and one that writes
+ *            SCN_READ_ONLY. The library never prints and never exits.
  * Atomicity  A refused call changes nothing and leaves its transaction usable. A failure midway
  *            (memory, disk, damage) poisons it: every later call gives the same status.
  * Borrowing  Text and data read through a transaction belong to it, and last until it next writes
  *            or ends. They may be passed to that next write.
- * Lists      A call that takes `out`, `capacity` and `out_count` stores at most `capacity` items
- *            and always reports how many there are, like snprintf.
- * Options    An options struct starts with struct_size; set it to sizeof the struct. Zero is the
- *            default of every other member, and NULL means all defaults.
- * Handles    Each handle has one function that ends it, which accepts NULL. Handles may be ended
- *            in any order.
+ * Lists      A call that takes `out` and `capacity` stores at most `capacity` items and always
+ *            reports how many there are, like snprintf.
+ * Growth     A struct that starts with struct_size may gain members in a later release. Set that
+ *            to sizeof the struct, also where the call fills in the rest. In options, zero is the
+ *            default of every other member, and NULL means all defaults. Other structs keep their
+ *            size unless they say otherwise. Any enum may gain values.
+ * Handles    Each handle has a function that ends it, which accepts NULL. Handles may be ended in
+ *            any order: what was opened from a database keeps the file open, and what was opened
+ *            from a transaction gives SCN_MISUSE once that has ended.
  * Threads    A database and a layout may be used from many threads at once; any other handle from
- *            one thread at a time. A write transaction stays on the thread that began it. After
- *            fork(), the child's inherited handles give SCN_MISUSE.
+ *            one thread at a time. A write transaction stays on the thread that began it. A call
+ *            that takes no handle may be made from any thread. After fork(), the child's inherited
+ *            handles give SCN_MISUSE.
  */
 #ifndef SCENEDB_BASE_H
 #define SCENEDB_BASE_H
@@ -79,7 +86,7 @@ SCN_BEGIN_DECLS
     X(SCN_NEWER_FORMAT, 27, "the file needs a newer scenedb")                                      \
     X(SCN_FILE_MOVED, 28, "the open file or its lock file was replaced or deleted")                \
     X(SCN_BAD_INPUT, 29, "a file to import is malformed")                                          \
-    X(SCN_UNSUPPORTED, 30, "this build leaves that part out")
+    X(SCN_UNSUPPORTED, 30, "this build or release leaves that out")
 
 typedef enum scn_status {
 #define SCN_STATUS_ENUMERATOR(name, number, text) name = (number),
@@ -102,7 +109,10 @@ typedef uint64_t scn_id;
 #define SCN_SCENE ((scn_id)1 << 53)
 #define SCN_SHELF (SCN_SCENE + 1)
 
-/** A timeout in milliseconds may also be one of these. */
+#define SCN_MAX_NAME 255 /* bytes in the name of a component, field, tag or metadata value */
+
+/** A timeout in milliseconds may also be one of these. As an argument, 0 does not wait either; in
+ *  options it is the default. */
 #define SCN_WAIT_FOREVER INT32_MAX
 #define SCN_NO_WAIT (-1)
 
