@@ -10,6 +10,10 @@
 
 enum { BATCH_ENTITIES = 2048, BATCH_BYTES = 4 << 20, MOST_STAGED_KEYS = 1 << 20 };
 
+/* The ids in a dump of a much edited scene jump about, so each entity touches other blocks. Larger
+ * batches keep the write buffer on one column for longer. */
+enum { SCATTERED_BATCH_ENTITIES = 1 << 17, SCATTERED_BATCH_BYTES = 16 << 20 };
+
 typedef struct waiting_tag {
     scn_id id;
     scn_tag_instance instance;
@@ -160,6 +164,7 @@ scn_status sdb_builder_flush(sdb_builder *builder) {
     write_keys(builder);
     SDB_TRY(write_tags(builder));
     SDB_TRY(write_components(builder));
+    builder->is_scattered = false;
     builder->ids.count = builder->parents.count = builder->keyed.count = 0;
     builder->names.size = builder->keys.size = builder->tags.size = builder->waiting_bytes = 0;
     sdb_arena_reset(&builder->batch);
@@ -175,7 +180,9 @@ scn_status sdb_builder_finish(sdb_builder *builder) {
 /* ---- Describing an entity ---- */
 
 scn_status sdb_builder_add(sdb_builder *builder, scn_id id, scn_id parent, const char *name) {
-    if (builder->ids.count >= BATCH_ENTITIES || builder->waiting_bytes >= BATCH_BYTES)
+    builder->is_scattered |= id < builder->current;
+    if (builder->ids.count >= (builder->is_scattered ? SCATTERED_BATCH_ENTITIES : BATCH_ENTITIES) ||
+        builder->waiting_bytes >= (builder->is_scattered ? SCATTERED_BATCH_BYTES : BATCH_BYTES))
         SDB_TRY(sdb_builder_flush(builder));
     scn_slice copy = sdb_builder_copy(builder, name, strlen(name));
     sdb_ids_push(&builder->ids, id);

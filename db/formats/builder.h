@@ -40,6 +40,7 @@ typedef struct sdb_builder {
 
     /* The batch. */
     scn_id current, highest;
+    bool is_scattered; /* its ids do not rise */
     size_t waiting_bytes;
     sdb_arena batch;
     sdb_ids ids, parents, keyed;

@@ -35,8 +35,9 @@ static inline void check_exports(scn_txn *txn) {
     scn_export_options options = {sizeof options, SCN_FORMAT_GLTF};
     require(txn, scn_file_export(txn, path, &options, NULL) == SCN_OK);
     scn_status status = scn_file_import(copy, path, NULL, NULL);
+    /* A dump may have used up the ids, or taken the importer's component names for other things. */
     require(copy, status == SCN_OK || status == SCN_LIMIT || status == SCN_WRONG_TYPE ||
-                      status == SCN_BAD_INPUT);
+                      status == SCN_EXISTS);
     free(first);
     free(second);
     scn_txn_abort(copy);
