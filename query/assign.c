@@ -7,6 +7,7 @@
 #include "db/tag.h"
 #include "query/plan.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct assignment {
@@ -191,20 +192,18 @@ static void write_pending(assigner *run) {
 static void write_tags(sdb_edit *edit) {
     sdb_exec *exec = edit->exec;
     scn_id *ids = NULL;
-    size_t count = (size_t)sdb_idset_count(&edit->matches);
     for (const sdb_item *item = edit->statement->items; item; item = item->next) {
         if (!is_tag(item)) continue;
-        if (!ids)
-            ids = sdb_exec_allocate(exec, &exec->arena,
-                                    count < SDB_CHUNK_IDS ? count : SDB_CHUNK_IDS, sizeof *ids);
-        for (size_t at = 0;
-             ids && at < edit->matches.chunk_count && sdb_exec_work(exec, SDB_CHUNK_WORDS); at++) {
-            size_t listed = sdb_chunk_ids(edit->matches.chunks[at], ids);
-            sdb_exec_check(
-                exec, scn_tag_add(exec->txn, sdb_symbol_of(exec, item->target)->name, ids, listed),
-                item->at);
+        if (!ids) ids = malloc(SDB_CHUNK_IDS * sizeof *ids);
+        sdb_exec_check_memory(exec, !ids);
+        for (size_t at = 0; at < edit->matches.chunk_count && sdb_exec_work(exec, SDB_CHUNK_WORDS);
+             at++) {
+            const char *tag = sdb_symbol_of(exec, item->target)->name;
+            size_t count = sdb_chunk_ids(edit->matches.chunks[at], ids);
+            sdb_exec_check(exec, scn_tag_add(exec->txn, tag, ids, count), item->at);
         }
     }
+    free(ids);
 }
 
 static void finish(assigner *run) {

@@ -49,9 +49,8 @@ static void offer_word(completer *run, const char *word, scn_completion_kind kin
 
 static bool is_plain_word(const char *name) {
     sdb_token token = sdb_lex_word(name, 0);
-    sdb_parser parser = {.program = &(sdb_program){.text = name}};
     return token.kind == SDB_TOKEN_WORD && !token.at.start && !name[token.at.end] &&
-           !sdb_token_is_reserved(&parser, token);
+           !sdb_word_is_reserved(name, token.at.end);
 }
 
 static void offer_identifier(completer *run, const char *name, scn_completion_kind kind) {
@@ -115,8 +114,10 @@ static void offer_entity(completer *run, scn_id id, bool starts_path) {
     const char *name = sdb_name(run->txn, id);
     run->looked_at++;
     if (!*name || !fits(run, name)) return;
-    bool bare = !starts_path || is_plain_word(name) || strpbrk(name + 1, "-.");
-    offer_name(run, name, bare && (!starts_path || *name != '-'), SCN_COMPLETION_ENTITY,
+    /* There it would read as a comment or a keyword. */
+    bool misread = starts_path && (*name == '-' || !strcmp(name, "tree") ||
+                                   sdb_word_is_reserved(name, strlen(name)));
+    offer_name(run, name, !misread, SCN_COMPLETION_ENTITY,
                sdb_child_count(run->txn, id) ? "/" : "");
 }
 

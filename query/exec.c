@@ -6,6 +6,7 @@
 #include "query/prepared.h"
 #include "storage/support/text.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum { WORK_BETWEEN_REPORTS = 16384 };
@@ -182,6 +183,7 @@ scn_status sdb_exec_end(sdb_exec *exec) {
     for (size_t at = 0; exec->scratches && at < scratch_count(exec); at++)
         sdb_arena_free(&exec->scratches[at]);
     sdb_composer_destroy(exec->composer);
+    free(exec->numbers);
     sdb_arena_free(&exec->learned);
     sdb_arena_free(&exec->arena);
     sdb_program_release(exec->program);

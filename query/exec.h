@@ -48,6 +48,7 @@ typedef struct sdb_exec {
     sdb_arena *scratches; /* for values on their way, one for each level of nested conditions */
     uint32_t level;
     struct sdb_spare_chunk *spare_chunks;
+    void *numbers;               /* room for a field of one chunk */
     const scn_value *aggregates; /* of the group whose row is being made */
     struct sdb_composer *composer;
 

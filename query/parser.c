@@ -158,15 +158,22 @@ bool sdb_token_is(const sdb_parser *parser, sdb_token token, const char *text) {
            !text[size];
 }
 
-bool sdb_token_is_reserved(const sdb_parser *parser, sdb_token token) {
+bool sdb_word_is_reserved(const char *word, size_t size) {
     static const char *const reserved[] = {
         "and",   "as",     "at",        "by",   "except", "from",  "group", "having",
         "in",    "is",     "intersect", "keep", "like",   "limit", "not",   "or",
         "order", "select", "times",     "to",   "under",  "union", "where", "with"};
     for (size_t at = 0; at < SDB_COUNT(reserved); at++) {
-        if (sdb_token_is(parser, token, reserved[at])) return true;
+        if (*word == *reserved[at] && !strncmp(word, reserved[at], size) && !reserved[at][size])
+            return true;
     }
     return false;
+}
+
+bool sdb_token_is_reserved(const sdb_parser *parser, sdb_token token) {
+    return token.kind == SDB_TOKEN_WORD &&
+           sdb_word_is_reserved(parser->program->text + token.at.start,
+                                token.at.end - token.at.start);
 }
 
 bool sdb_accept_keyword(sdb_parser *parser, const char *keyword) {

@@ -86,7 +86,8 @@ bool sdb_accept_keyword(sdb_parser *parser, const char *keyword);
 void sdb_expect_keyword(sdb_parser *parser, const char *keyword);
 bool sdb_token_is(const sdb_parser *parser, sdb_token token, const char *text);
 
-/* Whether the token is a word that begins a clause or joins two operands. */
+/* Whether it is a word that begins a clause or joins two operands. */
+bool sdb_word_is_reserved(const char *word, size_t size);
 bool sdb_token_is_reserved(const sdb_parser *parser, sdb_token token);
 
 /* From `start` to the end of the last token taken. */

@@ -1,9 +1,8 @@
 /* Comparing one number in each of many rows with a constant. */
 #include "query/plan.h"
 
+#include <stdlib.h>
 #include <string.h>
-
-enum { PIECE_WORDS = 16 };
 
 typedef struct stored_number {
     const sdb_symbol *symbol;
@@ -131,36 +130,48 @@ bool sdb_range_make(sdb_exec *exec, const sdb_expr *condition, bool wanted, sdb_
     return true;
 }
 
-/* Inlined for each size, so that reading a number is one move. */
-static inline void filter_words(sdb_range range, size_t size, const uint8_t *numbers,
-                                uint64_t *words) {
-    for (size_t word = 0; word < PIECE_WORDS; word++) {
-        uint64_t kept = 0;
-        for (uint64_t bits = words[word]; bits; bits &= bits - 1, numbers += size) {
+/* Sets a bit for each number that passes. Inlined for each size, so that a read is one move. */
+static inline void test_numbers(sdb_range range, size_t size, const uint8_t *numbers, size_t count,
+                                uint64_t *out_passes) {
+    for (size_t first = 0; first < count; first += 64) {
+        uint64_t inside = 0, known = UINT64_MAX;
+        for (size_t at = (size_t)sdb_span_in_word(0, count - first); at--;) {
             uint64_t stored = 0;
-            memcpy(&stored, numbers, size); /* files are little-endian, as are their hosts */
+            memcpy(&stored, numbers + (first + at) * size, size); /* hosts are little-endian */
             uint64_t key = key_of(&range, stored);
-            bool passes = ((key - range.low <= range.span) != range.outside) & (key >= range.least);
-            kept |= bits & (0 - bits) & (0 - (uint64_t)passes);
+            inside = inside << 1 | (key - range.low <= range.span);
+            if (size == sizeof(scn_id)) known = known << 1 | (key >= range.least);
         }
-        words[word] = kept;
+        out_passes[first / 64] = (range.outside ? ~inside : inside) & known;
+    }
+}
+
+/* Keeps the nth id of the chunk if bit n of `passes` is set. */
+static void keep_passing(sdb_chunk *chunk, const uint64_t *passes) {
+    for (size_t word = 0, first = 0; word < SDB_CHUNK_WORDS; word++) {
+        uint64_t bits = chunk->words[word], count = sdb_count_bits(bits), kept = 0;
+        uint64_t own = passes[first / 64] >> first % 64 | passes[first / 64 + 1]
+                                                              << 1 << (63 - first % 64);
+        for (own &= sdb_bit_span(0, count); own; own >>= 1, bits &= bits - 1)
+            kept |= bits & (0 - bits) & (0 - (own & 1));
+        chunk->words[word] = kept;
+        first += count;
     }
 }
 
 void sdb_range_filter(sdb_exec *exec, const sdb_range *range, sdb_chunk *chunk) {
-    uint8_t numbers[PIECE_WORDS * 64 * sizeof(uint64_t)];
-    sdb_exec_work(exec, sdb_chunk_count(chunk) / 8);
-    for (size_t first = 0; first < SDB_CHUNK_WORDS; first += PIECE_WORDS) {
-        uint64_t *words = chunk->words + first;
-        sdb_chunk piece = {.number = chunk->number};
-        memcpy(piece.words + first, words, PIECE_WORDS * sizeof *words);
-        sdb_column_gather(&exec->txn->store, range->column, &piece, range->offset, range->size,
-                          numbers, range->size);
-        switch (range->size) {
-        case 1: filter_words(*range, 1, numbers, words); break;
-        case 2: filter_words(*range, 2, numbers, words); break;
-        case 4: filter_words(*range, 4, numbers, words); break;
-        default: filter_words(*range, 8, numbers, words); break;
-        }
+    if (!exec->numbers) exec->numbers = malloc(SDB_CHUNK_IDS * sizeof(uint64_t));
+    size_t count = sdb_chunk_count(chunk);
+    uint64_t passes[SDB_CHUNK_WORDS + 2] = {0};
+    if (sdb_exec_check_memory(exec, !exec->numbers))
+        sdb_column_gather(&exec->txn->store, range->column, chunk, range->offset, range->size,
+                          exec->numbers, range->size);
+    switch (sdb_exec_work(exec, count / 8) ? range->size : 0) {
+    case 1: test_numbers(*range, 1, exec->numbers, count, passes); break;
+    case 2: test_numbers(*range, 2, exec->numbers, count, passes); break;
+    case 4: test_numbers(*range, 4, exec->numbers, count, passes); break;
+    case 8: test_numbers(*range, 8, exec->numbers, count, passes); break;
+    default: break;
     }
+    keep_passing(chunk, passes);
 }

@@ -46,20 +46,25 @@ static bool ends_with_word(const splitter *split, const char *word) {
     return true;
 }
 
+/* Whether the last `size` bytes are all that follows a command, as in `help union`. */
+static bool is_argument(const splitter *split, size_t size) {
+    enum { LONGEST_COMMAND = 32 };
+    if (split->end - split->start > LONGEST_COMMAND) return false;
+    const char *second = split->start;
+    while (second < split->end && is_word_part(*second)) second++;
+    if (second == split->start || !is_blank(*second)) return false;
+    while (second < split->end && is_blank(*second)) second++;
+    return (size_t)(split->end - second) <= size;
+}
+
 /* A line may well end in '/', '*' or '-', as the last character of a path. */
 static bool carries_on(const splitter *split) {
     static const char *const joining[] = {"and", "or", "union", "intersect", "except"};
     if (split->open_brackets || split->open_quote) return true;
-    /* The word after a command is its argument, as in `help union`. */
-    const char *second = split->start;
-    while (second < split->end && !is_blank(*second)) second++;
-    while (second < split->end && is_blank(*second)) second++;
     if (split->end[-1] == ',') return true;
-    bool after_command = is_word_part(*split->start);
-    if (strchr("=+<>%", split->end[-1])) return !after_command || second + 2 < split->end;
+    if (strchr("=+<>%", split->end[-1])) return !is_argument(split, strlen("<="));
     for (size_t at = 0; at < SDB_COUNT(joining); at++) {
-        if (ends_with_word(split, joining[at]))
-            return !after_command || second + strlen(joining[at]) < split->end;
+        if (ends_with_word(split, joining[at])) return !is_argument(split, strlen(joining[at]));
     }
     return false;
 }
