@@ -72,6 +72,8 @@ def test_transaction_statements(db):
     with pytest.raises(scenedb.QuerySyntaxError):
         db.execute("begin; create /C; find [")
     assert names(db.roots) == names(db.read().roots) == ["A"]
+    with db.write() as txn, pytest.raises(scenedb.InvalidError, match="use its commit"):
+        txn.execute("commit")
 
 
 def test_selectors(level):

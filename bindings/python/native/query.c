@@ -92,6 +92,16 @@ static PyObject *in_transaction(PyObject *self, PyObject *Py_UNUSED(args)) {
     return call_leave(&c, SCN_OK, PyBool_FromLong(scn_session_txn(c.pointer) != NULL));
 }
 
+/* The library would refuse these too, but in terms of sessions, which Python programs never see. */
+static scn_status refuse_session_statement(const scn_query *query) {
+    scn_query_kind kind = scn_query_get_kind(query);
+    if (kind == SCN_QUERY_SQL)
+        raise_status(SCN_INVALID, "SQL sees only what is committed: run it outside a transaction");
+    else if (kind == SCN_QUERY_TRANSACTION)
+        raise_status(SCN_INVALID, "inside a Transaction, use its commit, rollback and savepoint");
+    return PyErr_Occurred() ? SCN_INVALID : SCN_OK;
+}
+
 /* Runs the statement at byte `start` of the text, in a transaction or a session. Gives where the
  * rest starts, and the result; None if no statement was left. */
 static PyObject *execute(PyObject *self, PyObject *args) {
@@ -110,6 +120,7 @@ static PyObject *execute(PyObject *self, PyObject *args) {
     size_t consumed = 0;
     scn_status status = scn_query_prepare(text + start, &query, &consumed, &c.error);
     if (status == SCN_DONE) return call_leave_none(&c, SCN_OK);
+    if (!status && !in_session) status = refuse_session_statement(query);
     if (!status) status = bind(&c, query, parameters, scene);
     if (!status)
         WITHOUT_GIL(&c, status = in_session ? scn_session_run(c.pointer, query, &rows, &c.error)

@@ -62,8 +62,6 @@ def patiently(attempt: Callable[[int], T], timeout: float | None, again: type[_e
     for wait_ms in slices(timeout):
         try:
             return attempt(wait_ms)
-        except again:
-            pass
-    busy = again is _errors.BusyError
-    reason = "another writer holds the file" if busy else "the work has not finished"
-    raise again(f"{reason} after a wait of {timeout:g} seconds")
+        except again as error:
+            reason = error.message.partition(" (waited ")[0]  # that was only the last wait
+    raise again(f"{reason} (waited {timeout:g} seconds)")

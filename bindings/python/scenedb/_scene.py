@@ -183,7 +183,7 @@ class Scene(Editor[Entity]):
 
     def find(self, path: str) -> Entity | None:
         """Follows a plain path, which has no wildcards and no quoting."""
-        id = self._read(Handle.find_path, 1 << 53, path)
+        id = self._read(Handle.find_path, Forest.SCENE, path)
         return Entity(self, id) if id else None
 
     def find_key(self, key: Key) -> Entity | None:
