@@ -23,7 +23,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 SOURCES = ["bindings/python", "db", "docs", "packaging", "query", "shell", "storage"]
-TOP_FILES = ["CMakeLists.txt", "LICENSE", "README.md", "pyproject.toml"]
+TOP_FILES = ["CMakeLists.txt", "LICENSE", "pyproject.toml"]
 DEBIAN_PACKAGES = (
     "gcc libc6-dev make cmake re2c python3-dev liblmdb-dev libxxhash-dev libsqlite3-dev "
     "libyajl-dev libyaml-dev libedit-dev libutf8proc-dev"
