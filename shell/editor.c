@@ -135,7 +135,7 @@ static unsigned char offer_choices(editor *e, const char *typed, const choices *
     bool advances = common.size >= strlen(word) && strcmp(text_string(&common), word) != 0;
     if (advances) replace_before_cursor(e, word, common.data);
     text_free(&common);
-    if (advances || found->count == 1) return CC_REFRESH;
+    if (advances || (found->count == 1 && !found->partial)) return CC_REFRESH;
 
     text list = {0};
     add_choice_list(&list, found, terminal_columns(fileno(e->screen)));

@@ -110,9 +110,10 @@ void picture_free(picture *p) {
     free(p->labels);
 }
 
-void text_add_legend_count(text *t, const legend_entry *entry) {
-    text_printf(t, "%zu", entry->count);
+void text_add_legend_entry(text *t, const legend_entry *entry) {
+    text_printf(t, "%s (%zu", entry->name.data, entry->count);
     if (entry->holders > entry->count) text_printf(t, " of %zu", entry->holders);
+    text_add(t, ")");
 }
 
 /* ---- Axes ---- */

@@ -20,8 +20,8 @@ typedef struct legend_entry {
     size_t holders; /* of the tag; some may be drawn as a rarer one */
 } legend_entry;
 
-/* "3", or "3 of 5". */
-void text_add_legend_count(text *t, const legend_entry *entry);
+/* "#enemy (3)", or "#enemy (3 of 5)". */
+void text_add_legend_entry(text *t, const legend_entry *entry);
 
 typedef struct label {
     const mark *mark;

@@ -159,10 +159,10 @@ static void draw_legend(const drawing *d) {
         if (!entry->count) continue;
         text_printf(d->svg, "<circle cx=\"%.1f\" cy=\"%.1f\" r=\"5\" fill=\"%s\"/>\n", x, y - 4,
                     colours[i]);
-        text count = {0};
-        text_add_legend_count(&count, entry);
-        add_words(d->svg, x + 12, y, "", "%s (%s)", entry->name.data, count.data);
-        text_free(&count);
+        text words = {0};
+        text_add_legend_entry(&words, entry);
+        add_text(d->svg, x + 12, y, "", &words);
+        text_free(&words);
         y += 21;
     }
     if (d->fullest) add_words(d->svg, x - 5, y + 8, "", "1 to %zu in a square", d->fullest);
@@ -170,11 +170,14 @@ static void draw_legend(const drawing *d) {
 }
 
 static int legend_width(const picture *p) {
-    size_t letters = 12;
-    for (const legend_entry *entry = p->legend; entry < p->legend + LEGEND_SIZE; entry++)
-        if (entry->count)
-            letters = larger(letters, display_width(entry->name.data, entry->name.size));
-    return 130 + 7 * (int)letters;
+    size_t letters = p->count > MOST_MARKS ? 24 : 0;
+    for (size_t i = 0; i < LEGEND_SIZE; i++) {
+        text words = {0};
+        if (p->legend[i].count) text_add_legend_entry(&words, &p->legend[i]);
+        letters = larger(letters, display_width(words.data, words.size));
+        text_free(&words);
+    }
+    return 52 + 8 * (int)letters;
 }
 
 void draw_svg(picture *p, output *out) {

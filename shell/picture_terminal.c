@@ -124,8 +124,8 @@ static void draw_legend(const drawing *d) {
         const legend_entry *entry = &d->picture->legend[i];
         if (!entry->count) continue;
         text words = {0};
-        text_printf(&words, " %s ", entry->name.data);
-        text_add_legend_count(&words, entry);
+        text_add(&words, " ");
+        text_add_legend_entry(&words, entry);
         size_t width = 1 + display_width(words.data, words.size);
         if (used && used + 3 + width > d->width) {
             text_add(line, "\n");

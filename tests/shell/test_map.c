@@ -21,11 +21,11 @@ static void a_3d_scene_is_seen_from_above(void **state) {
     place("Near #b", "20, 2, 10");
     const char *picture = people("map /*");
     assert_contains(picture, "/* · 2 entities   x →  z ↓\n");
-    assert_contains(picture, "● #a 1   ▲ #b 1\n");
+    assert_contains(picture, "● #a (1)   ▲ #b (1)\n");
     assert_true(strstr(picture, "● Far") < strstr(picture, "Near"));
     assert_true(column_of(picture, "●") < column_of(picture, "▲"));
-    assert_contains(people("add /* #level", "map /*"), "▲ #a 1   ■ #b 1\n");
-    assert_contains(people("create /Far/Part #level", "map"), "● #level 1 of 3");
+    assert_contains(people("add /* #level", "map /*"), "▲ #a (1)   ■ #b (1)\n");
+    assert_contains(people("create /Far/Part #level", "map"), "● #level (1 of 3)");
     assert_lacks(people("map"), "Part");
     assert_contains(people("map /* plane zy"), "z →  y ↑");
 }
@@ -75,7 +75,7 @@ static void many_points_are_binned(void **state) {
     people("create ~/Tree #tree Transform", "instantiate ~/Tree under / times 10000",
            "set /* Transform.position = [index() % 100, 0, index() / 100]");
     const char *picture = people("map to map.svg", "map");
-    assert_contains(picture, "█ #tree 10000\n░▒▓█ from 1 to ");
+    assert_contains(picture, "█ #tree (10000)\n░▒▓█ from 1 to ");
     assert_contains(contents_of("map.svg"), "id=\"bins\"");
     assert_lacks(contents_of("map.svg"), "<title>");
 }
