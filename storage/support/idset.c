@@ -20,7 +20,13 @@ size_t sdb_chunk_ids(const sdb_chunk *chunk, uint64_t *out) {
             count += 64;
             continue;
         }
-        for (; bits; bits &= bits - 1) out[count++] = first + sdb_lowest_bit(bits);
+        /* Writing eight at a time, whether or not there are that many, spares a branch that
+         * cannot be predicted. What is too much stays within the word's share of `out`. */
+        uint64_t *next = out + count;
+        for (count += sdb_count_bits(bits); bits; next += 8) {
+            for (size_t at = 0; at < 8; at++, bits &= bits - 1)
+                next[at] = first + sdb_lowest_bit(bits | sdb_bit(63));
+        }
     }
     return count;
 }
