@@ -141,7 +141,9 @@ static void offer_steps(completer *run, const char *path, size_t size, scn_id cu
     bool any_depth = size > 1 && path[size - 2] == '/';
     const char *text = size ? sdb_arena_copy(&run->arena, path, size - any_depth) : ".";
     scn_query *query = NULL;
-    if (!text || scn_query_prepare_selector(text, &query, NULL, NULL) != SCN_OK) return;
+    scn_status status = text ? scn_query_prepare_selector(text, &query, NULL, NULL) : SCN_NO_MEMORY;
+    run->items.failed |= status == SCN_NO_MEMORY;
+    if (status != SCN_OK) return;
     sdb_exec exec;
     sdb_idset parents = {0};
     if (sdb_exec_begin(&exec, run->txn, query, current))
@@ -150,7 +152,8 @@ static void offer_steps(completer *run, const char *path, size_t size, scn_id cu
     for (scn_id id = 0; sdb_exec_ok(&exec) && (id = sdb_idset_next(&parents, id)) && !is_full(run);)
         offer_below(run, id, any_depth, !size);
     sdb_idset_free(&parents);
-    sdb_exec_end(&exec);
+    /* A path that cannot run has nothing below it to offer. */
+    run->items.failed |= sdb_exec_end(&exec) == SCN_NO_MEMORY;
     scn_query_destroy(query);
 }
 

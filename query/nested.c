@@ -81,7 +81,15 @@ static bool is_union(const sdb_selector *selector) {
     return selector->terms && !term && !selector->step_count;
 }
 
+/* The others of its kind, as in `../x except .`, are all of them less one. */
+static bool leaves_out_self(const sdb_selector *selector) {
+    const sdb_selector *second = selector->terms ? selector->terms->next : NULL;
+    return second && !second->next && !selector->step_count && second->join == SDB_EXCEPT &&
+           second->origin == SDB_ORIGIN_CURRENT && !second->step_count;
+}
+
 bool sdb_nested_any(sdb_exec *exec, const sdb_selector *selector, scn_id id) {
+    if (leaves_out_self(selector)) return sdb_nested_count(exec, selector, id) != 0;
     if (!selector->relative || !is_union(selector)) return ask(exec, selector, id, ANY) != 0;
     for (const sdb_selector *term = selector->terms; term; term = term->next) {
         if (sdb_nested_any(exec, term, id)) return true;
@@ -92,7 +100,9 @@ bool sdb_nested_any(sdb_exec *exec, const sdb_selector *selector, scn_id id) {
 uint64_t sdb_nested_count(sdb_exec *exec, const sdb_selector *selector, scn_id id) {
     while (selector->terms && !selector->terms->next && !selector->step_count)
         selector = selector->terms;
-    return ask(exec, selector, id, COUNT);
+    if (!leaves_out_self(selector)) return ask(exec, selector, id, COUNT);
+    return sdb_nested_count(exec, selector->terms, id) -
+           sdb_nested_includes(exec, selector->terms, id, id);
 }
 
 scn_id sdb_nested_only(sdb_exec *exec, const sdb_selector *selector, scn_id id) {

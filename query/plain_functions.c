@@ -168,11 +168,14 @@ static scn_value call_upper(const sdb_call *call) { return shift_letters(call, '
 static scn_value call_text(const sdb_call *call) {
     if (call->arguments[0].kind == SCN_KIND_STRING) return call->arguments[0];
     size_t size = scn_value_format(call->arguments, NULL, 0);
+    if (!size) return sdb_exec_no_memory(call->exec);
     if (size > SCN_MAX_VALUE_SIZE)
         return sdb_exec_fail(call->exec, SCN_LIMIT, call->expr->at,
                              "the text would pass the limit of %zu MiB", SCN_MAX_VALUE_SIZE >> 20);
     char *text = sdb_exec_allocate(call->exec, sdb_scratch(call->exec), size + 1, 1);
-    return text ? sdb_string(text, scn_value_format(call->arguments, text, size + 1)) : sdb_null();
+    if (!text || !scn_value_format(call->arguments, text, size + 1))
+        return sdb_exec_no_memory(call->exec);
+    return sdb_string(text, size);
 }
 
 static scn_value read_property(const char *text, size_t size) {

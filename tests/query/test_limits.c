@@ -103,6 +103,8 @@ static void a_wide_parent_costs_what_it_holds(void **state) {
     assert_rows("count /Wide/*[count(/Wide/*) > 1 and id() in ../* and distance(/Wide/*) = 0]",
                 "6000");
     assert_rows("count /Wide/*/../*/../*", "6000");
+    allow_steps(SIZE * STEPS_AN_ENTITY * 2);
+    assert_rows("count //*[count(../* except .) = 5999 and has(//a except .)]", "6000");
 }
 
 static void a_pattern_of_many_stars_does_not_backtrack(void **state) {
