@@ -1,0 +1,17 @@
+scenedb_add_tests(${CMAKE_DL_LIBS})
+add_dependencies(frozen_api scenedb_shared)
+target_compile_definitions(frozen_api PRIVATE SHARED_LIBRARY="$<TARGET_FILE:scenedb_shared>")
+
+find_package(Python3 COMPONENTS Interpreter)
+if(NOT Python3_FOUND)
+  message(WARNING "No Python: the frozen script and the format's reader are not tested")
+  return()
+endif()
+set(python ${Python3_EXECUTABLE} -B)
+add_test(NAME frozen_format COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/check_format.py)
+set_tests_properties(frozen_format PROPERTIES TIMEOUT 120)
+if(SCENEDB_SHELL AND SCENEDB_FORMATS AND SCENEDB_SQL)
+  add_test(NAME frozen_script COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/check_script.py
+    $<TARGET_FILE:scenedb> ${CMAKE_CURRENT_SOURCE_DIR}/script-0.1.txt)
+  set_tests_properties(frozen_script PROPERTIES TIMEOUT 300)
+endif()
