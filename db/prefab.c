@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-enum { BATCH = 256 };
+enum { BATCH = 256, RESTS_BETWEEN_REPORTS = 512 };
 
 typedef struct copier {
     scn_txn *txn;
@@ -18,6 +18,8 @@ typedef struct copier {
     sdb_arena arena;
     scn_id first;
     size_t copies;
+    uint64_t rests;
+    scn_status status; /* SCN_CANCELLED stops the work */
 } copier;
 
 static scn_id copy_id(const copier *work, size_t copy, uint64_t index) {
@@ -30,7 +32,16 @@ static scn_id remap(const copier *work, size_t copy, scn_id id) {
     return index ? copy_id(work, copy, *index) : id;
 }
 
-static bool is_going(const copier *work) { return !sdb_store_failed(&work->txn->store); }
+static bool is_going(const copier *work) {
+    return work->status == SCN_OK && !sdb_store_failed(&work->txn->store);
+}
+
+/* Between two steps: lets the write buffer spill and, now and then, the caller cancel. */
+static void rest(copier *work) {
+    sdb_store_relieve(&work->txn->store);
+    if (++work->rests % RESTS_BETWEEN_REPORTS == 0 && work->status == SCN_OK)
+        work->status = sdb_txn_progress(work->txn, work->rests, 0);
+}
 
 /* ---- Listing the originals ---- */
 
@@ -87,7 +98,7 @@ static void create_copies(copier *work, scn_id parent, const sdb_bytes *first_na
             if (++index == count) index = 0;
         }
         sdb_entities_create(txn, work->first + done, parents, batch_names, span);
-        sdb_store_relieve(&txn->store);
+        rest(work);
     }
 }
 
@@ -132,7 +143,7 @@ static void copy_blobs(copier *work, const sdb_type *type, const sdb_field *fiel
             if (field->type == SCN_ENTITY) remap_references(work, copy, value.data, value.size);
             sdb_blob_put(work->txn, type, field, copy_id(work, copy, index),
                          (sdb_bytes){value.data, value.size});
-            sdb_store_relieve(&work->txn->store);
+            rest(work);
         }
     }
     sdb_buffer_free(&value);
@@ -152,7 +163,7 @@ static void copy_component(copier *work, const sdb_type *type, const sdb_ids *ho
             span = neighbours(holders, at, id);
             remap_rows(work, type, copy, memcpy(rows, originals + at * width, span * width), span);
             sdb_rows_put(txn, type, id, span, rows);
-            sdb_store_relieve(&txn->store);
+            rest(work);
         }
     }
     sdb_arena_free(&arena);
@@ -168,7 +179,7 @@ static void copy_membership(copier *work, uint64_t set, const sdb_ids *holders) 
             span = neighbours(holders, at, id);
             sdb_set_add_range(work->txn, set, id, span);
         }
-        sdb_store_relieve(&work->txn->store);
+        rest(work);
     }
 }
 
@@ -181,7 +192,7 @@ static void create_groups(copier *work, const sdb_ids *indexes) {
         for (size_t at = 0; at < indexes->count; at++)
             members.items[at] = copy_id(work, copy, indexes->items[at]);
         sdb_group_create(work->txn, members.items, members.count);
-        sdb_store_relieve(&work->txn->store);
+        rest(work);
     }
     sdb_ids_free(&members);
 }
@@ -268,7 +279,7 @@ static void copy_tag_instances(copier *work) {
         if (!sdb_pairs_count(sdb_pairs_of(txn, SDB_COLUMN_TAG_INSTANCES, original))) continue;
         for (size_t copy = 0; copy < work->copies && is_going(work); copy++) {
             sdb_tag_instances_copy(txn, original, copy_id(work, copy, index));
-            sdb_store_relieve(&txn->store);
+            rest(work);
         }
     }
 }
@@ -281,9 +292,11 @@ static scn_status copy_listed(copier *work, scn_id entity, scn_id parent, const 
     uint64_t total = count && work->copies > SCN_SCENE / count ? SCN_SCENE : count * work->copies;
     scn_status status = sdb_counter_take(txn, SDB_COUNTER_LAST_ID, total, &work->first);
     if (status == SCN_OK && total && is_going(work)) {
+        size_t savepoint = txn->progress.report ? sdb_txn_atomic_begin(txn) : 0;
         create_copies(work, parent, name);
         copy_sets(work, regroup);
         copy_tag_instances(work);
+        if (savepoint) status = sdb_txn_atomic_finish(txn, savepoint, work->status);
         for (size_t copy = 0; out_roots && copy < work->copies; copy++)
             out_roots[copy] = remap(work, copy, entity);
     }

@@ -178,8 +178,24 @@ TEST(an_entity_can_be_instantiated_inside_itself) {
     assert_string_equal(outline(SCN_SCENE), "A(B(A(B) A(B)))");
 }
 
+static bool cancel(void *context, uint64_t done, uint64_t total) {
+    (void)context, (void)done, (void)total;
+    return false;
+}
+
+TEST(a_cancelled_instantiate_changes_nothing) {
+    scn_id prefab = make_many(SCN_SHELF, 1, false);
+    scn_txn_set_progress(txn, &(scn_progress){cancel});
+    assert_status(scn_prefab_instantiate(txn, prefab, SCN_SCENE, 1000000000, NULL), SCN_CANCELLED);
+    scn_txn_set_progress(txn, NULL);
+    scn_stats stats = {sizeof stats};
+    assert_ok(scn_txn_stats(txn, &stats));
+    assert_int_equal(stats.entities, 1);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        STAGED(a_cancelled_instantiate_changes_nothing),
         STAGED(a_group_is_ordered_and_starts_with_its_owner),
         STAGED(groups_and_the_hierarchy_are_independent),
         STAGED(a_destroyed_member_leaves_all_its_groups),

@@ -115,7 +115,7 @@ static uint64_t saved_size(void) {
     return info.file_size;
 }
 
-TEST(a_keyless_tag_costs_a_few_bits_with_its_indexes) {
+TEST(a_keyless_tag_costs_under_three_bits_with_its_indexes) {
     enum { ENTITIES = 20000, TAGS = 26 };
     static scn_id ids[ENTITIES];
     scn_id first = make_many(SCN_SCENE, ENTITIES, false);
@@ -123,7 +123,7 @@ TEST(a_keyless_tag_costs_a_few_bits_with_its_indexes) {
     uint64_t before = saved_size();
     for (int i = 0; i < TAGS; i++)
         assert_ok(scn_tag_add(txn, (char[]){(char)('a' + i), '\0'}, ids, ENTITIES));
-    assert_in_range(saved_size() - before, 0, ENTITIES * TAGS * 6 / 8);
+    assert_in_range(saved_size() - before, 0, ENTITIES * TAGS * 3 / 8);
 }
 
 int main(void) {
@@ -137,7 +137,7 @@ int main(void) {
         STAGED(removing_all_except_keeps_the_listed_types),
         STAGED(only_types_in_use_are_listed),
         STAGED(a_bad_name_is_refused),
-        STAGED(a_keyless_tag_costs_a_few_bits_with_its_indexes),
+        STAGED(a_keyless_tag_costs_under_three_bits_with_its_indexes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

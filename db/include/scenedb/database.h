@@ -86,7 +86,7 @@ SCN_API const scn_error *scn_txn_error(const scn_txn *txn);
 /** The revision that `txn` began at; 0 for a file that was never written. */
 SCN_API uint64_t scn_txn_revision(const scn_txn *txn);
 
-/** Lets queries, imports and exports on `txn` report and be cancelled. NULL stops that. */
+/** Lets queries, copies, imports and exports on `txn` report and be cancelled. NULL stops that. */
 SCN_API void scn_txn_set_progress(scn_txn *txn, const scn_progress *progress);
 
 /** A point in a write transaction to come back to. Savepoints nest. */

@@ -1,0 +1,85 @@
+using System;
+using System.Runtime.CompilerServices;
+using System.Threading.Tasks;
+using SceneDb.Native;
+
+namespace SceneDb
+{
+    /// <summary>Commits batches in order on a thread of its own. Disposing of it waits for them.</summary>
+    public sealed class Committer : IDisposable
+    {
+        readonly CommitterHandle handle;
+
+        /// <param name="queueLimit">With this many batches unfinished, Submit throws QueueFull.</param>
+        public Committer(Database database, int queueLimit = 8)
+        {
+            if (queueLimit < 1) throw new ArgumentOutOfRangeException(nameof(queueLimit));
+            var options = new scn_committer_options
+            {
+                struct_size = Arguments.SizeOf<scn_committer_options>(),
+                queue_limit = (UIntPtr)queueLimit,
+            };
+            Errors.Check(C.scn_committer_open(database.Handle, ref options, out handle, out scn_error error), ref error);
+        }
+
+        /// <summary>Returns at once and leaves the batch empty. `saveTo` saves a copy after the commit.</summary>
+        public Ticket Submit(Batch batch, string saveTo = null, string origin = null, string label = null)
+        {
+            using (var scratch = new Scratch())
+            {
+                var options = new scn_submit_options
+                {
+                    struct_size = Arguments.SizeOf<scn_submit_options>(),
+                    save_path = scratch.Name(saveTo),
+                    origin = scratch.Name(origin),
+                    label = scratch.Name(label),
+                };
+                Status status = C.scn_committer_submit(handle, batch.Handle, ref options, out TicketHandle ticket, out scn_error error);
+                Errors.Check(status, ref error);
+                return new Ticket(ticket);
+            }
+        }
+
+        /// <summary>Waits for the batches submitted so far, as before a quickload.</summary>
+        public void Flush() => Errors.Check(C.scn_committer_flush(handle, Arguments.Timeout(null), out scn_error error), ref error);
+
+        public void Dispose() => handle.Dispose();
+    }
+
+    /// <summary>Poll it or await it: it gives the durable revision, or throws why the batch failed.</summary>
+    public sealed class Ticket : IDisposable
+    {
+        readonly TicketHandle handle;
+        readonly Lazy<Task<ulong>> completion;
+
+        internal Ticket(TicketHandle handle)
+        {
+            this.handle = handle;
+            // A managed thread waits, rather than C calling back: Mono does not shut down once the
+            // committer's own thread has run managed code.
+            completion = new Lazy<Task<ulong>>(() => System.Threading.Tasks.Task.Run(() => Wait()));
+        }
+
+        public bool IsDone => C.scn_ticket_is_done(handle) != 0;
+        public Task<ulong> Task => completion.Value;
+        public TaskAwaiter<ulong> GetAwaiter() => Task.GetAwaiter();
+
+        /// <summary>Blocks; throws Timeout if the batch has not finished by then.</summary>
+        public ulong Wait(TimeSpan? timeout = null)
+        {
+            var result = new scn_batch_result { struct_size = Arguments.SizeOf<scn_batch_result>() };
+            Errors.Check(C.scn_ticket_wait(handle, Arguments.Timeout(timeout), ref result, out scn_error error), ref error);
+            return result.revision;
+        }
+
+        /// <summary>The entity that a placeholder stood for, once the batch has committed.</summary>
+        public Entity Resolve(Entity placeholder)
+        {
+            Errors.Check(C.scn_ticket_resolve(handle, placeholder.Id, out Entity entity, out scn_error error), ref error);
+            return entity;
+        }
+
+        /// <summary>The batch goes on.</summary>
+        public void Dispose() => handle.Dispose();
+    }
+}
