@@ -1,6 +1,8 @@
+# Declared in every build, so that the linter knows how to compile it.
+add_executable(sql_absent EXCLUDE_FROM_ALL absent/test_absent.c)
+target_link_libraries(sql_absent PRIVATE test_support)
 if(NOT SCENEDB_SQL)
-  add_executable(sql_absent absent/test_absent.c)
-  target_link_libraries(sql_absent PRIVATE test_support)
+  set_target_properties(sql_absent PROPERTIES EXCLUDE_FROM_ALL OFF)
   add_test(NAME sql_absent COMMAND sql_absent)
   return()
 endif()
