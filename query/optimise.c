@@ -83,8 +83,10 @@ static void choose_for_region(sdb_plan *plan, sdb_node *node, bound candidates) 
     become_ids(node, found, "spatial index");
 }
 
-/* A node with one child is that child. */
+/* A node with one child is that child, unless two negations would make a source of what was not
+ * planned as one. */
 static void collapse(sdb_node *node) {
+    if (!node->first || node->first->next || (node->negated && node->first->negated)) return;
     sdb_node only = *node->first;
     only.negated ^= node->negated;
     only.join = node->join;
@@ -137,8 +139,8 @@ static void optimise_all(sdb_plan *plan, sdb_node *node, bound candidates) {
     order_children(node, source);
     node->is_source = source != NULL;
     node->chunks = source ? source->chunks : 0;
-    /* Two negations make a source of what was not planned as one. */
-    if (!node->first->next && !(node->negated && node->first->negated)) collapse(node);
+
+    collapse(node);
 }
 
 static bool is_plain_set(const sdb_node *node) {
@@ -170,7 +172,7 @@ static void optimise_fold(sdb_plan *plan, sdb_node *node, bound candidates) {
         node->is_source &= child->is_source;
         node->chunks = add_capped(node->chunks, child->chunks);
     }
-    if (!node->first->next && !(node->negated && node->first->negated)) collapse(node);
+    collapse(node);
 }
 
 static void describe_leaf(sdb_plan *plan, sdb_node *node) {

@@ -89,16 +89,12 @@ static bool go_to_named(walker *walk, scn_id parent, const char *name) {
     return true;
 }
 
-static bool go_to_children(walker *walk, scn_id parent) {
-    enum { PAGE = 256 };
-    scn_id page[PAGE];
-    uint64_t count = sdb_child_count(walk->exec->txn, parent);
-    if (!spend(walk, count)) return false;
-    for (uint64_t first = 0; first < count && sdb_exec_ok(walk->exec); first += PAGE) {
-        size_t read = sdb_children_read(walk->exec->txn, parent, first, page, PAGE);
-        for (size_t at = 0; at < read; at++) sdb_idset_add(&walk->to, page[at]);
-    }
-    return true;
+static bool go_to_children(walker *walk, scn_id parent, sdb_ids *children) {
+    if (!spend(walk, sdb_child_count(walk->exec->txn, parent))) return false;
+    children->count = 0;
+    sdb_children_append_to(walk->exec->txn, parent, children);
+    for (size_t at = 0; at < children->count; at++) sdb_idset_add(&walk->to, children->items[at]);
+    return sdb_exec_check_memory(walk->exec, children->failed);
 }
 
 static bool go_to_descendants(walker *walk, scn_id top) {
@@ -112,12 +108,13 @@ static bool go_to_descendants(walker *walk, scn_id top) {
 static bool go(walker *walk, const sdb_step *step) {
     if (step->pinned) return go_to_pin(walk, step);
     bool indexed = sdb_step_is_indexed(walk->exec, step), going = true;
-    for (scn_id id = 0; going && (id = sdb_idset_next(walk->from, id));) {
-        if (!spend(walk, 1)) return false;
+    sdb_ids children = {0};
+    for (scn_id id = 0;
+         going && (id = sdb_idset_next(walk->from, id)) && (going = spend(walk, 1));) {
         if (indexed) {
             going = go_to_named(walk, id, sdb_exec_word(walk->exec, &step->name));
         } else if (step->axis == SDB_AXIS_CHILD) {
-            going = go_to_children(walk, id);
+            going = go_to_children(walk, id, &children);
         } else if (step->axis == SDB_AXIS_DESCENDANT) {
             going = go_to_descendants(walk, id);
         } else {
@@ -125,6 +122,7 @@ static bool go(walker *walk, const sdb_step *step) {
             sdb_idset_add(&walk->to, stays ? id : sdb_link_get(walk->exec->txn, id).parent);
         }
     }
+    sdb_ids_free(&children);
     return going;
 }
 

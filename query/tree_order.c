@@ -49,7 +49,7 @@ static void push_children(const edge *edges, size_t count, scn_id parent, sdb_id
 
 static void sort_by_edges(sdb_tree_order *order, edge *edges, size_t count) {
     sdb_ids stack = {0};
-    qsort(edges, count, sizeof *edges, order_edges);
+    if (count) qsort(edges, count, sizeof *edges, order_edges);
     sdb_ids_push(&stack, SCN_SHELF);
     sdb_ids_push(&stack, SCN_SCENE);
     while (stack.count) {
