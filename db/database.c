@@ -23,6 +23,7 @@ void sdb_db_release(scn_db *db) {
         sdb_map_free(&db->warned_roots);
     }
     if (db->file) sdb_file_close(db->file);
+    sdb_cache_free(db->parked);
     free(db->migrations);
     free(db);
 }

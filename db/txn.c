@@ -120,6 +120,7 @@ static scn_status begin_on(scn_db *db, sdb_view *view, bool writable, scn_txn **
         free(txn);
         return status;
     }
+    if (!writable) sdb_store_unpark(&txn->store, &db->parked);
     atomic_init(&txn->references, 1);
     txn->process = sdb_process_generation();
     txn->serial = atomic_fetch_add(&last_serial, 1) + 1;
@@ -131,7 +132,7 @@ static scn_status begin_on(scn_db *db, sdb_view *view, bool writable, scn_txn **
 }
 
 static void end(scn_txn *txn) {
-    sdb_store_end(&txn->store);
+    sdb_store_end(&txn->store, &txn->db->parked);
     txn->ended = true;
     sdb_txn_release(txn);
 }

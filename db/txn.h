@@ -22,6 +22,7 @@ struct scn_db {
     int32_t timeout_ms;
     void (*warn)(void *context, const char *message);
     void *warn_context;
+    sdb_parking parked;
     scn_migration *migrations;
     size_t migration_count;
     struct sdb_monitor *warned_lock;

@@ -47,10 +47,15 @@ static inline sdb_packed_rows read_rows(sdb_store *store, sdb_column column, sdb
     return no_rows;
 }
 
+/* A smaller base shares its page with other records, and costs no more to write than a patch. */
+static bool may_have_patch(sdb_column column, const sdb_packed_rows *base) {
+    return base->count && record_size(column, base->count) >= SMALLEST_PATCHED;
+}
+
 sdb_run sdb_column_run(sdb_store *store, sdb_column column, uint64_t id) {
     sdb_key key = base_key(column, id);
     sdb_run run = {key.index / 2 * column.run, read_rows(store, column, key), no_rows};
-    if (run.base.count) run.patch = read_rows(store, column, patch_key(key));
+    if (may_have_patch(column, &run.base)) run.patch = read_rows(store, column, patch_key(key));
     uint64_t stray = 0;
     for (size_t word = 0; run.patch.count && word < SDB_RUN_WORDS; word++)
         stray |= run.patch.present[word] & ~run.base.present[word];
@@ -202,12 +207,11 @@ static void fold(sdb_store *store, sdb_column column, sdb_run *run) {
     *run = sdb_column_run(store, column, run->first);
 }
 
-/* A patch pays while it is small beside a base that takes pages of its own and is not being
- * rewritten anyway. */
+/* A patch pays while it is small beside a base that is not being rewritten anyway. */
 static bool suits_patch(sdb_store *store, sdb_column column, const sdb_run *run, uint32_t slot,
                         uint32_t count) {
     uint64_t unused[SDB_RUN_WORDS];
-    if (record_size(column, run->base.count) < SMALLEST_PATCHED ||
+    if (!may_have_patch(column, &run->base) ||
         sdb_store_is_buffered(store, base_key(column, run->first)) ||
         mark(&run->base, slot, count, unused))
         return false;

@@ -9,7 +9,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { BUFFER_BUDGET = 32 << 20, MOST_ENTRIES = 1 << 18, FIRST_CAPACITY = 64 };
+enum {
+    BUFFER_BUDGET = 32 << 20,
+    MOST_ENTRIES = 1 << 18,
+    FIRST_CAPACITY = 64,
+    MOST_PARKED = 1 << 16
+};
 
 typedef struct entry {
     sdb_key key; /* space 0 in a free slot */
@@ -44,6 +49,8 @@ struct sdb_cache {
     sdb_buffer journal;    /* of before_image */
     sdb_buffer savepoints; /* of savepoint */
     uint64_t last_serial;
+    const void *head; /* of a reader: where its head record lies, and the token there */
+    uint64_t token;
 };
 typedef struct sdb_cache cache;
 
@@ -332,9 +339,10 @@ void sdb_store_rollback(sdb_store *store, size_t depth) {
     cache *records = store->cache;
     const savepoint *point = savepoint_at(records, depth);
     if (point->before_any_change) {
-        rebuild(store, FIRST_CAPACITY, KEEP_NONE);
-        if (!sdb_store_failed(store)) sdb_view_discard(store->view, &store->failure);
-        records->changed = false;
+        if (rebuild(store, FIRST_CAPACITY, KEEP_NONE)) {
+            sdb_view_discard(store->view, &store->failure);
+            records->changed = false;
+        }
     } else {
         before_image *images = records->journal.data;
         for (size_t at = journal_length(records); at > point->journal_length; at--)
@@ -363,6 +371,8 @@ static void read_head(sdb_store *store) {
     sdb_bytes head = sdb_store_get(store, sdb_head_key());
     if (head.size == sizeof store->head) {
         memcpy(&store->head, head.data, head.size);
+        store->cache->head = head.data;
+        store->cache->token = store->head.token;
     } else if (head.size) {
         sdb_store_malformed(store, sdb_head_key());
     }
@@ -382,7 +392,7 @@ scn_status sdb_store_begin(sdb_store *store, sdb_view *view, bool writable, scn_
     }
     if (!sdb_store_failed(store)) return SCN_OK;
     if (error) *error = store->failure;
-    sdb_store_end(store);
+    sdb_store_end(store, NULL);
     return store->failure.status;
 }
 
@@ -401,12 +411,9 @@ scn_status sdb_store_commit(sdb_store *store, scn_error *error) {
     return sdb_view_commit(view, error);
 }
 
-void sdb_store_end(sdb_store *store) {
-    sdb_view_end(store->view);
-    store->view = NULL;
-    cache *records = store->cache;
+void sdb_cache_free(cache *records) {
     if (!records) return;
-    for (size_t at = 0; store->writable && at < records->capacity; at++) {
+    for (size_t at = 0; records->changed && at < records->capacity; at++) {
         if (records->entries[at].capacity) free(records->entries[at].data);
     }
     trim_journal(records, 0, 0);
@@ -414,7 +421,26 @@ void sdb_store_end(sdb_store *store) {
     sdb_buffer_free(&records->savepoints);
     free(records->entries);
     free(records);
+}
+
+/* Each commit has its own token, so the same token at the same address is the same snapshot. */
+void sdb_store_unpark(sdb_store *store, sdb_parking *place) {
+    cache *parked = atomic_exchange(place, NULL), *fresh = store->cache;
+    bool fits =
+        parked && parked->head && parked->head == fresh->head && parked->token == fresh->token;
+    if (fits) store->cache = parked;
+    sdb_cache_free(fits ? fresh : parked);
+}
+
+void sdb_store_end(sdb_store *store, sdb_parking *place) {
+    sdb_view_end(store->view);
+    store->view = NULL;
+    cache *records = store->cache;
     store->cache = NULL;
+    if (place && records && !store->writable && !sdb_store_failed(store) &&
+        records->capacity <= MOST_PARKED)
+        records = atomic_exchange(place, records);
+    sdb_cache_free(records);
     /* Whoever still holds the store finds nothing, as after any failure. */
     if (!sdb_store_failed(store))
         sdb_error_set(&store->failure, SCN_MISUSE, "the transaction has ended");

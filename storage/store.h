@@ -11,6 +11,8 @@
 
 #include "storage/file/file.h"
 
+#include <stdatomic.h>
+
 enum { SDB_USER_COUNTERS = 11 };
 
 /* The head record. A file without one has all zeros. */
@@ -44,8 +46,16 @@ scn_status sdb_store_begin(sdb_store *store, sdb_view *view, bool writable, scn_
 /* Writes the head and the buffer, and commits. End the store afterwards. */
 scn_status sdb_store_commit(sdb_store *store, scn_error *error);
 
-/* Drops what was not committed. Calling it twice is harmless. */
-void sdb_store_end(sdb_store *store);
+/* Where a reader leaves its table of record addresses, so that the next reader of the same snapshot
+ * need not look them up again. Free what is left there with sdb_cache_free. */
+typedef _Atomic(struct sdb_cache *) sdb_parking;
+void sdb_cache_free(struct sdb_cache *records);
+
+/* For a read-only store that has just begun. */
+void sdb_store_unpark(sdb_store *store, sdb_parking *place);
+
+/* Drops what was not committed. `place` may be NULL. Calling it twice is harmless. */
+void sdb_store_end(sdb_store *store, sdb_parking *place);
 
 static inline bool sdb_store_failed(const sdb_store *store) {
     return store->failure.status != SCN_OK;

@@ -18,7 +18,7 @@ int fixture_set_up(void **state) {
 
 int fixture_tear_down(void **state) {
     fixture *fx = *state;
-    sdb_store_end(&fx->store);
+    sdb_store_end(&fx->store, NULL);
     sdb_file_close(fx->file);
     free(fx);
     return 0;
@@ -27,7 +27,7 @@ int fixture_tear_down(void **state) {
 void fixture_commit(fixture *fx) {
     scn_error error;
     if (sdb_store_commit(&fx->store, &error) != SCN_OK) fail_msg("%s", error.message);
-    sdb_store_end(&fx->store);
+    sdb_store_end(&fx->store, NULL);
     begin(fx);
 }
 
