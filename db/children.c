@@ -12,7 +12,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { MOST_NARROW = 100, BATCH = 64 };
+enum { MOST_NARROW = 100, LONGEST_FAMILY = 1 + MOST_NARROW * (1 + SDB_LONGEST_VARINT), BATCH = 64 };
 
 static const uint64_t ID_BITS = SCN_SCENE - 1;
 
@@ -63,16 +63,21 @@ static void read_family(scn_txn *txn, scn_id parent, family *out) {
     out->count = 0;
 }
 
-static void write_family(scn_txn *txn, scn_id parent, const family *children) {
-    uint8_t bytes[1 + MOST_NARROW * (1 + SDB_LONGEST_VARINT)], *end = bytes + 1 + children->count;
-    bytes[0] = (uint8_t)children->count;
-    memcpy(bytes + 1, children->hashes, children->count);
+static size_t encode_family(scn_id parent, const family *children, uint8_t out[LONGEST_FAMILY]) {
+    uint8_t *end = out + 1 + children->count;
+    out[0] = (uint8_t)children->count;
+    memcpy(out + 1, children->hashes, children->count);
     for (size_t at = 0; at < children->count; at++) {
         uint64_t distance = children->ids[at] - (at ? children->ids[at - 1] : parent);
         end += sdb_varint_write(end, distance << 1 ^ (0 - (distance >> 63)));
     }
-    size_t size = children->count || children->wide ? (size_t)(end - bytes) : 0;
-    sdb_blobs_put(&txn->store, SDB_COLUMN_CHILDREN, parent, (sdb_bytes){bytes, size});
+    return children->count || children->wide ? (size_t)(end - out) : 0;
+}
+
+static void write_family(scn_txn *txn, scn_id parent, const family *children) {
+    uint8_t bytes[LONGEST_FAMILY];
+    sdb_blobs_put(&txn->store, SDB_COLUMN_CHILDREN, parent,
+                  (sdb_bytes){bytes, encode_family(parent, children, bytes)});
 }
 
 /* Moves a narrow family's children from position `from` on so that they start at `to`. */
@@ -249,6 +254,37 @@ void sdb_children_insert(scn_txn *txn, scn_id parent, uint64_t position, const s
         const char *name = sdb_name(txn, ids[at]);
         sdb_warn_if_roots_collide(txn, parent, name, strlen(name));
     }
+}
+
+void sdb_children_found(scn_txn *txn, scn_id first, const scn_id *parents, const sdb_bytes *names,
+                        size_t count) {
+    _Static_assert((int)SDB_MOST_FOUNDED <= (int)MOST_NARROW, "these families must be narrow");
+    /* For each entity, the index of its first child and of its next sibling; 0 for none. */
+    uint8_t eldest[SDB_MOST_FOUNDED] = {0}, younger[SDB_MOST_FOUNDED];
+    sdb_link links[SDB_MOST_FOUNDED];
+    for (size_t at = count; at--;) {
+        links[at] = (sdb_link){parents[at], SDB_FIRST_SORT};
+        if (parents[at] - first >= at) continue;
+        younger[at] = eldest[parents[at] - first];
+        eldest[parents[at] - first] = (uint8_t)at;
+    }
+    uint8_t bytes[LONGEST_FAMILY + SDB_MOST_FOUNDED * 3], *next = bytes;
+    sdb_bytes families[SDB_MOST_FOUNDED];
+    family children;
+    for (size_t at = 0; at < count; at++) {
+        children.wide = false;
+        children.count = 0;
+        for (size_t child = eldest[at]; child; child = younger[child], children.count++) {
+            links[child].sort += children.count * SDB_SORT_STEP;
+            children.ids[children.count] = first + child;
+            children.hashes[children.count] = (uint8_t)hash_of(names[child]);
+        }
+        families[at] =
+            (sdb_bytes){next, children.count ? encode_family(first + at, &children, next) : 0};
+        next += families[at].size;
+    }
+    sdb_column_put(&txn->store, sdb_links(), first, count, links);
+    sdb_blobs_append(&txn->store, SDB_COLUMN_CHILDREN, first, families, count);
 }
 
 void sdb_children_remove(scn_txn *txn, scn_id id) {

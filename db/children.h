@@ -9,6 +9,13 @@
 void sdb_children_insert(scn_txn *txn, scn_id parent, uint64_t position, const scn_id *ids,
                          const sdb_bytes *names, size_t count);
 
+enum { SDB_MOST_FOUNDED = 64 };
+
+/* Links in one go those of the new entities from `first` on whose parents are among them. The
+ * others still need sdb_children_insert. */
+void sdb_children_found(scn_txn *txn, scn_id first, const scn_id *parents, const sdb_bytes *names,
+                        size_t count);
+
 /* Takes the entity out of its parent's list. Its link stays as it was. */
 void sdb_children_remove(scn_txn *txn, scn_id id);
 

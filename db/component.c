@@ -88,12 +88,13 @@ scn_status scn_component_list(scn_txn *txn, scn_id entity, const char **out_name
 /* ---- Writing ---- */
 
 /* Which of the ids get another row than they have. */
-static uint64_t changed_rows(scn_txn *txn, sdb_column column, scn_id first, size_t count,
+static uint64_t changed_rows(scn_txn *txn, sdb_column column, scn_id word_id, uint64_t bits,
                              const uint8_t *rows) {
     uint64_t changed = 0;
-    sdb_run run = sdb_column_run(&txn->store, column, first);
-    for (scn_id id = first; id < first + count; id++, rows += column.width) {
-        if (id - run.first == column.run) run = sdb_column_run(&txn->store, column, id);
+    sdb_run run = sdb_column_run(&txn->store, column, word_id + sdb_lowest_bit(bits));
+    for (; bits; bits &= bits - 1, rows += column.width) {
+        scn_id id = word_id + sdb_lowest_bit(bits);
+        if (id - run.first >= column.run) run = sdb_column_run(&txn->store, column, id);
         const void *old = sdb_run_row(&run, column, id);
         if (!old || memcmp(old, rows, column.width) != 0) changed |= sdb_bit(id);
     }
@@ -110,15 +111,15 @@ static void put_initial_blobs(scn_txn *txn, const sdb_type *type, scn_id word_id
     }
 }
 
-void sdb_rows_put(scn_txn *txn, const sdb_type *type, scn_id first, size_t count,
-                  const void *rows) {
-    uint64_t set = sdb_component_set(type->number), bits = sdb_bit_span(first, count);
-    uint64_t added = sdb_set_put(txn, set, first, bits, true);
-    if (added) put_initial_blobs(txn, type, first - first % 64, added);
+void sdb_rows_put_bits(scn_txn *txn, const sdb_type *type, scn_id id, uint64_t bits,
+                       const void *rows) {
+    uint64_t set = sdb_component_set(type->number), added = sdb_set_put(txn, set, id, bits, true);
+    scn_id word_id = id - id % 64;
+    if (added) put_initial_blobs(txn, type, word_id, added);
     if (!type->rows.width) return;
-    uint64_t changed = added == bits ? bits : changed_rows(txn, type->rows, first, count, rows);
-    if (changed) sdb_column_put(&txn->store, type->rows, first, count, rows);
-    sdb_log_note(&txn->store, set, first, changed & ~added);
+    uint64_t changed = added == bits ? bits : changed_rows(txn, type->rows, word_id, bits, rows);
+    if (changed) sdb_column_put_bits(&txn->store, type->rows, word_id, bits, rows);
+    sdb_log_note(&txn->store, set, id, changed & ~added);
 }
 
 void sdb_blob_put(scn_txn *txn, const sdb_type *type, const sdb_field *field, scn_id id,

@@ -26,9 +26,16 @@ scn_status sdb_refuse_absent(scn_txn *txn, scn_id id, const char *component);
 /* The field's bytes as stored, for an entity that has the component. */
 sdb_bytes sdb_field_stored(scn_txn *txn, const sdb_type *type, const sdb_field *field, scn_id id);
 
-/* Gives the component to `count` ids from `first`, which share a word, with these packed rows. Its
- * other fields start at their defaults. */
-void sdb_rows_put(scn_txn *txn, const sdb_type *type, scn_id first, size_t count, const void *rows);
+/* Gives the component, with these packed rows, to some ids of the word that holds `id`. Its other
+ * fields start at their defaults. */
+void sdb_rows_put_bits(scn_txn *txn, const sdb_type *type, scn_id id, uint64_t bits,
+                       const void *rows);
+
+/* The same for `count` ids from `first`, which share a word. */
+static inline void sdb_rows_put(scn_txn *txn, const sdb_type *type, scn_id first, size_t count,
+                                const void *rows) {
+    sdb_rows_put_bits(txn, type, first, sdb_bit_span(first, count), rows);
+}
 
 /* Stores a field that is not plain, for an entity that has the component. */
 void sdb_blob_put(scn_txn *txn, const sdb_type *type, const sdb_field *field, scn_id id,
@@ -66,8 +73,8 @@ scn_status sdb_layout_type(scn_txn *txn, const scn_layout *layout, const sdb_typ
 scn_status sdb_component_read(scn_txn *txn, const scn_layout *layout, const scn_id *ids,
                               size_t count, void *out_structs, bool *out_found, sdb_arena *arena);
 
-/* Where the layout equals the stored row: the structs of the ids from `first` on, in place, and in
- * `*count` how many of the `*count` ids asked for lie there side by side. Else NULL. */
-const void *sdb_component_view(scn_txn *txn, const scn_layout *layout, scn_id first, size_t *count);
+/* sdb_column_view of the component's rows, if the layout equals the stored row; else NULL. */
+const void *sdb_component_view(scn_txn *txn, const scn_layout *layout, const scn_id *ids,
+                               size_t *count);
 
 #endif

@@ -66,23 +66,39 @@ scn_status sdb_check_name(scn_txn *txn, const char *name, sdb_bytes *out_stored)
 
 /* ---- Creating ---- */
 
+/* Links at most SDB_MOST_FOUNDED new entities to their parents. */
+static void link_new(scn_txn *txn, scn_id first, const scn_id *parents, const sdb_bytes *names,
+                     size_t count) {
+    if (count > 1) sdb_children_found(txn, first, parents, names, count);
+    for (size_t done = 0; done < count;) {
+        scn_id parent = parents[done], ids[SDB_MOST_FOUNDED];
+        sdb_bytes their_names[SDB_MOST_FOUNDED];
+        size_t siblings = 0;
+        for (; done < count && (parents[done] == parent || parents[done] - first < done); done++) {
+            if (parents[done] - first < done) continue;
+            ids[siblings] = first + done;
+            their_names[siblings++] = names[done];
+        }
+        sdb_children_insert(txn, parent, UINT64_MAX, ids, their_names, siblings);
+    }
+}
+
 void sdb_entities_create(scn_txn *txn, scn_id first, const scn_id *parents, const sdb_bytes *names,
                          size_t count) {
     sdb_set_add_range(txn, SDB_SET_ALIVE, first, count);
     sdb_counter_add(txn, SDB_COUNTER_ENTITIES, count);
     sdb_blobs_append(&txn->store, SDB_COLUMN_NAMES, first, names, count);
+    for (size_t done = 0, span; done < count; done += span) {
+        span = sdb_span_in_word(first + done, count - done);
+        link_new(txn, first + done, parents + done, names + done, span);
+    }
     bool any_shelved = sdb_bitmap_chunk_count(&txn->store, SDB_SET_SHELVED) != 0;
-    for (size_t done = 0, siblings; done < count; done += siblings) {
-        scn_id parent = parents[done], ids[BATCH];
-        for (siblings = 0;
-             siblings < BATCH && done + siblings < count && parents[done + siblings] == parent;
-             siblings++)
-            ids[siblings] = first + done + siblings;
-        sdb_children_insert(txn, parent, UINT64_MAX, ids, names + done, siblings);
-        if (parent == SCN_SHELF || (any_shelved && sdb_is_shelved(txn, parent))) {
-            sdb_set_add_range(txn, SDB_SET_SHELVED, first + done, siblings);
-            any_shelved = true;
-        }
+    for (size_t done = 0, end; done < count; done = end) {
+        for (end = done + 1; end < count && parents[end] == parents[done];) end++;
+        if (parents[done] != SCN_SHELF && !(any_shelved && sdb_is_shelved(txn, parents[done])))
+            continue;
+        sdb_set_add_range(txn, SDB_SET_SHELVED, first + done, end - done);
+        any_shelved = true;
     }
 }
 

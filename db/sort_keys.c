@@ -3,8 +3,6 @@
  * insertion, on average, in any order of insertions. */
 #include "db/sort_keys.h"
 
-static const uint64_t WIDEST_STEP = (uint64_t)1 << 24;
-
 static uint64_t least(uint64_t a, uint64_t b) { return a < b ? a : b; }
 
 static uint64_t key_at(scn_txn *txn, scn_id parent, uint64_t position) {
@@ -20,13 +18,13 @@ sdb_sort_keys sdb_sort_keys_for(scn_txn *txn, scn_id parent, uint64_t present, u
         uint64_t needed = keys.end - keys.start + count;
         bool is_head = keys.start == 0, is_tail = keys.end == present;
         if (is_head && is_tail) {
-            keys.step = least(WIDEST_STEP, SDB_FIRST_SORT / (needed | 1));
+            keys.step = least(SDB_SORT_STEP, SDB_FIRST_SORT / (needed | 1));
             return keys;
         }
         uint64_t low = is_head ? 0 : key_at(txn, parent, keys.start - 1);
         uint64_t high = is_tail ? 2 * SDB_FIRST_SORT : key_at(txn, parent, keys.end);
-        keys.step = high > low ? least(WIDEST_STEP, (high - low) / (needed + 1)) : 0;
-        if (keys.step <= least(8 * reach, WIDEST_STEP / 2)) continue;
+        keys.step = high > low ? least(SDB_SORT_STEP, (high - low) / (needed + 1)) : 0;
+        if (keys.step <= least(8 * reach, SDB_SORT_STEP / 2)) continue;
         uint64_t width = keys.step * (needed - 1);
         keys.first = is_head   ? high - keys.step - width
                      : is_tail ? low + keys.step

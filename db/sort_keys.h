@@ -4,6 +4,9 @@
 
 #include "db/hierarchy.h"
 
+/* The gap between siblings while there is room. */
+#define SDB_SORT_STEP ((uint64_t)1 << 24)
+
 /* Evenly spaced keys for the new children and for the present ones at positions `start` to `end`
  * around them, which must be renumbered to make room. Usually there are none of those. */
 typedef struct sdb_sort_keys {

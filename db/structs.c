@@ -84,7 +84,8 @@ static size_t read_neighbours(transfer *work, const scn_id *ids, size_t count, u
     enum { FEWEST = 8 };
     if (count < FEWEST || ids[FEWEST - 1] != ids[0] + FEWEST - 1) return 0;
     sdb_column column = work->binding->type->rows;
-    const uint8_t *rows = sdb_column_view(&work->txn->store, column, ids[0], &count);
+    sdb_run run = sdb_column_run(&work->txn->store, column, ids[0]);
+    const uint8_t *rows = sdb_run_stretch(&run, column, ids[0], &count);
     size_t taken = 0, stride = work->layout->desc.size;
     while (rows && taken < count && ids[taken] == ids[0] + taken) taken++;
     for (size_t at = 0; taken && at < work->layout->desc.field_count; at++) {
@@ -141,11 +142,11 @@ scn_status sdb_component_read(scn_txn *txn, const scn_layout *layout, const scn_
     return end_transfer(&work, read_structs(&work, ids, count, out_structs, out_found));
 }
 
-const void *sdb_component_view(scn_txn *txn, const scn_layout *layout, scn_id first,
+const void *sdb_component_view(scn_txn *txn, const scn_layout *layout, const scn_id *ids,
                                size_t *count) {
     const sdb_binding *binding;
     if (sdb_layout_bind(txn, layout, &binding) != SCN_OK || !binding->identical) return NULL;
-    return sdb_column_view(&txn->store, binding->type->rows, first, count);
+    return sdb_column_view(&txn->store, binding->type->rows, ids, count);
 }
 
 scn_status scn_component_get(scn_txn *txn, const scn_layout *layout, const scn_id *entities,
@@ -205,25 +206,25 @@ static scn_status write_members(transfer *work, scn_id id, const uint8_t *source
     return SCN_OK;
 }
 
-/* The ids from `first` share a word. */
-static scn_status write_neighbours(transfer *work, scn_id first, size_t count,
+/* The ids rise within one word, where they are `bits`. */
+static scn_status write_neighbours(transfer *work, const scn_id *ids, uint64_t bits,
                                    const uint8_t *structs) {
     const sdb_type *type = work->binding->type;
     if (work->binding->identical) {
-        sdb_rows_put(work->txn, type, first, count, structs);
+        sdb_rows_put_bits(work->txn, type, ids[0], bits, structs);
         return SCN_OK;
     }
-    size_t size = work->layout->desc.size, width = type->rows.width;
+    size_t size = work->layout->desc.size, width = type->rows.width, count = sdb_count_bits(bits);
     work->rows.size = 0;
     uint8_t *rows = sdb_buffer_extend(&work->rows, count * width);
     if (!rows) return sdb_txn_no_memory(work->txn);
     for (size_t at = 0; at < count; at++) {
-        sdb_row_read(work->txn, type, first + at, rows + at * width);
-        SDB_TRY(write_members(work, first + at, structs + at * size, rows + at * width));
+        sdb_row_read(work->txn, type, ids[at], rows + at * width);
+        SDB_TRY(write_members(work, ids[at], structs + at * size, rows + at * width));
     }
-    sdb_rows_put(work->txn, type, first, count, rows);
+    sdb_rows_put_bits(work->txn, type, ids[0], bits, rows);
     for (size_t at = 0; at < count; at++)
-        SDB_TRY(write_members(work, first + at, structs + at * size, NULL));
+        SDB_TRY(write_members(work, ids[at], structs + at * size, NULL));
     return SCN_OK;
 }
 
@@ -232,11 +233,12 @@ static scn_status write_structs(transfer *work, const scn_id *ids, size_t count,
     SDB_TRY(sdb_layout_bind(work->txn, work->layout, &work->binding));
     SDB_TRY(check_structs(work, structs, count));
     if (count) SDB_TRY(sdb_layout_bind_to_write(work->txn, work->layout, &work->binding));
-    for (size_t done = 0, span; done < count; done += span) {
-        scn_id first = ids[done];
-        size_t most = sdb_span_in_word(first, count - done);
-        for (span = 1; span < most && ids[done + span] == first + span;) span++;
-        SDB_TRY(write_neighbours(work, first, span, structs + done * work->layout->desc.size));
+    for (size_t done = 0, end; done < count; done = end) {
+        uint64_t bits = sdb_bit(ids[done]);
+        for (end = done + 1; end < count && ids[end] > ids[end - 1] && ids[end] <= (ids[done] | 63);
+             end++)
+            bits |= sdb_bit(ids[end]);
+        SDB_TRY(write_neighbours(work, ids + done, bits, structs + done * work->layout->desc.size));
         sdb_store_relieve(&work->txn->store);
     }
     return SCN_OK;

@@ -8,9 +8,8 @@
 #include <string.h>
 
 enum {
-    COPIED_BYTES = 32 << 10, /* of structs in a batch, so that they stay in the nearest cache */
-    WORTH_VIEWING = 16       /* neighbouring ids */
-};
+    COPIED_BYTES = 32 << 10
+}; /* of structs in a batch, so that they stay in the nearest cache */
 
 typedef struct fetched {
     scn_fetch fetch;
@@ -104,23 +103,13 @@ void scn_cursor_close(scn_cursor *cursor) {
     free(cursor);
 }
 
-/* How many of the ids count up by one from the first; at most `count`. */
-static size_t run_length(const scn_id *ids, size_t count, bool ascending) {
-    if (ascending && ids[count - 1] - ids[0] == count - 1) return count;
-    size_t length = 1;
-    while (length < count && ids[length] == ids[0] + length) length++;
-    return length;
-}
-
 /* Points into the file for as many of the first ids as allow it, and returns how many. */
 static size_t view(scn_cursor *cursor, const scn_id *ids, size_t count) {
-    count = run_length(ids, count, cursor->ascending);
-    if (count < WORTH_VIEWING) return 0;
+    if (!cursor->ascending) return 0;
     for (size_t at = 0; at < cursor->fetch_count && count; at++) {
         const scn_fetch *fetch = &cursor->fetches[at].fetch;
         if (fetch->optional) return 0;
-        cursor->components[at] =
-            sdb_component_view(cursor->exec.txn, fetch->layout, ids[0], &count);
+        cursor->components[at] = sdb_component_view(cursor->exec.txn, fetch->layout, ids, &count);
         if (!cursor->components[at]) return 0;
     }
     return count;

@@ -171,6 +171,18 @@ static void draft_put(draft *next, uint64_t id, sdb_bytes value) {
     next->count = rank + has + later;
 }
 
+/* The short way for a small value after all others. False if it is not one. */
+static bool draft_append(draft *next, uint64_t id, sdb_bytes value) {
+    size_t start = start_of(next->ends, next->count);
+    if (next->present >> id % 64 || value.size > SDB_MAX_SMALL_BLOB ||
+        start + value.size > LARGEST_HEAP)
+        return false;
+    memmove(next->heap + start, value.data, value.size);
+    next->ends[next->count++] = (uint16_t)(start + value.size);
+    next->present |= sdb_bit(id);
+    return true;
+}
+
 /* Makes `removed` bytes at `offset` into room for `inserted`, in a record whose first `size` bytes
  * count, and keeps its padding zero. */
 static void *make_room(sdb_store *store, sdb_key key, size_t size, size_t offset, size_t removed,
@@ -278,7 +290,8 @@ void sdb_blobs_append(sdb_store *store, uint64_t column, uint64_t first, const s
         for (size_t at = done; at < done + span; at++) {
             if (values[at].size > SDB_MAX_SMALL_BLOB)
                 splice_large(store, column, first + at, 0, 0, 0, values[at]);
-            if (values[at].size) draft_put(&next, first + at, values[at]);
+            if (values[at].size && !draft_append(&next, first + at, values[at]))
+                draft_put(&next, first + at, values[at]);
         }
         if (next.present != before) write_draft(&next, first + done);
     }

@@ -64,17 +64,24 @@ sdb_run sdb_column_run(sdb_store *store, sdb_column column, uint64_t id) {
     return (sdb_run){run.first, no_rows, no_rows};
 }
 
-const void *sdb_column_view(sdb_store *store, sdb_column column, uint64_t first, size_t *count) {
-    sdb_run run = sdb_column_run(store, column, first);
-    if (run.patch.count) return NULL;
-    uint64_t start = first - run.first, end = run.base.count == column.run ? column.run : start;
-    for (uint64_t gaps = 0; !gaps && end < column.run;) {
-        gaps = ~run.base.present[end / 64] & ~(sdb_bit(end) - 1);
-        end = end / 64 * 64 + (gaps ? sdb_lowest_bit(gaps) : 64);
+const void *sdb_column_view(sdb_store *store, sdb_column column, const uint64_t *ids,
+                            size_t *count) {
+    sdb_run run = sdb_column_run(store, column, ids[0]);
+    size_t taken = *count < run.base.count ? *count : run.base.count;
+    for (size_t inside = 0; inside < taken;) {
+        size_t middle = taken - (taken - inside + 1) / 2;
+        if (ids[middle] - run.first < column.run) {
+            inside = middle + 1;
+        } else {
+            taken = middle;
+        }
     }
-    if (end > column.run) end = column.run;
-    if (end > start && *count > end - start) *count = end - start;
-    return sdb_run_row(&run, column, first);
+    if (!taken || run.patch.count) return NULL;
+    const uint8_t *first = sdb_run_row(&run, column, ids[0]);
+    const uint8_t *last = sdb_run_row(&run, column, ids[taken - 1]);
+    if (!first || !last || (size_t)(last - first) != (taken - 1) * column.width) return NULL;
+    *count = taken;
+    return first;
 }
 
 const void *sdb_column_get(sdb_store *store, sdb_column column, uint64_t id) {
@@ -101,26 +108,46 @@ static void select_slots(const sdb_chunk *chunk, sdb_column column, uint64_t fir
     }
 }
 
-/* Inlined for each common size, so that the copy is one move. */
-static inline uint8_t *copy_selected(uint8_t *out, size_t stride, const uint8_t *from, size_t width,
-                                     size_t size, uint64_t present, uint64_t selected) {
-    for (; selected; selected &= selected - 1, out += stride)
-        memcpy(out, from + sdb_count_bits(present & (selected - 1) & ~selected) * width, size);
-    return out;
+/* Lists the positions among the rows of the selected slots, and returns how many. Writing four at a
+ * time, whether or not there are that many, spares a branch that cannot be predicted. */
+static size_t list_rows(const uint64_t *present, const uint64_t *selected, uint16_t *out) {
+    size_t count = 0;
+    for (unsigned word = 0, before = 0; word < SDB_RUN_WORDS;
+         before += sdb_count_bits(present[word++])) {
+        uint64_t bits = selected[word];
+        uint16_t *next = out + count;
+        count += sdb_count_bits(bits);
+        do {
+            for (size_t at = 0; at < 4; at++, bits &= bits - 1)
+                *next++ = (uint16_t)(before + sdb_count_bits(present[word] & (bits - 1) & ~bits));
+        } while (bits);
+    }
+    return count;
 }
 
-static uint8_t *gather_word(uint8_t *out, size_t stride, const uint8_t *from, size_t width,
-                            size_t size, uint64_t present, uint64_t selected) {
-    if (selected == present && size == width && stride == width) {
-        size_t bytes = sdb_count_bits(present) * width;
-        return (uint8_t *)memcpy(out, from, bytes) + bytes;
+/* Inlined for each common size, so that a copy is one move. */
+static inline void copy_rows(uint8_t *out, size_t stride, const uint8_t *from, size_t width,
+                             size_t size, const uint16_t *rows, size_t count) {
+    for (size_t at = 0; at < count; at++) memcpy(out + at * stride, from + rows[at] * width, size);
+}
+
+/* Returns how many rows it copied. */
+static size_t gather_run(uint8_t *out, size_t stride, const sdb_packed_rows *base, size_t width,
+                         size_t offset, size_t size, const uint64_t *selected) {
+    if (size == width && stride == width && !memcmp(selected, base->present, BITMAP_SIZE)) {
+        memcpy(out, base->rows, base->count * width);
+        return base->count;
     }
+    uint16_t rows[SDB_MAX_RUN + 4];
+    size_t count = list_rows(base->present, selected, rows);
+    const uint8_t *from = base->rows + offset;
     switch (size) {
-    case 4: return copy_selected(out, stride, from, width, 4, present, selected);
-    case 8: return copy_selected(out, stride, from, width, 8, present, selected);
-    case 12: return copy_selected(out, stride, from, width, 12, present, selected);
-    default: return copy_selected(out, stride, from, width, size, present, selected);
+    case 4: copy_rows(out, stride, from, width, 4, rows, count); break;
+    case 8: copy_rows(out, stride, from, width, 8, rows, count); break;
+    case 32: copy_rows(out, stride, from, width, 32, rows, count); break;
+    default: copy_rows(out, stride, from, width, size, rows, count);
     }
+    return count;
 }
 
 /* Copies the patch's selected rows over the base's. Those are `stride` apart in `out`, one for each
@@ -145,54 +172,70 @@ void sdb_column_gather(sdb_store *store, sdb_column column, const sdb_chunk *chu
         sdb_run run = sdb_column_run(store, column, id);
         uint64_t selected[SDB_RUN_WORDS];
         select_slots(chunk, column, run.first, selected);
-        uint8_t *start = next;
-        const uint8_t *from = run.base.rows + (run.base.count ? offset : 0);
-        for (size_t word = 0; word < SDB_RUN_WORDS; word++) {
-            uint64_t present = run.base.present[word];
-            if (selected[word] & ~present) {
-                sdb_store_damaged(store, "column %" PRIu64 " lacks a row near id %" PRIu64,
-                                  column.number, id);
-                for (size_t left = sdb_count_bits(selected[word]); left--; next += stride)
-                    memset(next, 0, size);
-            } else if (selected[word]) {
-                next = gather_word(next, stride, from, column.width, size, present, selected[word]);
-            }
-            from += (size_t)sdb_count_bits(present) * column.width;
+        uint64_t missing = 0;
+        for (size_t word = 0; word < SDB_RUN_WORDS; word++)
+            missing |= selected[word] & ~run.base.present[word];
+        if (missing) {
+            sdb_store_damaged(store, "column %" PRIu64 " lacks a row near id %" PRIu64,
+                              column.number, id);
+            for (size_t at = sdb_chunk_count(chunk); at--;)
+                memset((uint8_t *)out + at * stride, 0, size);
+            return;
         }
+        size_t count = gather_run(next, stride, &run.base, column.width, offset, size, selected);
         if (run.patch.count)
-            overlay(start, stride, selected, &run.patch, column.width, offset, size);
+            overlay(next, stride, selected, &run.patch, column.width, offset, size);
+        next += count * stride;
         id = sdb_chunk_next(chunk, run.first + column.run - 1);
     }
 }
 
 /* ---- Changing ---- */
 
-/* Marks `count` slots from `slot` on, and returns how many were not marked before. */
-static uint32_t mark(const sdb_packed_rows *packed, uint32_t slot, uint32_t count,
-                     uint64_t out_present[SDB_RUN_WORDS]) {
-    uint32_t added = 0;
+/* Some slots of a run, all within 64 of the first. */
+typedef struct slots {
+    uint32_t first;
+    uint64_t bits; /* bit 0 is `first` */
+} slots;
+
+/* Marks the slots, and returns how many were not marked before. */
+static uint32_t mark(const sdb_packed_rows *packed, slots chosen,
+                     uint64_t out_present[SDB_RUN_WORDS + 1]) {
     memcpy(out_present, packed->present, BITMAP_SIZE);
-    for (uint64_t at = slot, end = slot + count, span; at < end; at += span) {
-        span = sdb_span_in_word(at, end - at);
-        added += sdb_count_bits(sdb_bit_span(at, span) & ~out_present[at / 64]);
-        out_present[at / 64] |= sdb_bit_span(at, span);
-    }
+    out_present[SDB_RUN_WORDS] = 0;
+    uint64_t *words = out_present + chosen.first / 64;
+    uint64_t low = chosen.bits << chosen.first % 64,
+             high = chosen.bits >> 1 >> (63 - chosen.first % 64);
+    uint32_t added = sdb_count_bits(low & ~words[0]) + sdb_count_bits(high & ~words[1]);
+    words[0] |= low;
+    words[1] |= high;
     return added;
 }
 
-static void put_rows(sdb_store *store, sdb_column column, sdb_key key, sdb_packed_rows old,
-                     uint32_t slot, uint32_t count, const void *rows) {
-    uint64_t present[SDB_RUN_WORDS];
-    uint32_t before = sdb_rows_before(old.present, slot), added = mark(&old, slot, count, present);
+/* True unless a row that stays lies between the slots. */
+static bool are_side_by_side(const uint64_t *present, slots chosen) {
+    uint32_t last = chosen.first + 63 - (uint32_t)__builtin_clzll(chosen.bits);
+    return sdb_rows_before(present, last) - sdb_rows_before(present, chosen.first) + 1 ==
+           sdb_count_bits(chosen.bits);
+}
+
+/* False, with nothing done, unless the rows end up side by side. */
+static bool put_rows(sdb_store *store, sdb_column column, sdb_key key, sdb_packed_rows old,
+                     slots chosen, const void *rows) {
+    uint64_t present[SDB_RUN_WORDS + 1];
+    uint32_t added = mark(&old, chosen, present), count = sdb_count_bits(chosen.bits);
+    if (chosen.bits & (chosen.bits + 1) && !are_side_by_side(present, chosen)) return false;
+    uint32_t before = sdb_rows_before(present, chosen.first);
     uint8_t *record = sdb_store_edit(store, key, record_size(column, old.count + added));
-    if (!record) return;
+    if (!record) return true;
     size_t width = column.width, after = old.count - before - (count - added);
     uint8_t *place = record + BITMAP_SIZE + before * width;
     if (added) {
-        memcpy(record, present, sizeof present);
+        memcpy(record, present, BITMAP_SIZE);
         if (after) memmove(place + count * width, place + (count - added) * width, after * width);
     }
     memcpy(place, rows, count * width);
+    return true;
 }
 
 /* Moves the patch's rows into the base. */
@@ -208,38 +251,49 @@ static void fold(sdb_store *store, sdb_column column, sdb_run *run) {
 }
 
 /* A patch pays while it is small beside a base that is not being rewritten anyway. */
-static bool suits_patch(sdb_store *store, sdb_column column, const sdb_run *run, uint32_t slot,
-                        uint32_t count) {
-    uint64_t unused[SDB_RUN_WORDS];
+static bool suits_patch(sdb_store *store, sdb_column column, const sdb_run *run, slots chosen) {
+    uint64_t unused[SDB_RUN_WORDS + 1];
     if (!may_have_patch(column, &run->base) ||
         sdb_store_is_buffered(store, base_key(column, run->first)) ||
-        mark(&run->base, slot, count, unused))
+        mark(&run->base, chosen, unused))
         return false;
-    return (run->patch.count + mark(&run->patch, slot, count, unused)) * PATCH_SHARE <=
-           run->base.count;
+    return (run->patch.count + mark(&run->patch, chosen, unused)) * PATCH_SHARE <= run->base.count;
 }
 
-static void put_in_run(sdb_store *store, sdb_column column, uint64_t first, uint32_t count,
+/* Bit 0 of `bits` is set, and stands for `first`. False as for put_rows. */
+static bool put_in_run(sdb_store *store, sdb_column column, uint64_t first, uint64_t bits,
                        const void *rows) {
     sdb_run run = sdb_column_run(store, column, first);
     sdb_key key = base_key(column, first);
-    uint32_t slot = (uint32_t)(first - run.first);
-    if (suits_patch(store, column, &run, slot, count)) {
-        put_rows(store, column, patch_key(key), run.patch, slot, count, rows);
-    } else {
-        fold(store, column, &run);
-        put_rows(store, column, key, run.base, slot, count, rows);
+    slots chosen = {(uint32_t)(first - run.first), bits};
+    if (suits_patch(store, column, &run, chosen))
+        return put_rows(store, column, patch_key(key), run.patch, chosen, rows);
+    fold(store, column, &run);
+    return put_rows(store, column, key, run.base, chosen, rows);
+}
+
+void sdb_column_put_bits(sdb_store *store, sdb_column column, uint64_t first, uint64_t bits,
+                         const void *rows) {
+    const uint8_t *next = rows;
+    for (bool together = true; bits;) {
+        unsigned skipped = sdb_lowest_bit(bits);
+        uint64_t id = first + skipped;
+        uint64_t part = bits >> skipped & sdb_bit_span(0, column.run - id % column.run);
+        if (!together) part &= ~(part + 1); /* the ids up to the first gap */
+        if (put_in_run(store, column, id, part, next)) {
+            next += (size_t)sdb_count_bits(part) * column.width;
+            bits ^= part << skipped;
+        } else {
+            together = false;
+        }
     }
 }
 
 void sdb_column_put(sdb_store *store, sdb_column column, uint64_t first, size_t count,
                     const void *rows) {
-    for (size_t done = 0, span; done < count; done += span) {
-        span = column.run - (first + done) % column.run;
-        if (span > count - done) span = count - done;
-        put_in_run(store, column, first + done, (uint32_t)span,
-                   (const uint8_t *)rows + done * column.width);
-    }
+    for (size_t done = 0; done < count; done += 64)
+        sdb_column_put_bits(store, column, first + done, sdb_bit_span(0, count - done),
+                            (const uint8_t *)rows + done * column.width);
 }
 
 static void remove_from_run(sdb_store *store, sdb_column column, sdb_run *run,

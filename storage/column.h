@@ -70,9 +70,10 @@ static inline const void *sdb_run_stretch(const sdb_run *run, sdb_column column,
     return sdb_run_row(run, column, id);
 }
 
-/* The rows of the ids from `first` on, in place, and in `*count` how many of the `*count` asked for
- * lie there side by side. NULL if `first` has no row or its run has a patch. */
-const void *sdb_column_view(sdb_store *store, sdb_column column, uint64_t first, size_t *count);
+/* For ascending ids that all have rows: the rows of those in the first one's run, in place, and in
+ * `*count` how many that is. NULL unless they lie side by side and the run has no patch. */
+const void *sdb_column_view(sdb_store *store, sdb_column column, const uint64_t *ids,
+                            size_t *count);
 
 /* The id's row, or NULL. */
 const void *sdb_column_get(sdb_store *store, sdb_column column, uint64_t id);
@@ -85,6 +86,10 @@ void sdb_column_gather(sdb_store *store, sdb_column column, const sdb_chunk *chu
 /* Adds or overwrites the packed rows of the ids from `first` to first + count - 1. */
 void sdb_column_put(sdb_store *store, sdb_column column, uint64_t first, size_t count,
                     const void *rows);
+
+/* The same for the ids first + n where bit n is set. */
+void sdb_column_put_bits(sdb_store *store, sdb_column column, uint64_t first, uint64_t bits,
+                         const void *rows);
 
 /* Removes the rows of the ids in `chunk` that have one. */
 void sdb_column_remove(sdb_store *store, sdb_column column, const sdb_chunk *chunk);

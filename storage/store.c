@@ -13,7 +13,8 @@ enum {
     BUFFER_BUDGET = 32 << 20,
     MOST_ENTRIES = 1 << 18,
     FIRST_CAPACITY = 64,
-    MOST_PARKED = 1 << 16
+    MOST_PARKED = 1 << 16,
+    QUICK_GROWTH = 5 << 10
 };
 
 typedef struct entry {
@@ -211,8 +212,9 @@ static entry *find_to_change(sdb_store *store, sdb_key key) {
     return record;
 }
 
+/* A record that grows at all tends to fill up, so a small one takes long strides. */
 static bool own_payload(sdb_store *store, entry *record, size_t size) {
-    size_t capacity = record->capacity ? size + size / 2 : size;
+    size_t capacity = record->capacity ? size + (size < QUICK_GROWTH ? 3 * size : size / 2) : size;
     void *data = capacity > UINT32_MAX ? NULL
                  : record->capacity    ? realloc(record->data, capacity)
                                        : malloc(capacity);

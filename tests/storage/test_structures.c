@@ -55,6 +55,20 @@ static void check_column(fixture *fx, sdb_column column, const uint8_t *rows, co
     check_gather(fx, column, rows, present, random_chunk(fx, 2));
 }
 
+static void put_some_of_a_word(fixture *fx, sdb_column column, uint8_t *rows, bool *present,
+                               uint64_t first) {
+    uint64_t bits = random_next(&fx->random) & sdb_bit_span(0, IDS - first);
+    uint8_t *packed = malloc(64 * column.width), *next = packed;
+    for (uint64_t left = bits; left; left &= left - 1, next += column.width) {
+        uint64_t id = first + sdb_lowest_bit(left);
+        fill_randomly(fx, next, column.width);
+        memcpy(rows + id * column.width, next, column.width);
+        present[id] = true;
+    }
+    sdb_column_put_bits(&fx->store, column, first, bits, packed);
+    free(packed);
+}
+
 static void columns_match_an_array(void **state) {
     fixture *fx = *state;
     static const uint32_t widths[] = {1, 4, 8, 16, 33, 300};
@@ -68,6 +82,8 @@ static void columns_match_an_array(void **state) {
             fill_randomly(fx, rows + first * column.width, count * column.width);
             memset(present + first, true, count);
             sdb_column_put(&fx->store, column, first, count, rows + first * column.width);
+            put_some_of_a_word(fx, column, rows, present,
+                               step % 2 ? first : 1 + random_below(&fx->random, IDS - 65));
             if (step % 10) continue;
             sdb_chunk doomed = random_chunk(fx, 3);
             SDB_EACH_ID(id, &doomed) present[id] = false;
