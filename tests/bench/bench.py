@@ -98,6 +98,8 @@ class SqliteSide:
 
 
 TARGETS = {"build": 5, "positions": 20, "lookup": 1}
+# Reading positions takes a few time slices, so it needs more samples than the others.
+ROUND = ["build", "positions", "positions", "positions", "lookup"]
 
 
 def run_round(kinds, work, times):
@@ -106,7 +108,7 @@ def run_round(kinds, work, times):
         sides = [kind(os.path.join(folder, kind.__name__)) for kind in kinds]
         for side in sides:
             stack.callback(side.db.close)
-        for workload in TARGETS:
+        for workload in ROUND:
             answers = []
             for side in sides:
                 start = time.perf_counter()
