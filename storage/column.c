@@ -5,6 +5,7 @@
 
 enum {
     BITMAP_SIZE = SDB_RUN_WORDS * sizeof(uint64_t),
+    PAGE = 4096,
     MOST_PAGES = 4,
     SMALLEST_PATCHED = 4096,
     PATCH_SHARE = 9
@@ -64,6 +65,15 @@ sdb_run sdb_column_run(sdb_store *store, sdb_column column, uint64_t id) {
     return (sdb_run){run.first, no_rows, no_rows};
 }
 
+/* The processor reads ahead only within a page, so a scan asks for the next run's pages itself. */
+static void prefetch_run(sdb_store *store, sdb_column column, uint64_t id) {
+    sdb_bytes record = sdb_store_get(store, base_key(column, id));
+    for (size_t at = 0; at < record.size && at < MOST_PAGES * PAGE; at += PAGE) {
+        __builtin_prefetch((const char *)record.data + at);
+        if (at + 64 < record.size) __builtin_prefetch((const char *)record.data + at + 64);
+    }
+}
+
 const void *sdb_column_view(sdb_store *store, sdb_column column, const uint64_t *ids,
                             size_t *count) {
     sdb_run run = sdb_column_run(store, column, ids[0]);
@@ -80,6 +90,7 @@ const void *sdb_column_view(sdb_store *store, sdb_column column, const uint64_t 
     const uint8_t *first = sdb_run_row(&run, column, ids[0]);
     const uint8_t *last = sdb_run_row(&run, column, ids[taken - 1]);
     if (!first || !last || (size_t)(last - first) != (taken - 1) * column.width) return NULL;
+    prefetch_run(store, column, run.first + column.run);
     *count = taken;
     return first;
 }

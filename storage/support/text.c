@@ -2,9 +2,6 @@
 
 #include <string.h>
 
-#define XXH_INLINE_ALL
-#include <xxhash.h>
-
 /* The length of the well-formed character at `text`, or 0. */
 static size_t decode(const uint8_t *text, size_t size, uint32_t *out_code) {
     static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
@@ -129,5 +126,3 @@ void sdb_hint_offer(sdb_hint *hint, const char *candidate) {
     hint->best = candidate;
     hint->distance = distance;
 }
-
-uint64_t sdb_hash(const void *data, size_t size) { return XXH3_64bits(data, size); }

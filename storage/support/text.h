@@ -3,6 +3,7 @@
 #define SDB_TEXT_H
 
 #include "storage/support/buffer.h"
+#include "storage/support/hash.h"
 
 /* The length of the longest prefix that is well-formed UTF-8: `size` if all of it is. */
 size_t sdb_utf8_prefix(const char *text, size_t size);
@@ -33,8 +34,5 @@ typedef struct sdb_hint {
 } sdb_hint;
 
 void sdb_hint_offer(sdb_hint *hint, const char *candidate);
-
-/* XXH3. Hashes are stored in files, so this never changes. */
-uint64_t sdb_hash(const void *data, size_t size);
 
 #endif
