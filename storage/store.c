@@ -81,13 +81,16 @@ static bool is_pending(const entry *record) {
     return sdb_key_table(record->key) == SDB_TABLE_PENDING;
 }
 
-/* The key's entry, or the free slot where it would go. */
+/* The key's entry, or the free slot where it would go. Neighbouring keys get neighbouring slots,
+ * also when they collide, so that a scan finds them in the processor's cache. */
 static inline entry *probe(entry *entries, size_t capacity, sdb_key key) {
-    uint64_t mixed = ((key.space ^ key.space >> 29) * 0xD6E8FEB86659FD93U + key.index);
-    size_t at = (size_t)(mixed * 0x9E3779B97F4A7C15U >> 36) & (capacity - 1);
+    enum { NEIGHBOURS = 32 };
+    uint64_t mixed = ((key.space ^ key.space >> 29) * 0xD6E8FEB86659FD93U + key.index / NEIGHBOURS);
+    size_t at =
+        (size_t)((mixed * 0x9E3779B97F4A7C15U >> 36) + key.index % NEIGHBOURS) & (capacity - 1);
     while (entries[at].key.space &&
            (entries[at].key.space != key.space || entries[at].key.index != key.index))
-        at = (at + 1) & (capacity - 1);
+        at = (at + NEIGHBOURS + 1) & (capacity - 1);
     return &entries[at];
 }
 
