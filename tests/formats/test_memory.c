@@ -2,25 +2,7 @@
  * sends the library's allocations here, and with them yajl's. */
 #include "fixture.h"
 
-static uint64_t countdown;
-static bool has_fired;
-
-static bool fails(void) { return countdown && !--countdown && (has_fired = true); }
-
-void *__real_malloc(size_t size);
-void *__real_calloc(size_t count, size_t size);
-void *__real_realloc(void *block, size_t size);
-void *__wrap_malloc(size_t size);
-void *__wrap_calloc(size_t count, size_t size);
-void *__wrap_realloc(void *block, size_t size);
-
-void *__wrap_malloc(size_t size) { return fails() ? NULL : __real_malloc(size); }
-void *__wrap_calloc(size_t count, size_t size) {
-    return fails() ? NULL : __real_calloc(count, size);
-}
-void *__wrap_realloc(void *block, size_t size) {
-    return fails() ? NULL : __real_realloc(block, size);
-}
+#include "tests/support/starve.h"
 
 #define SEED(name) SOURCE_DIR "/tests/fuzz/corpus/" name
 
@@ -28,15 +10,15 @@ void *__wrap_realloc(void *block, size_t size) {
 static void sweep(fixture *fx, scn_status (*call)(scn_txn *txn, const char *path), const char *path,
                   const char *result) {
     char *expected = NULL;
+    bool has_fired = false;
     for (uint64_t nth = 0; nth < 2 || has_fired; nth++) {
         /* Reopening forgets the ids that the last try used up. */
         assert_ok(scn_txn_abort(fx->txn));
         fx->db = scene_reopen(fx->db);
         fx->txn = scene_write(fx->db);
-        countdown = nth;
-        has_fired = false;
+        starve_arm(nth);
         scn_status status = call(fx->txn, path);
-        countdown = 0;
+        has_fired = starve_disarm();
         assert_status(status, has_fired && status != SCN_OK ? SCN_NO_MEMORY : SCN_OK);
         if (status != SCN_OK) continue;
         if (!result) export_text(fx, "result.jsonl", NULL);
