@@ -1,11 +1,13 @@
-/* The C in the pages on the model and on saves comes from examples that run as tests. */
+/* The C in the README and the pages on the model and on saves comes from examples that run as
+ * tests. */
 #include "storage/support/buffer.h"
 #include "tests/support/test.h"
 
 #include <ctype.h>
 #include <glob.h>
 
-static const char *const pages[] = {SOURCE_DIR "/docs/model.md", SOURCE_DIR "/docs/saves.md"};
+static const char *const pages[] = {SOURCE_DIR "/README.md", SOURCE_DIR "/docs/model.md",
+                                    SOURCE_DIR "/docs/saves.md"};
 
 static char *without_spaces(char *text) {
     char *end = text;

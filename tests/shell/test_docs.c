@@ -106,22 +106,30 @@ static void run_block(const char **at) {
     sdb_buffer_free(&expected);
 }
 
-static void the_tour_prints_what_it_says(void **state) {
-    (void)state;
+static void run_page(const char *path) {
     if (!HAS_FORMATS) skip();
     if (!HAS_SQL) skip();
     assert_int_equal(symlink(SOURCE_DIR "/examples", "examples"), 0);
-    const char *at = contents_of(SOURCE_DIR "/docs/shell.md");
+    const char *at = contents_of(path);
     for (char line[400]; take_line(&at, line, sizeof line);)
         if (strcmp(line, "```console") == 0) run_block(&at);
+}
+
+static void the_readme_prints_what_it_says(void **state) {
+    (void)state;
+    run_page(SOURCE_DIR "/README.md");
+}
+
+static void the_tour_prints_what_it_says(void **state) {
+    (void)state;
+    run_page(SOURCE_DIR "/docs/shell.md");
     assert_string_equal(contents_of("map.svg"), contents_of(SOURCE_DIR "/docs/map.svg"));
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        shell_test(every_example_in_help_runs),
-        shell_test(the_overview_fits_80_columns),
-        shell_test(the_manual_page_has_every_command),
+        shell_test(every_example_in_help_runs),        shell_test(the_overview_fits_80_columns),
+        shell_test(the_manual_page_has_every_command), shell_test(the_readme_prints_what_it_says),
         shell_test(the_tour_prints_what_it_says),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
