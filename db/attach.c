@@ -76,6 +76,31 @@ static bool is_same_matrix(const sdb_matrix *a, const sdb_matrix *b) {
     return true;
 }
 
+/* The world matrices of the ancestors met so far, so that no climb is made twice. */
+typedef struct known_worlds {
+    sdb_map matrices;
+    sdb_arena arena;
+    sdb_ids unknown;
+} known_worlds;
+
+static sdb_matrix world_of(scn_txn *txn, scn_id id, known_worlds *known) {
+    const sdb_matrix *above = NULL;
+    for (uint64_t steps = 0;
+         !sdb_is_forest(id) && !(above = sdb_map_find_pointer(&known->matrices, id));
+         id = sdb_climb(txn, id, &steps))
+        sdb_ids_push(&known->unknown, id);
+    sdb_matrix world = above ? *above : sdb_matrix_identity();
+    while (known->unknown.count) {
+        id = known->unknown.items[--known->unknown.count];
+        sdb_matrix local = sdb_local_matrix(txn, id);
+        world = sdb_matrix_multiply(&world, &local);
+        void *kept = sdb_arena_copy(&known->arena, &world, sizeof world);
+        sdb_txn_check_memory(txn, known->unknown.failed || !kept ||
+                                      !sdb_map_put_pointer(&known->matrices, id, kept));
+    }
+    return world;
+}
+
 /* Every new local matrix is worked out before any is written: a child may be another's ancestor. */
 static scn_status keep_world(scn_txn *txn, scn_id parent, const scn_id *children, size_t count) {
     sdb_matrix parent_world = sdb_world_matrix(txn, parent), to_local, from_old = {{0}};
@@ -88,12 +113,13 @@ static scn_status keep_world(scn_txn *txn, scn_id parent, const scn_id *children
         sdb_matrix local;
     } placed;
     sdb_buffer list = {0};
+    known_worlds known = {0};
     scn_id old_parent = SCN_NO_ID;
     for (size_t at = 0; at < count; at++) {
         scn_id above = sdb_link_get(txn, children[at]).parent;
         if (above == parent) continue;
         if (above != old_parent) {
-            sdb_matrix old_world = sdb_world_matrix(txn, old_parent = above);
+            sdb_matrix old_world = world_of(txn, old_parent = above, &known);
             from_old = sdb_matrix_multiply(&to_local, &old_world);
         }
         sdb_matrix old_local = sdb_local_matrix(txn, children[at]);
@@ -101,7 +127,10 @@ static scn_status keep_world(scn_txn *txn, scn_id parent, const scn_id *children
         if (!is_same_matrix(&child.local, &old_local))
             sdb_buffer_append(&list, &child, sizeof child);
     }
-    scn_status status = list.failed ? sdb_txn_no_memory(txn) : SCN_OK;
+    scn_status status = list.failed || known.unknown.failed ? sdb_txn_no_memory(txn) : SCN_OK;
+    sdb_map_free(&known.matrices);
+    sdb_arena_free(&known.arena);
+    sdb_ids_free(&known.unknown);
     const placed *all = list.data;
     for (size_t at = 0; at < list.size / sizeof *all && status == SCN_OK; at++)
         status = sdb_local_matrix_put(txn, all[at].id, &all[at].local);

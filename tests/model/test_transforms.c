@@ -101,8 +101,24 @@ TEST(a_local_matrix_replaces_both_components) {
     assert_false(has_post(id));
 }
 
+/* At this depth, a climb for each entity would never end. */
+TEST(a_whole_chain_moves_and_keeps_its_world_in_linear_time) {
+    enum { DEPTH = 100000 };
+    static scn_id ids[DEPTH];
+    scn_id first = make_many(SCN_SCENE, DEPTH, true);
+    for (size_t i = 0; i < DEPTH; i++) ids[i] = first + i;
+    scn_transform moved = scn_transform_from_position((scn_vec3){3, 0, 0});
+    assert_ok(scn_component_set(txn, scn_layout_transform(), ids, 1, &moved));
+    scn_attach_options keep = {sizeof keep, .keep_world = true};
+    assert_ok(scn_entity_attach(txn, SCN_SCENE, ids, DEPTH, &keep));
+    scn_transform last;
+    assert_ok(scn_component_get(txn, scn_layout_transform(), &ids[DEPTH - 1], 1, &last, NULL));
+    assert_memory_equal(&last.position, &moved.position, sizeof last.position);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        STAGED(a_whole_chain_moves_and_keeps_its_world_in_linear_time),
         STAGED(a_missing_transform_and_the_default_are_the_identity),
         STAGED(children_inherit_translate_rotate_scale_and_post_in_that_order),
         STAGED(a_world_transform_is_never_stale_even_when_static),
