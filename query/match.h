@@ -7,10 +7,6 @@
 #include "scenedb/query.h"
 #include "storage/support/idset.h"
 
-/* A query of its own with the same bindings, which another thread may use. End it with
- * scn_query_destroy. */
-scn_status sdb_query_copy(const scn_query *query, scn_query **out_copy, scn_error *error);
-
 /* SCN_MISUSE for NULL, SCN_INVALID for a statement or for a parameter without a value. */
 scn_status sdb_query_require_selector(const scn_query *query, scn_error *error);
 

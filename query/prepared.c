@@ -221,18 +221,6 @@ scn_status sdb_query_require_selector(const scn_query *query, scn_error *error) 
     return sdb_query_require_bound(query, error);
 }
 
-scn_status sdb_query_copy(const scn_query *query, scn_query **out_copy, scn_error *error) {
-    scn_query *copy = *out_copy = NULL;
-    scn_status status = query_create(sdb_program_retain(query->program), &copy, error);
-    for (size_t at = 0; status == SCN_OK && at < sdb_argument_count(query); at++) {
-        const scn_named_value *named = &sdb_argument_at(query, at)->named;
-        if (named->name) status = scn_query_bind(copy, named->name, &named->value, error);
-    }
-    if (status == SCN_OK) *out_copy = copy;
-    if (status != SCN_OK) scn_query_destroy(copy);
-    return status;
-}
-
 /* ---- Scripts ---- */
 
 scn_status sdb_script_run(const char *text, sdb_script_step *step, void *context,
