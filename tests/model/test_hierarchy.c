@@ -179,6 +179,39 @@ TEST(descendants_and_ancestors_are_found_by_tag_or_component) {
     assert_string_equal(walked(the('D'), SCN_WALK_ANCESTORS, .component = "Transform"), "B");
 }
 
+/* Each insertion halves one gap between sort keys, until the neighbours have to be spread. */
+TEST(a_wide_parent_takes_any_number_of_children_at_one_place) {
+    enum { WIDE = 200, INSERTED = 300, PLACE = 100 };
+    scn_id parent = make(SCN_SCENE, "Wide"), first = make_many(parent, WIDE, false);
+    scn_id inserted = make_many(SCN_SCENE, INSERTED, false);
+    for (size_t at = 0; at < INSERTED; at++) attach_at(parent, inserted + at, PLACE);
+    reopen();
+    for (size_t at = 0; at < WIDE; at++)
+        assert_int_equal(child(parent, at < PLACE ? at : at + INSERTED), first + at);
+    for (size_t at = 0; at < INSERTED; at++)
+        assert_int_equal(child(parent, PLACE + at), inserted + INSERTED - 1 - at);
+}
+
+TEST(the_world_cache_drops_a_whole_range_of_destroyed_ids) {
+    scn_id kept = make(SCN_SCENE, "Kept"), level = make(SCN_SCENE, "Level");
+    scn_id last = make_many(level, 5000, false) + 4999;
+    scn_world *world;
+    scn_mat4 matrix;
+    assert_ok(scn_world_create(NULL, &world, NULL));
+    reopen();
+    assert_ok(scn_world_update(world, txn));
+    assert_ok(scn_world_get(world, &last, 1, &matrix, NULL));
+    assert_ok(scn_entity_destroy_many(txn, &level, 1, SCN_DESTROY_TREE, NULL));
+    assert_ok(scn_world_update(world, txn));
+    assert_status(scn_world_get(world, &last, 1, &matrix, NULL), SCN_NOT_FOUND);
+    scn_world_span span = {0};
+    assert_ok(scn_world_next(world, &span, NULL));
+    assert_int_equal(span.first, kept);
+    assert_int_equal(span.count, 1);
+    assert_status(scn_world_next(world, &span, NULL), SCN_DONE);
+    scn_world_destroy(world);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         STAGED(a_new_entity_is_enabled_and_not_static),
@@ -194,6 +227,8 @@ int main(void) {
         STAGED(iteration_yields_those_there_at_the_start_less_any_that_left),
         STAGED(a_subtree_can_be_flattened_while_it_is_walked),
         STAGED(descendants_and_ancestors_are_found_by_tag_or_component),
+        STAGED(a_wide_parent_takes_any_number_of_children_at_one_place),
+        STAGED(the_world_cache_drops_a_whole_range_of_destroyed_ids),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

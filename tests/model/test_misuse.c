@@ -263,6 +263,40 @@ TEST(a_forked_child_cannot_touch_inherited_handles) {
     assert_string_equal(outline(SCN_SCENE), "A");
 }
 
+TEST(what_only_a_later_release_knows_is_refused) {
+    scn_id id = make(SCN_SCENE, "A");
+    struct {
+        scn_walk_options known;
+        uint64_t later;
+    } options = {{.struct_size = sizeof options}};
+    scn_walk *walk;
+    assert_ok(scn_walk_open(txn, id, &options.known, &walk));
+    scn_walk_close(walk);
+    options.later = 1;
+    assert_refused(scn_walk_open(txn, id, &options.known, &walk), SCN_UNSUPPORTED, "newer");
+    options.later = 0;
+    options.known.kind = 9;
+    assert_refused(scn_walk_open(txn, id, &options.known, &walk), SCN_INVALID, "no walk of kind 9");
+    assert_refused(scn_tag_has(txn, id, "a", 9, &(bool){0}), SCN_INVALID, "no tag match");
+}
+
+TEST(metadata_that_could_not_be_read_back_is_refused) {
+    scn_value endless = {SCN_KIND_LIST, .data = &endless, .size = 1};
+    assert_refused(scn_meta_set(txn, "a", &endless), SCN_LIMIT, "lists nest");
+    assert_refused(scn_meta_set(txn, "a", &TEXT("\xFF")), SCN_INVALID, "not UTF-8");
+    assert_refused(scn_meta_set(txn, "a", &ENTITY(5)), SCN_OUT_OF_RANGE, "never an entity @5");
+    assert_status(scn_meta_get(txn, "a", &(scn_value){0}), SCN_NOT_FOUND);
+}
+
+TEST(members_that_overlap_are_refused) {
+    const scn_field fields[] = {{"a", SCN_I64, 0, 0}, {"b", SCN_I32, 0, 4}};
+    scn_layout_desc desc = {sizeof desc, "Union", 8, fields, COUNT_OF(fields)};
+    scn_layout *layout;
+    scn_error error;
+    assert_status(scn_layout_create(&desc, &layout, &error), SCN_INVALID);
+    assert_contains(error.message, "Union.b overlaps a");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         STAGED(a_null_handle_is_refused_and_may_be_ended),
@@ -276,6 +310,9 @@ int main(void) {
         STAGED(handles_may_end_in_any_order),
         STAGED(another_thread_may_only_abort_a_write_transaction),
         STAGED(a_forked_child_cannot_touch_inherited_handles),
+        STAGED(what_only_a_later_release_knows_is_refused),
+        STAGED(metadata_that_could_not_be_read_back_is_refused),
+        STAGED(members_that_overlap_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -79,12 +79,59 @@ static void a_place_needs_exactly_one_entity(void **state) {
     assert_failure("link #loot to /", "INVALID </> only an entity can own a group");
 }
 
+static void operators_and_functions_name_what_they_take(void **state) {
+    (void)state;
+    static const char *const cases[][2] = {
+        {"3 in 4", "WRONG_TYPE <4> in takes a list"},
+        {"[1][1.5]", "WRONG_TYPE <[1][1.5]> an index is an integer, not a float"},
+        {"[1, 2] + [1, 2, 3]", "the lists have 2 and 3 parts"},
+        {"'a' * 2", "cannot use * on a string and an integer"},
+        {"-'a'", "cannot negate a string"},
+        {"name('a')", "an entity is needed here, not a string"},
+        {"sqrt('a')", "sqrt() takes numbers, not a string"},
+        {"int(1e300)", "OUT_OF_RANGE <int(1e300)>"},
+        {"dot(1, [1])", "dot() takes vectors, not an integer"},
+        {"dot([1], [1, 2])", "the lists have 1 and 2 parts"},
+        {"sum(name())", "sum() takes numbers or vectors, not a string"},
+        {"distance('a')", "WRONG_TYPE <'a'> a point is an entity or a vector"},
+        {"Health.hp like 'a'", "like takes two strings"},
+        {"/Player->Health.hpp", "NOT_FOUND <hpp>"},
+        {"1 not 2", "SYNTAX <2> expected \"in\" or \"like\""},
+        {"x\"abc\"", "bytes are written as pairs of hex digits"},
+        {"@9007199254740992", "OUT_OF_RANGE <@9007199254740992>"},
+    };
+    for (size_t at = 0; at < COUNT_OF(cases); at++) {
+        char statement[100];
+        snprintf(statement, sizeof statement, "find /Player select %s", cases[at][0]);
+        assert_contains(failure_of(statement), cases[at][1]);
+    }
+}
+
+static void clauses_refuse_what_cannot_be_meant(void **state) {
+    (void)state;
+    run("component Bag { items: i32[] }; add /Player Bag");
+    assert_failure("find /Player select 1 order by 2", "SYNTAX <2> there is no column 2");
+    assert_contains(failure_of("find /Player having true"), "having needs group by");
+    assert_contains(failure_of("find /Player limit -1"), "<-1> a limit is a whole number");
+    assert_contains(failure_of("find /\"a\\u0000\""), "a name cannot hold the character NUL");
+    assert_failure("rename /Player to 3", "WRONG_TYPE <3> a name is a string, not an integer");
+    assert_contains(failure_of("set /Player key() = 1.5"), "a key is a string or an i64");
+    assert_contains(failure_of("set /Player Bag.items[2] = 1"), "Bag.items has 0");
+    assert_contains(failure_of("create /Player@99/Hat"), "no such child as Player@99");
+    assert_contains(failure_of("instantiate /Player times 99999999999"), "LIMIT <99999999999>");
+    assert_contains(failure_of("component C { a: i32[0] }"), "at least one element");
+    assert_contains(failure_of("component C { a: i32[x] }"), "SYNTAX <x> expected a size");
+    assert_contains(failure_of("component C { a: i32 = id() }"), "cannot depend on the entity");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         level_test(unknown_names_offer_the_nearest),
         empty_test(malformed_text_is_shown_the_way),
         level_test(wrong_values_point_at_their_expression),
         level_test(a_place_needs_exactly_one_entity),
+        level_test(operators_and_functions_name_what_they_take),
+        level_test(clauses_refuse_what_cannot_be_meant),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
