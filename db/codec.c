@@ -28,6 +28,8 @@ static scn_status refuse_value(const sdb_codec *codec, const sdb_field *field, s
                                const scn_value *value) {
     char text[80];
     scn_value_format(value, text, sizeof text);
+    if (field->type == SCN_ENTITY && status == SCN_OUT_OF_RANGE)
+        return refuse(codec, field, status, "cannot refer to an entity that never existed: ", text);
     return refuse(codec, field, status, "cannot hold ", text);
 }
 

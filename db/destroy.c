@@ -97,12 +97,15 @@ static scn_id find_split_group(scn_txn *txn, const sdb_idset *set) {
     return split;
 }
 
-static scn_status refuse_orphan(scn_txn *txn, scn_id child) {
-    return sdb_txn_fail(txn, SCN_ORPHANS_CHILD,
-                        "%s would outlive its parent %s. Say \"destroy tree\" to take the children "
-                        "too, or \"keep children\" to make them roots",
-                        sdb_label_of(txn, child).text,
-                        sdb_label_of(txn, sdb_link_get(txn, child).parent).text);
+/* With `tree`, only a group's member can leave a child behind. */
+static scn_status refuse_orphan(scn_txn *txn, scn_id child, uint32_t flags) {
+    return sdb_txn_fail(
+        txn, SCN_ORPHANS_CHILD,
+        "%s would outlive its parent %s%s to take the children too, or say \"keep children\" to "
+        "make them roots",
+        sdb_label_of(txn, child).text, sdb_label_of(txn, sdb_link_get(txn, child).parent).text,
+        flags & SCN_DESTROY_TREE ? ", which goes with a group. Select that parent as well"
+                                 : ". Say \"destroy tree\"");
 }
 
 /* ---- Removing ---- */
@@ -168,7 +171,7 @@ scn_status sdb_destroy(scn_txn *txn, sdb_idset *set, uint32_t flags, uint64_t *o
         list_outside(txn, set, SDB_COLUMN_CHILDREN, sdb_children_append_to, &orphans);
     scn_status status = SCN_OK;
     if (orphans.count && !(flags & SCN_DESTROY_KEEP_CHILDREN)) {
-        status = refuse_orphan(txn, orphans.items[0]);
+        status = refuse_orphan(txn, orphans.items[0], flags);
     } else {
         for (size_t at = 0; at < orphans.count; at++)
             sdb_move(txn, sdb_forest_of(txn, orphans.items[at]), UINT64_MAX, &orphans.items[at], 1);

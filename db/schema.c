@@ -54,6 +54,9 @@ static scn_status check_collisions(const sdb_type *type, sdb_map *columns, sdb_b
     for (size_t at = 0; at < type->field_count; at++) {
         const sdb_field *field = &type->fields[at];
         for (size_t earlier = 0; earlier < at; earlier++) {
+            if (strcmp(type->fields[earlier].name, field->name) == 0)
+                return sdb_fail(error, SCN_EXISTS, "%s cannot have two fields named %s", type->name,
+                                field->name);
             if (sdb_text_equal_folded(type->fields[earlier].name, field->name))
                 return sdb_fail(error, SCN_EXISTS,
                                 "%s cannot have both the fields %s and %s: names must differ by "

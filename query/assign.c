@@ -131,9 +131,10 @@ static scn_value with_part(sdb_exec *exec, const assignment *next, const sdb_sym
                                  sdb_kind_phrase(part), sdb_kind_phrase(index));
         if ((uint64_t)index->integer >= part->size)
             return sdb_exec_fail(exec, SCN_OUT_OF_RANGE, written->at,
-                                 "%s has no such part: %s.%s has %zu",
-                                 sdb_label_of(exec->txn, next->id).text, symbol->type->name,
-                                 symbol->field->name, part->size);
+                                 "%s.%s of %s has no part %lld: its length is %zu",
+                                 symbol->type->name, symbol->field->name,
+                                 sdb_label_of(exec->txn, next->id).text, (long long)index->integer,
+                                 part->size);
         part = (scn_value *)part->data + index->integer;
     }
     *part = next->value;

@@ -276,7 +276,8 @@ sdb_expr *sdb_parse_part(sdb_parser *parser) {
         }
         if (!index)
             sdb_parser_fail(parser, SCN_SYNTAX, sdb_peek(parser).at,
-                            "a part is .x, .y, .z, .w or [index]");
+                            "a part is .x, .y, .z, .w or [index]; -> follows an entity, as in "
+                            "parent()->name()");
     }
     if (index) index->join = '[';
     return index;

@@ -9,7 +9,19 @@ static void add_column(sdb_parser *parser, sdb_find *find, const sdb_expr *expr,
     find->columns.last->aliased = name != NULL;
 }
 
+static void refuse_sql_habits(sdb_parser *parser) {
+    sdb_token token = sdb_peek(parser);
+    if (token.kind == '*')
+        sdb_parser_fail(parser, SCN_SYNTAX, token.at,
+                        "name the columns, as in select name(), Health.hp; the shell's show "
+                        "prints all that an entity has");
+    if (sdb_token_is(parser, token, "distinct") &&
+        sdb_lex_word(parser->program->text, token.at.end).kind == SDB_TOKEN_WORD)
+        sdb_parser_fail(parser, SCN_SYNTAX, token.at, "for distinct values, write group by VALUE");
+}
+
 static void parse_columns(sdb_parser *parser, sdb_find *find) {
+    refuse_sql_habits(parser);
     do {
         const sdb_expr *expr = sdb_parse_expression(parser);
         const char *name = NULL;

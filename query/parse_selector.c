@@ -158,7 +158,11 @@ static sdb_selector *new_selector(sdb_parser *parser, uint32_t start) {
 static void refuse_glued_text(sdb_parser *parser) {
     char next = parser->program->text[parser->at];
     if (parser->in_expression || !next || strchr(" \t\r\n\f\v);", next)) return;
-    sdb_parser_fail(parser, SCN_SYNTAX, (sdb_extent){parser->at, parser->at + !(next & 0x80)},
+    sdb_extent at = {parser->at, parser->at + !(next & 0x80)};
+    if (next == ',')
+        sdb_parser_fail(parser, SCN_SYNTAX, at,
+                        "join selectors with union, and put a name with a comma in double quotes");
+    sdb_parser_fail(parser, SCN_SYNTAX, at,
                     "a selector cannot go on like this; put a name with such characters in double "
                     "quotes");
 }

@@ -87,6 +87,9 @@ static void parse_assignment(sdb_parser *parser, item_list *list) {
     if (!strcmp(name.text, "key") && sdb_accept(parser, '(')) {
         sdb_expect(parser, ')', "\")\"");
     } else {
+        if (!strcmp(name.text, "name") && sdb_peek(parser).kind != '.')
+            sdb_parser_fail(parser, SCN_SYNTAX, name.at,
+                            "a name is changed with rename SELECTOR to \"NAME\"");
         sdb_expect(parser, '.', "\".\" and a field's name");
         sdb_word field = sdb_parse_field_name(parser, &name);
         target = sdb_parser_refer(parser, &name, &field);
@@ -156,6 +159,10 @@ static void parse_rename(sdb_parser *parser, sdb_statement *statement) {
     } else {
         parse_value(parser, item);
     }
+    if (word.kind == SDB_TOKEN_WORD && parser->at == word.at.end &&
+        sdb_peek(parser).kind != SDB_TOKEN_END)
+        sdb_parser_fail(parser, SCN_SYNTAX, (sdb_extent){word.at.start, sdb_peek(parser).at.end},
+                        "put a name of several words in quotes");
 }
 
 static void parse_link(sdb_parser *parser, sdb_statement *statement) {
@@ -166,9 +173,16 @@ static void parse_link(sdb_parser *parser, sdb_statement *statement) {
 
 static void parse_move(sdb_parser *parser, sdb_statement *statement) {
     parse_link(parser, statement);
-    if (sdb_accept_keyword(parser, "at")) statement->value = sdb_parse_expression(parser);
-    statement->keep_world = sdb_accept_keyword(parser, "keep");
-    if (statement->keep_world) sdb_expect_keyword(parser, "world");
+    for (;;) {
+        if (!statement->value && sdb_accept_keyword(parser, "at")) {
+            statement->value = sdb_parse_expression(parser);
+        } else if (!statement->keep_world && sdb_accept_keyword(parser, "keep")) {
+            sdb_expect_keyword(parser, "world");
+            statement->keep_world = true;
+        } else {
+            return;
+        }
+    }
 }
 
 static void parse_unlink(sdb_parser *parser, sdb_statement *statement) {
@@ -178,8 +192,15 @@ static void parse_unlink(sdb_parser *parser, sdb_statement *statement) {
 
 static void parse_instantiate(sdb_parser *parser, sdb_statement *statement) {
     parse_subject(parser, statement);
-    if (sdb_accept_keyword(parser, "under")) statement->place = sdb_parse_selector(parser);
-    if (sdb_accept_keyword(parser, "times")) statement->value = sdb_parse_expression(parser);
+    for (;;) {
+        if (!statement->place && sdb_accept_keyword(parser, "under")) {
+            statement->place = sdb_parse_selector(parser);
+        } else if (!statement->value && sdb_accept_keyword(parser, "times")) {
+            statement->value = sdb_parse_expression(parser);
+        } else {
+            return;
+        }
+    }
 }
 
 static void parse_destroy(sdb_parser *parser, sdb_statement *statement) {
@@ -361,7 +382,15 @@ static void parse_without_verb(sdb_parser *parser) {
 }
 
 void sdb_expect_end(sdb_parser *parser, const char *what) {
+    static const char *const clauses[] = {"select", "group", "having", "order", "limit", "offset"};
     sdb_token token = sdb_peek(parser);
+    for (size_t at = 0; at < SDB_COUNT(clauses); at++) {
+        if (sdb_token_is(parser, token, clauses[at]))
+            sdb_parser_fail(parser, SCN_SYNTAX, token.at,
+                            "\"%s\" is out of place; only find has such clauses, in the order "
+                            "select, group by, having, order by, limit, offset",
+                            clauses[at]);
+    }
     if (sdb_token_is(parser, token, "where"))
         sdb_parser_fail(parser, SCN_SYNTAX, token.at,
                         "a condition goes in brackets, as in #enemy[Health.hp < 10]");

@@ -73,9 +73,27 @@ static const char *nearest_keyword(sdb_parser *parser, sdb_token token) {
                             parser->wanted.keyword_count);
 }
 
+/* How to say what another language says with this token; NULL if none does. */
+static const char *translation_of(const sdb_parser *parser, sdb_token token) {
+    static const struct {
+        const char *written, *advice;
+    } habits[] = {{"&&", "write \"and\""},
+                  {"||", "write \"or\", or + to join strings"},
+                  {"!", "write \"not\""},
+                  {"+=", "write the field on both sides, as in A.x = A.x + 1"},
+                  {"-=", "write the field on both sides, as in A.x = A.x - 1"},
+                  {"between ", "write x >= low and x <= high"}};
+    const char *text = parser->program->text + token.at.start;
+    for (size_t at = 0; at < SDB_COUNT(habits) && token.kind != SDB_TOKEN_NOT_EQUAL; at++) {
+        if (!strncmp(text, habits[at].written, strlen(habits[at].written)))
+            return habits[at].advice;
+    }
+    return NULL;
+}
+
 void sdb_parser_expected(sdb_parser *parser, const char *what) {
     sdb_token token = sdb_peek(parser);
-    const char *hint = nearest_keyword(parser, token);
+    const char *hint = nearest_keyword(parser, token), *advice = translation_of(parser, token);
     const sdb_program *program = parser->program;
     if (token.kind == SDB_TOKEN_END) {
         sdb_parser_fail(parser, SCN_SYNTAX, token.at, "expected %s, but the text ends", what);
@@ -84,6 +102,9 @@ void sdb_parser_expected(sdb_parser *parser, const char *what) {
     } else if (token.kind < ' ' || token.kind == 0x7F) {
         sdb_parser_fail(parser, SCN_SYNTAX, token.at, "expected %s, found a control character",
                         what);
+    } else if (advice) {
+        sdb_parser_fail(parser, SCN_SYNTAX, token.at, "expected %s, found \"%.*s\"; %s", what,
+                        SDB_SHOWN(program, token.at), advice);
     } else if (hint) {
         sdb_parser_fail(parser, SCN_SYNTAX, token.at,
                         "expected %s, found \"%.*s\"; did you mean \"%s\"?", what,

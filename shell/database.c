@@ -1,6 +1,8 @@
 /* Opening the file when it is first needed, and the transactions of commands. */
 #include "shell.h"
 
+#include <strings.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static const char ORIGIN[] = "shell";
@@ -20,12 +22,28 @@ static scn_status open_or_create(shell *sh, bool create, scn_error *error) {
     return status == SCN_EXISTS ? scn_db_open(sh->path, &sh->options, &sh->db, error) : status;
 }
 
+static bool is_other_than_a_file(const char *path) {
+    struct stat found;
+    return stat(path, &found) == 0 && !S_ISREG(found.st_mode);
+}
+
+static void suggest_importing(call *c) {
+    static const char *const sources[] = {".gltf", ".glb", ".tscn", ".unity", ".prefab", ".jsonl"};
+    const char *path = c->shell->path, *extension = strrchr(path, '.');
+    for (size_t i = 0; extension && i < COUNT_OF(sources); i++)
+        if (strcasecmp(extension, sources[i]) == 0)
+            fail(c, "%s is not a scene database; make one of it: scenedb NEW.scndb 'import FILE'",
+                 path);
+}
+
 bool database_open(call *c, bool create) {
     shell *sh = c->shell;
     if (sh->db) return true;
     scn_status status = open_or_create(sh, create, &c->error);
     c->bad_file = status == SCN_NO_FILE || status == SCN_NOT_A_DATABASE || status == SCN_DAMAGED ||
-                  status == SCN_NEWER_FORMAT;
+                  status == SCN_NEWER_FORMAT ||
+                  (status == SCN_IO && is_other_than_a_file(sh->path));
+    if (status == SCN_NOT_A_DATABASE) suggest_importing(c);
     scn_session_options options = {.struct_size = sizeof options, .origin = ORIGIN};
     if (status == SCN_OK) status = scn_session_open(sh->db, &options, &sh->session, &c->error);
     if (status == SCN_OK)

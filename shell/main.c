@@ -118,12 +118,21 @@ static bool open_if_present(shell *sh) {
     return false;
 }
 
+/* As in `scenedb FILE find //Lamp`, where the system's shell has split one command into words. */
+static void suggest_quotes(char *const *commands, int left) {
+    if (left > 1 && !strchr(commands[0], ' ') && strchr("/~#@[.(", *commands[1]) && *commands[1])
+        say_labelled(STYLE_YELLOW, "note: ", "each COMMAND is one argument; put it in quotes");
+}
+
 static bool run(shell *sh, char *const *commands, int count) {
     if (!open_if_present(sh)) return false;
     if (sh->interactive) return run_interactively(sh);
     if (!count) return run_script(sh, STDIN_FILENO, NULL);
-    for (int i = 0; i < count && !sh->quitting; i++)
-        if (!run_text(sh, commands[i])) return false;
+    for (int i = 0; i < count && !sh->quitting; i++) {
+        if (run_text(sh, commands[i])) continue;
+        suggest_quotes(commands + i, count - i);
+        return false;
+    }
     return true;
 }
 

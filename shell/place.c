@@ -92,18 +92,30 @@ typedef struct listing {
     bool stopped;
 } listing;
 
+/* A name that would pass for a keyword or a comment where a selector starts gets "./". */
+static void text_add_relative(text *t, const char *step) {
+    text statement = {0};
+    scn_query *query = NULL;
+    text_printf(&statement, "destroy %s", step);
+    if (scn_query_prepare(text_string(&statement), &query, NULL, NULL) != SCN_OK) text_add(t, "./");
+    text_add(t, step);
+    scn_query_destroy(query);
+    text_free(&statement);
+}
+
 static bool add_glance(listing *l) {
     const facts *f = &l->child;
-    text tags = {0}, components = {0};
+    text name = {0}, tags = {0}, components = {0};
+    if (l->short_names) text_add_relative(&name, last_step(f->locator.data));
     text_add_tags(&tags, &f->tags);
     if (!f->enabled) text_add(&tags, tags.size ? " (disabled)" : "(disabled)");
     text_add_components(&components, &f->components);
-    scn_value values[] = {
-        entity_value(f->id),
-        string_value(l->short_names ? last_step(f->locator.data) : f->locator.data),
-        count_value(f->children), string_value(text_string(&tags)),
-        string_value(text_string(&components))};
+    scn_value values[] = {entity_value(f->id),
+                          string_value(l->short_names ? text_string(&name) : f->locator.data),
+                          count_value(f->children), string_value(text_string(&tags)),
+                          string_value(text_string(&components))};
     bool more = table_add(&l->rows, values);
+    text_free(&name);
     text_free(&tags);
     text_free(&components);
     return more;

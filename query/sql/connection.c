@@ -4,6 +4,10 @@
 
 #include <stdlib.h>
 
+#if SQLITE_VERSION_NUMBER < 3032000
+#error "the mirror needs SQLite 3.32 or newer"
+#endif
+
 enum { STEPS_PER_REPORT = 100000, BUSY_TIMEOUT_MS = 1000 };
 
 void sdb_sql_fail(sdb_sql *sql, scn_status status, const char *format, ...) {

@@ -86,6 +86,12 @@ static int give_column(sqlite3_vtab_cursor *base, sqlite3_context *result, int c
     return sdb_sql_result(result, &((waiting_cursor *)base)->row[column]);
 }
 
+static int give_row_id(sqlite3_vtab_cursor *base, sqlite3_int64 *out_row_id) {
+    const waiting_cursor *cursor = (waiting_cursor *)base;
+    *out_row_id = cursor->end - cursor->row;
+    return SQLITE_OK;
+}
+
 static const sqlite3_module waiting_module = {.xConnect = connect_table,
                                               .xBestIndex = plan_scan,
                                               .xDisconnect = disconnect_table,
@@ -94,7 +100,8 @@ static const sqlite3_module waiting_module = {.xConnect = connect_table,
                                               .xFilter = start_scan,
                                               .xNext = next_row,
                                               .xEof = at_end,
-                                              .xColumn = give_column};
+                                              .xColumn = give_column,
+                                              .xRowid = give_row_id};
 
 /* ---- Inserting ---- */
 

@@ -255,11 +255,26 @@ scn_status scn_mirror_query(scn_mirror *mirror, const char *sql, const scn_named
     }
 }
 
+/* A slip of the name must not turn a save into its mirror. */
+static scn_status spare_scene_database(const char *path, scn_error *error) {
+    sdb_file *file;
+    sdb_view *view = NULL;
+    scn_status status = sdb_file_open(path, &(sdb_file_options){.peek = true}, &file, NULL);
+    if (status == SCN_OK) status = sdb_view_begin_read(file, &view, NULL);
+    sdb_view_end(view);
+    sdb_file_close(file);
+    if (status == SCN_NO_MEMORY) return sdb_no_memory(error);
+    if (status != SCN_OK && status != SCN_DAMAGED && status != SCN_NEWER_FORMAT) return SCN_OK;
+    return sdb_fail(error, SCN_EXISTS, "%s is a scene database, so a mirror does not replace it",
+                    path);
+}
+
 scn_status scn_mirror_copy(scn_mirror *mirror, const char *path, uint64_t *out_revision,
                            scn_error *error) {
     sdb_head head = {0};
     SDB_TRY(enter(mirror, error));
     if (!path) return sdb_fail(error, SCN_MISUSE, "scn_mirror_copy: path is NULL");
+    SDB_TRY(spare_scene_database(path, error));
     /* A file with a rollback journal can be read in a folder that cannot be written. */
     SDB_TRY(build(mirror, path, "DELETE", &head, error));
     if (out_revision) *out_revision = head.revision;

@@ -73,8 +73,11 @@ sdb_reading *sdb_reading_begin(const char *mirror, const scn_progress *progress)
 
 static void end_reading(void *context) {
     sdb_reading *reading = context;
-    sqlite3_finalize(reading->statement);
-    sdb_sql_close(&reading->sql, NULL);
+    /* SQLite forbids even closing a connection that came through a fork. */
+    if (reading->process == sdb_process_generation()) {
+        sqlite3_finalize(reading->statement);
+        sdb_sql_close(&reading->sql, NULL);
+    }
     free(reading);
 }
 
@@ -104,7 +107,9 @@ static bool is_word_byte(char byte) {
 
 static void point_at(scn_error *error, const char *text, const char *place) {
     const char *end = *place ? place + 1 : place;
+    const char *closing = *place == '"' || *place == '\'' ? strchr(end, *place) : NULL;
     while (*end && is_word_byte(*end)) end++;
+    if (closing) end = closing + 1;
     error->offset = (int32_t)(place - text);
     error->length = (int32_t)(end - place);
 }

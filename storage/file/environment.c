@@ -25,6 +25,11 @@ scn_status sdb_lmdb_fail(int code, const char *path, scn_error *error) {
         return sdb_fail(error, SCN_LIMIT, "%s has its limit of %d transactions open", path,
                         SDB_READER_SLOTS);
     case MDB_TXN_FULL: return sdb_fail(error, SCN_LIMIT, "the transaction is too large for LMDB");
+    case MDB_VERSION_MISMATCH:
+        return sdb_fail(error, SCN_IO,
+                        "cannot use %s: every program that opens it needs LMDB 0.9, and this one "
+                        "has %s",
+                        path, mdb_version(NULL, NULL, NULL));
     case MDB_PANIC:
         return sdb_fail(error, SCN_IO, "a commit to %s failed midway; close it and open it again",
                         path);

@@ -126,6 +126,34 @@ static void schema_and_metadata(void **state) {
     assert_contains(failure_of("meta \"a b\""), "NOT_FOUND");
 }
 
+static void a_member_does_not_take_its_children_along(void **state) {
+    (void)state;
+    run("link //Room1/Chest to //Ogre");
+    assert_contains(failure_of("destroy tree //Ogre with groups"),
+                    "/Level/Room1/Chest, which goes with a group. Select that parent as well");
+    assert_changed("destroy tree //Ogre union //Room1/Chest with groups", 3);
+}
+
+static void options_come_in_any_order(void **state) {
+    (void)state;
+    assert_changed("instantiate ~/Goblin times 2 under /Player", 2);
+    assert_changed("move //Room1/Goblin to /Player keep world at 1", 1);
+    assert_rows("find /Player/* select world().z", "0.0 10.0 0.0");
+    assert_contains(failure_of("move /Player to / at 0 at 1"), "SYNTAX <at>");
+}
+
+static void a_list_grows_and_shrinks(void **state) {
+    (void)state;
+    run("component Bag { items: string[], weights: f32[], owners: entity[] }; create /a Bag");
+    run("set /a Bag.items = append(Bag.items, 'key', 'map', 'key'), Bag.weights = [0.1, 2],"
+        " Bag.owners = append(Bag.owners, /a)");
+    assert_rows("find /a select Bag.items, Bag.owners", "[\"key\", \"map\", \"key\"]|[@1]");
+    run("set /a Bag.items = without(Bag.items, 'key'), Bag.weights = without(Bag.weights, 0.1),"
+        " Bag.owners = without(Bag.owners, @1)");
+    assert_rows("find /a select Bag.items, Bag.weights, Bag.owners", "[\"map\"]|[2.0]|[]");
+    assert_contains(failure_of("find /a select append(1, 2)"), "append() takes a list first");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         empty_test(create_makes_a_new_entity_and_missing_ancestors),
@@ -138,6 +166,9 @@ int main(void) {
         level_test(flags_count_what_they_change),
         level_test(copies_never_include_other_copies),
         empty_test(schema_and_metadata),
+        level_test(a_member_does_not_take_its_children_along),
+        level_test(options_come_in_any_order),
+        empty_test(a_list_grows_and_shrinks),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -124,6 +124,33 @@ static void clauses_refuse_what_cannot_be_meant(void **state) {
     assert_contains(failure_of("component C { a: i32 = id() }"), "cannot depend on the entity");
 }
 
+static void habits_from_other_languages_are_translated(void **state) {
+    (void)state;
+    assert_failure("find [#a && #b]", "SYNTAX <&> expected \"]\", found \"&\"; write \"and\"");
+    assert_contains(failure_of("find [#a || #b]"), "write \"or\"");
+    assert_contains(failure_of("find [!Locked]"), "write \"not\"");
+    assert_contains(failure_of("find [id() between 1 and 2]"), "x >= low and x <= high");
+    assert_contains(failure_of("set #a Health.hp += 1"), "A.x = A.x + 1");
+    assert_contains(failure_of("set #a Health.hp -= 1"), "A.x = A.x - 1");
+    assert_contains(failure_of("set #a name = 'x'"), "rename SELECTOR to");
+    assert_contains(failure_of("rename #a to My Door"), "<My Door> put a name of several words");
+    assert_contains(failure_of("find #a select *"), "<*> name the columns");
+    assert_contains(failure_of("find #a select distinct name()"), "group by");
+    assert_contains(failure_of("find #a limit 1 order by id()"),
+                    "<order> \"order\" is out of place");
+    assert_contains(failure_of("count #a group by id()"), "only find has such clauses");
+    assert_contains(failure_of("find #a, #b"), "<,> join selectors with union");
+    assert_contains(failure_of("find #a select parent().name"), "parent()->name()");
+}
+
+static void a_refused_value_says_why(void **state) {
+    (void)state;
+    assert_contains(failure_of("set //Ogre Target.entity = @999"), "never existed: @999");
+    assert_contains(failure_of("alter Health rename hp to max"), "two fields named max");
+    assert_contains(failure_of("set /Player Transform.position[3] = 1"),
+                    "Transform.position of /Player has no part 3: its length is 3");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         level_test(unknown_names_offer_the_nearest),
@@ -132,6 +159,8 @@ int main(void) {
         level_test(a_place_needs_exactly_one_entity),
         level_test(operators_and_functions_name_what_they_take),
         level_test(clauses_refuse_what_cannot_be_meant),
+        level_test(habits_from_other_languages_are_translated),
+        level_test(a_refused_value_says_why),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -181,6 +181,18 @@ static void ctrl_c_stops_a_script_and_rolls_back(void **state) {
     assert_int_equal(count_files("."), 0);
 }
 
+static void a_wrong_file_or_a_split_command_is_shown_the_way(void **state) {
+    (void)state;
+    assert_int_equal(run(".", "ls").status, 3);
+    write_text("Level.GLTF", "{}");
+    result done = run("Level.GLTF", "tree");
+    assert_int_equal(done.status, 3);
+    assert_contains(done.err, "scenedb NEW.scndb 'import FILE'");
+    build_level();
+    assert_contains(run(DB, "find", "//Troll").err, "each COMMAND is one argument");
+    assert_lacks(run(DB, "find [", "count //*").err, "each COMMAND");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         shell_test(bad_usage_is_status_2),
@@ -198,6 +210,7 @@ int main(void) {
         shell_test(a_failed_write_is_an_error),
         shell_test(no_snapshot_waits_behind_a_pager),
         shell_test(ctrl_c_stops_a_script_and_rolls_back),
+        shell_test(a_wrong_file_or_a_split_command_is_shown_the_way),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

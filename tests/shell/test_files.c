@@ -130,6 +130,17 @@ static void a_save_is_repaired_without_the_game(void **state) {
     scn_layout_destroy(layout);
 }
 
+static void a_mirror_never_replaces_a_save(void **state) {
+    (void)state;
+    if (!HAS_SQL) skip();
+    build_level();
+    result done = run(DB, "save slot.scndb", "mirror slot.scndb");
+    assert_int_equal(done.status, 1);
+    assert_contains(done.err, "slot.scndb is a scene database");
+    assert_string_equal(output_of(run("slot.scndb", "check")), "ok\n");
+    assert_contains(run(DB, "sql SELECT \"a b\"").err, " ^^^^^\n");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         shell_test(a_real_level_answers_queries),
@@ -139,6 +150,7 @@ int main(void) {
         shell_test(save_and_restore),
         shell_test(sql_and_a_standalone_mirror),
         shell_test(a_save_is_repaired_without_the_game),
+        shell_test(a_mirror_never_replaces_a_save),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -169,6 +169,20 @@ static void commands_see_the_open_transaction(void **state) {
     assert_lacks(people("tree"), "New");
 }
 
+static void what_ls_prints_can_be_pasted_back(void **state) {
+    (void)state;
+    people("create /union; create /tree; create /--x; create /to; create /to; create /plain");
+    const char *listed = people("ls");
+    const char *const names[] = {"./union", "./tree", "./--x", "./to@4", "./to@5", "plain"};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+        char cell[32], command[32];
+        snprintf(cell, sizeof cell, "│ %s ", names[i]);
+        snprintf(command, sizeof command, "destroy %s", names[i]);
+        assert_contains(listed, cell);
+        assert_string_equal(run(DB, command).err, "1 entity destroyed\n");
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         shell_test(cd_moves_about),
@@ -182,6 +196,7 @@ int main(void) {
         shell_test(schema_prints_what_defines_it_again),
         shell_test(tags_and_stats_count),
         shell_test(commands_see_the_open_transaction),
+        shell_test(what_ls_prints_can_be_pasted_back),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

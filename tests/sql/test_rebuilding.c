@@ -229,7 +229,7 @@ static void a_file_that_is_not_a_mirror_is_never_replaced(void **state) {
         assert_int_equal(size_of(paths[i / 2]), size);
         assert_int_equal(count_files(scratch_path("")), files);
     }
-    assert_status(scn_mirror_copy(scene->mirror, scene->path, NULL, NULL), SCN_BUSY);
+    assert_status(scn_mirror_copy(scene->mirror, scene->path, NULL, NULL), SCN_EXISTS);
 }
 
 static void the_sqlite3_program_reads_the_copy(void **state) {

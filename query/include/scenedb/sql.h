@@ -51,7 +51,8 @@ SCN_API scn_status scn_mirror_query(scn_mirror *mirror, const char *sql,
                                     scn_rows **out_rows, scn_error *error);
 
 /** Writes the newest revision as a standalone SQLite file with the mirror's tables. It replaces
- *  `path` whole or not at all. `out_revision` may be NULL. */
+ *  `path` whole or not at all, but never a scene database (SCN_EXISTS). `out_revision` may be NULL.
+ */
 SCN_API scn_status scn_mirror_copy(scn_mirror *mirror, const char *path, uint64_t *out_revision,
                                    scn_error *error);
 
