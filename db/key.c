@@ -75,7 +75,7 @@ static scn_status fail_about(scn_txn *txn, scn_status status, const scn_key *key
     } else {
         sdb_buffer_printf(&text, "%" PRId64, key->number);
     }
-    sdb_error_set(&txn->error, status, "%s has the key %s",
+    sdb_error_set(&txn->error, status, "%s%s has the key %s", holder ? "keys are unique, and " : "",
                   holder ? sdb_label_of(txn, holder).text : "no entity", sdb_buffer_text(&text));
     sdb_buffer_free(&text);
     return sdb_txn_leave(txn, status);

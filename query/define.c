@@ -1,6 +1,8 @@
 /* component, alter, and setting metadata. */
 #include "query/statements.h"
 
+#include <string.h>
+
 static void define(sdb_edit *edit, const char *component, sdb_extent at) {
     sdb_exec *exec = edit->exec;
     scn_component_info info = {component};
@@ -38,6 +40,10 @@ void sdb_edit_alter(sdb_edit *edit) {
     } else {
         const sdb_word *added = &statement->declarations->name;
         const sdb_field *taken = sdb_field_find(sdb_symbol_of(exec, altered)->type, added->text);
+        if (taken && strcmp(taken->name, added->text) != 0)
+            sdb_exec_fail(exec, SCN_EXISTS, added->at,
+                          "%s is a former name of %s.%s, and older programs still find it so",
+                          added->text, component, taken->name);
         if (taken)
             sdb_exec_fail(exec, SCN_EXISTS, added->at, "%s already has the field %s", component,
                           taken->name);

@@ -28,6 +28,11 @@ static bool accept_adjacent(sdb_parser *parser, char c) {
     return true;
 }
 
+static bool is_bare_integer(const sdb_expr *expr) {
+    if (expr->kind == SDB_EXPR_NEGATE) expr = expr->first;
+    return expr->kind == SDB_EXPR_LITERAL && expr->value->kind == SCN_KIND_INT;
+}
+
 /* Aggregates and aliases belong to the rows, not to a filter's candidates. */
 static sdb_expr *parse_condition(sdb_parser *parser) {
     sdb_outputs *aggregates = parser->aggregates;
@@ -38,6 +43,10 @@ static sdb_expr *parse_condition(sdb_parser *parser) {
     sdb_expr *condition = sdb_parse_expression(parser);
     sdb_parser_leave(parser);
     sdb_expect(parser, ']', "\"]\"");
+    /* As a condition it would hold for all, where its writer means one. */
+    if (parser->status == SCN_OK && is_bare_integer(condition))
+        sdb_parser_fail(parser, SCN_SYNTAX, condition->at,
+                        "a number is no condition; [index() = 0] picks a first child");
     parser->aggregates = aggregates;
     parser->aliases = aliases;
     return condition;

@@ -116,7 +116,7 @@ static void clauses_refuse_what_cannot_be_meant(void **state) {
     assert_contains(failure_of("find /\"a\\u0000\""), "a name cannot hold the character NUL");
     assert_failure("rename /Player to 3", "WRONG_TYPE <3> a name is a string, not an integer");
     assert_contains(failure_of("set /Player key() = 1.5"), "a key is a string or an i64");
-    assert_contains(failure_of("set /Player Bag.items[2] = 1"), "Bag.items has 0");
+    assert_contains(failure_of("set /Player Bag.items[2] = 1"), "has no part 2: its length is 0");
     assert_contains(failure_of("create /Player@99/Hat"), "no such child as Player@99");
     assert_contains(failure_of("instantiate /Player times 99999999999"), "LIMIT <99999999999>");
     assert_contains(failure_of("component C { a: i32[0] }"), "at least one element");
@@ -139,6 +139,8 @@ static void habits_from_other_languages_are_translated(void **state) {
     assert_contains(failure_of("find #a limit 1 order by id()"),
                     "<order> \"order\" is out of place");
     assert_contains(failure_of("count #a group by id()"), "only find has such clauses");
+    assert_contains(failure_of("destroy /Level/Room2/*[1]"), "<1> a number is no condition");
+    assert_contains(failure_of("destroy /Level/Room2/*[-1]"), "<-1> a number is no condition");
     assert_contains(failure_of("find #a, #b"), "<,> join selectors with union");
     assert_contains(failure_of("find #a select parent().name"), "parent()->name()");
 }
@@ -147,6 +149,9 @@ static void a_refused_value_says_why(void **state) {
     (void)state;
     assert_contains(failure_of("set //Ogre Target.entity = @999"), "never existed: @999");
     assert_contains(failure_of("alter Health rename hp to max"), "two fields named max");
+    assert_contains(failure_of("alter Health rename max to most; alter Health add max: i8"),
+                    "max is a former name of Health.most");
+    assert_contains(failure_of("set #enemy key() = 5"), "keys are unique");
     assert_contains(failure_of("set /Player Transform.position[3] = 1"),
                     "Transform.position of /Player has no part 3: its length is 3");
 }

@@ -25,7 +25,7 @@ static void nesting_is_refused_past_its_limit(void **state) {
     static const char *const pairs[][2] = {{"(", ")"},    {"not ", ""},    {"- ", ""},
                                            {"abs(", ")"}, {"len([", "])"}, {"has(.[", "])"}};
     for (size_t at = 0; at < COUNT_OF(pairs); at++) {
-        assert_rows(repeated("count #loot[", pairs[at][0], 120, "1", pairs[at][1], "]"), "1");
+        assert_rows(repeated("count #loot[", pairs[at][0], 120, "id()", pairs[at][1], "]"), "1");
         assert_contains(
             failure_of(repeated("count [", pairs[at][0], 10000, "1", pairs[at][1], "]")),
             "the nesting is deeper than the limit of 256");
