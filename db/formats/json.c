@@ -1,5 +1,7 @@
 #include "db/formats/json.h"
 
+#include "db/formats/unicode.h"
+
 #include <setjmp.h>
 #include <stdlib.h>
 #include <yajl/yajl_parse.h>
@@ -12,9 +14,11 @@ typedef struct reader {
     sdb_tree *tree;
     scn_error *error;
     scn_status status;
-    size_t depth;    /* containers entered */
-    size_t skipping; /* containers open in a value that is being skipped */
-    bool advanced;   /* a token ended in the last piece */
+    size_t depth;      /* containers entered */
+    size_t skipping;   /* containers open in a value that is being skipped */
+    bool advanced;     /* a token ended in the last piece */
+    sdb_buffer mended; /* the last piece with escapes, then `held` bytes that wait for the next */
+    size_t held;
     yajl_handle parser;
     void *blocks[MOST_BLOCKS];
     jmp_buf out_of_memory;
@@ -149,6 +153,42 @@ static scn_status feed(reader *self, sdb_bytes piece) {
 
 static void finish(reader *self) {
     for (size_t slot = 0; slot < MOST_BLOCKS; slot++) free(self->blocks[slot]);
+    sdb_buffer_free(&self->mended);
+}
+
+/* yajl makes a wrong character of half a surrogate pair, so that becomes U+FFFD first. Returns how
+ * much is settled: the rest starts an escape that may go on in the next piece. */
+static size_t mend_surrogates(char *text, size_t size, bool is_last) {
+    static const char replacement[6] = {'\\', 'u', 'F', 'F', 'F', 'D'};
+    size_t at = 0;
+    for (char *escape; at < size && (escape = memchr(text + at, '\\', size - at));) {
+        at = (size_t)(escape - text);
+        if (!is_last && size - at < 2 * sizeof replacement) return at;
+        uint32_t code = 0;
+        size_t length = sdb_unicode_escape_read(escape, text + size, &code);
+        if (code >= 0xD800 && code <= 0xDFFF) memcpy(escape, replacement, sizeof replacement);
+        at += length ? length : 2;
+    }
+    return size;
+}
+
+/* Empty only at the end. */
+static scn_status next_piece(reader *self, sdb_input *input, size_t wanted, sdb_bytes *out_piece) {
+    sdb_buffer *mended = &self->mended;
+    for (sdb_bytes read;;) {
+        SDB_TRY(sdb_input_next(input, wanted, &read));
+        *out_piece = read;
+        if (!self->held && (!read.size || !memchr(read.data, '\\', read.size))) return SCN_OK;
+        if (self->held)
+            memmove(mended->data, (char *)mended->data + mended->size - self->held, self->held);
+        mended->size = self->held;
+        sdb_buffer_append(mended, read.data, read.size);
+        if (mended->failed) return sdb_no_memory(self->error);
+        *out_piece =
+            (sdb_bytes){mended->data, mend_surrogates(mended->data, mended->size, !read.size)};
+        self->held = mended->size - out_piece->size;
+        if (out_piece->size) return SCN_OK;
+    }
 }
 
 static scn_status feed_all(reader *self, sdb_input *input) {
@@ -156,7 +196,7 @@ static scn_status feed_all(reader *self, sdb_input *input) {
     size_t wanted = SDB_INPUT_PIECE;
     sdb_bytes piece;
     do {
-        SDB_TRY(sdb_input_next(input, wanted, &piece));
+        SDB_TRY(next_piece(self, input, wanted, &piece));
         self->advanced = false;
         scn_status status = feed(self, piece);
         if (status == SCN_NO_MEMORY) return status;

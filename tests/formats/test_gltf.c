@@ -223,6 +223,22 @@ FIXTURE_TEST(reads_utf16_across_pieces_in_any_locale) {
     assert_string_equal(field_text(fx, "/\xF0\x9F\x98\x80", "Transform", "scale"), "0.5");
 }
 
+/* The escapes cross the end of the first piece that is read, at each of their bytes. */
+FIXTURE_TEST(reads_half_a_surrogate_pair_as_the_replacement_character) {
+    enum { PIECE = 64 << 10 };
+    static const char start[] = "{'asset':{'version':'2.0'},'nodes':[{'name':";
+    static const char name[] = "'\\ud83d\\ude00\\ud800\\u0041\\udc00\\\\ud800\\ud800'}]}";
+    for (size_t inside = 0; inside < sizeof name; inside++) {
+        sdb_buffer text = {0};
+        sdb_buffer_printf(&text, "%s%*s%s", start, (int)(PIECE - strlen(start) - inside), "", name);
+        import_file(fx, quoted_file("halves.gltf", sdb_buffer_text(&text)));
+        sdb_buffer_free(&text);
+        scn_id entity;
+        OK(scn_entity_find(fx->txn, "/\U0001F600\uFFFDA\uFFFD\\ud800\uFFFD", &entity));
+        OK(scn_entity_destroy(fx->txn, entity));
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(imports_the_default_scene_in_order),
@@ -237,6 +253,7 @@ int main(void) {
         cmocka_unit_test(imports_under_a_parent_with_a_tag),
         cmocka_unit_test(can_be_cancelled_at_every_report),
         cmocka_unit_test(reads_utf16_across_pieces_in_any_locale),
+        cmocka_unit_test(reads_half_a_surrogate_pair_as_the_replacement_character),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
