@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { LOG_BYTES_PER_ENTITY = 16 };
+
 /* ---- The frame around calls ---- */
 
 /* For mistakes that cannot be recorded in the transaction: another thread may be using it. */
@@ -192,7 +194,9 @@ scn_status scn_txn_commit(scn_txn *txn, uint64_t *out_revision, scn_error *error
     if (txn->ended) return sdb_fail(error, SCN_MISUSE, "the transaction has ended");
     sdb_store *store = &txn->store;
     scn_status status = SCN_OK;
-    if (store->writable && sdb_log_append(store, txn->origin, txn->label, txn->reset)) {
+    /* Replaying a log that is large beside the scene would cost more than starting again. */
+    uint64_t log_budget = LOG_BYTES_PER_ENTITY * sdb_counter_get(txn, SDB_COUNTER_ENTITIES);
+    if (store->writable && sdb_log_append(store, txn->origin, txn->label, txn->reset, log_budget)) {
         status = sdb_store_commit(store, error);
     } else if (sdb_store_failed(store)) {
         status = sdb_fail(error, store->failure.status, "%s", store->failure.message);

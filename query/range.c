@@ -1,5 +1,6 @@
 /* Comparing one number in each of many rows with a constant. */
 #include "query/plan.h"
+#include "storage/support/bits.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -146,19 +147,6 @@ static inline void test_numbers(sdb_range range, size_t size, const uint8_t *num
     }
 }
 
-/* Keeps the nth id of the chunk if bit n of `passes` is set. */
-static void keep_passing(sdb_chunk *chunk, const uint64_t *passes) {
-    for (size_t word = 0, first = 0; word < SDB_CHUNK_WORDS; word++) {
-        uint64_t bits = chunk->words[word], count = sdb_count_bits(bits), kept = 0;
-        uint64_t own = passes[first / 64] >> first % 64 | passes[first / 64 + 1]
-                                                              << 1 << (63 - first % 64);
-        for (own &= sdb_bit_span(0, count); own; own >>= 1, bits &= bits - 1)
-            kept |= bits & (0 - bits) & (0 - (own & 1));
-        chunk->words[word] = kept;
-        first += count;
-    }
-}
-
 void sdb_range_filter(sdb_exec *exec, const sdb_range *range, sdb_chunk *chunk) {
     if (!exec->numbers) exec->numbers = malloc(SDB_CHUNK_IDS * sizeof(uint64_t));
     size_t count = sdb_chunk_count(chunk);
@@ -173,5 +161,5 @@ void sdb_range_filter(sdb_exec *exec, const sdb_range *range, sdb_chunk *chunk) 
     case 8: test_numbers(*range, 8, exec->numbers, count, passes); break;
     default: break;
     }
-    keep_passing(chunk, passes);
+    sdb_chunk_keep_nth(chunk, passes);
 }

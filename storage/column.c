@@ -65,12 +65,15 @@ sdb_run sdb_column_run(sdb_store *store, sdb_column column, uint64_t id) {
     return (sdb_run){run.first, no_rows, no_rows};
 }
 
-/* The processor reads ahead only within a page, so a scan asks for the next run's pages itself. */
+/* The processor reads ahead only within a page, and only once it has missed a few times. So a scan
+ * asks for a small run whole, and for the start of each page of a large one. */
 static void prefetch_run(sdb_store *store, sdb_column column, uint64_t id) {
+    enum { LINE = 64 };
     sdb_bytes record = sdb_store_get(store, base_key(column, id));
-    for (size_t at = 0; at < record.size && at < MOST_PAGES * PAGE; at += PAGE) {
+    size_t step = record.size < PAGE / 2 ? 2 * LINE : PAGE;
+    for (size_t at = 0; at + LINE < record.size && at < MOST_PAGES * PAGE; at += step) {
         __builtin_prefetch((const char *)record.data + at);
-        if (at + 64 < record.size) __builtin_prefetch((const char *)record.data + at + 64);
+        __builtin_prefetch((const char *)record.data + at + LINE);
     }
 }
 
@@ -100,23 +103,28 @@ const void *sdb_column_get(sdb_store *store, sdb_column column, uint64_t id) {
     return sdb_run_row(&run, column, id);
 }
 
-/* The bits of `chunk` for the 64 ids from `first`, which may lie outside it. */
-static uint64_t window(const sdb_chunk *chunk, uint64_t first) {
-    uint64_t start = chunk->number * SDB_CHUNK_IDS;
-    if (first < start) return start - first < 64 ? chunk->words[0] << (start - first) : 0;
-    uint64_t word = (first - start) / 64, shift = first % 64;
-    uint64_t bits = word < SDB_CHUNK_WORDS ? chunk->words[word] >> shift : 0;
-    if (shift && word + 1 < SDB_CHUNK_WORDS) bits |= chunk->words[word + 1] << (64 - shift);
-    return bits;
+/* A chunk with a run's worth of zeros on each side, so that any run that touches it lines up with
+ * some of its bits. */
+typedef struct selection {
+    uint64_t first; /* the id that bit 0 stands for, which may be below zero */
+    uint64_t words[SDB_RUN_WORDS + SDB_CHUNK_WORDS + SDB_RUN_WORDS + 1];
+    uint64_t in_run[SDB_RUN_WORDS]; /* the slots that a run has */
+} selection;
+
+static void select_chunk(selection *out, const sdb_chunk *chunk, sdb_column column) {
+    *out = (selection){sdb_chunk_word_id(chunk, 0) - SDB_MAX_RUN};
+    memcpy(out->words + SDB_RUN_WORDS, chunk->words, sizeof chunk->words);
+    for (uint32_t slot = 0; slot < column.run; slot += 64)
+        out->in_run[slot / 64] = sdb_bit_span(0, column.run - slot);
 }
 
-/* The ids of `chunk` that the run covers, as bits that line up with its presence bitmap. */
-static void select_slots(const sdb_chunk *chunk, sdb_column column, uint64_t first,
-                         uint64_t out[SDB_RUN_WORDS]) {
-    for (uint32_t word = 0; word < SDB_RUN_WORDS; word++) {
-        uint32_t slots = column.run > 64 * word ? column.run - 64 * word : 0;
-        out[word] = slots ? window(chunk, first + 64 * word) & sdb_bit_span(0, slots) : 0;
-    }
+/* The selected ids that the run from `first` covers, as bits like its presence bitmap's. */
+static void select_slots(const selection *chosen, uint64_t first,
+                         uint64_t out[restrict SDB_RUN_WORDS]) {
+    const uint64_t *words = chosen->words + (first - chosen->first) / 64;
+    for (size_t word = 0; word < SDB_RUN_WORDS; word++)
+        out[word] = (words[word] >> first % 64 | words[word + 1] << 1 << (63 - first % 64)) &
+                    chosen->in_run[word];
 }
 
 /* Lists the positions among the rows of the selected slots, and returns how many. Writing four at a
@@ -179,10 +187,13 @@ static void overlay(uint8_t *out, size_t stride, const uint64_t *placed,
 void sdb_column_gather(sdb_store *store, sdb_column column, const sdb_chunk *chunk, size_t offset,
                        size_t size, void *out, size_t stride) {
     uint8_t *next = out;
+    selection chosen;
+    select_chunk(&chosen, chunk, column);
     for (uint64_t id = sdb_chunk_next(chunk, 0); id;) {
         sdb_run run = sdb_column_run(store, column, id);
-        uint64_t selected[SDB_RUN_WORDS];
-        select_slots(chunk, column, run.first, selected);
+        uint64_t selected[SDB_RUN_WORDS], later = sdb_chunk_next(chunk, run.first + column.run - 1);
+        if (later) prefetch_run(store, column, later);
+        select_slots(&chosen, run.first, selected);
         uint64_t missing = 0;
         for (size_t word = 0; word < SDB_RUN_WORDS; word++)
             missing |= selected[word] & ~run.base.present[word];
@@ -197,7 +208,7 @@ void sdb_column_gather(sdb_store *store, sdb_column column, const sdb_chunk *chu
         if (run.patch.count)
             overlay(next, stride, selected, &run.patch, column.width, offset, size);
         next += count * stride;
-        id = sdb_chunk_next(chunk, run.first + column.run - 1);
+        id = later;
     }
 }
 
@@ -341,10 +352,12 @@ static void remove_from_run(sdb_store *store, sdb_column column, sdb_run *run,
 }
 
 void sdb_column_remove(sdb_store *store, sdb_column column, const sdb_chunk *chunk) {
+    selection chosen;
+    select_chunk(&chosen, chunk, column);
     for (uint64_t id = sdb_chunk_next(chunk, 0); id;) {
         sdb_run run = sdb_column_run(store, column, id);
         uint64_t doomed[SDB_RUN_WORDS];
-        select_slots(chunk, column, run.first, doomed);
+        select_slots(&chosen, run.first, doomed);
         remove_from_run(store, column, &run, doomed);
         id = sdb_chunk_next(chunk, run.first + column.run - 1);
     }

@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-enum { MOST_ENTRIES = 4096, MOST_BYTES = 4 << 20, FLAG_RESET = 1 };
+enum { MOST_ENTRIES = 4096, FEWEST_BYTES = 512 << 10, MOST_BYTES = 4 << 20, FLAG_RESET = 1 };
 
 static const uint64_t ID_LIMIT = (uint64_t)1 << 53;
 
@@ -111,7 +111,7 @@ static void trim(sdb_store *store, uint64_t entries, uint64_t bytes) {
     }
 }
 
-static void write_entry(sdb_store *store, const sdb_buffer *body, bool reset) {
+static void write_entry(sdb_store *store, const sdb_buffer *body, bool reset, uint64_t budget) {
     sdb_head *head = &store->head;
     size_t size = sdb_padded(sizeof(entry_header) + body->size);
     entry_header *header = sdb_store_edit(store, entry_key(head->revision + 1), size);
@@ -125,11 +125,12 @@ static void write_entry(sdb_store *store, const sdb_buffer *body, bool reset) {
     head->log_bytes += size;
     if (!head->log_oldest) head->log_oldest = head->revision;
     /* An eighth at a time, so that most commits leave the old end's pages alone. */
-    if (log_exceeds(head, MOST_ENTRIES, MOST_BYTES))
-        trim(store, MOST_ENTRIES / 8 * 7, MOST_BYTES / 8 * 7);
+    budget = budget < FEWEST_BYTES ? FEWEST_BYTES : budget < MOST_BYTES ? budget : MOST_BYTES;
+    if (log_exceeds(head, MOST_ENTRIES, budget)) trim(store, MOST_ENTRIES / 8 * 7, budget / 8 * 7);
 }
 
-bool sdb_log_append(sdb_store *store, const char *origin, const char *label, bool reset) {
+bool sdb_log_append(sdb_store *store, const char *origin, const char *label, bool reset,
+                    uint64_t budget) {
     sdb_buffer body = {0};
     sdb_buffer_append(&body, origin, strlen(origin) + 1);
     sdb_buffer_append(&body, label, strlen(label) + 1);
@@ -142,7 +143,7 @@ bool sdb_log_append(sdb_store *store, const char *origin, const char *label, boo
     if (body.failed) {
         sdb_store_no_memory(store);
     } else if (changed) {
-        write_entry(store, &body, unlisted);
+        write_entry(store, &body, unlisted, budget);
         if (reset) trim(store, 0, 0);
     }
     sdb_buffer_free(&body);

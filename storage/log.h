@@ -11,10 +11,11 @@ enum { SDB_MAX_LOG_TEXT = 255 };
 /* Notes that `bits` of the word that holds `id` changed. `topic` is below 2^56. */
 void sdb_log_note(sdb_store *store, uint64_t topic, uint64_t id, uint64_t bits);
 
-/* Turns the notes into the next revision's entry, and trims old entries. With `reset`, the entry
- * says that anything may have changed, and all older ones go: their topics may now mean something
- * else. False if there was nothing to log. */
-bool sdb_log_append(sdb_store *store, const char *origin, const char *label, bool reset);
+/* Turns the notes into the next revision's entry, and trims old entries to about `budget` bytes,
+ * within fixed bounds. With `reset`, the entry says that anything may have changed, and all older
+ * ones go: their topics may now mean something else. False if there was nothing to log. */
+bool sdb_log_append(sdb_store *store, const char *origin, const char *label, bool reset,
+                    uint64_t budget);
 
 typedef struct sdb_log_range {
     uint64_t topic;

@@ -10,27 +10,6 @@ size_t sdb_chunk_count(const sdb_chunk *chunk) {
     return count;
 }
 
-size_t sdb_chunk_ids(const sdb_chunk *chunk, uint64_t *out) {
-    size_t count = 0;
-    for (size_t word = 0; word < SDB_CHUNK_WORDS; word++) {
-        uint64_t first = chunk->number * SDB_CHUNK_IDS + word * 64;
-        uint64_t bits = chunk->words[word];
-        if (bits == UINT64_MAX) {
-            for (size_t bit = 0; bit < 64; bit++) out[count + bit] = first + bit;
-            count += 64;
-            continue;
-        }
-        /* Writing eight at a time, whether or not there are that many, spares a branch that
-         * cannot be predicted. What is too much stays within the word's share of `out`. */
-        uint64_t *next = out + count;
-        for (count += sdb_count_bits(bits); bits; next += 8) {
-            for (size_t at = 0; at < 8; at++, bits &= bits - 1)
-                next[at] = first + sdb_lowest_bit(bits | sdb_bit(63));
-        }
-    }
-    return count;
-}
-
 /* The position of the first chunk whose number is at least `number`. */
 static size_t position_of(const sdb_idset *set, uint64_t number) {
     if (!set->chunk_count || number <= set->chunks[0]->number) return 0;

@@ -24,6 +24,12 @@ size_t sdb_utf8_prefix(const char *text, size_t size) {
     const uint8_t *bytes = (const uint8_t *)text;
     size_t at = 0;
     while (at < size) {
+        uint64_t eight = UINT64_MAX;
+        if (size - at >= sizeof eight) memcpy(&eight, bytes + at, sizeof eight);
+        if (!(eight & 0x8080808080808080U)) { /* all ASCII */
+            at += sizeof eight;
+            continue;
+        }
         uint32_t code;
         size_t length = bytes[at] < 0x80 ? 1 : decode(bytes + at, size - at, &code);
         if (!length) break;

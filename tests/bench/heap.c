@@ -18,7 +18,8 @@ static atomic_llong in_use, peak;
 
 static void *count_in(void *memory) {
     if (!counting) return memory;
-    long long now = in_use += (long long)malloc_usable_size(memory);
+    long long size = (long long)malloc_usable_size(memory),
+              now = atomic_fetch_add(&in_use, size) + size;
     if (now > peak) peak = now;
     return memory;
 }

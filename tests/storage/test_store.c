@@ -92,11 +92,11 @@ static void a_failure_is_sticky(void **state) {
 
 static void the_log_gives_ranges_by_topic(void **state) {
     fixture *fx = *state;
-    assert_false(sdb_log_append(&fx->store, "", "", false));
+    assert_false(sdb_log_append(&fx->store, "", "", false, 0));
     sdb_log_note(&fx->store, 9, 4032, UINT64_MAX << 60);
     sdb_log_note(&fx->store, 9, 4096, 0x0B);
     sdb_log_note(&fx->store, 2, 0, 1);
-    assert_true(sdb_log_append(&fx->store, "editor", "paint", false));
+    assert_true(sdb_log_append(&fx->store, "editor", "paint", false, 0));
     fixture_commit(fx);
 
     static const sdb_log_range expected[] = {{2, 0, 1}, {9, 4092, 6}, {9, 4099, 1}};
@@ -118,7 +118,7 @@ static void the_log_gives_ranges_by_topic(void **state) {
 static void the_log_is_bounded(void **state) {
     fixture *fx = *state;
     sdb_log_note(&fx->store, 1, 1, 2);
-    for (int commit = 0; commit < 10000; commit++) sdb_log_append(&fx->store, "", "", false);
+    for (int commit = 0; commit < 10000; commit++) sdb_log_append(&fx->store, "", "", false, 0);
     size_t entries = fixture_count_records(fx, SDB_TABLE_LOG);
     assert_in_range(entries, 3584, 4096);
     assert_int_equal(fx->store.head.log_oldest, 10001 - entries);
@@ -128,7 +128,7 @@ static void the_log_is_bounded(void **state) {
 static void a_change_too_large_to_list_is_a_reset(void **state) {
     fixture *fx = *state;
     for (uint64_t id = 0; id < 4400000; id += 64) sdb_log_note(&fx->store, 1, id, UINT64_MAX / 3);
-    assert_true(sdb_log_append(&fx->store, "", "", false));
+    assert_true(sdb_log_append(&fx->store, "", "", false, 0));
     sdb_log_entry entry;
     assert_true(sdb_log_read(&fx->store, 1, &entry));
     assert_true(entry.reset);
