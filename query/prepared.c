@@ -223,8 +223,8 @@ scn_status sdb_query_require_selector(const scn_query *query, scn_error *error) 
 
 /* ---- Scripts ---- */
 
-scn_status sdb_script_run(const char *text, sdb_script_step *step, void *context,
-                          scn_rows **out_rows, scn_error *error) {
+static scn_status run_script(const char *text, sdb_script_step *step, void *context,
+                             scn_rows **out_rows, scn_error *error) {
     scn_statement_span span;
     bool more = scn_statement_split(text, &span);
     if (!more && out_rows) return sdb_rows_create((sdb_row_source){0}, NULL, 0, out_rows, error);
@@ -240,4 +240,16 @@ scn_status sdb_script_run(const char *text, sdb_script_step *step, void *context
         SDB_TRY(status);
     }
     return SCN_OK;
+}
+
+/* The text may be borrowed from the transaction, and so end with the first statement that writes.
+ */
+scn_status sdb_script_run(const char *text, sdb_script_step *step, void *context,
+                          scn_rows **out_rows, scn_error *error) {
+    size_t size = strlen(text) + 1;
+    char *copy = malloc(size);
+    if (!copy) return sdb_no_memory(error);
+    scn_status status = run_script(memcpy(copy, text, size), step, context, out_rows, error);
+    free(copy);
+    return status;
 }

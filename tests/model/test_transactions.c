@@ -90,8 +90,20 @@ TEST(metadata_is_transactional) {
     assert_refused(scn_meta_get(txn, "time", &value), SCN_NOT_FOUND, "time");
 }
 
+TEST(a_borrowed_script_runs_to_its_end) {
+    scn_value script;
+    assert_ok(scn_meta_set(txn, "script", &TEXT("create /A; create /B; create /C")));
+    assert_ok(scn_meta_set(
+        txn, "large", &(scn_value){SCN_KIND_STRING, .data = repeated('x', 9000), .size = 9000}));
+    assert_ok(scn_meta_get(txn, "script", &script));
+    assert_ok(scn_meta_get(txn, "large", &(scn_value){0}));
+    assert_ok(scn_txn_execute(txn, script.data, NULL));
+    assert_string_equal(outline(SCN_SCENE), "A B C");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        STAGED(a_borrowed_script_runs_to_its_end),
         STAGED(a_reader_keeps_its_snapshot),
         STAGED(only_a_commit_that_changes_something_gets_a_revision),
         STAGED(a_writer_can_insist_on_a_revision),
