@@ -177,20 +177,26 @@ scn_status sdb_layout_bind(scn_txn *txn, const scn_layout *layout,
     return SCN_OK;
 }
 
+static scn_status define_and_bind(scn_txn *txn, const scn_layout *layout,
+                                  sdb_binding **out_binding) {
+    SDB_TRY(sdb_shape_define(txn, layout->shape, false));
+    SDB_TRY(bind(txn, layout, out_binding));
+    sdb_binding *binding = *out_binding;
+    binding->defined = binding->type != NULL;
+    for (size_t at = 0; at < layout->desc.field_count; at++)
+        binding->defined = binding->defined && binding->fields[at];
+    if (binding->defined) return SCN_OK;
+    return sdb_txn_fail(txn, SCN_INVALID, "the former names in %s contradict the file's",
+                        layout->desc.name);
+}
+
 scn_status sdb_layout_bind_to_write(scn_txn *txn, const scn_layout *layout,
                                     const sdb_binding **out_binding) {
     sdb_binding *binding;
     SDB_TRY(bind(txn, layout, &binding));
     if (!binding->defined) {
-        SDB_TRY(sdb_shape_define(txn, layout->shape, false));
-        SDB_TRY(bind(txn, layout, &binding));
-        bool whole = binding->type != NULL;
-        for (size_t at = 0; at < layout->desc.field_count; at++)
-            whole = whole && binding->fields[at];
-        if (!whole)
-            return sdb_txn_fail(txn, SCN_INVALID, "the former names in %s contradict the file's",
-                                layout->desc.name);
-        binding->defined = true;
+        size_t savepoint = sdb_txn_atomic_begin(txn);
+        SDB_TRY(sdb_txn_atomic_finish(txn, savepoint, define_and_bind(txn, layout, &binding)));
     }
     *out_binding = binding;
     return SCN_OK;
