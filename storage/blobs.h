@@ -28,8 +28,7 @@ void sdb_blobs_splice(sdb_store *store, uint64_t column, uint64_t id, size_t off
 /* Replaces the whole value, with the same rule. True if that changed it. */
 bool sdb_blobs_put(sdb_store *store, uint64_t column, uint64_t id, sdb_bytes value);
 
-/* Gives values to `count` ids from `first`, which have none.
- */
+/* Gives values to `count` ids from `first`, which have none. */
 void sdb_blobs_append(sdb_store *store, uint64_t column, uint64_t first, const sdb_bytes *values,
                       size_t count);
 

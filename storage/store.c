@@ -249,9 +249,7 @@ void sdb_store_delete(sdb_store *store, sdb_key key) {
 /* ---- Writing out ---- */
 
 static int compare_keys(const void *left, const void *right) {
-    const sdb_key *a = left, *b = right;
-    if (a->space != b->space) return a->space < b->space ? -1 : 1;
-    return (a->index > b->index) - (a->index < b->index);
+    return sdb_key_compare(*(const sdb_key *)left, *(const sdb_key *)right);
 }
 
 static size_t dirty_keys(sdb_store *store, bool pending, sdb_buffer *keys) {
