@@ -1,5 +1,7 @@
 #include "db/catalog.h"
 
+#include "db/hierarchy.h"
+
 static uint64_t topic_of(uint64_t set) {
     static const scn_change_kind kinds[] = {
         [SDB_SET_ALIVE] = SCN_CHANGE_CREATED,      [SDB_SET_SHELVED] = SCN_CHANGE_SHELVED,
@@ -40,6 +42,18 @@ void sdb_subjects_of(scn_txn *txn, scn_id id, scn_change_kind kind, sdb_ids *out
             out->items[kept++] = sdb_topic_subject(set);
     }
     out->count = kept;
+}
+
+/* An entity takes its link, and a tag or a type more than a byte. */
+void sdb_counters_check(scn_txn *txn) {
+    uint64_t size = sdb_file_size(txn->db->file);
+    if (sdb_counter_get(txn, SDB_COUNTER_ENTITIES) > size / sizeof(sdb_link) ||
+        sdb_counter_get(txn, SDB_COUNTER_TAGS) > size ||
+        sdb_counter_get(txn, SDB_COUNTER_DEFINED_TYPES) > size ||
+        sdb_counter_get(txn, SDB_COUNTER_DEFINED_COLUMNS) > UINT32_MAX ||
+        sdb_counter_get(txn, SDB_COUNTER_LAST_ID) >= SCN_SCENE ||
+        sdb_counter_get(txn, SDB_COUNTER_LAST_TAG_KEY) >= SCN_SCENE)
+        sdb_store_damaged(&txn->store, "it counts more than it can hold");
 }
 
 static scn_status refuse_past_limit(scn_txn *txn, sdb_counter counter) {

@@ -102,6 +102,10 @@ static inline uint64_t sdb_counter_add(scn_txn *txn, sdb_counter counter, uint64
     return txn->store.head.counters[counter] += amount;
 }
 
+/* Reports damage if a counter is more than the file could hold, since work and memory are sized by
+ * them. For a transaction that has changed nothing. */
+void sdb_counters_check(scn_txn *txn);
+
 /* Takes `count` ids or tag keys, above all that a rolled-back transaction took, and gives the
  * first. SCN_LIMIT at 2^53. */
 scn_status sdb_counter_take(scn_txn *txn, sdb_counter counter, uint64_t count, uint64_t *out_first);

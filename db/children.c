@@ -57,6 +57,7 @@ static void read_family(scn_txn *txn, scn_id parent, family *out) {
         uint64_t distance = sdb_decode_varint(&in);
         out->hashes[at] = bytes[1 + at];
         out->ids[at] = id = (id + (distance >> 1 ^ (0 - (distance & 1)))) & ID_BITS;
+        if (!id) sdb_decode_fail(&in);
     }
     if (!in.failed) return;
     report_damage(txn, parent);
@@ -94,7 +95,11 @@ uint64_t sdb_child_count(scn_txn *txn, scn_id parent) {
     sdb_bytes list = sdb_blobs_get(&txn->store, SDB_COLUMN_CHILDREN, parent);
     if (!list.size) return 0;
     uint8_t narrow = *(const uint8_t *)list.data;
-    return narrow ? narrow : sdb_pairs_count(wide_children(txn, parent));
+    uint64_t count = narrow ? narrow : sdb_pairs_count(wide_children(txn, parent));
+    /* Callers allocate and loop by the count. */
+    if (count <= sdb_counter_get(txn, SDB_COUNTER_ENTITIES)) return count;
+    sdb_store_damaged(&txn->store, "@%" PRIu64 " has more children than there are", parent);
+    return 0;
 }
 
 size_t sdb_children_read(scn_txn *txn, scn_id parent, uint64_t first, scn_id *out,
@@ -115,7 +120,11 @@ size_t sdb_children_read(scn_txn *txn, scn_id parent, uint64_t first, scn_id *ou
 void sdb_children_append_to(scn_txn *txn, scn_id parent, sdb_ids *out) {
     family children;
     read_family(txn, parent, &children);
-    if (children.wide) sdb_pairs_values(wide_children(txn, parent), out);
+    if (children.wide) {
+        size_t first = out->count;
+        sdb_pairs_values(wide_children(txn, parent), out);
+        sdb_check_stored_ids(txn, out, first);
+    }
     for (size_t at = 0; at < children.count; at++) sdb_ids_push(out, children.ids[at]);
     if (out->failed) sdb_store_no_memory(&txn->store);
 }
@@ -146,7 +155,7 @@ scn_id sdb_child_named(scn_txn *txn, scn_id parent, const char *name, size_t siz
     read_family(txn, parent, &children);
     uint64_t hash = sdb_hash(name, size);
     while (children.wide && sdb_pairs_find(wide_names(txn, parent), hash, after + 1, &after)) {
-        if (has_name(txn, after, name, size)) return after;
+        if (has_name(txn, after, name, size) && sdb_check_stored_id(txn, after)) return after;
     }
     scn_id lowest = SCN_NO_ID;
     for (size_t at = 0; at < children.count; at++) {
@@ -210,8 +219,8 @@ static void spread(scn_txn *txn, scn_id parent, bool wide, uint64_t position, si
                    sdb_sort_keys keys) {
     sdb_ids moved = {0};
     size_t wanted = keys.end - keys.start;
-    if (!sdb_txn_check_memory(txn, !sdb_ids_extend(&moved, wanted))) return;
-    moved.count = sdb_children_read(txn, parent, keys.start, moved.items, wanted);
+    bool fits = sdb_txn_check_memory(txn, !sdb_ids_extend(&moved, wanted));
+    moved.count = fits ? sdb_children_read(txn, parent, keys.start, moved.items, wanted) : 0;
     for (size_t at = 0; at < moved.count; at++) {
         scn_id id = moved.items[at];
         uint64_t nth = keys.start + at < position ? at : at + count;

@@ -143,6 +143,7 @@ scn_status sdb_db_open(const char *path, const scn_db_options *options, bool pee
                              .peek = peek,
                              .max_size = known.max_file_size};
     scn_status status = sdb_file_open(path, &file, &db->file, error);
+    if (status == SCN_OK && !known.trusted && !peek) status = sdb_db_check_counters(db, error);
     if (status == SCN_OK) status = migrate(db, error);
     if (status == SCN_OK) {
         *out_db = db;

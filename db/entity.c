@@ -10,6 +10,18 @@
 
 enum { BATCH = 256 };
 
+bool sdb_check_stored_id(scn_txn *txn, scn_id id) {
+    if (id && id < SCN_SCENE) return true;
+    sdb_store_damaged(&txn->store, "an index holds the id %" PRIu64, id);
+    return false;
+}
+
+void sdb_check_stored_ids(scn_txn *txn, sdb_ids *ids, size_t first) {
+    for (size_t at = first; at < ids->count; at++) {
+        if (!sdb_check_stored_id(txn, ids->items[at])) ids->count = first;
+    }
+}
+
 scn_status sdb_require_alive(scn_txn *txn, scn_id id) {
     if (sdb_is_alive(txn, id)) return SCN_OK;
     if (sdb_is_forest(id))

@@ -22,6 +22,11 @@ static inline scn_id sdb_forest_of(scn_txn *txn, scn_id id) {
     return sdb_is_shelved(txn, id) ? SCN_SHELF : SCN_SCENE;
 }
 
+/* For ids from the file, under which callers go on to read and write: one that cannot be an
+ * entity's is damage. The first gives false for it, and the second drops all from `first` on. */
+bool sdb_check_stored_id(scn_txn *txn, scn_id id);
+void sdb_check_stored_ids(scn_txn *txn, sdb_ids *ids, size_t first);
+
 /* SCN_NOT_FOUND unless the id is alive; for a parent, unless it is alive or a forest. */
 scn_status sdb_require_alive(scn_txn *txn, scn_id id);
 scn_status sdb_require_all_alive(scn_txn *txn, const scn_id *ids, size_t count);

@@ -14,25 +14,16 @@ static sdb_pairs owners_of(scn_txn *txn, scn_id member) {
     return sdb_pairs_of(txn, SDB_COLUMN_GROUP_OWNERS, member);
 }
 
-/* Callers go on to write under these ids, so one that cannot be an entity's is dropped. */
-static void check_ids(scn_txn *txn, sdb_ids *ids, size_t first) {
-    for (size_t at = first; at < ids->count; at++) {
-        if (ids->items[at] && ids->items[at] < SCN_SCENE) continue;
-        sdb_store_damaged(&txn->store, "a group holds the id %" PRIu64, ids->items[at]);
-        ids->count = first;
-    }
-}
-
 void sdb_group_members(scn_txn *txn, scn_id owner, sdb_ids *out) {
     size_t first = out->count;
     sdb_pairs_values(members_of(txn, owner), out);
-    check_ids(txn, out, first);
+    sdb_check_stored_ids(txn, out, first);
 }
 
 void sdb_group_owners(scn_txn *txn, scn_id member, sdb_ids *out) {
     size_t first = out->count;
     sdb_pairs_keys(owners_of(txn, member), out);
-    check_ids(txn, out, first);
+    sdb_check_stored_ids(txn, out, first);
 }
 
 void sdb_group_create(scn_txn *txn, const scn_id *members, size_t count) {

@@ -16,17 +16,15 @@ sdb_link sdb_link_get(scn_txn *txn, scn_id id) {
     return (sdb_link){SCN_SCENE, 0};
 }
 
-/* A walk with more steps than there are entities is going round. Counting them takes a while, so it
- * is done only when a long walk has doubled. */
-static void count_step(scn_txn *txn, scn_id id, uint64_t *steps) {
-    enum { LONG_WALK = 1 << 16 };
-    if (++*steps >= LONG_WALK && !(*steps & (*steps - 1)) &&
-        *steps > sdb_bitmap_count(&txn->store, SDB_SET_ALIVE))
+/* A walk that meets more entities than there are has met one twice. */
+static void count_steps(scn_txn *txn, scn_id id, uint64_t count, uint64_t *steps) {
+    *steps += count;
+    if (*steps > sdb_counter_get(txn, SDB_COUNTER_ENTITIES))
         sdb_store_damaged(&txn->store, "the hierarchy has a cycle near @%" PRIu64, id);
 }
 
 scn_id sdb_climb(scn_txn *txn, scn_id id, uint64_t *steps) {
-    count_step(txn, id, steps);
+    count_steps(txn, id, 1, steps);
     return sdb_link_get(txn, id).parent;
 }
 
@@ -38,10 +36,12 @@ scn_id sdb_ancestry(scn_txn *txn, scn_id id, size_t most, sdb_ids *lineage) {
 }
 
 /* False if there are more children than the budget allows. */
-static bool list_children(scn_txn *txn, scn_id parent, sdb_ids *out, uint64_t *budget) {
+static bool list_children(scn_txn *txn, scn_id parent, sdb_ids *out, uint64_t *budget,
+                          uint64_t *steps) {
     uint64_t count = sdb_child_count(txn, parent);
     if (count > *budget) return false;
     *budget -= count;
+    count_steps(txn, parent, count, steps);
     sdb_children_append_to(txn, parent, out);
     return true;
 }
@@ -49,7 +49,8 @@ static bool list_children(scn_txn *txn, scn_id parent, sdb_ids *out, uint64_t *b
 /* Siblings tend to share a word, so a word of them is added, and asked for children, at once. */
 bool sdb_descendants_add_within(scn_txn *txn, scn_id start, sdb_idset *set, uint64_t *budget) {
     sdb_ids waiting = {0};
-    bool complete = list_children(txn, start, &waiting, budget);
+    uint64_t steps = 0;
+    bool complete = list_children(txn, start, &waiting, budget, &steps);
     while (complete && waiting.count) {
         scn_id first = waiting.items[waiting.count - 1] / 64 * 64;
         uint64_t bits = 0;
@@ -58,7 +59,7 @@ bool sdb_descendants_add_within(scn_txn *txn, scn_id start, sdb_idset *set, uint
         bits = sdb_idset_add_bits(set, first, bits) &
                sdb_blobs_present(&txn->store, SDB_COLUMN_CHILDREN, first);
         for (; complete && bits; bits &= bits - 1)
-            complete = list_children(txn, first + sdb_lowest_bit(bits), &waiting, budget);
+            complete = list_children(txn, first + sdb_lowest_bit(bits), &waiting, budget, &steps);
     }
     sdb_txn_check_memory(txn, set->failed);
     sdb_ids_free(&waiting);
@@ -81,6 +82,7 @@ static void push_children(sdb_descent *descent, scn_id parent, uint64_t depth, u
     scn_id ids[PAGE];
     size_t count = sdb_children_read(descent->txn, parent, position, ids, PAGE);
     if (!count) return;
+    count_steps(descent->txn, parent, count, &descent->steps);
     stop *stops = sdb_buffer_extend(&descent->stack, (count + (count == PAGE)) * sizeof *stops);
     if (!sdb_txn_check_memory(descent->txn, !stops) || !stops) return;
     if (count == PAGE) *stops++ = (stop){SCN_NO_ID, parent, depth, position + PAGE};
@@ -101,7 +103,6 @@ bool sdb_descent_next(sdb_descent *descent) {
             push_children(descent, next.parent, next.depth, next.position);
             continue;
         }
-        count_step(descent->txn, next.id, &descent->steps);
         descent->id = next.id;
         descent->parent = next.parent;
         descent->depth = next.depth;
@@ -137,8 +138,6 @@ scn_status scn_entity_children(scn_txn *txn, scn_id parent, size_t first, scn_id
     SDB_TRY(sdb_require_parent(txn, parent));
     uint64_t count = sdb_child_count(txn, parent);
     *out_count = count > first ? count - first : 0;
-    if (count > sdb_counter_get(txn, SDB_COUNTER_ENTITIES))
-        sdb_store_damaged(&txn->store, "@%" PRIu64 " has more children than there are", parent);
     sdb_children_read(txn, parent, first, out_ids, capacity);
     return sdb_txn_leave(txn, SCN_OK);
 }

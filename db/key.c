@@ -50,7 +50,7 @@ scn_id sdb_key_find(scn_txn *txn, const scn_key *key) {
         scn_key held;
         if (!key->text ||
             (sdb_key_get(txn, id, &held) && held.text && !strcmp(held.text, key->text)))
-            return id;
+            return sdb_check_stored_id(txn, id) ? id : SCN_NO_ID;
     }
     return SCN_NO_ID;
 }

@@ -142,6 +142,18 @@ static int compare_names(const void *left, const void *right) {
     return strcmp(((const scn_named_value *)left)->name, ((const scn_named_value *)right)->name);
 }
 
+/* An index that named one large value many times would otherwise fill the memory. */
+static void check_slots(scn_txn *txn, const sdb_ids *slots) {
+    uint64_t bytes = 0, last = 0;
+    for (size_t at = 0; at < slots->count; at++) {
+        bytes += sdb_blobs_get(&txn->store, SDB_COLUMN_META, slots->items[at]).size;
+        if (slots->items[at] > last) last = slots->items[at];
+    }
+    if (bytes > SCN_MAX_META_SIZE || bytes != sdb_counter_get(txn, SDB_COUNTER_META_BYTES) ||
+        last > sdb_counter_get(txn, SDB_COUNTER_META_SLOTS))
+        sdb_store_damaged(&txn->store, "the metadata and its counters disagree");
+}
+
 scn_status scn_meta_list(scn_txn *txn, scn_named_value *out_values, size_t capacity,
                          size_t *out_count) {
     SDB_TRY(sdb_txn_enter(txn));
@@ -149,6 +161,7 @@ scn_status scn_meta_list(scn_txn *txn, scn_named_value *out_values, size_t capac
     sdb_pairs_values(name_index(txn), &slots);
     scn_named_value *values = sdb_txn_alloc(txn, &txn->loans, slots.count, sizeof *values);
     size_t count = values ? slots.count : 0;
+    check_slots(txn, &slots);
     for (size_t at = 0; at < count; at++) values[at] = read_slot(txn, slots.items[at]);
     if (count) qsort(values, count, sizeof *values, compare_names);
     sdb_ids_free(&slots);

@@ -6,6 +6,7 @@
 #include "db/hierarchy.h"
 #include "db/tag.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 enum { BATCH = 256, RESTS_BETWEEN_REPORTS = 512 };
@@ -73,6 +74,8 @@ static void list_group(copier *work, scn_id entity) {
     for (size_t at = 0; at < members.count && is_going(work); at++) {
         if (!sdb_idset_has(&below, members.items[at])) list_subtree(work, members.items[at]);
     }
+    if (!sdb_map_find(&work->indexes, entity))
+        sdb_store_damaged(&work->txn->store, "@%" PRIu64 " is not in its own group", entity);
     sdb_idset_free(&below);
     sdb_ids_free(&members);
 }

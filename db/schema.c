@@ -324,11 +324,10 @@ scn_status scn_schema_list(scn_txn *txn, const char **out_names, size_t capacity
     SDB_TRY(sdb_txn_enter(txn));
     SDB_REQUIRE(txn, out_count);
     if (capacity) SDB_REQUIRE(txn, out_names);
-    /* Loading the last type shows that the count, which callers allocate by, is true. */
-    *out_count = sdb_type_get(txn, sdb_type_count(txn)) ? sdb_type_count(txn) : 0;
-    for (size_t at = 0; at < *out_count && at < capacity; at++) {
-        const sdb_type *type = sdb_type_get(txn, at + 1);
-        out_names[at] = type ? type->name : "";
+    for (*out_count = 0; *out_count < sdb_type_count(txn); ++*out_count) {
+        const sdb_type *type = sdb_type_get(txn, *out_count + 1);
+        if (!type) break;
+        if (*out_count < capacity) out_names[*out_count] = type->name;
     }
     return sdb_txn_leave(txn, SCN_OK);
 }

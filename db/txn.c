@@ -152,14 +152,35 @@ scn_status scn_txn_begin_read(scn_db *db, scn_txn **out_txn, scn_error *error) {
     return begin_on(db, view, false, out_txn, error);
 }
 
+/* Ends the transaction unless its counters can be true. */
+static scn_status require_sound_counters(scn_txn **txn, scn_error *error) {
+    sdb_counters_check(*txn);
+    scn_status status = sdb_txn_leave(*txn, SCN_OK);
+    if (status == SCN_OK) return SCN_OK;
+    if (error) *error = (*txn)->error;
+    end(*txn);
+    *txn = NULL;
+    return status;
+}
+
+scn_status sdb_db_check_counters(scn_db *db, scn_error *error) {
+    scn_txn *txn;
+    SDB_TRY(scn_txn_begin_read(db, &txn, error));
+    SDB_TRY(require_sound_counters(&txn, error));
+    return scn_txn_abort(txn);
+}
+
 scn_status sdb_txn_begin_checked(scn_db *db, const scn_progress *progress, scn_txn **out_txn,
                                  scn_error *error) {
     sdb_view *view;
     SDB_TRY(sdb_view_begin_read(db->file, &view, error));
     scn_status status = sdb_view_check(view, progress, error);
-    if (status == SCN_OK) return begin_on(db, view, false, out_txn, error);
-    sdb_view_end(view);
-    return status;
+    if (status != SCN_OK) {
+        sdb_view_end(view);
+        return status;
+    }
+    SDB_TRY(begin_on(db, view, false, out_txn, error));
+    return require_sound_counters(out_txn, error);
 }
 
 scn_status scn_txn_begin_write(scn_db *db, const scn_write_options *options, scn_txn **out_txn,

@@ -61,7 +61,10 @@ void sdb_txn_release(scn_txn *txn);
 scn_status sdb_db_open(const char *path, const scn_db_options *options, bool peek, scn_db **out_db,
                        scn_error *error);
 
-/* A read transaction on a snapshot whose pages and checksums have just been checked. */
+/* SCN_DAMAGED if the head counts more than the file can hold. */
+scn_status sdb_db_check_counters(scn_db *db, scn_error *error);
+
+/* A read transaction on a snapshot whose pages, checksums and counters have just been checked. */
 scn_status sdb_txn_begin_checked(scn_db *db, const scn_progress *progress, scn_txn **out_txn,
                                  scn_error *error);
 

@@ -6,6 +6,7 @@
 /* Listing reads all the metadata, which the view then keeps whatever happens to the file. */
 static scn_status begin(scn_db *db, bool with_metadata, scn_txn **out_txn, scn_error *error) {
     SDB_TRY(scn_txn_begin_read(db, out_txn, error));
+    if (with_metadata) sdb_counters_check(*out_txn);
     scn_status status = with_metadata ? scn_meta_list(*out_txn, NULL, 0, &(size_t){0}) : SCN_OK;
     if (status == SCN_OK) return SCN_OK;
     if (error) *error = (*out_txn)->error;

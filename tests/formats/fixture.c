@@ -79,13 +79,13 @@ void check_refused(fixture *fx, const char *path, scn_status status, const char 
 const char *outline(fixture *fx) {
     sdb_buffer *out = &fx->text;
     sdb_descent descent = sdb_descent_begin(fx->txn, SCN_SCENE);
-    uint64_t depth = 0;
+    uint64_t depth = 0, met = 0;
     for (out->size = 0; sdb_descent_next(&descent); depth = descent.depth) {
         scn_tag_instance tags[8];
         size_t count = 0;
         bool enabled = true;
         for (uint64_t at = depth; at > descent.depth; at--) sdb_buffer_append_text(out, ")");
-        if (descent.steps > 1) sdb_buffer_append_text(out, descent.depth > depth ? "(" : ",");
+        if (met++) sdb_buffer_append_text(out, descent.depth > depth ? "(" : ",");
         OK(scn_entity_get_enabled(fx->txn, descent.id, &enabled));
         sdb_buffer_printf(out, "%s%s", enabled ? "" : "!", sdb_name(fx->txn, descent.id));
         OK(scn_tag_list(fx->txn, descent.id, tags, COUNT_OF(tags), &count));
