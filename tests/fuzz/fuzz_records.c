@@ -1,13 +1,15 @@
-/* The record decoders, on a healthy scene with the input's edits to its records and with checksums
- * that match, as in a save that someone made to do harm. Any status will do; a fault will not. */
+/* The record decoders, on a healthy scene with the input's edits to its records, as in a save that
+ * someone made to do harm. Any status will do; a fault will not.
+ *
+ * The input's first byte picks one piece of work. The edits go into a transaction's write buffer,
+ * so a run touches no file, and a sanitizer knows where each edited record ends. */
 #include "tests/fuzz/fuzz.h"
 
+#include "db/catalog.h"
+#include "db/follow/spatial.h"
+#include "db/validate.h"
 #include "scenedb.h"
-#include "storage/file/file.h"
-#include "storage/support/arena.h"
 #include "tests/fuzz/edits.h"
-
-#include <unistd.h>
 
 static const char *const scene[] = {
     "component Unit { hp: i32 = 9, title: string = \"grunt\", foe: entity, path: vec3[] }",
@@ -23,6 +25,11 @@ static const char *const reads[] = {
     "find //* select name(), depth(), tags(), world(), enabled(), parent()",
     "find ~//*[#enemy and Unit.hp < 9] select Unit.rank, Unit.foe, Unit.path, Unit.armor",
     "find /Wide/n7",
+    "find /Level//*[has(.//*#item)] select count(.//*), index(), key(), locator()",
+    "find #buff[key() = 2 or Unit.foe->Unit.hp > 1] select tags(), count(../*)",
+    "find [Unit] select name(parent()), sum(Unit.hp) group by name(parent())",
+    "find [distance([1, 0, 0]) < 3 and Transform.scale > 0] limit 9",
+    "count (#item/.. union //Sw*) except /Horde//*",
     "count #item",
     "meta",
 };
@@ -35,12 +42,17 @@ static const char *const writes[] = {
     "prefab /Horde as ~/Horde; enable //*",
     "remove #enemy #enemy.melee; alter Unit drop path; meta slot = 2",
     "move /Horde to ~/",
+    "move /Wide/n2* to /Level; move /Level/n2* to /Wide at 1",
+    "component Unit { hp: i64, path: vec3[], note: string = \"new\" }",
+    "add /Wide/n1? #buff.slow Unit Transform; remove /Horde/* Unit; remove /Wide/n? #buff",
+    "link /Wide/n? to /Level/Camp/Orc; unlink /Level/Aura; set /Wide/n1 key() = 7",
+    "prefab /Wide",
     "destroy /Wide/n1* unlink keep children",
     "destroy tree /* with groups unlink",
 };
 
 static void add_by_calls(scn_txn *txn) {
-    enum { WIDE = 700 };
+    enum { WIDE = 300 };
     scn_id wide, child;
     assert_ok(scn_entity_create(txn, SCN_SCENE, "Wide", &wide));
     for (int i = 0; i < WIDE; i++) {
@@ -57,30 +69,24 @@ static void add_by_calls(scn_txn *txn) {
 }
 
 enum { MOST_RECORDS = 256, MOST_GROWTH = 64 };
-static sdb_record healthy[MOST_RECORDS];
+static sdb_key keys[MOST_RECORDS];
 static size_t record_count;
 
-static void keep_records(const char *path) {
-    static sdb_arena payloads;
-    sdb_file *file;
+static void list_records(scn_db *db) {
     sdb_view *view;
-    assert_ok(sdb_file_open(path, NULL, &file, NULL));
-    assert_ok(sdb_view_begin_read(file, &view, NULL));
+    assert_ok(sdb_view_begin_read(db->file, &view, NULL));
     for (sdb_scan scan = sdb_scan_start(view, NULL); sdb_scan_next(&scan, NULL) == SCN_OK;) {
-        if (sdb_key_table(scan.record.key) == SDB_TABLE_FORMAT) continue;
         assert_true(record_count < MOST_RECORDS);
-        sdb_bytes payload = scan.record.payload;
-        payload.data = sdb_arena_copy(&payloads, payload.data, payload.size);
-        healthy[record_count++] = (sdb_record){scan.record.key, payload};
+        if (sdb_key_table(scan.record.key) != SDB_TABLE_FORMAT)
+            keys[record_count++] = scan.record.key;
     }
     sdb_view_end(view);
-    sdb_file_close(file);
 }
 
-static void make_scene(const char *path) {
+static scn_db *make_scene(void) {
     scn_db *db;
     scn_txn *txn;
-    assert_ok(scn_db_create(path, NULL, &db, NULL));
+    assert_ok(scn_db_create(fresh_path(".scndb"), NULL, &db, NULL));
     assert_ok(scn_txn_begin_write(db, NULL, &txn, NULL));
     for (size_t i = 0; i < COUNT_OF(scene); i++) {
         if (scn_txn_execute(txn, scene[i], NULL) != SCN_OK)
@@ -88,33 +94,28 @@ static void make_scene(const char *path) {
     }
     add_by_calls(txn);
     assert_ok(scn_txn_commit(txn, NULL, NULL));
-    scn_db_close(db);
-    keep_records(path);
+    /* This gives the links a patch. */
+    assert_ok(scn_txn_begin_write(db, NULL, &txn, NULL));
+    assert_ok(scn_txn_execute(txn, "move /Wide/n5 to /Wide at 0", NULL));
+    assert_ok(scn_txn_commit(txn, NULL, NULL));
+    list_records(db);
+    return db;
 }
 
-static void write_edited(const char *path, const uint8_t *data, size_t size) {
-    sdb_record records[MOST_RECORDS];
-    uint8_t *payloads[MOST_RECORDS] = {0};
-    for (size_t i = 0; i < record_count; i++) {
-        records[i] = healthy[i];
-        payloads[i] = calloc(1, healthy[i].payload.size + MOST_GROWTH);
-        records[i].payload.data =
-            memcpy(payloads[i], healthy[i].payload.data, healthy[i].payload.size);
+static void edit_record(sdb_store *store, edit change) {
+    sdb_key key = keys[change.place % record_count];
+    if (sdb_key_table(key) == SDB_TABLE_HEAD) {
+        apply_edit(change, (uint8_t *)&store->head, sizeof store->head);
+        return;
     }
-    for (edit next; record_count > 0 && take_edit(&data, &size, &next);) {
-        size_t i = next.place % record_count, *length = &records[i].payload.size;
-        if (next.kind == EDIT_RESIZE)
-            *length = next.offset % (healthy[i].payload.size + MOST_GROWTH) / 8 * 8;
-        else if (*length)
-            apply_edit(next, payloads[i], *length);
+    size_t size = sdb_store_get(store, key).size;
+    if (change.kind == EDIT_RESIZE) size = change.offset % (size + MOST_GROWTH) / 8 * 8;
+    if (!size) {
+        sdb_store_delete(store, key);
+        return;
     }
-    size_t kept = 0;
-    for (size_t i = 0; i < record_count; i++) {
-        if (records[i].payload.size) records[kept++] = records[i];
-    }
-    unlink(path);
-    assert_ok(sdb_file_create(path, records, kept, NULL));
-    for (size_t i = 0; i < record_count; i++) free(payloads[i]);
+    uint8_t *payload = sdb_store_edit(store, key, size);
+    if (change.kind != EDIT_RESIZE) apply_edit(change, payload, size);
 }
 
 static void run_statement(scn_txn *txn, const char *statement) {
@@ -128,8 +129,7 @@ static void run_statement(scn_txn *txn, const char *statement) {
     scn_rows_close(rows);
 }
 
-static void read_by_calls(scn_txn *txn, const char *unused) {
-    (void)unused;
+static void read_by_calls(scn_txn *txn) {
     scn_id ids[8];
     const char *names[8];
     scn_tag_instance tags[8];
@@ -152,33 +152,67 @@ static void read_by_calls(scn_txn *txn, const char *unused) {
     }
 }
 
-/* Damage poisons a transaction, so each piece of work gets its own. */
-static void in_transaction(scn_db *db, bool writing, void (*work)(scn_txn *txn, const char *text),
-                           const char *text) {
-    scn_txn *txn;
-    if ((writing ? scn_txn_begin_write(db, NULL, &txn, NULL)
-                 : scn_txn_begin_read(db, &txn, NULL)) != SCN_OK)
+static void export_as(scn_txn *txn, const char *name) {
+    static const char *folder;
+    if (!folder) folder = scratch_path("");
+    char path[4096];
+    snprintf(path, sizeof path, "%s%s", folder, name);
+    scn_file_export(txn, path, NULL, NULL);
+}
+
+static void follow(scn_txn *txn) {
+    scn_world *world;
+    assert_ok(scn_world_create(NULL, &world, NULL));
+    scn_world_update(world, txn);
+    scn_world_destroy(world);
+    for (uint64_t revision = 1; revision <= 2; revision++)
+        scn_log_read(txn, revision, &(scn_commit){0});
+}
+
+static const char *const exports[] = {"out.jsonl", "out.gltf", "out.dot"};
+static void (*const calls[])(scn_txn *txn) = {read_by_calls, follow};
+
+enum { WORKS = COUNT_OF(writes) + COUNT_OF(reads) + COUNT_OF(exports) + COUNT_OF(calls) + 1 };
+
+static void work(scn_txn *txn, size_t which) {
+    if (which < COUNT_OF(writes)) {
+        run_statement(txn, writes[which]);
+        sdb_log_append(&txn->store, "", "", false);
         return;
-    work(txn, text);
-    scn_txn_commit(txn, NULL, NULL);
+    }
+    which -= COUNT_OF(writes);
+    txn->store.writable = false;
+    if (which < COUNT_OF(reads)) {
+        run_statement(txn, reads[which]);
+    } else if ((which -= COUNT_OF(reads)) < COUNT_OF(exports)) {
+        export_as(txn, exports[which]);
+    } else if ((which -= COUNT_OF(exports)) < COUNT_OF(calls)) {
+        calls[which](txn);
+    } else {
+        sdb_validate(txn);
+    }
+    txn->store.writable = true;
+}
+
+/* Returns the store's failure. */
+static scn_status run(scn_db *db, size_t which, const uint8_t *data, size_t size) {
+    scn_txn *txn;
+    assert_ok(scn_txn_begin_write(db, NULL, &txn, NULL));
+    for (edit next; take_edit(&data, &size, &next);) edit_record(&txn->store, next);
+    sdb_counters_check(txn);
+    work(txn, which);
+    scn_status status = txn->store.failure.status;
+    /* Nothing of one run may reach the next. */
+    memset(sdb_file_floors(db->file), 0, SDB_FILE_FLOORS * sizeof(uint64_t));
+    sdb_spatial_free(atomic_exchange(&db->spatial, NULL));
+    scn_txn_abort(txn);
+    return status;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    static const char *path;
-    if (!path) make_scene(path = fresh_path(".scndb"));
-    write_edited(path, data, size);
-
-    scn_txn *peek;
-    if (scn_peek(path, NULL, &peek, NULL) == SCN_OK) scn_txn_abort(peek);
-    scn_db *db;
-    scn_db_options options = {.struct_size = sizeof options, .relaxed = true};
-    if (scn_db_open(path, &options, &db, NULL) != SCN_OK) return 0;
-    scn_status verdict = scn_db_check(db, NULL, NULL);
-    if (size == 0) assert_ok(verdict);
-    in_transaction(db, false, read_by_calls, NULL);
-    for (size_t i = 0; i < COUNT_OF(reads); i++) in_transaction(db, false, run_statement, reads[i]);
-    for (size_t i = 0; i < COUNT_OF(writes); i++)
-        in_transaction(db, true, run_statement, writes[i]);
-    scn_db_close(db);
+    static scn_db *db;
+    if (!db) db = make_scene();
+    for (size_t which = 0; !size && which < WORKS; which++) assert_ok(run(db, which, data, 0));
+    if (size) run(db, data[0] % WORKS, data + 1, size - 1);
     return 0;
 }
