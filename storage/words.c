@@ -14,8 +14,17 @@ sdb_words sdb_words_read(sdb_store *store, sdb_key key) {
 }
 
 void sdb_words_expand(sdb_words record, uint64_t out[SDB_CHUNK_WORDS]) {
-    if (record.mask == UINT64_MAX) {
-        memcpy(out, record.words, SDB_CHUNK_WORDS * sizeof *out);
+    enum { FEW_GAPS = 8 };
+    if (sdb_count_bits(~record.mask) <= FEW_GAPS) {
+        size_t done = 0;
+        for (uint64_t gaps = ~record.mask; gaps; gaps &= gaps - 1) {
+            size_t gap = sdb_lowest_bit(gaps);
+            memcpy(out + done, record.words, (gap - done) * sizeof *out);
+            record.words += gap - done;
+            out[gap] = 0;
+            done = gap + 1;
+        }
+        memcpy(out + done, record.words, (SDB_CHUNK_WORDS - done) * sizeof *out);
         return;
     }
     memset(out, 0, SDB_CHUNK_WORDS * sizeof *out);

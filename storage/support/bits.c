@@ -1,23 +1,55 @@
 #include "storage/support/bits.h"
 
-size_t sdb_chunk_ids_portably(const sdb_chunk *chunk, uint64_t *out) {
+typedef uint16_t eight_offsets __attribute__((vector_size(16), aligned(2), may_alias));
+__extension__ typedef unsigned __int128 packed_offsets;
+
+/* For each value of a byte, the offsets of its set bits, the lowest first. */
+#define PUSH(list, value, bit) ((list) << 16 * ((value) >> (bit)&1) | ((value) >> (bit)&1) * (bit))
+#define PUSH_PAIR(list, value, bit) PUSH(PUSH(list, value, (bit) + 1), value, bit)
+#define PUSH_NIBBLE(list, value, bit) PUSH_PAIR(PUSH_PAIR(list, value, (bit) + 2), value, bit)
+#define ROW(value) PUSH_NIBBLE(PUSH_NIBBLE((packed_offsets)0, value, 4), value, 0)
+#define ROWS_4(from) ROW(from), ROW((from) + 1), ROW((from) + 2), ROW((from) + 3)
+#define ROWS_16(from) ROWS_4(from), ROWS_4((from) + 4), ROWS_4((from) + 8), ROWS_4((from) + 12)
+#define ROWS_64(from)                                                                              \
+    ROWS_16(from), ROWS_16((from) + 16), ROWS_16((from) + 32), ROWS_16((from) + 48)
+static const packed_offsets SET_BITS[256] = {ROWS_64(0U), ROWS_64(64U), ROWS_64(128U),
+                                       ROWS_64(192U)};
+
+static bool is_full(const sdb_chunk *chunk) {
+    uint64_t common = UINT64_MAX;
+    for (size_t word = 0; word < SDB_CHUNK_WORDS && common == UINT64_MAX; word++)
+        common &= chunk->words[word];
+    return common == UINT64_MAX;
+}
+
+/* Writing eight offsets for each byte, however many bits it has, spares a branch that cannot be
+ * predicted. */
+static size_t list_offsets(const sdb_chunk *chunk, uint16_t out[SDB_CHUNK_IDS]) {
     size_t count = 0;
-    for (size_t word = 0; word < SDB_CHUNK_WORDS; word++) {
-        uint64_t first = chunk->number * SDB_CHUNK_IDS + word * 64;
-        uint64_t bits = chunk->words[word];
-        if (bits == UINT64_MAX) {
-            for (size_t bit = 0; bit < 64; bit++) out[count + bit] = first + bit;
-            count += 64;
-            continue;
-        }
-        /* Writing eight at a time, whether or not there are that many, spares a branch that
-         * cannot be predicted. What is too much stays within the word's share of `out`. */
-        uint64_t *next = out + count;
-        for (count += sdb_count_bits(bits); bits; next += 8) {
-            for (size_t at = 0; at < 8; at++, bits &= bits - 1)
-                next[at] = first + sdb_lowest_bit(bits | sdb_bit(63));
+    eight_offsets first = {0};
+    for (size_t word = 0; word < SDB_CHUNK_WORDS; word++, first += 64) {
+        if (!chunk->words[word]) continue;
+        const uint8_t *bytes = (const uint8_t *)&chunk->words[word];
+#pragma GCC unroll 8
+        for (size_t at = 0; at < 8; at++) {
+            uint8_t byte = bytes[at];
+            *(eight_offsets *)(out + count) =
+                first + (uint16_t)(8 * at) + *(const eight_offsets *)&SET_BITS[byte];
+            count += sdb_count_bits(byte);
         }
     }
+    return count;
+}
+
+size_t sdb_chunk_ids_portably(const sdb_chunk *chunk, uint64_t *out) {
+    uint64_t first = sdb_chunk_word_id(chunk, 0);
+    if (is_full(chunk)) {
+        for (size_t at = 0; at < SDB_CHUNK_IDS; at++) out[at] = first + at;
+        return SDB_CHUNK_IDS;
+    }
+    uint16_t offsets[SDB_CHUNK_IDS];
+    size_t count = list_offsets(chunk, offsets);
+    for (size_t at = 0; at < count; at++) out[at] = first + offsets[at];
     return count;
 }
 
