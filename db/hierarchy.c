@@ -47,7 +47,8 @@ static bool list_children(scn_txn *txn, scn_id parent, sdb_ids *out, uint64_t *b
 }
 
 /* Siblings tend to share a word, so a word of them is added, and asked for children, at once. */
-bool sdb_descendants_add_within(scn_txn *txn, scn_id start, sdb_idset *set, uint64_t *budget) {
+bool sdb_descendants_add_within(scn_txn *txn, scn_id start, uint64_t among, sdb_idset *set,
+                                uint64_t *budget) {
     sdb_ids waiting = {0};
     uint64_t steps = 0;
     bool complete = list_children(txn, start, &waiting, budget, &steps);
@@ -56,8 +57,13 @@ bool sdb_descendants_add_within(scn_txn *txn, scn_id start, sdb_idset *set, uint
         uint64_t bits = 0;
         while (waiting.count && waiting.items[waiting.count - 1] - first < 64)
             bits |= sdb_bit(waiting.items[--waiting.count]);
-        bits = sdb_idset_add_bits(set, first, bits) &
-               sdb_blobs_present(&txn->store, SDB_COLUMN_CHILDREN, first);
+        if (among) {
+            uint64_t members = bits & sdb_bitmap_word(&txn->store, among, first);
+            if (members) sdb_idset_add_bits(set, first, members);
+        } else {
+            bits = sdb_idset_add_bits(set, first, bits);
+        }
+        bits &= sdb_blobs_present(&txn->store, SDB_COLUMN_CHILDREN, first);
         for (; complete && bits; bits &= bits - 1)
             complete = list_children(txn, first + sdb_lowest_bit(bits), &waiting, budget, &steps);
     }
@@ -67,7 +73,7 @@ bool sdb_descendants_add_within(scn_txn *txn, scn_id start, sdb_idset *set, uint
 }
 
 void sdb_descendants_add_to(scn_txn *txn, scn_id start, sdb_idset *set) {
-    sdb_descendants_add_within(txn, start, set, &(uint64_t){UINT64_MAX});
+    sdb_descendants_add_within(txn, start, 0, set, &(uint64_t){UINT64_MAX});
 }
 
 /* An entity to visit or, with no id, a place from which to read more of a parent's children. */

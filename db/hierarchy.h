@@ -43,8 +43,10 @@ scn_id sdb_child_named(scn_txn *txn, scn_id parent, const char *name, size_t siz
 void sdb_descendants_add_to(scn_txn *txn, scn_id start, sdb_idset *set);
 
 /* The same, counting each entity against `*budget`. False, with the set incomplete, once that runs
- * out. */
-bool sdb_descendants_add_within(scn_txn *txn, scn_id start, sdb_idset *set, uint64_t *budget);
+ * out. Unless `among` is 0, only the members of that stored set are added, and every child is
+ * entered. */
+bool sdb_descendants_add_within(scn_txn *txn, scn_id start, uint64_t among, sdb_idset *set,
+                                uint64_t *budget);
 
 /* Yields the descendants of `start` depth first, parents before children, in memory that follows
  * the depth. The hierarchy must not change meanwhile. */

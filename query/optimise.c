@@ -51,6 +51,8 @@ static uint64_t walk_budget(uint64_t candidates) {
 static void choose_for_path(sdb_plan *plan, sdb_node *node, bound candidates) {
     sdb_path *path = node->path;
     if (plan->exec->level >= DEEPEST_CLIMBING) candidates = (bound){UINT64_MAX, NULL};
+    if (candidates.rival && candidates.rival->kind == SDB_NODE_STORED)
+        path->among = candidates.rival->set;
     uint64_t budget = walk_budget(candidates.count);
     bool walked = sdb_path_walk(plan, path, candidates.rival ? least(budget, SHORT_WALK) : budget);
     if (!walked && candidates.rival && budget > SHORT_WALK)

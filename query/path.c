@@ -34,6 +34,7 @@ typedef struct walker {
     const sdb_idset *from;
     sdb_idset to;
     uint64_t budget;
+    uint64_t among; /* as for sdb_descendants_add_within */
 } walker;
 
 static bool spend(walker *walk, uint64_t entities) {
@@ -100,7 +101,7 @@ static bool go_to_children(walker *walk, scn_id parent, sdb_ids *children) {
 static bool go_to_descendants(walker *walk, scn_id top) {
     if (sdb_idset_has(&walk->to, top)) return true;
     uint64_t left = walk->budget;
-    return sdb_descendants_add_within(walk->exec->txn, top, &walk->to, &left) &&
+    return sdb_descendants_add_within(walk->exec->txn, top, walk->among, &walk->to, &left) &&
            spend(walk, walk->budget - left);
 }
 
@@ -176,8 +177,12 @@ bool sdb_path_walk(sdb_plan *plan, sdb_path *path, uint64_t budget) {
     for (; path->walked < selector->step_count && sdb_exec_ok(plan->exec); path->walked++) {
         walker walk = {plan, plan->exec, path->reached,
                        .budget = path->walked < climbable ? UINT64_MAX : budget};
-        if (!take_step(&walk, &selector->steps[path->walked],
-                       path->walked + 1 == selector->step_count)) {
+        bool last = path->walked + 1 == selector->step_count;
+        /* A subtree that is scattered over the ids takes a chunk for every few entities, so it pays
+         * to leave some out early. With several tops, the set must tell where the walk has been. */
+        if (last && !sdb_idset_next(walk.from, sdb_idset_next(walk.from, 0)))
+            walk.among = path->among;
+        if (!take_step(&walk, &selector->steps[path->walked], last)) {
             sdb_idset_free(&walk.to);
             return false;
         }

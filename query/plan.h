@@ -46,6 +46,7 @@ typedef struct sdb_path {
     struct sdb_node *origin; /* the plan of a selector in parentheses */
     sdb_idset *reached; /* after `walked` steps; NULL before the start. It may hold a forest. */
     size_t walked;
+    uint64_t among;                /* a stored set outside which no match matters, or 0 */
     struct sdb_climb_memo *climbs; /* one for each step left */
 } sdb_path;
 

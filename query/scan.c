@@ -156,6 +156,13 @@ bool sdb_node_next(sdb_plan *plan, sdb_node *source, uint64_t number, sdb_chunk 
     for (; sdb_exec_work(plan->exec, BITMAP_WORK); number = out->number + 1) {
         if (source->kind == SDB_NODE_STORED)
             return read_stored(plan, source, number, out) != NO_CHUNK;
+        if (source->kind == SDB_NODE_IDS) {
+            const sdb_chunk *next = sdb_idset_seek(source->ids, number);
+            if (!next) return false;
+            *out = *next;
+            if (has_any(out)) break;
+            continue;
+        }
         if (source->kind == SDB_NODE_ALL) {
             if (!sdb_node_next(plan, source->first, number, out)) return false;
             if (filter_by_each(plan, source->first->next, out)) break;

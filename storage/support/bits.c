@@ -13,7 +13,7 @@ __extension__ typedef unsigned __int128 packed_offsets;
 #define ROWS_64(from)                                                                              \
     ROWS_16(from), ROWS_16((from) + 16), ROWS_16((from) + 32), ROWS_16((from) + 48)
 static const packed_offsets SET_BITS[256] = {ROWS_64(0U), ROWS_64(64U), ROWS_64(128U),
-                                       ROWS_64(192U)};
+                                             ROWS_64(192U)};
 
 static bool is_full(const sdb_chunk *chunk) {
     uint64_t common = UINT64_MAX;

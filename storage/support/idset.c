@@ -41,7 +41,7 @@ static sdb_chunk *insert_chunk(sdb_idset *set, size_t at, uint64_t number) {
         set->chunks = chunks;
         set->capacity = capacity;
     }
-    sdb_chunk *chunk = calloc(1, sizeof *chunk);
+    sdb_chunk *chunk = sdb_arena_alloc(&set->memory, 1, sizeof *chunk);
     if (!chunk) return NULL;
     chunk->number = number;
     memmove(set->chunks + at + 1, set->chunks + at, (set->chunk_count - at) * sizeof(sdb_chunk *));
@@ -158,7 +158,7 @@ uint64_t sdb_idset_next(const sdb_idset *set, uint64_t after) {
 }
 
 void sdb_idset_free(sdb_idset *set) {
-    for (size_t at = 0; at < set->chunk_count; at++) free(set->chunks[at]);
+    sdb_arena_free(&set->memory);
     free(set->chunks);
     *set = (sdb_idset){0};
 }

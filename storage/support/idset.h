@@ -2,6 +2,7 @@
 #ifndef SDB_IDSET_H
 #define SDB_IDSET_H
 
+#include "storage/support/arena.h"
 #include "storage/support/map.h"
 
 enum { SDB_CHUNK_WORDS = 64, SDB_CHUNK_IDS = 64 * SDB_CHUNK_WORDS };
@@ -58,6 +59,7 @@ typedef struct sdb_idset {
     sdb_chunk **chunks; /* by number; some may be empty */
     size_t chunk_count;
     size_t capacity;
+    sdb_arena memory; /* of the chunks */
     bool failed;
 } sdb_idset;
 
