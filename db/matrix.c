@@ -157,7 +157,20 @@ static bool matches(const sdb_matrix *matrix, const scn_transform *transform) {
     return true;
 }
 
+static bool only_moves(const sdb_matrix *matrix) {
+    for (size_t i = 0; i < 16; i++) {
+        bool is_translation = i >= 12 && i < 15;
+        if (is_translation ? !isfinite((float)matrix->m[i]) : matrix->m[i] != (i % 5 == 0))
+            return false;
+    }
+    return true;
+}
+
 bool sdb_matrix_fit(const sdb_matrix *matrix, scn_transform *out_transform) {
+    if (only_moves(matrix)) { /* as many do, and the rest is slow */
+        *out_transform = (scn_transform){position_of(matrix), 1, {0, 0, 0, 1}};
+        return true;
+    }
     double scale = 0;
     for (size_t axis = 0; axis < 3; axis++) scale = fmax(scale, length(axis_of(matrix, axis)));
     frame f = frame_of(matrix);
@@ -194,7 +207,8 @@ bool sdb_matrix_split(const sdb_matrix *matrix, scn_transform *out_transform, sc
         return true;
     }
     if (sdb_matrix_fit(matrix, out_transform) && out_transform->scale >= 0) {
-        *out_post = scn_transform_to_matrix(scn_transform_identity());
+        sdb_matrix identity = sdb_matrix_identity();
+        *out_post = sdb_matrix_to_mat4(&identity);
         return false;
     }
     frame f = frame_of(matrix);

@@ -23,7 +23,8 @@ typedef struct sanitizer {
     size_t top;
     uint64_t first_root;
     node *nodes;
-    sdb_map by_id;
+    size_t numbered; /* so many nodes from the first have the ids 1, 2, 3... */
+    sdb_map by_id;   /* the rest */
     scn_repair *repairs;
     size_t repair_capacity, repair_count;
 } sanitizer;
@@ -35,12 +36,14 @@ static void report(sanitizer *s, scn_repair_kind kind, size_t at, uint64_t link)
 }
 
 static size_t node_with_id(const sanitizer *s, uint64_t id) {
+    if (id - 1 < s->numbered) return (size_t)id - 1;
     const uint64_t *index = id ? sdb_map_find(&s->by_id, id) : NULL;
     return index ? (size_t)*index : NONE;
 }
 
 static bool index_ids(sanitizer *s) {
-    for (size_t at = 0; at < s->top; at++) {
+    while (s->numbered < s->top && s->links[s->numbered].id == s->numbered + 1) s->numbered++;
+    for (size_t at = s->numbered; at < s->top; at++) {
         uint64_t id = s->links[at].id;
         if (node_with_id(s, id) != NONE)
             report(s, SCN_REPAIR_DUPLICATE_ID, at, id);

@@ -1,5 +1,7 @@
 #include "storage/file/view.h"
 
+#include "storage/file/flusher.h"
+
 #include <stdlib.h>
 
 static scn_status status_of(const sdb_view *view, int code, scn_error *error) {
@@ -213,6 +215,7 @@ scn_status sdb_view_put(sdb_view *view, sdb_key key, sdb_bytes payload, scn_erro
     SDB_TRY(require_writer(view, error));
     int code = need_changes(view);
     if (!code) code = sdb_lmdb_put(view->cursor, (sdb_record){key, payload}, 0);
+    view->bytes_put += payload.size;
     return write_status(view, code, error);
 }
 
@@ -254,7 +257,10 @@ static scn_status commit_changes(sdb_view *view, scn_error *error) {
     SDB_TRY(sdb_file_require_in_place(view->file, error));
     drop_cursor(view);
     MDB_env *lmdb = mdb_txn_env(view->changes);
+    sdb_flusher flusher;
+    sdb_flusher_start(&flusher, environment->sharing.database, view->bytes_put);
     int code = mdb_txn_commit(view->changes);
+    sdb_flusher_stop(&flusher);
     view->changes = NULL;
     if (!code) {
         sdb_environment_announce(environment);

@@ -119,6 +119,10 @@ scn_status sdb_handle_sync(sdb_handle *handle, scn_error *error) {
     return fsync(handle->descriptor) == 0 ? SCN_OK : fail(handle, errno, "write", error);
 }
 
+void sdb_handle_start_sync(const sdb_handle *handle) {
+    sync_file_range(handle->descriptor, 0, 0, SYNC_FILE_RANGE_WRITE);
+}
+
 int sdb_handle_write_failure_cause(sdb_handle *handle, int code) {
     enum { NEARLY_FULL = 4 << 20 };
     static const char probe[4096];

@@ -53,6 +53,10 @@ scn_status sdb_handle_read(const sdb_handle *handle, uint64_t offset, void *out,
 scn_status sdb_handle_write(sdb_handle *handle, uint64_t offset, sdb_bytes bytes, scn_error *error);
 scn_status sdb_handle_sync(sdb_handle *handle, scn_error *error);
 
+/* Sends to the disk what anyone has written to the file, without waiting. It promises nothing, and
+ * leaves failures for a sync to report. */
+void sdb_handle_start_sync(const sdb_handle *handle);
+
 /* A library may report a short write as EIO. This gives the cause instead, if it can be found. It
  * writes past the end of the file, so nobody else may be writing. */
 int sdb_handle_write_failure_cause(sdb_handle *handle, int code);
