@@ -82,32 +82,20 @@ static void age(bench_scene *scene) {
     slots = choose_slots(scene, ROOM, scene->count / 10, &seed);
     reparent(scene, slots, scene->count / 10, &seed);
     free(slots);
-    scene->aged = true;
     if (scene->sqlite)
         require_agreement("aging", scenedb_digest(scene, 1), sqlite_digest(scene, 1));
 }
 
 void bench_aged(bench_scene *scene) {
-    static const struct {
-        const char *name, *aged_name, *ratio_name;
-        void (*run)(bench_scene *scene);
-    } queries[] = {
-#define QUERY(name) {#name, "aged_" #name, "aged_" #name "_to_fresh", bench_##name}
-        QUERY(path), QUERY(tags), QUERY(subtree), QUERY(scan), QUERY(field)};
-#undef QUERY
-    for (size_t i = 0; i < COUNT_OF(queries); i++)
-        if (!row_named(queries[i].name)) queries[i].run(scene);
     age(scene);
-    for (size_t i = 0; i < COUNT_OF(queries); i++) {
-        queries[i].run(scene);
-        const bench_row *aged = row_named(queries[i].aged_name);
-        report_row((bench_row){queries[i].ratio_name,
-                               "fresh",
-                               {.within = 3},
-                               aged->touched,
-                               .scenedb_ms = aged->scenedb_ms,
-                               .baseline_ms = row_named(queries[i].name)->scenedb_ms});
-    }
+    scene->fresh = scene_create("fresh", settings.zones);
+    scene_open_scenedb(scene->fresh);
+    bench_path(scene);
+    bench_tags(scene);
+    bench_subtree(scene);
+    bench_scan(scene);
+    bench_field(scene);
+    scene_destroy(scene->fresh);
     report_figure("aged_file_size", "MB", file_megabytes(scene->path.text), "sqlite",
                   scene->sqlite ? file_megabytes(scene->sqlite_path.text) : 0, (bench_target){0});
 }

@@ -30,7 +30,7 @@ void bench_build(bench_scene *scene) {
                        .context = scene,
                        .scenedb = {build_scenedb, empty_scenedb, read_scenedb},
                        .baseline = {build_sqlite, empty_sqlite, read_sqlite},
-                       .rounds = 3});
+                       .rounds = 5});
     scene_close(scene); /* which moves SQLite's log into its file */
     report_figure("file_size", "MB", file_megabytes(scene->path.text), "sqlite",
                   settings.no_baseline ? 0 : file_megabytes(scene->sqlite_path.text),

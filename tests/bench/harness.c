@@ -55,10 +55,12 @@ void race(const bench_race *race) {
     size_t rounds = run_count(race->rounds);
     size_t repeats = race->repeats && !settings.quick ? race->repeats : 1;
     size_t samples = rounds * repeats;
-    double *ours = allocate(2 * samples, sizeof *ours), *theirs = ours + samples;
+    double *ours = allocate(3 * samples, sizeof *ours), *theirs = ours + samples;
+    double *fresh = theirs + samples;
     for (size_t done = 0; done < samples; done += repeats) {
         if (race->next_round) race->next_round(race->context);
         uint64_t answer = take_turn(race->scenedb, race->context, ours + done, repeats);
+        if (race->fresh) take_turn(race->scenedb, race->fresh, fresh + done, repeats);
         if (settings.no_baseline) continue;
         require_agreement(race->row.name, answer,
                           take_turn(race->baseline, race->context, theirs + done, repeats));
@@ -66,8 +68,18 @@ void race(const bench_race *race) {
     bench_row row = race->row;
     row.scenedb_ms = median(ours, samples);
     row.baseline_ms = median(theirs, samples);
-    free(ours);
     report_row(row);
+    if (race->fresh) {
+        char name[32];
+        snprintf(name, sizeof name, "%s_to_fresh", row.name);
+        report_row((bench_row){name,
+                               "fresh",
+                               {.within = 3},
+                               row.touched,
+                               .scenedb_ms = row.scenedb_ms,
+                               .baseline_ms = median(fresh, samples)});
+    }
+    free(ours);
 }
 
 double time_side(bench_side side, void *context, unsigned runs, uint64_t expected) {

@@ -75,6 +75,7 @@ typedef struct bench_race {
     void (*next_round)(void *context); /* chooses the work of the next round; may be NULL */
     unsigned rounds;                   /* the sides take turns this many times */
     unsigned repeats;                  /* runs in a turn, for work that changes nothing; 0 is 1 */
+    void *fresh; /* for an aged scene: a context in a fresh one, which then gets a turn too */
 } bench_race;
 
 void race(const bench_race *race);

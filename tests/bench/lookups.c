@@ -25,7 +25,7 @@ uint64_t scenedb_find_paths(scn_db *db, const path_list *list, size_t first, siz
         scn_id id;
         scn_status status = scn_entity_find(txn, list->paths[i], &id);
         /* In an aged scene, a namesake with a lower id can hide a step of the path. */
-        if (status == SCN_NOT_FOUND && list->scene->aged)
+        if (status == SCN_NOT_FOUND && list->scene->fresh)
             id = 0;
         else
             MUST(txn, status);
@@ -79,14 +79,18 @@ void bench_path(bench_scene *scene) {
     scene_open(scene);
     path_race work = {path_list_create(scene, amount(LOOKUPS)),
                       sqlite_prepare_lookup(scene->sqlite)};
+    path_race fresh = {0};
+    if (scene->fresh) fresh.list = path_list_create(scene->fresh, work.list.count);
     race(&(bench_race){
         .row = query_row(scene, "path", "sqlite", (bench_target){.speedup = 2}, work.list.count),
         .context = &work,
+        .fresh = scene->fresh ? &fresh : NULL,
         .scenedb = {path_scenedb},
         .baseline = {path_sqlite},
         .rounds = 5});
     sqlite3_finalize(work.lookup);
     free(work.list.paths);
+    free(fresh.list.paths);
 }
 
 /* ---- key ---- */

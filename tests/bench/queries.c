@@ -4,7 +4,7 @@
 bench_row query_row(const bench_scene *scene, const char *name, const char *baseline,
                     bench_target target, size_t touched) {
     static char aged_name[32];
-    if (!scene->aged) return (bench_row){name, baseline, target, touched};
+    if (!scene->fresh) return (bench_row){name, baseline, target, touched};
     snprintf(aged_name, sizeof aged_name, "aged_%s", name);
     return (bench_row){aged_name, baseline, .touched = touched};
 }
@@ -83,8 +83,10 @@ static void race_selector(bench_scene *scene, bench_row row, const char *selecto
     query_race work = query_race_create(scene, selector);
     work.ids = allocate(scene->count, sizeof *work.ids);
     if (scene->sqlite) choose_wording(&work, wordings);
+    query_race fresh = {scene->fresh, work.selector, .ids = work.ids};
     race(&(bench_race){.row = row,
                        .context = &work,
+                       .fresh = scene->fresh ? &fresh : NULL,
                        .scenedb = {select_scenedb, .after = selected},
                        .baseline = {select_sqlite, .after = selected},
                        .rounds = 5,
@@ -180,10 +182,11 @@ static uint64_t scan_sqlite(void *context) { return sql_run(((query_race *)conte
 
 void bench_scan(bench_scene *scene) {
     static double sqlite_sum;
-    query_race work = query_race_create(scene, "//*");
+    query_race work = query_race_create(scene, "//*"), fresh = {scene->fresh, work.selector};
     bench_race scan = {
         .row = query_row(scene, "scan", "array", (bench_target){.within = 1.6}, scene->count),
         .context = &work,
+        .fresh = scene->fresh ? &fresh : NULL,
         .scenedb = {scan_scenedb},
         .baseline = {scan_array},
         .rounds = 5,
@@ -196,6 +199,7 @@ void bench_scan(bench_scene *scene) {
         scan.row = query_row(scene, "scan_sqlite", "sqlite", (bench_target){0}, scene->count);
         scan.baseline.run = scan_sqlite;
         scan.repeats = 3;
+        scan.fresh = NULL;
         race(&scan);
     }
     query_race_destroy(&work);

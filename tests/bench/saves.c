@@ -155,7 +155,7 @@ void bench_save_clustered(bench_scene *scene) {
 }
 
 void bench_save_all(bench_scene *scene) {
-    race_saves(scene, (bench_row){"save_all", "sqlite", {.speedup = 7}, scene->count}, false, 3);
+    race_saves(scene, (bench_row){"save_all", "sqlite", {.speedup = 7}, scene->count}, false, 5);
 }
 
 /* ---- autosave: what the game's thread pays ---- */

@@ -41,7 +41,7 @@ typedef struct bench_scene {
     scene_entity *entities; /* by slot: depth first in the fresh scene, where id = slot + 1 */
     scn_transform *transforms;
     scn_id last_id;
-    bool aged;
+    struct bench_scene *fresh; /* once this one has aged, a twin that has not */
     scn_layout *health_layout;
     file_path path, sqlite_path;
     scn_db *db;
