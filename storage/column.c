@@ -65,18 +65,6 @@ sdb_run sdb_column_run(sdb_store *store, sdb_column column, uint64_t id) {
     return (sdb_run){run.first, no_rows, no_rows};
 }
 
-/* The processor reads ahead only within a page, and only once it has missed a few times. So a scan
- * asks for a small run whole, and for the start of each page of a large one. */
-static void prefetch_run(sdb_store *store, sdb_column column, uint64_t id) {
-    enum { LINE = 64 };
-    sdb_bytes record = sdb_store_get(store, base_key(column, id));
-    size_t step = record.size < PAGE / 2 ? 2 * LINE : PAGE;
-    for (size_t at = 0; at + LINE < record.size && at < MOST_PAGES * PAGE; at += step) {
-        __builtin_prefetch((const char *)record.data + at);
-        __builtin_prefetch((const char *)record.data + at + LINE);
-    }
-}
-
 const void *sdb_column_view(sdb_store *store, sdb_column column, const uint64_t *ids,
                             size_t *count) {
     sdb_run run = sdb_column_run(store, column, ids[0]);
@@ -93,7 +81,8 @@ const void *sdb_column_view(sdb_store *store, sdb_column column, const uint64_t 
     const uint8_t *first = sdb_run_row(&run, column, ids[0]);
     const uint8_t *last = sdb_run_row(&run, column, ids[taken - 1]);
     if (!first || !last || (size_t)(last - first) != (taken - 1) * column.width) return NULL;
-    prefetch_run(store, column, run.first + column.run);
+    /* Asking for more than the next run's bitmap upsets some processors' own reading ahead. */
+    __builtin_prefetch(sdb_store_get(store, base_key(column, run.first + column.run)).data);
     *count = taken;
     return first;
 }
@@ -181,6 +170,18 @@ static void overlay(uint8_t *out, size_t stride, const uint64_t *placed,
                 memcpy(out + sdb_count_bits(placed[word] & below) * stride, from, size);
         }
         out += sdb_count_bits(placed[word]) * stride;
+    }
+}
+
+/* The processor reads ahead only within a page, and only once it has missed a few times. So a
+ * gather asks for a small run whole, and for the start of each page of a large one. */
+static void prefetch_run(sdb_store *store, sdb_column column, uint64_t id) {
+    enum { LINE = 64 };
+    sdb_bytes record = sdb_store_get(store, base_key(column, id));
+    size_t step = record.size < PAGE / 2 ? 2 * LINE : PAGE;
+    for (size_t at = 0; at + LINE < record.size && at < MOST_PAGES * PAGE; at += step) {
+        __builtin_prefetch((const char *)record.data + at);
+        __builtin_prefetch((const char *)record.data + at + LINE);
     }
 }
 

@@ -9,7 +9,7 @@ struct sdb_view {
     uint64_t process;
     bool holds_writer_lock;
     MDB_txn *snapshot;
-    MDB_txn *changes;   /* from the first put or delete */
+    MDB_txn *changes; /* from the first put or delete */
     uint64_t bytes_put;
     MDB_cursor *cursor; /* on the changes if there are any, else on the snapshot */
     sdb_key at;         /* the cursor's record, if `placed` */

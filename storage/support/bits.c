@@ -71,6 +71,11 @@ void sdb_chunk_keep_nth_portably(sdb_chunk *chunk, const uint64_t *passes) {
 #if defined(__x86_64__)
 #include <immintrin.h>
 
+__attribute__((target("avx2"), flatten)) static size_t ids_with_avx2(const sdb_chunk *chunk,
+                                                                     uint64_t *out) {
+    return sdb_chunk_ids_portably(chunk, out);
+}
+
 /* One instruction packs the positions of a word's bits; they are written sixteen at a time. */
 __attribute__((target("avx512f,avx512bw,avx512vbmi2,popcnt"))) static size_t
 ids_by_compressing(const sdb_chunk *chunk, uint64_t *out) {
@@ -112,6 +117,7 @@ __attribute__((target("bmi2,popcnt"))) static void keep_by_depositing(sdb_chunk 
 size_t sdb_chunk_ids(const sdb_chunk *chunk, uint64_t *out) {
 #if defined(__x86_64__)
     if (__builtin_cpu_supports("avx512vbmi2")) return ids_by_compressing(chunk, out);
+    if (__builtin_cpu_supports("avx2")) return ids_with_avx2(chunk, out);
 #endif
     return sdb_chunk_ids_portably(chunk, out);
 }
