@@ -250,6 +250,7 @@ static inline void compose_plain(sdb_composer *composer, stretch ids, scn_mat4 *
     size_t top = composer->trail_top;
     for (size_t at = 0; at < ids.count; at++) {
         __builtin_prefetch(ids.transforms + at + LONGEST_STRETCH); /* for the next stretch */
+        __builtin_prefetch(out + at + LONGEST_STRETCH / 2, 1);
         const sdb_matrix *parent = push(composer, ids.first + at, ids.links[at].parent, &top);
         sdb_matrix local;
 #pragma GCC unroll 12

@@ -5,6 +5,7 @@
 #include "db/follow/composer.h"
 #include "db/follow/motion.h"
 
+#include <stdalign.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -12,8 +13,8 @@ enum { MAX_THREADS = 64, ENTITIES_WORTH_A_THREAD = 16384, MOST_CHUNKS_IN_A_SHARE
 
 typedef struct page {
     sdb_chunk ids;
-    uint16_t ranks[SDB_CHUNK_WORDS]; /* how many ids come before each word */
-    scn_mat4 matrices[];
+    uint16_t ranks[SDB_CHUNK_WORDS];               /* how many ids come before each word */
+    alignas(sizeof(scn_mat4)) scn_mat4 matrices[]; /* each in one cache line */
 } page;
 
 struct scn_world {
@@ -49,7 +50,8 @@ static bool next_span(const sdb_chunk *chunk, scn_world_span *span) {
 
 /* A page for `ids`, with the matrices that `old` has for any of them. */
 static page *repack(const page *old, const sdb_chunk *ids) {
-    page *made = malloc(sizeof *made + sdb_chunk_count(ids) * sizeof(scn_mat4));
+    page *made =
+        aligned_alloc(alignof(page), sizeof *made + sdb_chunk_count(ids) * sizeof(scn_mat4));
     if (!made) return NULL;
     made->ids = *ids;
     sdb_chunk kept = *ids;

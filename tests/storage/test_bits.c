@@ -1,4 +1,4 @@
-/* The loops that the processor chose, against the portable ones. */
+/* The loops that the processor chose and the portable ones, against a plain one. */
 #include "tests/support/test.h"
 
 #include "storage/support/bits.h"
@@ -20,7 +20,11 @@ static void the_twins_agree(void **state) {
     static uint64_t ids[SDB_CHUNK_IDS], expected[SDB_CHUNK_IDS];
     for (int round = 0; round < 480; round++) {
         sdb_chunk chunk = random_chunk(&random, round), twin = chunk;
-        size_t count = sdb_chunk_ids_portably(&chunk, expected), kept = 0;
+        size_t count = 0, kept = 0;
+        SDB_EACH_ID(id, &chunk) expected[count++] = id;
+        assert_int_equal(sdb_chunk_ids_portably(&chunk, ids), count);
+        assert_int_equal(memcmp(ids, expected, count * sizeof *ids), 0);
+        memset(ids, 0, sizeof ids);
         assert_int_equal(sdb_chunk_ids(&chunk, ids), count);
         assert_int_equal(memcmp(ids, expected, count * sizeof *ids), 0);
 
