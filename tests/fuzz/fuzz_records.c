@@ -177,7 +177,7 @@ enum { WORKS = COUNT_OF(writes) + COUNT_OF(reads) + COUNT_OF(exports) + COUNT_OF
 static void work(scn_txn *txn, size_t which) {
     if (which < COUNT_OF(writes)) {
         run_statement(txn, writes[which]);
-        sdb_log_append(&txn->store, "", "", false);
+        sdb_log_append(&txn->store, "", "", false, 0);
         return;
     }
     which -= COUNT_OF(writes);
