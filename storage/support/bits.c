@@ -1,19 +1,28 @@
 #include "storage/support/bits.h"
 
-typedef uint16_t eight_offsets __attribute__((vector_size(16), aligned(2), may_alias));
-__extension__ typedef unsigned __int128 packed_offsets;
+#include <string.h>
 
-/* For each value of a byte, the offsets of its set bits, the lowest first. */
-#define PUSH(list, value, bit) ((list) << 16 * ((value) >> (bit)&1) | ((value) >> (bit)&1) * (bit))
+/* Ids are listed in two steps: as one-byte offsets within groups of words, and then in full. Each
+ * step writes a fixed number at a time, whether or not there are that many, which spares a branch
+ * that cannot be predicted. What is too much stays within the group's share of the room. */
+enum { GROUP_WORDS = 4, GROUP_IDS = 64 * GROUP_WORDS, GROUPS = SDB_CHUNK_IDS / GROUP_IDS };
+
+/* Writes the offsets of a group's bits, and returns how many. */
+typedef size_t group_lister(const uint64_t words[GROUP_WORDS], uint8_t out[GROUP_IDS]);
+
+enum { WIDENED = 32 };
+typedef void widener(const uint8_t offsets[WIDENED], uint64_t first, uint64_t out[WIDENED]);
+
+/* For each value of a byte, the offsets of its set bits: one to a byte, the lowest first. */
+#define PUSH(list, value, bit) ((list) << 8 * ((value) >> (bit)&1) | ((value) >> (bit)&1) * (bit))
 #define PUSH_PAIR(list, value, bit) PUSH(PUSH(list, value, (bit) + 1), value, bit)
 #define PUSH_NIBBLE(list, value, bit) PUSH_PAIR(PUSH_PAIR(list, value, (bit) + 2), value, bit)
-#define ROW(value) PUSH_NIBBLE(PUSH_NIBBLE((packed_offsets)0, value, 4), value, 0)
+#define ROW(value) PUSH_NIBBLE(PUSH_NIBBLE(UINT64_C(0), value, 4), value, 0)
 #define ROWS_4(from) ROW(from), ROW((from) + 1), ROW((from) + 2), ROW((from) + 3)
 #define ROWS_16(from) ROWS_4(from), ROWS_4((from) + 4), ROWS_4((from) + 8), ROWS_4((from) + 12)
 #define ROWS_64(from)                                                                              \
     ROWS_16(from), ROWS_16((from) + 16), ROWS_16((from) + 32), ROWS_16((from) + 48)
-static const packed_offsets SET_BITS[256] = {ROWS_64(0U), ROWS_64(64U), ROWS_64(128U),
-                                             ROWS_64(192U)};
+static const uint64_t SET_BITS[256] = {ROWS_64(0U), ROWS_64(64U), ROWS_64(128U), ROWS_64(192U)};
 
 static bool is_full(const sdb_chunk *chunk) {
     uint64_t common = UINT64_MAX;
@@ -22,35 +31,45 @@ static bool is_full(const sdb_chunk *chunk) {
     return common == UINT64_MAX;
 }
 
-/* Writing eight offsets for each byte, however many bits it has, spares a branch that cannot be
- * predicted. */
-static size_t list_offsets(const sdb_chunk *chunk, uint16_t out[SDB_CHUNK_IDS]) {
+static size_t list_by_table(const uint64_t words[GROUP_WORDS], uint8_t out[GROUP_IDS]) {
+    const uint8_t *bytes = (const uint8_t *)words;
     size_t count = 0;
-    eight_offsets first = {0};
-    for (size_t word = 0; word < SDB_CHUNK_WORDS; word++, first += 64) {
-        if (!chunk->words[word]) continue;
-        const uint8_t *bytes = (const uint8_t *)&chunk->words[word];
 #pragma GCC unroll 8
-        for (size_t at = 0; at < 8; at++) {
-            uint8_t byte = bytes[at];
-            *(eight_offsets *)(out + count) =
-                first + (uint16_t)(8 * at) + *(const eight_offsets *)&SET_BITS[byte];
-            count += sdb_count_bits(byte);
-        }
+    for (size_t at = 0; at < GROUP_IDS / 8; at++) {
+        uint8_t byte = bytes[at];
+        uint64_t offsets = SET_BITS[byte] + at * 0x0808080808080808U;
+        memcpy(out + count, &offsets, sizeof offsets);
+        count += sdb_count_bits(byte);
     }
     return count;
 }
 
-size_t sdb_chunk_ids_portably(const sdb_chunk *chunk, uint64_t *out) {
+static void widen_plainly(const uint8_t *restrict offsets, uint64_t first, uint64_t *out) {
+    for (size_t at = 0; at < WIDENED; at++) out[at] = first + offsets[at];
+}
+
+static inline size_t list_ids(const sdb_chunk *chunk, group_lister *list, widener *widen,
+                              uint64_t *out) {
     uint64_t first = sdb_chunk_word_id(chunk, 0);
     if (is_full(chunk)) {
         for (size_t at = 0; at < SDB_CHUNK_IDS; at++) out[at] = first + at;
         return SDB_CHUNK_IDS;
     }
-    uint16_t offsets[SDB_CHUNK_IDS];
-    size_t count = list_offsets(chunk, offsets);
-    for (size_t at = 0; at < count; at++) out[at] = first + offsets[at];
-    return count;
+    uint8_t offsets[SDB_CHUNK_IDS];
+    size_t starts[GROUPS + 1] = {0};
+    for (size_t group = 0, count = 0; group < GROUPS; starts[++group] = count) {
+        const uint64_t *words = chunk->words + group * GROUP_WORDS;
+        if (words[0] | words[1] | words[2] | words[3]) count += list(words, offsets + count);
+    }
+    for (size_t group = 0; group < GROUPS; group++, first += GROUP_IDS) {
+        for (size_t done = starts[group]; done < starts[group + 1]; done += WIDENED)
+            widen(offsets + done, first, out + done);
+    }
+    return starts[GROUPS];
+}
+
+size_t sdb_chunk_ids_portably(const sdb_chunk *chunk, uint64_t *out) {
+    return list_ids(chunk, list_by_table, widen_plainly, out);
 }
 
 /* The 64 bits from number `first` on. */
@@ -71,9 +90,57 @@ void sdb_chunk_keep_nth_portably(sdb_chunk *chunk, const uint64_t *passes) {
 #if defined(__x86_64__)
 #include <immintrin.h>
 
-__attribute__((target("avx2"), flatten)) static size_t ids_with_avx2(const sdb_chunk *chunk,
-                                                                     uint64_t *out) {
-    return sdb_chunk_ids_portably(chunk, out);
+/* Takes the four lowest bits out of each 32-bit lane, and gives their offsets plus 127 as its
+ * bytes. A lone bit as a float is all exponent, and doubling moves that to the top byte. */
+__attribute__((target("avx2"))) static inline __m256i take_four_bits(__m256i *lanes) {
+    __m256i offsets = _mm256_setzero_si256();
+    for (int taken = 0; taken < 4; taken++) {
+        __m256i rest = _mm256_and_si256(*lanes, _mm256_add_epi32(*lanes, _mm256_set1_epi32(-1)));
+        __m256i real = _mm256_castps_si256(_mm256_cvtepi32_ps(_mm256_xor_si256(*lanes, rest)));
+        offsets = _mm256_or_si256(_mm256_srli_epi32(offsets, 8), _mm256_add_epi32(real, real));
+        *lanes = rest;
+    }
+    return offsets;
+}
+
+/* Works on all lanes at once, unless one has more than eight bits. */
+__attribute__((target("avx2"))) static inline size_t
+list_by_lanes(const uint64_t words[GROUP_WORDS], uint8_t out[GROUP_IDS]) {
+    enum { LANES = 8 };
+    /* Unpacking swaps the middle words, so they go in swapped. */
+    __m256i lanes = _mm256_permute4x64_epi64(_mm256_loadu_si256((const __m256i *)words), 0xD8);
+    __m256i early = take_four_bits(&lanes), late = take_four_bits(&lanes);
+    if (!_mm256_testz_si256(lanes, lanes)) return list_by_table(words, out);
+    const int64_t step = 0x2020202020202020;
+    __m256i low =
+        _mm256_sub_epi8(_mm256_setr_epi64x(0, step, 2 * step, 3 * step), _mm256_set1_epi8(127));
+    __m256i high = _mm256_add_epi8(low, _mm256_set1_epi8(-128));
+    __m256i lists[] = {_mm256_add_epi8(_mm256_unpacklo_epi32(early, late), low),
+                       _mm256_add_epi8(_mm256_unpackhi_epi32(early, late), high)};
+    size_t count = 0;
+    for (size_t lane = 0; lane < LANES; lane++) {
+        uint32_t bits;
+        memcpy(&bits, (const char *)words + lane * sizeof bits, sizeof bits);
+        memcpy(out + count, (const char *)lists + lane * 8, 8);
+        count += sdb_count_bits(bits);
+    }
+    return count;
+}
+
+__attribute__((target("avx2"))) static inline void widen_by_fours(const uint8_t *offsets,
+                                                                  uint64_t first, uint64_t *out) {
+    for (size_t at = 0; at < WIDENED; at += 4) {
+        int32_t four;
+        memcpy(&four, offsets + at, sizeof four);
+        _mm256_storeu_si256((__m256i *)(out + at),
+                            _mm256_add_epi64(_mm256_set1_epi64x((int64_t)first),
+                                             _mm256_cvtepu8_epi64(_mm_cvtsi32_si128(four))));
+    }
+}
+
+__attribute__((target("avx2"), flatten)) static size_t ids_by_lanes(const sdb_chunk *chunk,
+                                                                    uint64_t *out) {
+    return list_ids(chunk, list_by_lanes, widen_by_fours, out);
 }
 
 /* One instruction packs the positions of a word's bits; they are written sixteen at a time. */
@@ -117,7 +184,7 @@ __attribute__((target("bmi2,popcnt"))) static void keep_by_depositing(sdb_chunk 
 size_t sdb_chunk_ids(const sdb_chunk *chunk, uint64_t *out) {
 #if defined(__x86_64__)
     if (__builtin_cpu_supports("avx512vbmi2")) return ids_by_compressing(chunk, out);
-    if (__builtin_cpu_supports("avx2")) return ids_with_avx2(chunk, out);
+    if (__builtin_cpu_supports("avx2")) return ids_by_lanes(chunk, out);
 #endif
     return sdb_chunk_ids_portably(chunk, out);
 }
