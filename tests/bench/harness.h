@@ -11,6 +11,8 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
+enum { REFERENCE_ZONES = 1000 }; /* the size at which the targets hold */
+
 typedef struct bench_settings {
     size_t zones;
     unsigned runs; /* 0 leaves it to each race */

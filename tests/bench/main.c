@@ -9,7 +9,7 @@ typedef struct workload {
 #define DESCRIBE_WORKLOAD(name, flags) {#name, bench_##name, flags},
 static const workload workloads[] = {WORKLOADS(DESCRIBE_WORKLOAD)};
 
-enum { DEFAULT_ZONES = 1000, MAX_ZONES = 100000 };
+enum { MAX_ZONES = 100000 };
 
 static bool chosen[COUNT_OF(workloads)];
 
@@ -74,7 +74,7 @@ static void run_growth(size_t middle) {
 }
 
 int main(int argc, char **argv) {
-    size_t zones = DEFAULT_ZONES;
+    size_t zones = REFERENCE_ZONES;
     bool growth = false, only = false;
     for (int i = 1; i < argc; i++) {
         const char *option = argv[i];

@@ -89,7 +89,7 @@ static void race_selector(bench_scene *scene, bench_row row, const char *selecto
                        .fresh = scene->fresh ? &fresh : NULL,
                        .scenedb = {select_scenedb, .after = selected},
                        .baseline = {select_sqlite, .after = selected},
-                       .rounds = 5,
+                       .rounds = 11,
                        .repeats = 9});
     query_race_destroy(&work);
 }
@@ -189,7 +189,7 @@ void bench_scan(bench_scene *scene) {
         .fresh = scene->fresh ? &fresh : NULL,
         .scenedb = {scan_scenedb},
         .baseline = {scan_array},
-        .rounds = 5,
+        .rounds = 11,
         .repeats = 5};
     race(&scan);
     if (scene->sqlite) {

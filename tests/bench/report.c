@@ -16,12 +16,12 @@ void report_heading(void) {
            "workload", "scenedb", "baseline", "", "ratio", "target");
 }
 
-static void print_comparison(double value, double baseline, bench_target target) {
+static void print_comparison(double value, double baseline, bench_target target, bool judged) {
     bool as_speedup = target.speedup > 0 || (target.within == 0 && value < baseline);
     double ratio = as_speedup ? baseline / value : value / baseline;
     fprintf(table(), ratio < 0.1 ? "%7.4fx %-6s" : "%7.2fx %-6s", ratio,
             as_speedup ? "faster" : "of it");
-    if (target.speedup == 0 && target.within == 0) return;
+    if (!judged || (target.speedup == 0 && target.within == 0)) return;
     bool met = as_speedup ? ratio >= target.speedup : ratio <= target.within;
     fprintf(table(), " %s %gx: %s", as_speedup ? "at least" : "at most",
             target.speedup + target.within, met ? "met" : "MISSED");
@@ -36,7 +36,7 @@ void report_figure(const char *name, const char *unit, double value, const char 
     if (baseline && !settings.no_baseline) {
         fprintf(table(), " %10.*f %s %-14s ", decimals(baseline_value), baseline_value, unit,
                 baseline);
-        print_comparison(value, baseline_value, target);
+        print_comparison(value, baseline_value, target, settings.zones == REFERENCE_ZONES);
     }
     fputc('\n', table());
     fflush(table());
@@ -88,8 +88,8 @@ void report_growth(size_t middle_zones) {
             bool has_target = row->entities * 10 >= middle->entities;
             fprintf(table(), "%-24s %9zu entities %12.2f ns against %12.2f ", row->name,
                     row->entities, unit_cost_ns(row), unit_cost_ns(middle));
-            print_comparison(unit_cost_ns(row), unit_cost_ns(middle),
-                             (bench_target){.within = has_target ? 2 : 0});
+            print_comparison(unit_cost_ns(row), unit_cost_ns(middle), (bench_target){.within = 2},
+                             has_target);
             fputc('\n', table());
         }
     }
@@ -97,6 +97,8 @@ void report_growth(size_t middle_zones) {
 
 void report_summary(void) {
     if (settings.json || settings.no_baseline) return;
-    printf("\nAll answers agree. %u of %u targets met.\n", targets_met,
-           targets_met + targets_missed);
+    printf("\nAll answers agree.");
+    if (targets_met + targets_missed)
+        printf(" %u of %u targets met.", targets_met, targets_met + targets_missed);
+    putchar('\n');
 }
