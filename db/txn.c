@@ -195,7 +195,7 @@ scn_status scn_txn_begin_write(scn_db *db, const scn_write_options *options, scn
     sdb_view *view;
     scn_txn *txn = NULL;
     int32_t timeout_ms = known.timeout_ms ? known.timeout_ms : db->timeout_ms;
-    SDB_TRY(sdb_view_begin_write(db->file, timeout_ms, &view, error));
+    SDB_TRY(sdb_view_begin_write(db->file, timeout_ms, known.waiting, &view, error));
     SDB_TRY(begin_on(db, view, true, &txn, error));
     uint64_t revision = txn->store.head.revision;
     if (known.expect_revision && known.expected_revision != revision) {

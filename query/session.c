@@ -105,8 +105,8 @@ static scn_status refuse(const sdb_program *program, scn_status status, sdb_exte
 }
 
 static scn_status begin(scn_session *session, bool write, scn_txn **out_txn, scn_error *error) {
-    scn_write_options options = {sizeof options, .origin = session->origin,
-                                 .label = session->label};
+    scn_write_options options = {sizeof options, .origin = session->origin, .label = session->label,
+                                 .waiting = &session->progress};
     SDB_TRY(write ? scn_txn_begin_write(session->db, &options, out_txn, error)
                   : scn_txn_begin_read(session->db, out_txn, error));
     scn_txn_set_progress(*out_txn, &session->progress);

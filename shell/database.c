@@ -100,7 +100,8 @@ static bool begin_write(call *c) {
     text line = {0}, label = {0};
     text_add_safe(&line, c->statement, smaller(strcspn(c->statement, "\n"), 240));
     text_add_fitted(&label, text_string(&line), line.size, LONGEST_LABEL);
-    scn_write_options options = {.struct_size = sizeof options, .origin = ORIGIN};
+    scn_write_options options = {
+        .struct_size = sizeof options, .origin = ORIGIN, .waiting = &shell_progress};
     if (label.size <= SCN_MAX_NAME) options.label = label.data;
     scn_status status = scn_txn_begin_write(c->shell->db, &options, &c->txn, &c->error);
     text_free(&line);

@@ -32,7 +32,7 @@ namespace SceneDb.Native
         public int timeout_ms;
         public byte expect_revision;
         public ulong expected_revision;
-        public IntPtr origin, label;
+        public IntPtr origin, label, waiting;
     }
 
     struct scn_key { public IntPtr text; public long number; }

@@ -103,7 +103,8 @@ scn_status scn_txn_restore(scn_txn *txn, const char *path) {
 
 static scn_status restore_and_commit(scn_db *db, const restoring *r, uint64_t *out_revision,
                                      scn_error *error) {
-    scn_write_options options = {.struct_size = sizeof options, .label = "restore"};
+    scn_write_options options = {
+        .struct_size = sizeof options, .label = "restore", .waiting = &r->stage};
     scn_txn *txn;
     SDB_TRY(scn_txn_begin_write(db, &options, &txn, error));
     scn_status status = sdb_txn_leave(txn, take_scene(txn, r));

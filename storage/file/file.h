@@ -84,9 +84,9 @@ typedef struct sdb_view sdb_view;
 
 scn_status sdb_view_begin_read(sdb_file *file, sdb_view **out_view, scn_error *error);
 
-/* `timeout_ms` is a duration, SCN_NO_WAIT or SCN_WAIT_FOREVER. */
-scn_status sdb_view_begin_write(sdb_file *file, int32_t timeout_ms, sdb_view **out_view,
-                                scn_error *error);
+/* `timeout_ms` is a duration, SCN_NO_WAIT or SCN_WAIT_FOREVER. `waiting` may be NULL. */
+scn_status sdb_view_begin_write(sdb_file *file, int32_t timeout_ms, const scn_progress *waiting,
+                                sdb_view **out_view, scn_error *error);
 
 /* The payload, until the next put, delete or discard; {NULL, 0} if there is no such record. Checks
  * the size but not the checksum. */

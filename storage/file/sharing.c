@@ -128,13 +128,40 @@ void sdb_sharing_leave(sdb_sharing *sharing) {
 
 /* ---- The writer lock: a queue of this process's threads, then a queue of processes ---- */
 
-static bool wait_behind_threads(sdb_sharing *sharing, uint64_t deadline) {
+typedef struct patience {
+    uint64_t deadline;
+    const scn_progress *progress;
+    bool cancelled;
+} patience;
+
+/* When the next sleep ends, or 0 to give up. Sleeps are short, so that cancelling is quick, and
+ * because the system takes a dead process out of the queue but wakes nobody. */
+static uint64_t next_waking(patience *wait) {
+    const uint64_t longest_sleep = 10 * SDB_MILLISECOND;
+    const scn_progress *progress = wait->progress;
+    uint64_t now = sdb_monotonic_ns();
+    if (now >= wait->deadline) return 0;
+    wait->cancelled = progress && progress->report && !progress->report(progress->context, 0, 0);
+    if (wait->cancelled) return 0;
+    return wait->deadline - now > longest_sleep ? now + longest_sleep : wait->deadline;
+}
+
+static bool is_turn_of(const sdb_sharing *sharing, const sdb_waiter *waiter) {
+    return !sharing->writer && sharing->waiters == waiter;
+}
+
+static bool wait_behind_threads(sdb_sharing *sharing, patience *wait) {
     sdb_waiter self = {NULL}, **link = &sharing->waiters;
     while (*link) link = &(*link)->next;
     *link = &self;
-    bool first, in_time = true;
-    while (!(first = !sharing->writer && sharing->waiters == &self) && in_time)
-        in_time = sdb_monitor_wait(sharing->monitor, deadline);
+    while (!is_turn_of(sharing, &self)) {
+        sdb_monitor_leave(sharing->monitor); /* the caller's function may take any time */
+        uint64_t waking = next_waking(wait);
+        sdb_monitor_enter(sharing->monitor);
+        if (!waking) break;
+        if (!is_turn_of(sharing, &self)) sdb_monitor_wait(sharing->monitor, waking);
+    }
+    bool first = !wait->cancelled && is_turn_of(sharing, &self);
     for (link = &sharing->waiters; *link != &self;) link = &(*link)->next;
     *link = self.next;
     if (first)
@@ -145,39 +172,38 @@ static bool wait_behind_threads(sdb_sharing *sharing, uint64_t deadline) {
 }
 
 /* A process's ticket is the time at which it came. A waiter locks the byte at its ticket, and the
- * writer all bytes up to its own, which it can do only once everyone earlier has gone. The system
- * takes a dead process out of the queue but wakes nobody, hence the short sleeps. */
-static bool wait_behind_processes(sdb_sharing *sharing, uint64_t deadline) {
-    const uint64_t longest_sleep = 10 * SDB_MILLISECOND;
+ * writer all bytes up to its own, which it can do only once everyone earlier has gone. */
+static bool wait_behind_processes(sdb_sharing *sharing, patience *wait) {
     sdb_pulse *writer_left = &sharing->signals->writer_left;
     uint64_t ticket = 0;
     for (bool queued = false;;) {
         uint32_t seen = *writer_left;
-        uint64_t now = sdb_monotonic_ns();
-        if (!queued) ticket = now % SDB_WRITER_QUEUE.size;
+        if (!queued) ticket = sdb_monotonic_ns() % SDB_WRITER_QUEUE.size;
         if (sdb_handle_lock(sharing->database, (sdb_range){SDB_WRITER_QUEUE.start, ticket + 1},
                             SDB_EXCLUSIVE))
             return true;
-        if (now >= deadline) return false;
+        uint64_t waking = next_waking(wait);
+        if (!waking) return false;
         queued = queued ||
                  sdb_handle_lock(sharing->database, (sdb_range){SDB_WRITER_QUEUE.start + ticket, 1},
                                  SDB_EXCLUSIVE);
-        sdb_pulse_wait(writer_left, seen,
-                       deadline - now > longest_sleep ? now + longest_sleep : deadline);
+        sdb_pulse_wait(writer_left, seen, waking);
     }
 }
 
-scn_status sdb_sharing_lock_writer(sdb_sharing *sharing, int32_t timeout_ms, scn_error *error) {
-    uint64_t deadline = sdb_deadline_after(timeout_ms);
+scn_status sdb_sharing_lock_writer(sdb_sharing *sharing, int32_t timeout_ms,
+                                   const scn_progress *waiting, scn_error *error) {
+    patience wait = {sdb_deadline_after(timeout_ms), waiting};
     sdb_monitor_enter(sharing->monitor);
     bool is_writing = sharing->writer == sdb_thread_id();
-    bool first = !is_writing && wait_behind_threads(sharing, deadline);
+    bool first = !is_writing && wait_behind_threads(sharing, &wait);
     sdb_monitor_leave(sharing->monitor);
     if (is_writing)
         return sdb_fail(error, SCN_MISUSE, "this thread already has a write transaction on %s",
                         path_of(sharing));
-    if (first && wait_behind_processes(sharing, deadline)) return SCN_OK;
+    if (first && wait_behind_processes(sharing, &wait)) return SCN_OK;
     if (first) sdb_sharing_unlock_writer(sharing);
+    if (wait.cancelled) return sdb_fail(error, SCN_CANCELLED, "cancelled");
     return sdb_fail(error, SCN_BUSY, "%s is busy: another %s is writing it (waited %d ms)",
                     path_of(sharing), first ? "process" : "thread",
                     timeout_ms > 0 ? (int)timeout_ms : 0);

@@ -57,7 +57,8 @@ void sdb_sharing_leave(sdb_sharing *sharing);
 static inline bool sdb_sharing_is_guest(const sdb_sharing *sharing) { return !sharing->lock_file; }
 
 /* The writer lock is given in the order of asking. Any thread may release it. */
-scn_status sdb_sharing_lock_writer(sdb_sharing *sharing, int32_t timeout_ms, scn_error *error);
+scn_status sdb_sharing_lock_writer(sdb_sharing *sharing, int32_t timeout_ms,
+                                   const scn_progress *waiting, scn_error *error);
 void sdb_sharing_unlock_writer(sdb_sharing *sharing);
 
 /* Around each snapshot. They do nothing except for a guest. */

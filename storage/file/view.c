@@ -89,10 +89,11 @@ static scn_status catch_up_with_dead_writer(sdb_view *view, scn_error *error) {
     return take_snapshot(view, error);
 }
 
-static scn_status become_writer(sdb_view *view, int32_t timeout_ms, scn_error *error) {
+static scn_status become_writer(sdb_view *view, int32_t timeout_ms, const scn_progress *waiting,
+                                scn_error *error) {
     SDB_TRY(sdb_file_prepare_to_write(view->file, error));
     sdb_environment *environment = view->environment = view->file->environment;
-    SDB_TRY(sdb_sharing_lock_writer(&environment->sharing, timeout_ms, error));
+    SDB_TRY(sdb_sharing_lock_writer(&environment->sharing, timeout_ms, waiting, error));
     view->holds_writer_lock = true;
     SDB_TRY(sdb_file_require_in_place(view->file, error));
     clear_dead_readers(environment);
@@ -100,10 +101,10 @@ static scn_status become_writer(sdb_view *view, int32_t timeout_ms, scn_error *e
     return catch_up_with_dead_writer(view, error);
 }
 
-scn_status sdb_view_begin_write(sdb_file *file, int32_t timeout_ms, sdb_view **out_view,
-                                scn_error *error) {
+scn_status sdb_view_begin_write(sdb_file *file, int32_t timeout_ms, const scn_progress *waiting,
+                                sdb_view **out_view, scn_error *error) {
     SDB_TRY(create(file, out_view, error));
-    return keep_or_end(out_view, become_writer(*out_view, timeout_ms, error));
+    return keep_or_end(out_view, become_writer(*out_view, timeout_ms, waiting, error));
 }
 
 void sdb_view_end(sdb_view *view) {

@@ -33,7 +33,7 @@ sdb_view *begin_read(sdb_file *file) {
 
 sdb_view *begin_write(sdb_file *file) {
     sdb_view *view;
-    assert_ok(sdb_view_begin_write(file, 60000, &view, NULL));
+    assert_ok(sdb_view_begin_write(file, 60000, NULL, &view, NULL));
     return view;
 }
 

@@ -185,7 +185,7 @@ static void child_reads_as_a_guest(peer parent, const void *path) {
     sdb_file *file = open_file(path);
     assert_true(sdb_file_is_read_only(file));
     sdb_view *view;
-    assert_status(sdb_view_begin_write(file, 0, &view, &failure), SCN_READ_ONLY);
+    assert_status(sdb_view_begin_write(file, 0, NULL, &view, &failure), SCN_READ_ONLY);
     assert_contains(failure.message, "Permission denied");
     view = begin_read(file);
     peer_send(parent, get_value(view, 2));
@@ -212,7 +212,7 @@ static void a_folder_that_cannot_be_written_opens_read_only(void **state) {
     /* The guest's snapshot is in no reader table, so it has to hold writers off. */
     sdb_file *file = open_file(path);
     sdb_view *view;
-    assert_status(sdb_view_begin_write(file, SCN_NO_WAIT, &view, NULL), SCN_BUSY);
+    assert_status(sdb_view_begin_write(file, SCN_NO_WAIT, NULL, &view, NULL), SCN_BUSY);
     peer_send(guest, 0);
     commit_value(file, 2, 8);
     child_finish(guest);

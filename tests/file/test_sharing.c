@@ -85,7 +85,7 @@ static void a_file_renamed_over_takes_no_more_commits(void **state) {
     assert_ok(put_words(view, 1, 6, 1));
     assert_int_equal(rename(new_file(), path), 0);
     assert_status(sdb_view_commit(view, NULL), SCN_FILE_MOVED);
-    assert_status(sdb_view_begin_write(old, 0, &view, NULL), SCN_FILE_MOVED);
+    assert_status(sdb_view_begin_write(old, 0, NULL, &view, NULL), SCN_FILE_MOVED);
 
     sdb_file *replacement = open_file(path);
     churn(replacement, 3);
@@ -110,7 +110,7 @@ static void child_ends_what_it_inherited(peer parent, const void *context) {
     sdb_view_end(inherited->reading);
     sdb_file *own = open_file(sdb_file_path(inherited->file));
     sdb_file_close(inherited->file);
-    assert_status(sdb_view_begin_write(own, SCN_NO_WAIT, &view, NULL), SCN_BUSY);
+    assert_status(sdb_view_begin_write(own, SCN_NO_WAIT, NULL, &view, NULL), SCN_BUSY);
     assert_int_equal(read_value(own, 1), 1);
     sdb_file_close(own);
 }
@@ -145,7 +145,7 @@ static void a_killed_writer_blocks_nobody(void **state) {
     peer writer = child_start(child_writes_forks_and_hangs, path);
     peer_receive(writer);
     sdb_view *view;
-    assert_status(sdb_view_begin_write(file, 20, &view, &failure), SCN_BUSY);
+    assert_status(sdb_view_begin_write(file, 20, NULL, &view, &failure), SCN_BUSY);
     assert_contains(failure.message, "another process");
     kill(writer.id, SIGKILL);
     commit_value(file, 2, 7);

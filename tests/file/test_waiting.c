@@ -19,7 +19,7 @@ static void a_second_write_on_one_thread_is_misuse(void **state) {
     const char *path = new_file();
     sdb_file *file = open_file(path), *again = open_file(path);
     sdb_view *first = begin_write(file), *second;
-    assert_status(sdb_view_begin_write(again, SCN_WAIT_FOREVER, &second, NULL), SCN_MISUSE);
+    assert_status(sdb_view_begin_write(again, SCN_WAIT_FOREVER, NULL, &second, NULL), SCN_MISUSE);
     sdb_view_end(first);
     commit_value(again, 1, 1);
     sdb_file_close(again);
@@ -28,7 +28,7 @@ static void a_second_write_on_one_thread_is_misuse(void **state) {
 
 static void thread_times_out(void *file) {
     sdb_view *view;
-    sdb_view_begin_write(file, 30, &view, &failure);
+    sdb_view_begin_write(file, 30, NULL, &view, &failure);
 }
 
 static void thread_ends_view(void *view) { sdb_view_end(view); }

@@ -1,6 +1,7 @@
 /* Several processes on one file. */
 #include "stage.h"
 
+#include <pthread.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -37,6 +38,39 @@ static void a_writer_times_out_and_a_reader_does_not_wait(void **state) {
     execute(txn, "create /Pending");
     child_finish(spawn(knock, NULL));
     finish(txn);
+}
+
+static bool give_up_at_third(void *context, uint64_t done, uint64_t total) {
+    (void)done, (void)total;
+    return ++*(int *)context < 3;
+}
+
+static void *wait_and_cancel(void *reports) {
+    scn_txn *txn;
+    scn_progress waiting = {give_up_at_third, reports};
+    scn_write_options options = {sizeof options, SCN_WAIT_FOREVER, .waiting = &waiting};
+    return scn_txn_begin_write(stage.db, &options, &txn, NULL) == SCN_CANCELLED ? reports : NULL;
+}
+
+static void cancel_in_child(void *context) {
+    (void)context;
+    assert_non_null(wait_and_cancel(&(int){0}));
+}
+
+static void a_cancelled_writer_leaves_the_queue(void **state) {
+    (void)state;
+    scn_txn *txn = writing(NULL);
+    child_finish(spawn(cancel_in_child, NULL));
+    pthread_t thread;
+    int reports = 0;
+    void *cancelled;
+    assert_int_equal(pthread_create(&thread, NULL, wait_and_cancel, &reports), 0);
+    pthread_join(thread, &cancelled);
+    assert_non_null(cancelled);
+    assert_int_equal(reports, 3);
+    finish(txn);
+    commit("create /After");
+    assert_int_equal(count_of("/After"), 1);
 }
 
 static void add_child(void *context) {
@@ -123,6 +157,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         stage_test(a_writer_times_out_and_a_reader_does_not_wait),
         stage_test(writers_queue_behind_an_open_transaction),
+        stage_test(a_cancelled_writer_leaves_the_queue),
         stage_test(a_write_can_insist_on_a_revision),
         stage_test(a_viewer_sees_whole_revisions_while_a_writer_commits_and_saves),
     };

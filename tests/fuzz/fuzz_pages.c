@@ -13,7 +13,7 @@ static void write_round(sdb_file *file, uint64_t round) {
     static const uint64_t zeros[700];
     static const size_t words[] = {1, 3, 20, 2, 9, 1, 5};
     sdb_view *view;
-    assert_ok(sdb_view_begin_write(file, SCN_NO_WAIT, &view, NULL));
+    assert_ok(sdb_view_begin_write(file, SCN_NO_WAIT, NULL, &view, NULL));
     for (uint64_t index = round; index < KEYS; index += 1 + round) {
         size_t size = 8 * (index % 200 == 7 ? COUNT_OF(zeros) : words[(index + round) % 7]);
         assert_ok(round % 2 && index > KEYS / 2

@@ -111,6 +111,25 @@ static void ctrl_c_cancels_long_work_which_shows_progress(void **state) {
     leave(&shell);
 }
 
+static void ctrl_c_ends_the_wait_for_another_writer(void **state) {
+    (void)state;
+    build_level();
+    process other = start_piped(WORDS(DB));
+    type(&other, "begin\ncreate /Held\n");
+    await(&other, "created");
+    setenv("NO_COLOR", "1", 1);
+    process shell = start_on_terminal(100, WORDS("--timeout", "1000", DB));
+    await(&shell, PROMPT);
+    const char *const writes[] = {"create /Late", "import " SOURCE_DIR "/examples/keep.gltf"};
+    for (size_t i = 0; i < COUNT_OF(writes); i++) {
+        enter(&shell, writes[i], "Ctrl-C cancels");
+        type(&shell, CTRL_C);
+        assert_contains(await(&shell, PROMPT), "error: cancelled");
+    }
+    leave(&shell);
+    finish(&other);
+}
+
 /* The line is run as a comment, and then read back from the history. */
 static void expect_completion(process *shell, const char *keys, const char *completed) {
     char line[200];
@@ -186,6 +205,7 @@ int main(void) {
         shell_test(history_is_kept_and_searched),
         shell_test(ctrl_c_clears_the_line_and_the_statement),
         shell_test(ctrl_c_cancels_long_work_which_shows_progress),
+        shell_test(ctrl_c_ends_the_wait_for_another_writer),
         shell_test(tab_completes_from_the_scene),
         shell_test(the_shell_moves_up_when_its_place_is_destroyed_elsewhere),
         shell_test(no_snapshot_is_held_at_the_prompt),

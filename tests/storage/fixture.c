@@ -2,7 +2,7 @@
 
 static void begin(fixture *fx) {
     sdb_view *view;
-    assert_ok(sdb_view_begin_write(fx->file, SCN_NO_WAIT, &view, NULL));
+    assert_ok(sdb_view_begin_write(fx->file, SCN_NO_WAIT, NULL, &view, NULL));
     assert_ok(sdb_store_begin(&fx->store, view, true, NULL));
 }
 

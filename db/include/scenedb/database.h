@@ -52,11 +52,12 @@ SCN_API bool scn_db_is_read_only(const scn_db *db);
 
 typedef struct scn_write_options {
     size_t struct_size;
-    int32_t timeout_ms;         /* default: the database's */
-    bool expect_revision;       /* fail with SCN_CONFLICT unless the newest revision is ... */
-    uint64_t expected_revision; /* ... this one */
-    const char *origin;         /* who writes, so that a subscription can skip it; 255 bytes */
-    const char *label;          /* what the commit is for, shown in the log; 255 bytes */
+    int32_t timeout_ms;          /* default: the database's */
+    bool expect_revision;        /* fail with SCN_CONFLICT unless the newest revision is ... */
+    uint64_t expected_revision;  /* ... this one */
+    const char *origin;          /* who writes, so that a subscription can skip it; 255 bytes */
+    const char *label;           /* what the commit is for, shown in the log; 255 bytes */
+    const scn_progress *waiting; /* reports while another writer is in the way, and can cancel */
 } scn_write_options;
 
 /** Begins a snapshot of the newest revision. Never waits. End it with scn_txn_abort, and soon:
@@ -65,7 +66,7 @@ SCN_API scn_status scn_txn_begin_read(scn_db *db, scn_txn **out_txn, scn_error *
 
 /** Begins the file's one write transaction, waiting for another writer up to the timeout.
  *  End with scn_txn_commit or scn_txn_abort. Fails with SCN_BUSY, SCN_CONFLICT, SCN_READ_ONLY,
- *  SCN_FILE_MOVED, or SCN_MISUSE if this thread is already writing the file. */
+ *  SCN_CANCELLED, SCN_FILE_MOVED, or SCN_MISUSE if this thread is already writing the file. */
 SCN_API scn_status scn_txn_begin_write(scn_db *db, const scn_write_options *options,
                                        scn_txn **out_txn, scn_error *error);
 
