@@ -2,6 +2,7 @@
 
 #include "db/entity.h"
 #include "storage/platform/platform.h"
+#include "storage/support/progress.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -85,7 +86,7 @@ void scn_txn_set_progress(scn_txn *txn, const scn_progress *progress) {
 }
 
 scn_status sdb_txn_progress(scn_txn *txn, uint64_t done, uint64_t total) {
-    if (txn->progress.report && !txn->progress.report(txn->progress.context, done, total))
+    if (!sdb_progress_report(&txn->progress, done, total))
         return sdb_txn_leave(txn, sdb_txn_fail(txn, SCN_CANCELLED, "cancelled"));
     return sdb_txn_leave(txn, SCN_OK);
 }

@@ -1,6 +1,7 @@
 #include "query/sql/connection.h"
 
 #include "storage/platform/platform.h"
+#include "storage/support/progress.h"
 
 #include <stdlib.h>
 
@@ -36,9 +37,7 @@ bool sdb_sql_check(sdb_sql *sql, int code) {
 }
 
 bool sdb_sql_report(sdb_sql *sql) {
-    const scn_progress *progress = &sql->progress;
-    if (sdb_sql_ok(sql) && progress->report &&
-        !progress->report(progress->context, sql->done, sql->total))
+    if (sdb_sql_ok(sql) && !sdb_progress_report(&sql->progress, sql->done, sql->total))
         sdb_sql_fail(sql, SCN_CANCELLED, "cancelled");
     return sdb_sql_ok(sql);
 }

@@ -8,6 +8,7 @@
 #include "query/sql/guard.h"
 #include "query/sql/reading.h"
 #include "query/sql/tables.h"
+#include "storage/support/progress.h"
 #include "storage/support/text.h"
 
 #include <inttypes.h>
@@ -161,7 +162,7 @@ static scn_status take_guard(const scn_mirror *mirror, sdb_guard *out_guard, scn
     for (;;) {
         scn_status status = sdb_guard_take(mirror->path, WAIT_BETWEEN_REPORTS_MS, out_guard, error);
         if (status != SCN_BUSY) return status;
-        if (progress->report && !progress->report(progress->context, 0, 0))
+        if (!sdb_progress_report(progress, 0, 0))
             return sdb_fail(error, SCN_CANCELLED, "cancelled");
     }
 }

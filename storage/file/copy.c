@@ -1,6 +1,8 @@
 /* Writing a new file, from records in key order: to create a database or to save a copy. */
 #include "storage/file/view.h"
 
+#include "storage/support/progress.h"
+
 /* Nobody else can see a draft, so it needs no lock file, and one sync at the end is enough. */
 typedef struct builder {
     const char *target;
@@ -93,9 +95,8 @@ sdb_scan sdb_scan_start(sdb_view *view, const scn_progress *progress) {
 
 scn_status sdb_scan_next(sdb_scan *scan, scn_error *error) {
     enum { RECORDS_PER_REPORT = 256 };
-    const scn_progress *progress = scan->progress;
-    if (progress && progress->report && scan->done % RECORDS_PER_REPORT == 0 &&
-        !progress->report(progress->context, scan->done, scan->total))
+    if (scan->done % RECORDS_PER_REPORT == 0 &&
+        !sdb_progress_report(scan->progress, scan->done, scan->total))
         return sdb_fail(error, SCN_CANCELLED, "cancelled");
     sdb_key from = scan->done++ ? sdb_key_after(scan->record.key) : (sdb_key){0, 0};
     SDB_TRY(sdb_view_seek(scan->view, from, &scan->record, error));

@@ -1,5 +1,7 @@
 #include "storage/file/sharing.h"
 
+#include "storage/support/progress.h"
+
 #include <stdlib.h>
 
 /* LMDB's table is a header of two cache lines and one for each reader. It takes as many slots as
@@ -138,10 +140,9 @@ typedef struct patience {
  * because the system takes a dead process out of the queue but wakes nobody. */
 static uint64_t next_waking(patience *wait) {
     const uint64_t longest_sleep = 10 * SDB_MILLISECOND;
-    const scn_progress *progress = wait->progress;
     uint64_t now = sdb_monotonic_ns();
     if (now >= wait->deadline) return 0;
-    wait->cancelled = progress && progress->report && !progress->report(progress->context, 0, 0);
+    wait->cancelled = !sdb_progress_report(wait->progress, 0, 0);
     if (wait->cancelled) return 0;
     return wait->deadline - now > longest_sleep ? now + longest_sleep : wait->deadline;
 }

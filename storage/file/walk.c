@@ -3,6 +3,7 @@
 #include "storage/file/pages.h"
 
 #include "storage/support/idset.h"
+#include "storage/support/progress.h"
 
 #include <stdlib.h>
 
@@ -33,9 +34,9 @@ static scn_status mark(walk *w, uint64_t first, uint64_t count) {
         w->seen[page / 64] |= sdb_bit(page);
     }
     w->seen_count += count;
-    if (!w->progress || !w->progress->report || w->seen_count < w->reported_count) return SCN_OK;
+    if (w->seen_count < w->reported_count) return SCN_OK;
     w->reported_count = w->seen_count + PAGES_PER_REPORT;
-    if (w->progress->report(w->progress->context, w->seen_count, w->pages->meta.last_page + 1))
+    if (sdb_progress_report(w->progress, w->seen_count, w->pages->meta.last_page + 1))
         return SCN_OK;
     return sdb_fail(w->error, SCN_CANCELLED, "the check was cancelled");
 }
