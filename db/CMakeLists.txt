@@ -1,2 +1,2 @@
-scenedb_add_sources(. follow saves)
+scenedb_add_sources(components core entities follow hooks maths saves scene schema space)
 add_subdirectory(formats)

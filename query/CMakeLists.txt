@@ -1,2 +1,2 @@
-scenedb_add_sources(. batch live)
+scenedb_add_sources(batch engine live parse statements values)
 add_subdirectory(sql)

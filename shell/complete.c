@@ -1,6 +1,6 @@
-#include "complete.h"
+#include "shell/complete.h"
 
-#include "arguments.h"
+#include "shell/commands/arguments.h"
 
 #include <dirent.h>
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 #ifndef SHELL_COMPLETE_H
 #define SHELL_COMPLETE_H
 
-#include "shell.h"
+#include "shell/state/shell.h"
 
 typedef struct choices {
     size_t start; /* a choice replaces the typed text from here on */

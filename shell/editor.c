@@ -1,5 +1,5 @@
 /* The interactive shell: the prompt, line editing and history. */
-#include "complete.h"
+#include "shell/complete.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,5 +1,5 @@
 /* The scenedb program: its command line, and where its statements come from. */
-#include "shell.h"
+#include "shell/state/shell.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -34,7 +34,7 @@ typedef enum option { MODE, TIMEOUT, READONLY, TRUST, SHOW_HELP, SHOW_VERSION } 
 static const char *const option_names[] = {"--mode",  "--timeout", "--readonly",
                                            "--trust", "--help",    "--version"};
 
-PRINTF_LIKE(1) _Noreturn static void refuse_usage(const char *format, ...) {
+SDB_PRINTF(1) _Noreturn static void refuse_usage(const char *format, ...) {
     char message[512];
     va_list list;
     va_start(list, format);

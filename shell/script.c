@@ -1,6 +1,6 @@
 /* Cutting text into statements, and reading scripts as people and their editors save them. A
  * statement runs as soon as it is whole, so another program can drive the shell through a pipe. */
-#include "shell.h"
+#include "shell/state/shell.h"
 
 #include <errno.h>
 #include <stdlib.h>

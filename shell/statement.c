@@ -1,6 +1,6 @@
 /* Running one statement: dispatch, results, and the report of a failure. */
-#include "arguments.h"
-#include "target.h"
+#include "shell/commands/arguments.h"
+#include "shell/state/target.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -2,7 +2,8 @@ file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support_sources})
 target_include_directories(test_support PUBLIC ${PROJECT_SOURCE_DIR})
 target_compile_definitions(test_support PUBLIC _GNU_SOURCE
-  SOURCE_DIR="${PROJECT_SOURCE_DIR}" BUILD_DIR="${PROJECT_BINARY_DIR}")
+  SOURCE_DIR="${PROJECT_SOURCE_DIR}" BUILD_DIR="${PROJECT_BINARY_DIR}"
+  WITH_FORMATS=$<BOOL:${SCENEDB_FORMATS}> WITH_SQL=$<BOOL:${SCENEDB_SQL}>)
 scenedb_use(test_support libcmocka-dev cmocka.h cmocka)
 target_link_libraries(test_support PUBLIC scenedb_static m)
 
@@ -26,6 +27,10 @@ function(scenedb_add_tests)
     target_link_libraries(${name} PRIVATE ${libraries})
     add_test(NAME ${name} COMMAND ${name})
     set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
+    # The frozen tests skip what the library calls unsupported. Only the build may decide that.
+    if(area STREQUAL "frozen" AND SCENEDB_FORMATS)
+      set_tests_properties(${name} PROPERTIES FAIL_REGULAR_EXPRESSION "SKIPPED")
+    endif()
   endforeach()
 endfunction()
 

@@ -2,7 +2,6 @@
 
 #include "storage/platform/platform.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 sdb_place sdb_place_at(scn_txn *txn, uint64_t revision) {
@@ -36,7 +35,7 @@ scn_status sdb_follower_start(sdb_follower *follower, scn_db *db, const char *sk
     follower->db = sdb_db_retain(db);
     if (skip_origin && *skip_origin) {
         size_t size = strlen(skip_origin) + 1;
-        follower->skip_origin = malloc(size);
+        follower->skip_origin = sdb_malloc(size);
         if (!follower->skip_origin) return sdb_no_memory(error);
         memcpy(follower->skip_origin, skip_origin, size);
     }
@@ -48,7 +47,7 @@ scn_status sdb_follower_start(sdb_follower *follower, scn_db *db, const char *sk
 
 void sdb_follower_end(sdb_follower *follower) {
     sdb_watch_close(follower->watch);
-    free(follower->skip_origin);
+    sdb_free(follower->skip_origin);
     if (follower->db) sdb_db_release(follower->db);
 }
 

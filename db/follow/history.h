@@ -2,8 +2,8 @@
 #ifndef SDB_HISTORY_H
 #define SDB_HISTORY_H
 
-#include "db/catalog.h"
-#include "storage/file/watch.h"
+#include "db/core/catalog.h"
+#include "storage/lmdb/watch.h"
 
 typedef struct sdb_place {
     uint64_t revision;

@@ -1,12 +1,10 @@
 /* The change log as callers see it: single commits, and subscriptions. */
 #include "scenedb/follow.h"
 
+#include "db/entities/tag.h"
 #include "db/follow/history.h"
-#include "db/schema.h"
-#include "db/tag.h"
+#include "db/schema/schema.h"
 #include "storage/platform/platform.h"
-
-#include <stdlib.h>
 
 struct scn_subscription {
     sdb_follower follower;
@@ -102,7 +100,7 @@ scn_status scn_subscription_open(scn_db *db, const scn_subscription_options *opt
     SDB_TRY(sdb_db_enter(db, error));
     scn_subscription_options chosen;
     SDB_TRY(sdb_options_read(options, &chosen, sizeof chosen, error));
-    scn_subscription *subscription = calloc(1, sizeof *subscription);
+    scn_subscription *subscription = sdb_calloc(1, sizeof *subscription);
     if (!subscription) return sdb_no_memory(error);
     scn_status status = subscribe(subscription, db, &chosen, error);
     if (status == SCN_OK) {
@@ -117,7 +115,7 @@ void scn_subscription_close(scn_subscription *subscription) {
     if (!subscription) return;
     sdb_follower_end(&subscription->follower);
     sdb_arena_free(&subscription->commit_memory);
-    free(subscription);
+    sdb_free(subscription);
 }
 
 /* Moves the place up to the next commit that is not skipped, and describes that one. `out` is left

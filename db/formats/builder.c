@@ -1,12 +1,10 @@
 #include "db/formats/builder.h"
 
-#include "db/component.h"
-#include "db/entity.h"
+#include "db/components/component.h"
+#include "db/entities/entity.h"
+#include "db/entities/tag.h"
 #include "db/formats/output.h"
-#include "db/tag.h"
 #include "scenedb/transform.h"
-
-#include <stdlib.h>
 
 enum { BATCH_ENTITIES = 2048, BATCH_BYTES = 4 << 20, MOST_STAGED_KEYS = 1 << 20 };
 
@@ -284,10 +282,10 @@ static scn_status add_nodes(sdb_builder *builder, const sdb_source *source,
 
 scn_status sdb_builder_add_source(sdb_builder *builder, const sdb_source *source) {
     if (!source->count) return SCN_OK;
-    scn_forest_node *nodes = calloc(source->count, sizeof *nodes);
+    scn_forest_node *nodes = sdb_calloc(source->count, sizeof *nodes);
     if (!nodes) return sdb_no_memory(&builder->txn->error);
     scn_status status = sanitize(builder, source, nodes);
     if (status == SCN_OK) status = add_nodes(builder, source, nodes);
-    free(nodes);
+    sdb_free(nodes);
     return status;
 }

@@ -6,7 +6,7 @@
 #ifndef SDB_BUILDER_H
 #define SDB_BUILDER_H
 
-#include "db/entity.h"
+#include "db/entities/entity.h"
 #include "db/formats/input.h"
 #include "db/formats/pose.h"
 #include "scenedb/component.h"

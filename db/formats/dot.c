@@ -1,9 +1,9 @@
 /* Graphviz: solid edges to children, dashed ones to group members, dotted ones for references. */
 #include "db/formats/export.h"
 
-#include "db/component.h"
+#include "db/components/component.h"
+#include "db/entities/tag.h"
 #include "db/formats/lists.h"
-#include "db/tag.h"
 #include "storage/support/text.h"
 
 #include <inttypes.h>

@@ -2,8 +2,8 @@
 #ifndef SDB_EXPORT_H
 #define SDB_EXPORT_H
 
+#include "db/entities/hierarchy.h"
 #include "db/formats/output.h"
-#include "db/hierarchy.h"
 #include "storage/platform/platform.h"
 
 typedef struct sdb_exporter {

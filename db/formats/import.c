@@ -1,6 +1,6 @@
 #include "db/formats/import.h"
 
-#include "db/entity.h"
+#include "db/entities/entity.h"
 
 #include <inttypes.h>
 

@@ -3,7 +3,7 @@
 #ifndef SDB_INPUT_H
 #define SDB_INPUT_H
 
-#include "db/txn.h"
+#include "db/core/txn.h"
 #include "storage/platform/platform.h"
 
 enum { SDB_INPUT_PIECE = 64 << 10 };

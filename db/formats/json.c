@@ -3,7 +3,6 @@
 #include "db/formats/unicode.h"
 
 #include <setjmp.h>
-#include <stdlib.h>
 #include <yajl/yajl_parse.h>
 
 /* yajl holds a parser, a lexer, a stack and two buffers of two blocks each. */
@@ -11,7 +10,7 @@ enum { MOST_BLOCKS = 16 };
 
 typedef struct reader {
     sdb_json_visitor visitor;
-    sdb_tree *tree;
+    sdb_json_tree *tree;
     scn_error *error;
     scn_status status;
     size_t depth;      /* containers entered */
@@ -30,7 +29,7 @@ static void *reallocate(void *context, void *block, size_t size) {
     reader *self = context;
     size_t slot = 0;
     while (slot < MOST_BLOCKS && self->blocks[slot] != block) slot++;
-    void *moved = slot < MOST_BLOCKS ? realloc(block, size) : NULL;
+    void *moved = slot < MOST_BLOCKS ? sdb_realloc(block, size) : NULL;
     if (!moved) longjmp(self->out_of_memory, 1); /* NOLINT(cert-err52-cpp): see above */
     return self->blocks[slot] = moved;
 }
@@ -42,19 +41,19 @@ static void release(void *context, void *block) {
     for (size_t slot = 0; slot < MOST_BLOCKS; slot++) {
         if (self->blocks[slot] == block) self->blocks[slot] = NULL;
     }
-    free(block);
+    sdb_free(block);
 }
 
 static int hand_over_if_whole(reader *self) {
     if (self->status == SCN_OK && !self->tree->depth && self->visitor.take) {
-        self->status = self->visitor.take(self->visitor.context, sdb_tree_root(self->tree));
-        sdb_tree_clear(self->tree);
+        self->status = self->visitor.take(self->visitor.context, sdb_json_tree_root(self->tree));
+        sdb_json_tree_clear(self->tree);
     }
     return self->status == SCN_OK;
 }
 
-static int on_value(reader *self, sdb_item_kind kind, const void *text, size_t size) {
-    bool is_container = kind >= SDB_ITEM_ARRAY;
+static int on_value(reader *self, sdb_json_kind kind, const void *text, size_t size) {
+    bool is_container = kind >= SDB_JSON_ARRAY;
     self->advanced = true;
     if (self->skipping) {
         self->skipping += is_container;
@@ -66,18 +65,18 @@ static int on_value(reader *self, sdb_item_kind kind, const void *text, size_t s
             self->visitor.choose(self->visitor.context, self->depth, key, kind);
         if (choice != SDB_JSON_TAKE) {
             *(choice == SDB_JSON_ENTER ? &self->depth : &self->skipping) += is_container;
-            sdb_tree_clear(self->tree);
+            sdb_json_tree_clear(self->tree);
             return 1;
         }
     }
-    self->status = sdb_tree_add(self->tree, kind, text, size, self->error);
+    self->status = sdb_json_tree_add(self->tree, kind, text, size, self->error);
     return hand_over_if_whole(self);
 }
 
 static int on_end(void *context) {
     reader *self = context;
     if (self->tree->depth) {
-        sdb_tree_close(self->tree);
+        sdb_json_tree_close(self->tree);
         return hand_over_if_whole(self);
     }
     *(self->skipping ? &self->skipping : &self->depth) -= 1;
@@ -86,25 +85,25 @@ static int on_end(void *context) {
 
 static int on_key(void *context, const unsigned char *key, size_t size) {
     reader *self = context;
-    if (!self->skipping) self->status = sdb_tree_key(self->tree, key, size, self->error);
+    if (!self->skipping) self->status = sdb_json_tree_key(self->tree, key, size, self->error);
     return self->status == SCN_OK;
 }
 
-static int on_null(void *context) { return on_value(context, SDB_ITEM_NULL, "null", 4); }
-static int on_object(void *context) { return on_value(context, SDB_ITEM_OBJECT, NULL, 0); }
-static int on_array(void *context) { return on_value(context, SDB_ITEM_ARRAY, NULL, 0); }
+static int on_null(void *context) { return on_value(context, SDB_JSON_NULL, "null", 4); }
+static int on_object(void *context) { return on_value(context, SDB_JSON_OBJECT, NULL, 0); }
+static int on_array(void *context) { return on_value(context, SDB_JSON_ARRAY, NULL, 0); }
 
 static int on_bool(void *context, int value) {
-    return on_value(context, SDB_ITEM_BOOL, value ? "true" : "false", value ? 4 : 5);
+    return on_value(context, SDB_JSON_BOOL, value ? "true" : "false", value ? 4 : 5);
 }
 
 /* As text, because yajl's own doubles follow the locale. */
 static int on_number(void *context, const char *text, size_t size) {
-    return on_value(context, SDB_ITEM_NUMBER, text, size);
+    return on_value(context, SDB_JSON_NUMBER, text, size);
 }
 
 static int on_string(void *context, const unsigned char *text, size_t size) {
-    return on_value(context, SDB_ITEM_STRING, text, size);
+    return on_value(context, SDB_JSON_STRING, text, size);
 }
 
 static void start(reader *self) {
@@ -152,7 +151,7 @@ static scn_status feed(reader *self, sdb_bytes piece) {
 }
 
 static void finish(reader *self) {
-    for (size_t slot = 0; slot < MOST_BLOCKS; slot++) free(self->blocks[slot]);
+    for (size_t slot = 0; slot < MOST_BLOCKS; slot++) sdb_free(self->blocks[slot]);
     sdb_buffer_free(&self->mended);
 }
 
@@ -213,15 +212,15 @@ static scn_status feed_all(reader *self, sdb_input *input) {
 }
 
 scn_status sdb_json_read(sdb_input *input, sdb_json_visitor visitor) {
-    sdb_tree tree = {0};
+    sdb_json_tree tree = {0};
     reader self = {.visitor = visitor, .tree = &tree, .error = &input->txn->error};
     scn_status status = feed_all(&self, input);
     finish(&self);
-    sdb_tree_free(&tree);
+    sdb_json_tree_free(&tree);
     return status;
 }
 
-scn_status sdb_json_parse(sdb_bytes text, sdb_tree *tree, scn_error *error) {
+scn_status sdb_json_parse(sdb_bytes text, sdb_json_tree *tree, scn_error *error) {
     reader self = {.tree = tree, .error = error};
     scn_status status = feed(&self, text);
     if (status == SCN_OK) status = feed(&self, (sdb_bytes){0});

@@ -3,7 +3,7 @@
 #define SDB_JSON_H
 
 #include "db/formats/input.h"
-#include "db/formats/tree.h"
+#include "db/formats/json_tree.h"
 
 typedef enum sdb_json_choice {
     SDB_JSON_SKIP,
@@ -13,16 +13,16 @@ typedef enum sdb_json_choice {
 
 typedef struct sdb_json_visitor {
     /* NULL takes every value of a file that has several. `key` is "" outside an object. */
-    sdb_json_choice (*choose)(void *context, size_t depth, const char *key, sdb_item_kind kind);
+    sdb_json_choice (*choose)(void *context, size_t depth, const char *key, sdb_json_kind kind);
     /* The value lasts until this returns. A refusal gets the path and the line before its message.
      */
-    scn_status (*take)(void *context, const sdb_item *value);
+    scn_status (*take)(void *context, const sdb_json *value);
     void *context;
 } sdb_json_visitor;
 
 scn_status sdb_json_read(sdb_input *input, sdb_json_visitor visitor);
 
 /* Reads one value from memory into an empty tree. */
-scn_status sdb_json_parse(sdb_bytes text, sdb_tree *tree, scn_error *error);
+scn_status sdb_json_parse(sdb_bytes text, sdb_json_tree *tree, scn_error *error);
 
 #endif

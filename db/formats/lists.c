@@ -1,6 +1,6 @@
 #include "db/formats/lists.h"
 
-#include "db/catalog.h"
+#include "db/core/catalog.h"
 #include "scenedb/group.h"
 
 scn_status sdb_meta_values(scn_txn *txn, sdb_arena *arena, const scn_named_value **out_values,

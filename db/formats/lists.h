@@ -2,7 +2,7 @@
 #ifndef SDB_LISTS_H
 #define SDB_LISTS_H
 
-#include "db/txn.h"
+#include "db/core/txn.h"
 #include "scenedb/value.h"
 
 /* The borrowed metadata, by name, in an array from `arena`. */

@@ -1,6 +1,6 @@
 #include "db/formats/output.h"
 
-#include "db/component.h"
+#include "db/components/component.h"
 #include "storage/support/number.h"
 #include "storage/support/text.h"
 

@@ -2,7 +2,7 @@
 #ifndef SDB_OUTPUT_H
 #define SDB_OUTPUT_H
 
-#include "db/schema.h"
+#include "db/schema/schema.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "db/formats/pose.h"
 
-#include "db/schema.h"
+#include "db/schema/schema.h"
 
 sdb_pose sdb_pose_from_parts(const sdb_parts *parts) {
     const float *at = parts->position, *turn = parts->rotation, *scale = parts->scale;

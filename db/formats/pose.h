@@ -2,7 +2,7 @@
 #ifndef SDB_POSE_H
 #define SDB_POSE_H
 
-#include "db/matrix.h"
+#include "db/maths/matrix.h"
 
 typedef struct sdb_pose {
     scn_transform transform;

@@ -1,7 +1,7 @@
 #include "scenedb/save.h"
 
 #include "db/saves/stages.h"
-#include "db/validate.h"
+#include "db/scene/validate.h"
 
 scn_status scn_db_check(scn_db *db, const scn_progress *progress, scn_error *error) {
     SDB_TRY(sdb_db_enter(db, error));

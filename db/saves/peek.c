@@ -1,6 +1,6 @@
 #include "scenedb/save.h"
 
-#include "db/catalog.h"
+#include "db/core/catalog.h"
 #include "scenedb/value.h"
 
 /* Listing reads all the metadata, which the view then keeps whatever happens to the file. */

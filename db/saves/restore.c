@@ -1,7 +1,7 @@
 /* A restore works on records, and touches only those that differ. The log stays the database's. */
 #include "scenedb/save.h"
 
-#include "db/catalog.h"
+#include "db/core/catalog.h"
 #include "db/saves/stages.h"
 
 #include <string.h>
@@ -52,7 +52,7 @@ static scn_status delete_extra_records(scn_txn *txn, sdb_view *copy) {
         SDB_TRY(sdb_view_seek(txn->store.view, from, &record, &txn->error));
         if (!record.payload.data || !is_of_the_scene(record.key)) return SCN_OK;
         SDB_TRY(delete_if_not_in_copy(txn, copy, record.key));
-        sdb_store_relieve(&txn->store);
+        sdb_store_spill_if_full(&txn->store);
         from = sdb_key_after(record.key);
     }
 }
@@ -63,7 +63,7 @@ static void take_record(sdb_store *store, sdb_record record) {
         void *payload = sdb_store_edit(store, record.key, wanted.size);
         if (payload) memcpy(payload, wanted.data, wanted.size);
     }
-    sdb_store_relieve(store);
+    sdb_store_spill_if_full(store);
 }
 
 static void take_head(sdb_head *head, const sdb_head *copy) {

@@ -1,6 +1,6 @@
 #include "scenedb/save.h"
 
-#include "db/txn.h"
+#include "db/core/txn.h"
 
 static scn_status save(scn_txn *txn, const char *path) {
     SDB_REQUIRE(txn, path);

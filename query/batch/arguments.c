@@ -1,6 +1,6 @@
 #include "query/batch/arguments.h"
 
-#include "db/component.h"
+#include "db/components/component.h"
 #include "scenedb/query.h"
 
 #include <string.h>
@@ -27,8 +27,8 @@ static void *refuse(const sdb_copier *copier, scn_status status, const char *mes
 void *sdb_copy_array(const sdb_copier *copier, const void *items, size_t count, size_t size) {
     if (count == 0 || has_failed(copier)) return NULL;
     if (!items) return refuse(copier, SCN_MISUSE, "a pointer is NULL but its count is not 0");
-    size_t total;
-    void *copy = __builtin_mul_overflow(count, size, &total)
+    uint64_t total;
+    void *copy = sdb_multiply_overflows(count, size, &total)
                      ? NULL
                      : sdb_arena_copy(copier->arena, items, total);
     return copy ? copy : refuse(copier, SCN_NO_MEMORY, "out of memory");

@@ -1,11 +1,9 @@
 /* The queue and its thread. The monitor guards only the lists and counts, and is never held across
  * I/O, so submitting cannot wait for the disk. */
-#include "db/txn.h"
+#include "db/core/txn.h"
 #include "query/batch/replay.h"
 #include "scenedb/save.h"
 #include "storage/platform/platform.h"
-
-#include <stdlib.h>
 
 enum { DEFAULT_QUEUE_LIMIT = 8 };
 
@@ -33,7 +31,7 @@ struct scn_committer {
 
 static void job_free(job *j) {
     if (j) sdb_recording_free(&j->recording);
-    free(j);
+    sdb_free(j);
 }
 
 /* ---- The thread ---- */
@@ -113,7 +111,7 @@ static scn_status enter(const scn_committer *c, scn_error *error) {
 static void committer_free(scn_committer *c) {
     job_free(c->spare);
     if (c->monitor) sdb_monitor_destroy(c->monitor);
-    free(c);
+    sdb_free(c);
 }
 
 scn_status scn_committer_open(scn_db *db, const scn_committer_options *options,
@@ -127,7 +125,7 @@ scn_status scn_committer_open(scn_db *db, const scn_committer_options *options,
     if (scn_db_is_read_only(db))
         return sdb_fail(error, SCN_READ_ONLY, "%s is open read-only", scn_db_path(db));
 
-    scn_committer *c = malloc(sizeof *c);
+    scn_committer *c = sdb_malloc(sizeof *c);
     if (!c) return sdb_no_memory(error);
     *c = (scn_committer){sdb_db_retain(db), sdb_process_generation(), chosen,
                          .monitor = sdb_monitor_create()};
@@ -170,7 +168,7 @@ static scn_status enqueue(scn_committer *c, scn_batch *batch, scn_submit_options
     options.save_path = sdb_copy_text(&copier, options.save_path);
     options.origin = sdb_copy_text(&copier, options.origin);
     options.label = sdb_copy_text(&copier, options.label);
-    if (!c->spare) c->spare = calloc(1, sizeof *c->spare);
+    if (!c->spare) c->spare = sdb_calloc(1, sizeof *c->spare);
     if (!c->spare || copy_error.status != SCN_OK) return sdb_no_memory(error);
 
     job *j = c->spare;

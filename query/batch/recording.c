@@ -1,10 +1,8 @@
 #include "query/batch/recording.h"
 
-#include "db/component.h"
+#include "db/components/component.h"
 #include "query/batch/arguments.h"
 #include "storage/platform/platform.h"
-
-#include <stdlib.h>
 
 const char *sdb_operation_name(sdb_operation_kind kind) {
 #define OPERATION_NAME(kind, function) #function,
@@ -45,7 +43,7 @@ scn_status scn_batch_create(const scn_batch_options *options, scn_batch **out_ba
     *out_batch = NULL;
     scn_batch_options chosen;
     SDB_TRY(sdb_options_read(options, &chosen, sizeof chosen, error));
-    scn_batch *batch = calloc(1, sizeof *batch);
+    scn_batch *batch = sdb_calloc(1, sizeof *batch);
     if (!batch) return sdb_no_memory(error);
     batch->recording.skip_missing = chosen.skip_missing;
     batch->recording.first_placeholder = placeholders_numbered(sdb_random());
@@ -56,7 +54,7 @@ scn_status scn_batch_create(const scn_batch_options *options, scn_batch **out_ba
 
 void scn_batch_destroy(scn_batch *batch) {
     if (batch) sdb_recording_free(&batch->recording);
-    free(batch);
+    sdb_free(batch);
 }
 
 void scn_batch_clear(scn_batch *batch) {

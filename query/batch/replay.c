@@ -1,8 +1,8 @@
 #include "query/batch/replay.h"
 
-#include "db/component.h"
-#include "db/hierarchy.h"
-#include "query/match.h"
+#include "db/components/component.h"
+#include "db/entities/hierarchy.h"
+#include "query/engine/match.h"
 #include "scenedb/group.h"
 
 #include <string.h>

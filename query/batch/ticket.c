@@ -3,7 +3,6 @@
 #include "storage/platform/platform.h"
 
 #include <stdatomic.h>
-#include <stdlib.h>
 #include <string.h>
 
 typedef struct listener {
@@ -21,10 +20,10 @@ struct scn_ticket {
 };
 
 scn_ticket *sdb_ticket_create(void) {
-    scn_ticket *ticket = calloc(1, sizeof *ticket);
+    scn_ticket *ticket = sdb_calloc(1, sizeof *ticket);
     if (ticket) ticket->monitor = sdb_monitor_create();
     if (!ticket || !ticket->monitor) {
-        free(ticket);
+        sdb_free(ticket);
         return NULL;
     }
     atomic_init(&ticket->references, 1);
@@ -114,5 +113,5 @@ void scn_ticket_close(scn_ticket *ticket) {
     if (enter(ticket, NULL) != SCN_OK || atomic_fetch_sub(&ticket->references, 1) > 1) return;
     sdb_ids_free(&ticket->outcome.placeholders.ids);
     sdb_monitor_destroy(ticket->monitor);
-    free(ticket);
+    sdb_free(ticket);
 }

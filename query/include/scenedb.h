@@ -2,6 +2,7 @@
 #ifndef SCENEDB_H
 #define SCENEDB_H
 
+#include "scenedb/allocator.h"
 #include "scenedb/base.h"
 #include "scenedb/batch.h"
 #include "scenedb/change.h"

@@ -2,12 +2,10 @@
  * under those topics as candidates, and tests only them. */
 #include "scenedb/live.h"
 
+#include "db/entities/hierarchy.h"
 #include "db/follow/history.h"
-#include "db/hierarchy.h"
-#include "query/match.h"
+#include "query/engine/match.h"
 #include "storage/platform/platform.h"
-
-#include <stdlib.h>
 
 struct scn_live {
     sdb_follower follower; /* its place is that of `matches` */
@@ -248,7 +246,7 @@ scn_status scn_live_open(scn_db *db, const char *selector, const scn_live_option
     SDB_TRY(sdb_db_enter(db, error));
     scn_live_options chosen;
     SDB_TRY(sdb_options_read(options, &chosen, sizeof chosen, error));
-    scn_live *live = calloc(1, sizeof *live);
+    scn_live *live = sdb_calloc(1, sizeof *live);
     if (!live) return sdb_no_memory(error);
     scn_status status = start(live, db, selector, &chosen, error);
     if (status == SCN_OK) {
@@ -265,7 +263,7 @@ void scn_live_close(scn_live *live) {
     sdb_idset_free(&live->matches);
     scn_query_destroy(live->selector);
     sdb_follower_end(&live->follower);
-    free(live);
+    sdb_free(live);
 }
 
 scn_status scn_live_wait(scn_live *live, int32_t timeout_ms, scn_error *error) {

@@ -1,11 +1,10 @@
 /* The table of each component type. */
 #include "query/sql/tables.h"
 
-#include "db/component.h"
+#include "db/components/component.h"
 #include "query/sql/filling.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { MOST_COLUMNS = 2000 }; /* SQLite's default limit, which other tools have too */
@@ -125,14 +124,14 @@ static void fill(sdb_sql *sql, scn_txn *txn, table *of, const sdb_idset *stale) 
     for (size_t i = 0; i < of->type->field_count; i++)
         filling.into.bulky |= of->type->fields[i].count != 0;
     filling.into.appends = !stale;
-    of->row = malloc(of->width * sizeof *of->row);
+    of->row = sdb_malloc(of->width * sizeof *of->row);
     if (!of->row)
         sdb_sql_no_memory(sql);
     else if (stale)
         sdb_fill_again(&filling, stale);
     else
         sdb_fill_all(&filling);
-    free(of->row);
+    sdb_free(of->row);
 }
 
 void sdb_component_table_build(sdb_sql *sql, scn_txn *txn, const sdb_type *type) {

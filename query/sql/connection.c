@@ -3,8 +3,6 @@
 #include "storage/platform/platform.h"
 #include "storage/support/progress.h"
 
-#include <stdlib.h>
-
 #if SQLITE_VERSION_NUMBER < 3032000
 #error "the mirror needs SQLite 3.32 or newer"
 #endif
@@ -59,7 +57,7 @@ void sdb_sql_open(sdb_sql *sql, const char *path, bool writable) {
     int flags = (writable ? SQLITE_OPEN_READWRITE : SQLITE_OPEN_READONLY) | SQLITE_OPEN_NOMUTEX |
                 SQLITE_OPEN_PRIVATECACHE;
     int code = sqlite3_open_v2(absolute, &sql->db, flags, NULL);
-    free(absolute);
+    sdb_free(absolute);
     if (!sdb_sql_check(sql, code)) return;
     sqlite3_db_config(sql->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
     sqlite3_db_config(sql->db, SQLITE_DBCONFIG_DQS_DML, 0, NULL);

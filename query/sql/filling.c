@@ -1,6 +1,6 @@
 #include "query/sql/filling.h"
 
-#include "storage/bitmap.h"
+#include "storage/structures/bitmap.h"
 
 static bool advance(const sdb_filling *filling, const sdb_chunk *chunk) {
     sdb_sql *sql = filling->into.sql;

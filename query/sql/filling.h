@@ -2,7 +2,7 @@
 #ifndef SDB_SQL_FILLING_H
 #define SDB_SQL_FILLING_H
 
-#include "db/txn.h"
+#include "db/core/txn.h"
 #include "query/sql/inserter.h"
 #include "storage/support/idset.h"
 

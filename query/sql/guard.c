@@ -3,7 +3,6 @@
 #include "query/sql/tables.h"
 #include "storage/support/text.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 static const char GUARD_SUFFIX[] = "-guard";
@@ -12,7 +11,7 @@ static scn_status remove_beside(const char *path, const char *suffix, scn_error 
     char *beside = sdb_path_with_suffix(path, suffix);
     if (!beside) return sdb_no_memory(error);
     scn_status status = sdb_path_remove(beside, error);
-    free(beside);
+    sdb_free(beside);
     return status;
 }
 
@@ -29,7 +28,7 @@ static scn_status stamp_of(const char *mirror, sdb_seal seal, uint64_t *out_stam
     if (!log) return sdb_no_memory(error);
     const uint64_t facts[] = {SDB_MIRROR_LAYOUT, sdb_path_stamp(mirror), sdb_path_stamp(log),
                               seal.revision, seal.token};
-    free(log);
+    sdb_free(log);
     *out_stamp = sdb_hash(facts, sizeof facts);
     return SCN_OK;
 }
@@ -52,7 +51,7 @@ scn_status sdb_guard_take(const char *mirror, int32_t timeout_ms, sdb_guard *out
     char *path = sdb_path_with_suffix(mirror, GUARD_SUFFIX);
     if (!path) return sdb_no_memory(error);
     scn_status status = open_guard(out_guard, path, timeout_ms, error);
-    free(path);
+    sdb_free(path);
     if (status != SCN_OK) sdb_guard_release(out_guard);
     return status;
 }
@@ -84,7 +83,7 @@ void sdb_guard_break_seal(const char *mirror) {
     if (path && sdb_handle_open(path, SDB_ACCESS_WRITE, &file, NULL) == SCN_OK)
         sdb_handle_write(file, 0, (sdb_bytes){&(sdb_seal){0}, sizeof(sdb_seal)}, NULL);
     sdb_handle_close(file);
-    free(path);
+    sdb_free(path);
 }
 
 /* A file that is not SQLite's at all is a damaged mirror only if there has been a mirror here. */

@@ -2,7 +2,6 @@
 
 #include "query/sql/values.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum { WAITING_VALUES = 2048 }; /* no fewer than the columns of a table */
@@ -31,7 +30,7 @@ static int connect_table(sqlite3 *db, void *context, int count, const char *cons
     int code = text.failed ? SQLITE_NOMEM : sqlite3_declare_vtab(db, text.data);
     sdb_buffer_free(&text);
     if (code != SQLITE_OK) return code;
-    waiting_table *table = calloc(1, sizeof *table);
+    waiting_table *table = sdb_calloc(1, sizeof *table);
     if (!table) return SQLITE_NOMEM;
     table->inserter = inserter;
     *out_table = &table->base;
@@ -39,7 +38,7 @@ static int connect_table(sqlite3 *db, void *context, int count, const char *cons
 }
 
 static int disconnect_table(sqlite3_vtab *table) {
-    free(table);
+    sdb_free(table);
     return SQLITE_OK;
 }
 
@@ -50,13 +49,13 @@ static int plan_scan(sqlite3_vtab *table, sqlite3_index_info *plan) {
 
 static int open_cursor(sqlite3_vtab *table, sqlite3_vtab_cursor **out_cursor) {
     (void)table;
-    waiting_cursor *cursor = calloc(1, sizeof *cursor);
+    waiting_cursor *cursor = sdb_calloc(1, sizeof *cursor);
     *out_cursor = (sqlite3_vtab_cursor *)cursor;
     return cursor ? SQLITE_OK : SQLITE_NOMEM;
 }
 
 static int close_cursor(sqlite3_vtab_cursor *cursor) {
-    free(cursor);
+    sdb_free(cursor);
     return SQLITE_OK;
 }
 
@@ -112,7 +111,7 @@ static bool start(sdb_inserter *inserter) {
     /* OR FAIL spares SQLite a statement journal; a failure ends the whole transaction anyway. */
     inserter->insert =
         sdb_sql_prepare(sql, "INSERT OR FAIL INTO \"%w\" SELECT * FROM waiting", inserter->table);
-    inserter->waiting = malloc(WAITING_VALUES * sizeof(scn_value));
+    inserter->waiting = sdb_malloc(WAITING_VALUES * sizeof(scn_value));
     if (!inserter->waiting) sdb_sql_no_memory(sql);
     return inserter->waiting != NULL;
 }
@@ -138,6 +137,6 @@ void sdb_inserter_add(sdb_inserter *inserter, const scn_value *row) {
 void sdb_inserter_finish(sdb_inserter *inserter) {
     flush(inserter);
     sqlite3_finalize(inserter->insert);
-    free(inserter->waiting);
+    sdb_free(inserter->waiting);
     sdb_arena_free(&inserter->arena);
 }

@@ -12,7 +12,6 @@
 #include "storage/support/text.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { WAIT_BETWEEN_REPORTS_MS = 50, MOST_NAME_BYTES = 64 };
@@ -45,11 +44,11 @@ static scn_status resolve(const char *path, char **out_path, scn_error *error) {
     sdb_buffer_printf(&text, "%.*s.", (int)(name - path), path);
     SDB_TRY(take_text(&text, &folder, error));
     scn_status status = sdb_path_resolve(folder, &resolved, error);
-    free(folder);
+    sdb_free(folder);
     if (status != SCN_OK) return status;
     text = (sdb_buffer){0};
     sdb_buffer_printf(&text, "%s/%s", resolved, name);
-    free(resolved);
+    sdb_free(resolved);
     return take_text(&text, out_path, error);
 }
 
@@ -187,9 +186,9 @@ scn_status scn_mirror_open(scn_db *db, const scn_mirror_options *options, scn_mi
     SDB_TRY(sdb_db_enter(db, error));
     SDB_TRY(sdb_options_read(options, &chosen, sizeof chosen, error));
     if (chosen.path) SDB_TRY(resolve(chosen.path, &path, error));
-    scn_mirror *mirror = malloc(sizeof *mirror);
+    scn_mirror *mirror = sdb_malloc(sizeof *mirror);
     if (!mirror) {
-        free(path);
+        sdb_free(path);
         return sdb_no_memory(error);
     }
     *mirror = (scn_mirror){sdb_db_retain(db), .path = path};
@@ -200,9 +199,9 @@ scn_status scn_mirror_open(scn_db *db, const scn_mirror_options *options, scn_mi
 void scn_mirror_close(scn_mirror *mirror) {
     if (!mirror) return;
     sdb_db_release(mirror->db);
-    free(mirror->path);
-    free(mirror->cache_folder);
-    free(mirror);
+    sdb_free(mirror->path);
+    sdb_free(mirror->cache_folder);
+    sdb_free(mirror);
 }
 
 void scn_mirror_set_progress(scn_mirror *mirror, const scn_progress *progress) {

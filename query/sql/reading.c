@@ -1,11 +1,10 @@
 #include "query/sql/reading.h"
 
-#include "query/rows.h"
 #include "query/sql/guard.h"
 #include "query/sql/values.h"
+#include "query/values/rows.h"
 #include "storage/support/text.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 struct sdb_reading {
@@ -53,7 +52,7 @@ static void round_to_f32(sqlite3_context *call, int count, sqlite3_value **argum
 
 sdb_reading *sdb_reading_begin(const char *mirror, const scn_progress *progress) {
     size_t path_size = strlen(mirror) + 1;
-    sdb_reading *reading = calloc(1, sizeof *reading + path_size);
+    sdb_reading *reading = sdb_calloc(1, sizeof *reading + path_size);
     if (!reading) return NULL;
     memcpy(reading->mirror, mirror, path_size);
     reading->process = sdb_process_generation();
@@ -78,7 +77,7 @@ static void end_reading(void *context) {
         sqlite3_finalize(reading->statement);
         sdb_sql_close(&reading->sql, NULL);
     }
-    free(reading);
+    sdb_free(reading);
 }
 
 /* ---- Errors ---- */
@@ -273,7 +272,7 @@ static scn_status next_row(void *context, scn_value *values, scn_error *error) {
 
 static scn_status make_rows(sdb_reading *reading, scn_rows **out_rows, scn_error *error) {
     size_t count = (size_t)sqlite3_column_count(reading->statement), named = 0;
-    const char **names = calloc(count + 1, sizeof *names);
+    const char **names = sdb_calloc(count + 1, sizeof *names);
     while (names && named < count &&
            (names[named] = sqlite3_column_name(reading->statement, (int)named)))
         named++;
@@ -285,7 +284,7 @@ static scn_status make_rows(sdb_reading *reading, scn_rows **out_rows, scn_error
         end_reading(reading);
         status = sdb_no_memory(error);
     }
-    free(names);
+    sdb_free(names);
     return status;
 }
 

@@ -1,9 +1,9 @@
 /* The tables that every scene has. */
 #include "query/sql/tables.h"
 
-#include "db/group.h"
-#include "db/hierarchy.h"
-#include "db/tag.h"
+#include "db/entities/group.h"
+#include "db/entities/hierarchy.h"
+#include "db/entities/tag.h"
 #include "query/sql/filling.h"
 
 #include <string.h>

@@ -3,7 +3,7 @@
 #ifndef SDB_SQL_TABLES_H
 #define SDB_SQL_TABLES_H
 
-#include "db/schema.h"
+#include "db/schema/schema.h"
 #include "query/sql/connection.h"
 
 enum {

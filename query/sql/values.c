@@ -5,7 +5,6 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <stdlib.h>
 
 /* SQLite takes a NULL pointer for a null. */
 static const void *data_of(const scn_value *value) { return value->size ? value->data : ""; }
@@ -83,7 +82,8 @@ int sdb_sql_bind(sqlite3_stmt *statement, int parameter, const scn_value *value)
                                    SQLITE_TRANSIENT);
     case SCN_KIND_LIST:
         if (!json_of(value, &json)) return SQLITE_NOMEM;
-        return sqlite3_bind_text64(statement, parameter, json.data, json.size, free, SQLITE_UTF8);
+        return sqlite3_bind_text64(statement, parameter, json.data, json.size, sdb_free,
+                                   SQLITE_UTF8);
     default: return sqlite3_bind_null(statement, parameter);
     }
 }
@@ -91,7 +91,7 @@ int sdb_sql_bind(sqlite3_stmt *statement, int parameter, const scn_value *value)
 static int result_json(sqlite3_context *result, const scn_value *list) {
     sdb_buffer json;
     if (!json_of(list, &json)) return SQLITE_NOMEM;
-    sqlite3_result_text64(result, json.data, json.size, free, SQLITE_UTF8);
+    sqlite3_result_text64(result, json.data, json.size, sdb_free, SQLITE_UTF8);
     return SQLITE_OK;
 }
 

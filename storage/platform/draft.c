@@ -38,7 +38,7 @@ static scn_status create_numbered(sdb_draft *draft, unsigned number, scn_error *
     remove_if_forgotten(path);
     scn_status status = sdb_handle_open(path, SDB_ACCESS_CREATE, &draft->handle, error);
     if (status != SCN_NO_MEMORY) name_target(draft, status, error);
-    free(path);
+    sdb_free(path);
     if (status != SCN_OK || claim(draft->handle)) return status;
     sdb_handle_close(draft->handle);
     draft->handle = NULL;
@@ -52,7 +52,7 @@ static scn_status open_target(const sdb_draft *draft, sdb_handle **out_target, s
 }
 
 static scn_status require_unused(const sdb_handle *target, scn_error *error) {
-    if (!sdb_handle_others_lock(target, (sdb_range){0, SDB_USE_LOCKS_END})) return SCN_OK;
+    if (!sdb_handle_others_lock(target, (sdb_byte_range){0, SDB_USE_LOCKS_END})) return SCN_OK;
     return sdb_fail(error, SCN_BUSY, "cannot replace %s: someone has it open", target->path);
 }
 
@@ -65,7 +65,7 @@ static scn_status start(sdb_draft *draft, const char *target, scn_error *error) 
     if (exists && !draft->replace) return target_exists(target, error);
     /* A link keeps leading to the file. */
     if (exists) SDB_TRY(sdb_path_resolve(target, &draft->target, error));
-    if (!exists) draft->target = strdup(target);
+    if (!exists) draft->target = sdb_strdup(target);
     if (!draft->target || !(draft->folder = sdb_path_folder(draft->target)))
         return sdb_no_memory(error);
 
@@ -84,7 +84,7 @@ static scn_status start(sdb_draft *draft, const char *target, scn_error *error) 
 scn_status sdb_draft_open(const char *target, bool replace, sdb_draft **out_draft,
                           scn_error *error) {
     *out_draft = NULL;
-    sdb_draft *draft = calloc(1, sizeof *draft);
+    sdb_draft *draft = sdb_calloc(1, sizeof *draft);
     if (!draft) return sdb_no_memory(error);
     draft->replace = replace;
     scn_status status = start(draft, target, error);
@@ -154,9 +154,9 @@ void sdb_draft_abandon(sdb_draft *draft) {
     if (handle && handle->descriptor >= 0 && sdb_handle_is_at(handle, handle->path))
         unlink(handle->path);
     sdb_handle_close(draft->handle);
-    free(draft->target);
-    free(draft->folder);
-    free(draft);
+    sdb_free(draft->target);
+    sdb_free(draft->folder);
+    sdb_free(draft);
 }
 
 struct sdb_writer {
@@ -169,13 +169,13 @@ struct sdb_writer {
 
 scn_status sdb_writer_open(const char *path, sdb_writer **out_writer, scn_error *error) {
     *out_writer = NULL;
-    sdb_writer *writer = calloc(1, sizeof *writer);
+    sdb_writer *writer = sdb_calloc(1, sizeof *writer);
     if (!writer) return sdb_no_memory(error);
     scn_status status = sdb_draft_open(path, true, &writer->draft, error);
     if (status == SCN_OK)
         *out_writer = writer;
     else
-        free(writer);
+        sdb_free(writer);
     return status;
 }
 
@@ -216,5 +216,5 @@ scn_status sdb_writer_commit(sdb_writer *writer, scn_error *error) {
 void sdb_writer_abandon(sdb_writer *writer) {
     if (!writer) return;
     sdb_draft_abandon(writer->draft);
-    free(writer);
+    sdb_free(writer);
 }

@@ -25,12 +25,12 @@ scn_status sdb_handle_open(const char *path, sdb_access access, sdb_handle **out
     };
     *out_handle = NULL;
     size_t path_size = strlen(path) + 1;
-    sdb_handle *handle = calloc(1, sizeof *handle + path_size);
+    sdb_handle *handle = sdb_calloc(1, sizeof *handle + path_size);
     if (!handle) return sdb_no_memory(error);
     memcpy(handle->path, path, path_size);
     if (!sdb_handle_open_listed(handle, flags[access])) {
         int code = errno;
-        free(handle);
+        sdb_free(handle);
         return sdb_system_fail(error, code, access == SDB_ACCESS_CREATE ? "create" : "open", path);
     }
     scn_status status = require_regular(handle, error);
@@ -45,11 +45,11 @@ void sdb_handle_close(sdb_handle *handle) {
     if (!handle) return;
     if (handle->descriptor >= 0) {
         /* Closing is not enough while a child that is just starting still has the descriptor. */
-        if (handle->locked) sdb_handle_lock(handle, (sdb_range){0, INT64_MAX}, SDB_UNLOCKED);
+        if (handle->locked) sdb_handle_lock(handle, (sdb_byte_range){0, INT64_MAX}, SDB_UNLOCKED);
         if (handle->map) munmap(handle->map, handle->map_size);
     }
     sdb_handle_close_listed(handle);
-    free(handle);
+    sdb_free(handle);
 }
 
 const char *sdb_handle_path(const sdb_handle *handle) { return handle->path; }
@@ -80,7 +80,7 @@ bool sdb_handle_is_at(const sdb_handle *handle, const char *path) {
            sdb_identity_equal(there, sdb_handle_identity(handle));
 }
 
-bool sdb_handle_vouch_for(const sdb_handle *handle, int descriptor) {
+bool sdb_handle_matches_descriptor(const sdb_handle *handle, int descriptor) {
     struct stat info;
     return fcntl(descriptor, F_SETFD, FD_CLOEXEC) == 0 && fstat(descriptor, &info) == 0 &&
            sdb_identity_equal(identity_of(&info), sdb_handle_identity(handle));
@@ -173,7 +173,7 @@ scn_status sdb_handle_map(sdb_handle *handle, size_t size, void **out_memory, sc
     return SCN_OK;
 }
 
-static struct flock describe_lock(sdb_range range, sdb_lock_kind kind) {
+static struct flock describe_lock(sdb_byte_range range, sdb_lock_kind kind) {
     static const short types[] = {
         [SDB_UNLOCKED] = F_UNLCK, [SDB_SHARED] = F_RDLCK, [SDB_EXCLUSIVE] = F_WRLCK};
     return (struct flock){.l_type = types[kind],
@@ -182,19 +182,19 @@ static struct flock describe_lock(sdb_range range, sdb_lock_kind kind) {
                           .l_len = (off_t)range.size};
 }
 
-bool sdb_handle_lock(sdb_handle *handle, sdb_range range, sdb_lock_kind kind) {
+bool sdb_handle_lock(sdb_handle *handle, sdb_byte_range range, sdb_lock_kind kind) {
     struct flock lock = describe_lock(range, kind);
     if (!handle->locked) handle->locked = true;
     return fcntl(handle->descriptor, F_OFD_SETLK, &lock) == 0;
 }
 
-bool sdb_handle_others_lock(const sdb_handle *handle, sdb_range range) {
+bool sdb_handle_others_lock(const sdb_handle *handle, sdb_byte_range range) {
     struct flock lock = describe_lock(range, SDB_EXCLUSIVE);
     return range.size > 0 && fcntl(handle->descriptor, F_OFD_GETLK, &lock) == 0 &&
            lock.l_type != F_UNLCK;
 }
 
-bool sdb_handle_adopt_lock(sdb_handle *handle, sdb_range range, sdb_lock_kind kind) {
+bool sdb_handle_adopt_lock(sdb_handle *handle, sdb_byte_range range, sdb_lock_kind kind) {
     struct flock unlock = describe_lock(range, SDB_UNLOCKED);
     if (kind == SDB_EXCLUSIVE) fcntl(handle->descriptor, F_SETLK, &unlock);
     return sdb_handle_lock(handle, range, kind);

@@ -45,7 +45,7 @@ bool sdb_handle_has_other_names(const sdb_handle *handle);
 bool sdb_handle_is_at(const sdb_handle *handle, const char *path);
 
 /* Makes a library's own descriptor close on exec. False if it is not of the handle's file. */
-bool sdb_handle_vouch_for(const sdb_handle *handle, int descriptor);
+bool sdb_handle_matches_descriptor(const sdb_handle *handle, int descriptor);
 
 /* Reads fewer than `size` bytes only at the end of the file. */
 scn_status sdb_handle_read(const sdb_handle *handle, uint64_t offset, void *out, size_t size,
@@ -76,20 +76,20 @@ scn_status sdb_handle_map(sdb_handle *handle, size_t size, void **out_memory, sc
 /* ---- Locks on ranges of bytes. They are advisory, may lie past the end of the file, belong to the
  * handle rather than to a thread, and go when it closes or its process dies. ---- */
 
-typedef struct sdb_range {
+typedef struct sdb_byte_range {
     uint64_t start;
     uint64_t size;
-} sdb_range;
+} sdb_byte_range;
 
 typedef enum sdb_lock_kind { SDB_UNLOCKED, SDB_SHARED, SDB_EXCLUSIVE } sdb_lock_kind;
 
 /* Never waits: false if another handle is in the way. SDB_EXCLUSIVE needs write access. */
-bool sdb_handle_lock(sdb_handle *handle, sdb_range range, sdb_lock_kind kind);
-bool sdb_handle_others_lock(const sdb_handle *handle, sdb_range range);
+bool sdb_handle_lock(sdb_handle *handle, sdb_byte_range range, sdb_lock_kind kind);
+bool sdb_handle_others_lock(const sdb_handle *handle, sdb_byte_range range);
 
 /* Takes over a lock that belongs to the whole process, which would lose it on closing any of its
  * descriptors of the file. An exclusive lock is let go for a moment. */
-bool sdb_handle_adopt_lock(sdb_handle *handle, sdb_range range, sdb_lock_kind kind);
+bool sdb_handle_adopt_lock(sdb_handle *handle, sdb_byte_range range, sdb_lock_kind kind);
 
 /* A lock on any byte below this one means that the file is in use and must not be replaced. */
 #define SDB_USE_LOCKS_END (UINT64_C(1) << 62)

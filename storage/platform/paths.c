@@ -4,6 +4,7 @@
 #include "storage/support/text.h"
 
 #include <dirent.h>
+#include <limits.h>
 #include <locale.h>
 
 static scn_status status_of(int code) {
@@ -34,8 +35,11 @@ scn_status sdb_system_fail(scn_error *error, int code, const char *action, const
 }
 
 scn_status sdb_path_resolve(const char *path, char **out_path, scn_error *error) {
-    *out_path = realpath(path, NULL);
-    return *out_path ? SCN_OK : sdb_system_fail(error, errno, "open", path);
+    char resolved[PATH_MAX];
+    *out_path = NULL;
+    if (!realpath(path, resolved)) return sdb_system_fail(error, errno, "open", path);
+    *out_path = sdb_strdup(resolved);
+    return *out_path ? SCN_OK : sdb_no_memory(error);
 }
 
 bool sdb_path_exists(const char *path) { return access(path, F_OK) == 0; }
@@ -50,14 +54,14 @@ uint64_t sdb_path_stamp(const char *path) {
 
 char *sdb_path_with_suffix(const char *path, const char *suffix) {
     size_t size = strlen(path) + strlen(suffix) + 1;
-    char *joined = malloc(size);
+    char *joined = sdb_malloc(size);
     if (joined) stpcpy(stpcpy(joined, path), suffix);
     return joined;
 }
 
 char *sdb_path_folder(const char *path) {
     const char *slash = strrchr(path, '/');
-    return slash ? strndup(path, slash == path ? 1 : (size_t)(slash - path)) : strdup(".");
+    return slash ? sdb_strndup(path, slash == path ? 1 : (size_t)(slash - path)) : sdb_strdup(".");
 }
 
 scn_status sdb_path_remove(const char *path, scn_error *error) {
@@ -75,7 +79,7 @@ scn_status sdb_folder_make(const char *path, scn_error *error) {
             status = sdb_system_fail(error, errno, "create", partial);
         *slash = '/';
     }
-    free(partial);
+    sdb_free(partial);
     return status;
 }
 
@@ -108,7 +112,7 @@ static scn_status make_own_folder(const char *base, const char *name, char **out
     if (status == SCN_OK)
         *out_path = path;
     else
-        free(path);
+        sdb_free(path);
     return status;
 }
 
@@ -139,7 +143,7 @@ scn_status sdb_scratch_folder_create(char **out_path, scn_error *error) {
         return SCN_OK;
     }
     scn_status status = sdb_system_fail(error, errno, "make a folder in", base);
-    free(path);
+    sdb_free(path);
     return status;
 }
 

@@ -20,8 +20,8 @@
 #include <unistd.h>
 
 /* Above SDB_USE_LOCKS_END, so that neither counts as use. */
-#define SDB_GATE_LOCK ((sdb_range){SDB_USE_LOCKS_END, 1})
-#define SDB_OWNER_LOCK ((sdb_range){SDB_USE_LOCKS_END + 1, 1})
+#define SDB_GATE_LOCK ((sdb_byte_range){SDB_USE_LOCKS_END, 1})
+#define SDB_OWNER_LOCK ((sdb_byte_range){SDB_USE_LOCKS_END + 1, 1})
 
 struct sdb_handle {
     int descriptor; /* -1 in a forked child */

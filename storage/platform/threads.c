@@ -36,7 +36,7 @@ static void *run_thread(void *argument) {
 
 scn_status sdb_thread_start(void (*run)(void *context), void *context, sdb_thread **out_thread,
                             scn_error *error) {
-    sdb_thread *thread = malloc(sizeof *thread);
+    sdb_thread *thread = sdb_malloc(sizeof *thread);
     if (!thread) return sdb_no_memory(error);
     *thread = (sdb_thread){.run = run, .context = context};
     sigset_t blocked, before;
@@ -48,7 +48,7 @@ scn_status sdb_thread_start(void (*run)(void *context), void *context, sdb_threa
     int code = pthread_create(&thread->thread, NULL, run_thread, thread);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     if (code != 0) {
-        free(thread);
+        sdb_free(thread);
         return sdb_system_fail(error, code == EAGAIN ? ENOMEM : code, "start", "a thread");
     }
     *out_thread = thread;
@@ -58,7 +58,7 @@ scn_status sdb_thread_start(void (*run)(void *context), void *context, sdb_threa
 void sdb_thread_join(sdb_thread *thread) {
     if (!thread) return;
     pthread_join(thread->thread, NULL);
-    free(thread);
+    sdb_free(thread);
 }
 
 struct sdb_monitor {
@@ -68,7 +68,7 @@ struct sdb_monitor {
 };
 
 sdb_monitor *sdb_monitor_create(void) {
-    sdb_monitor *monitor = malloc(sizeof *monitor);
+    sdb_monitor *monitor = sdb_malloc(sizeof *monitor);
     if (!monitor) return NULL;
     pthread_condattr_t attributes;
     pthread_condattr_init(&attributes);
@@ -86,7 +86,7 @@ void sdb_monitor_destroy(sdb_monitor *monitor) {
         pthread_cond_destroy(&monitor->condition);
         pthread_mutex_destroy(&monitor->mutex);
     }
-    free(monitor);
+    sdb_free(monitor);
 }
 
 void sdb_monitor_enter(sdb_monitor *monitor) { pthread_mutex_lock(&monitor->mutex); }
@@ -118,11 +118,11 @@ struct sdb_flag {
 };
 
 scn_status sdb_flag_create(sdb_flag **out_flag, scn_error *error) {
-    sdb_flag *flag = calloc(1, sizeof *flag);
+    sdb_flag *flag = sdb_calloc(1, sizeof *flag);
     if (!flag) return sdb_no_memory(error);
     if (pipe2(flag->ends, O_CLOEXEC | O_NONBLOCK) != 0) {
         scn_status status = sdb_system_fail(error, errno, "make", "a pipe");
-        free(flag);
+        sdb_free(flag);
         return status;
     }
     *out_flag = flag;
@@ -133,7 +133,7 @@ void sdb_flag_destroy(sdb_flag *flag) {
     if (!flag) return;
     close(flag->ends[0]);
     close(flag->ends[1]);
-    free(flag);
+    sdb_free(flag);
 }
 
 int sdb_flag_descriptor(const sdb_flag *flag) { return flag->ends[0]; }

@@ -1,7 +1,8 @@
 #include "storage/support/arena.h"
 
+#include "storage/support/memory.h"
+
 #include <stdint.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { FIRST_BLOCK = 2048, LARGEST_BLOCK = 1 << 20, ALIGNMENT = _Alignof(max_align_t) };
@@ -19,7 +20,7 @@ static void *take(sdb_arena *arena, size_t size) {
         size_t room = arena->newest ? 2 * arena->newest->size : FIRST_BLOCK;
         if (room > LARGEST_BLOCK) room = LARGEST_BLOCK;
         if (room < size) room = size;
-        block *fresh = malloc(sizeof *fresh + room);
+        block *fresh = sdb_malloc(sizeof *fresh + room);
         if (!fresh) return NULL;
         fresh->older = arena->newest;
         fresh->size = room;
@@ -50,7 +51,7 @@ char *sdb_arena_copy_text(sdb_arena *arena, const char *text) {
 static void free_blocks(block *newest) {
     while (newest) {
         block *older = newest->older;
-        free(newest);
+        sdb_free(newest);
         newest = older;
     }
 }

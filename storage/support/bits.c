@@ -34,7 +34,7 @@ static bool is_full(const sdb_chunk *chunk) {
 static size_t list_by_table(const uint64_t words[GROUP_WORDS], uint8_t out[GROUP_IDS]) {
     const uint8_t *bytes = (const uint8_t *)words;
     size_t count = 0;
-#pragma GCC unroll 8
+    SDB_UNROLL(8)
     for (size_t at = 0; at < GROUP_IDS / 8; at++) {
         uint8_t byte = bytes[at];
         uint64_t offsets = SET_BITS[byte] + at * 0x0808080808080808U;
@@ -87,12 +87,12 @@ void sdb_chunk_keep_nth_portably(sdb_chunk *chunk, const uint64_t *passes) {
     }
 }
 
-#if defined(__x86_64__)
+#if SDB_X86_EXTENSIONS
 #include <immintrin.h>
 
 /* Takes the four lowest bits out of each 32-bit lane, and gives their offsets plus 127 as its
  * bytes. A lone bit as a float is all exponent, and doubling moves that to the top byte. */
-__attribute__((target("avx2"))) static inline __m256i take_four_bits(__m256i *lanes) {
+SDB_TARGET("avx2") static inline __m256i take_four_bits(__m256i *lanes) {
     __m256i offsets = _mm256_setzero_si256();
     for (int taken = 0; taken < 4; taken++) {
         __m256i rest = _mm256_and_si256(*lanes, _mm256_add_epi32(*lanes, _mm256_set1_epi32(-1)));
@@ -104,8 +104,8 @@ __attribute__((target("avx2"))) static inline __m256i take_four_bits(__m256i *la
 }
 
 /* Works on all lanes at once, unless one has more than eight bits. */
-__attribute__((target("avx2"))) static inline size_t
-list_by_lanes(const uint64_t words[GROUP_WORDS], uint8_t out[GROUP_IDS]) {
+SDB_TARGET("avx2")
+static inline size_t list_by_lanes(const uint64_t words[GROUP_WORDS], uint8_t out[GROUP_IDS]) {
     enum { LANES = 8 };
     /* Unpacking swaps the middle words, so they go in swapped. */
     __m256i lanes = _mm256_permute4x64_epi64(_mm256_loadu_si256((const __m256i *)words), 0xD8);
@@ -127,8 +127,8 @@ list_by_lanes(const uint64_t words[GROUP_WORDS], uint8_t out[GROUP_IDS]) {
     return count;
 }
 
-__attribute__((target("avx2"))) static inline void widen_by_fours(const uint8_t *offsets,
-                                                                  uint64_t first, uint64_t *out) {
+SDB_TARGET("avx2")
+static inline void widen_by_fours(const uint8_t *offsets, uint64_t first, uint64_t *out) {
     for (size_t at = 0; at < WIDENED; at += 4) {
         int32_t four;
         memcpy(&four, offsets + at, sizeof four);
@@ -138,14 +138,13 @@ __attribute__((target("avx2"))) static inline void widen_by_fours(const uint8_t 
     }
 }
 
-__attribute__((target("avx2"), flatten)) static size_t ids_by_lanes(const sdb_chunk *chunk,
-                                                                    uint64_t *out) {
+SDB_TARGET_WITH_CALLEES("avx2") static size_t ids_by_lanes(const sdb_chunk *chunk, uint64_t *out) {
     return list_ids(chunk, list_by_lanes, widen_by_fours, out);
 }
 
 /* One instruction packs the positions of a word's bits; they are written sixteen at a time. */
-__attribute__((target("avx512f,avx512bw,avx512vbmi2,popcnt"))) static size_t
-ids_by_compressing(const sdb_chunk *chunk, uint64_t *out) {
+SDB_TARGET("avx512f,avx512bw,avx512vbmi2,popcnt")
+static size_t ids_by_compressing(const sdb_chunk *chunk, uint64_t *out) {
     const __m512i positions = _mm512_set_epi64(
         0x3F3E3D3C3B3A3938, 0x3736353433323130, 0x2F2E2D2C2B2A2928, 0x2726252423222120,
         0x1F1E1D1C1B1A1918, 0x1716151413121110, 0x0F0E0D0C0B0A0908, 0x0706050403020100);
@@ -171,8 +170,7 @@ ids_by_compressing(const sdb_chunk *chunk, uint64_t *out) {
     return (size_t)(next - out);
 }
 
-__attribute__((target("bmi2,popcnt"))) static void keep_by_depositing(sdb_chunk *chunk,
-                                                                      const uint64_t *passes) {
+SDB_TARGET("bmi2,popcnt") static void keep_by_depositing(sdb_chunk *chunk, const uint64_t *passes) {
     for (size_t word = 0, first = 0; word < SDB_CHUNK_WORDS; word++) {
         uint64_t bits = chunk->words[word];
         chunk->words[word] = _pdep_u64(bits_from(passes, first), bits);
@@ -182,16 +180,16 @@ __attribute__((target("bmi2,popcnt"))) static void keep_by_depositing(sdb_chunk 
 #endif
 
 size_t sdb_chunk_ids(const sdb_chunk *chunk, uint64_t *out) {
-#if defined(__x86_64__)
-    if (__builtin_cpu_supports("avx512vbmi2")) return ids_by_compressing(chunk, out);
-    if (__builtin_cpu_supports("avx2")) return ids_by_lanes(chunk, out);
+#if SDB_X86_EXTENSIONS
+    if (sdb_processor_has("avx512vbmi2")) return ids_by_compressing(chunk, out);
+    if (sdb_processor_has("avx2")) return ids_by_lanes(chunk, out);
 #endif
     return sdb_chunk_ids_portably(chunk, out);
 }
 
 void sdb_chunk_keep_nth(sdb_chunk *chunk, const uint64_t *passes) {
-#if defined(__x86_64__)
-    if (__builtin_cpu_supports("bmi2")) {
+#if SDB_X86_EXTENSIONS
+    if (sdb_processor_has("bmi2")) {
         keep_by_depositing(chunk, passes);
         return;
     }

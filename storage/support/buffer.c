@@ -1,31 +1,15 @@
 #include "storage/support/buffer.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
-/* Returns the memory with room for `more` items after `used`, or NULL with nothing changed. */
-static void *grow(void *data, size_t *capacity, size_t used, size_t more, size_t item_size) {
-    enum { SMALLEST = 32 };
-    if (data && more <= *capacity - used) return data;
-    if (more > SIZE_MAX / 2 / item_size - used) return NULL;
-    size_t wanted = used + more > 2 * used ? used + more : 2 * used;
-    if (wanted < SMALLEST) wanted = SMALLEST;
-    void *grown = realloc(data, wanted * item_size);
-    if (grown) *capacity = wanted;
-    return grown;
-}
-
 void *sdb_buffer_extend(sdb_buffer *buffer, size_t size) {
-    uint8_t *data =
-        buffer->failed ? NULL : grow(buffer->data, &buffer->capacity, buffer->size, size, 1);
-    if (!data) {
-        buffer->failed = true;
-        return NULL;
-    }
-    buffer->data = data;
+    if (!buffer->failed && (!buffer->data || size > buffer->capacity - buffer->size))
+        buffer->data =
+            sdb_array_grow(buffer->data, 1, buffer->size, size, &buffer->capacity, &buffer->failed);
+    if (buffer->failed) return NULL;
     buffer->size += size;
-    return data + buffer->size - size;
+    return (uint8_t *)buffer->data + buffer->size - size;
 }
 
 void sdb_buffer_append(sdb_buffer *buffer, const void *data, size_t size) {
@@ -70,32 +54,6 @@ const char *sdb_buffer_text(sdb_buffer *buffer) {
 }
 
 void sdb_buffer_free(sdb_buffer *buffer) {
-    free(buffer->data);
+    sdb_free(buffer->data);
     *buffer = (sdb_buffer){0};
-}
-
-uint64_t *sdb_ids_extend(sdb_ids *ids, size_t count) {
-    uint64_t *items =
-        ids->failed ? NULL : grow(ids->items, &ids->capacity, ids->count, count, sizeof *items);
-    if (!items) {
-        ids->failed = true;
-        return NULL;
-    }
-    ids->items = items;
-    ids->count += count;
-    return items + ids->count - count;
-}
-
-static int compare_ids(const void *left, const void *right) {
-    uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
-    return (a > b) - (a < b);
-}
-
-void sdb_ids_sort(sdb_ids *ids) {
-    if (ids->count > 1) qsort(ids->items, ids->count, sizeof *ids->items, compare_ids);
-}
-
-void sdb_ids_free(sdb_ids *ids) {
-    free(ids->items);
-    *ids = (sdb_ids){0};
 }

@@ -3,16 +3,9 @@
 #define SDB_ERROR_H
 
 #include "scenedb/base.h"
+#include "storage/support/compiler.h"
 
 #include <stdarg.h>
-
-#if defined(__GNUC__)
-#define SDB_PRINTF(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
-#define SDB_VPRINTF(format_index) __attribute__((format(printf, format_index, 0)))
-#else
-#define SDB_PRINTF(format_index)
-#define SDB_VPRINTF(format_index)
-#endif
 
 #define SDB_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 

@@ -1,6 +1,7 @@
 #include "storage/support/idset.h"
 
-#include <stdlib.h>
+#include "storage/support/memory.h"
+
 #include <string.h>
 
 size_t sdb_chunk_count(const sdb_chunk *chunk) {
@@ -36,7 +37,7 @@ sdb_chunk *sdb_idset_seek(const sdb_idset *set, uint64_t number) {
 static sdb_chunk *insert_chunk(sdb_idset *set, size_t at, uint64_t number) {
     if (set->chunk_count == set->capacity) {
         size_t capacity = set->capacity ? 2 * set->capacity : 8;
-        sdb_chunk **chunks = realloc(set->chunks, capacity * sizeof(sdb_chunk *));
+        sdb_chunk **chunks = sdb_realloc(set->chunks, capacity * sizeof(sdb_chunk *));
         if (!chunks) return NULL;
         set->chunks = chunks;
         set->capacity = capacity;
@@ -159,6 +160,6 @@ uint64_t sdb_idset_next(const sdb_idset *set, uint64_t after) {
 
 void sdb_idset_free(sdb_idset *set) {
     sdb_arena_free(&set->memory);
-    free(set->chunks);
+    sdb_free(set->chunks);
     *set = (sdb_idset){0};
 }

@@ -3,6 +3,7 @@
 #define SDB_IDSET_H
 
 #include "storage/support/arena.h"
+#include "storage/support/compiler.h"
 #include "storage/support/map.h"
 
 enum { SDB_CHUNK_WORDS = 64, SDB_CHUNK_IDS = 64 * SDB_CHUNK_WORDS };
@@ -12,13 +13,6 @@ typedef struct sdb_chunk {
     uint64_t number;
     uint64_t words[SDB_CHUNK_WORDS];
 } sdb_chunk;
-
-static inline unsigned sdb_count_bits(uint64_t word) {
-    return (unsigned)__builtin_popcountll(word);
-}
-
-/* `word` must not be 0. */
-static inline unsigned sdb_lowest_bit(uint64_t word) { return (unsigned)__builtin_ctzll(word); }
 
 static inline uint64_t sdb_bit(uint64_t id) { return (uint64_t)1 << (id % 64); }
 

@@ -1,6 +1,6 @@
 #include "storage/support/map.h"
 
-#include <stdlib.h>
+#include "storage/support/memory.h"
 
 static size_t home(const sdb_map *map, uint64_t key) {
     uint64_t mixed = (key ^ key >> 32) * 0x9E3779B97F4A7C15U;
@@ -26,12 +26,12 @@ void *sdb_map_find_pointer(const sdb_map *map, uint64_t key) {
 
 static bool grow(sdb_map *map) {
     sdb_map grown = {.capacity = map->capacity ? 2 * map->capacity : 16, .count = map->count};
-    grown.slots = calloc(grown.capacity, sizeof *grown.slots);
+    grown.slots = sdb_calloc(grown.capacity, sizeof *grown.slots);
     if (!grown.slots) return false;
     for (size_t at = 0; at < map->capacity; at++) {
         if (map->slots[at].key) *probe(&grown, map->slots[at].key) = map->slots[at];
     }
-    free(map->slots);
+    sdb_free(map->slots);
     *map = grown;
     return true;
 }
@@ -60,6 +60,6 @@ void sdb_map_remove(sdb_map *map, uint64_t key) {
 }
 
 void sdb_map_free(sdb_map *map) {
-    free(map->slots);
+    sdb_free(map->slots);
     *map = (sdb_map){0};
 }

@@ -3,5 +3,3 @@ if(SCENEDB_SANITIZE MATCHES "thread|fuzzer")
   return()
 endif()
 scenedb_add_tests(${CMAKE_DL_LIBS})
-target_compile_definitions(faults_support PRIVATE WITH_FORMATS=$<BOOL:${SCENEDB_FORMATS}>
-  WITH_SQL=$<BOOL:${SCENEDB_SQL}>)

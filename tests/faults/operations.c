@@ -1,6 +1,6 @@
 #include "tests/faults/operations.h"
 
-#include "db/txn.h"
+#include "db/core/txn.h"
 #include "scenedb.h"
 #include "storage/platform/platform.h"
 #include "storage/support/text.h"

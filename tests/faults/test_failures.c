@@ -83,6 +83,7 @@ static bool fail_once(const fault *kind, const operation *what, unsigned step, u
 }
 
 static void sweep(void **state) {
+    enum { FEWEST_FAILURES = 3 }; /* with none, the faults no longer reach the library */
     const fault *kind = *state;
     uint64_t seed = setting("SCENEDB_SEED", 1), stride = trial_count(kind->quick_stride, 1);
     uint64_t failures = 0;
@@ -94,6 +95,7 @@ static void sweep(void **state) {
                 failures++;
         }
     }
+    assert_true(failures >= FEWEST_FAILURES);
     print_message("%s: %lu failures, each all or nothing\n", kind->name, failures);
 }
 

@@ -8,48 +8,48 @@ typedef struct outcome {
 } outcome;
 
 static void cut(const operation *what, bool relaxed, dishonesty disk, uint64_t images,
-                outcome *tally) {
+                outcome *totals) {
     uint64_t seed = setting("SCENEDB_SEED", 1);
     const char *image = fresh_path(".scndb");
     trial run = trial_begin(what, fresh_folder());
     run.relaxed = relaxed;
     recording *tape = record_trial(&run);
     trial_end(&run);
-    for (; images > 0; images--, tally->images++) {
+    for (; images > 0; images--, totals->images++) {
         int acknowledged = (int)cut_power(tape, disk, &seed, image);
         int done = steps_done(what, image, &run.error);
         assert_true(done <= acknowledged + 1);
         if (done == NOT_WHOLE && disk == HONEST) fail_msg("%s: %s", what->name, run.error.message);
-        tally->broken += done == NOT_WHOLE;
-        tally->lost_one += done != NOT_WHOLE && done == acknowledged - 1;
-        tally->lost_more += done != NOT_WHOLE && done < acknowledged - 1;
+        totals->broken += done == NOT_WHOLE;
+        totals->lost_one += done != NOT_WHOLE && done == acknowledged - 1;
+        totals->lost_more += done != NOT_WHOLE && done < acknowledged - 1;
     }
     recording_free(tape);
 }
 
 static outcome cut_each(const char *title, bool relaxed, dishonesty disk, uint64_t images_each) {
-    outcome tally = {0};
+    outcome totals = {0};
     for (const operation *what = NULL; (what = next_operation(what));) {
         bool applies = what->renames ? !relaxed : disk != IGNORES_FOLDER_SYNCS;
-        if (applies && !what->reads_only) cut(what, relaxed, disk, images_each, &tally);
+        if (applies && !what->reads_only) cut(what, relaxed, disk, images_each, &totals);
     }
     print_message("%s: %lu images, %lu broken, %lu lost one commit, %lu lost more\n", title,
-                  tally.images, tally.broken, tally.lost_one, tally.lost_more);
-    return tally;
+                  totals.images, totals.broken, totals.lost_one, totals.lost_more);
+    return totals;
 }
 
 /* One of the operations overwrites a slot: the slot is the old save or the new one, whole. */
 static void nothing_acknowledged_is_lost(void **state) {
     (void)state;
-    outcome tally = cut_each("durable", false, HONEST, trial_count(25, 625));
-    assert_int_equal(tally.lost_one + tally.lost_more, 0);
+    outcome totals = cut_each("durable", false, HONEST, trial_count(25, 625));
+    assert_int_equal(totals.lost_one + totals.lost_more, 0);
 }
 
 static void the_relaxed_mode_loses_at_most_the_last_commit(void **state) {
     (void)state;
-    outcome tally = cut_each("relaxed", true, HONEST, trial_count(20, 500));
-    assert_true(tally.lost_one > 0);
-    assert_int_equal(tally.lost_more, 0);
+    outcome totals = cut_each("relaxed", true, HONEST, trial_count(20, 500));
+    assert_true(totals.lost_one > 0);
+    assert_int_equal(totals.lost_more, 0);
 }
 
 static void a_disk_that_ignores_syncs_breaks_files(void **state) {
@@ -60,9 +60,9 @@ static void a_disk_that_ignores_syncs_breaks_files(void **state) {
 
 static void a_disk_that_ignores_folder_syncs_loses_saves(void **state) {
     (void)state;
-    outcome tally =
+    outcome totals =
         cut_each("folder syncs ignored", false, IGNORES_FOLDER_SYNCS, trial_count(20, 250));
-    assert_true(tally.lost_one > 0);
+    assert_true(totals.lost_one > 0);
 }
 
 int main(void) {

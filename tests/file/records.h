@@ -2,7 +2,7 @@
 #ifndef RECORDS_H
 #define RECORDS_H
 
-#include "storage/file/file.h"
+#include "storage/lmdb/file.h"
 #include "tests/support/child.h"
 #include "tests/support/folder.h"
 

@@ -1,7 +1,7 @@
 /* The ways in which a shared LMDB file loses a commit or changes under a reader. */
 #include "tests/file/records.h"
 
-#include "storage/file/sharing.h"
+#include "storage/lmdb/sharing.h"
 
 #include <signal.h>
 #include <unistd.h>

@@ -1,8 +1,8 @@
 /* Waiting for the writer lock, and for commits. */
 #include "tests/file/records.h"
 
-#include "storage/file/environment.h"
-#include "storage/file/watch.h"
+#include "storage/lmdb/environment.h"
+#include "storage/lmdb/watch.h"
 
 #include <poll.h>
 
@@ -101,7 +101,7 @@ static void child_appends(peer parent, const void *context) {
 }
 
 static peer queue_child(sdb_file *file, uint64_t digit) {
-    sdb_range later_tickets = {SDB_WRITER_QUEUE.start + sdb_monotonic_ns(), UINT64_C(1) << 50};
+    sdb_byte_range later_tickets = {SDB_WRITER_QUEUE.start + sdb_monotonic_ns(), UINT64_C(1) << 50};
     peer child = child_start(child_appends, &(digit_writer){file, digit});
     while (!sdb_handle_others_lock(file->environment->sharing.database, later_tickets))
         sdb_sleep_ns(SDB_MILLISECOND);

@@ -1,7 +1,7 @@
 /* Following a small change costs what the change costs. The measure is records read. */
 #include "space.h"
 
-#include "storage/file/file.h"
+#include "storage/lmdb/file.h"
 
 static size_t records_read;
 
@@ -34,6 +34,7 @@ static scn_txn *after(const char *statements) {
 }
 
 static void assert_was_cheap(const char *what) {
+    if (!records_read) fail_msg("%s read no record that was counted", what);
     if (records_read > FEW_RECORDS) fail_msg("%s read %zu records", what, records_read);
 }
 

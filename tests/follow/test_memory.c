@@ -2,25 +2,13 @@
  * give the right answer. */
 #include "space.h"
 
-static unsigned countdown; /* 0 lets every allocation through */
+#include "tests/support/starve.h"
+
 static bool fired;
-
-static bool denied(void) { return countdown && --countdown == 0 && (fired = true); }
-
-#define WRAP(name, parameters, arguments)                                                          \
-    void *__real_##name parameters;                                                                \
-    void *__wrap_##name parameters;                                                                \
-    void *__wrap_##name parameters { return denied() ? NULL : __real_##name arguments; }
-WRAP(malloc, (size_t size), (size))
-WRAP(calloc, (size_t count, size_t size), (count, size))
-WRAP(realloc, (void *old, size_t size), (old, size))
-WRAP(aligned_alloc, (size_t alignment, size_t size), (alignment, size))
-
-static void arm(unsigned nth) { countdown = nth, fired = false; }
 
 /* True if the call failed. */
 static bool disarm(scn_status status) {
-    countdown = 0;
+    fired = starve_disarm();
     if (status != SCN_OK) assert_status(status, fired ? SCN_NO_MEMORY : SCN_OK);
     return status != SCN_OK;
 }
@@ -39,7 +27,7 @@ static void a_subscription_gives_the_commit_later(void **state) {
     FOR_EACH_NTH() {
         scn_subscription *subscription;
         scn_commit heard;
-        arm(nth);
+        starve_arm(nth);
         scn_status status = scn_subscription_open(stage.db, &options, &subscription, NULL);
         if (status == SCN_OK) status = scn_subscription_next(subscription, 0, &heard, NULL);
         if (disarm(status) && subscription)
@@ -58,7 +46,7 @@ static void a_live_query_keeps_its_difference(void **state) {
         assert_ok(scn_live_open(stage.db, "/A//*[#x]", NULL, &live, NULL));
         commit(AFTER);
         scn_txn *txn = reading(), *again = reading();
-        arm(nth);
+        starve_arm(nth);
         if (disarm(scn_live_step(live, txn, &news))) assert_ok(scn_live_step(live, again, &news));
         assert_true(news.entered_count == 1 && news.left_count == 1 && news.changed_count == 1);
         scn_txn_abort(txn);
@@ -76,7 +64,7 @@ static void world_space_is_never_stale(void **state) {
             commit(half ? AFTER : BEFORE);
             size_t count;
             scn_txn *txn = reading();
-            arm(half ? nth : 0);
+            starve_arm(half ? nth : 0);
             scn_status status = scn_world_update(world, txn);
             if (status == SCN_OK)
                 status = scn_entity_find_near(txn, &(scn_vec3){0}, 1, NULL, 0, &count);
@@ -91,13 +79,13 @@ static void world_space_is_never_stale(void **state) {
 }
 
 /* Each hook adds its own power of ten. */
-#define TALLY(name, amount)                                                                        \
+#define COUNT_CALLS(name, amount)                                                                  \
     static void name(void *sum, const scn_hook_call *call) { (void)call, *(int *)sum += (amount); }
-TALLY(added, 10000)
-TALLY(begun, 1000)
-TALLY(changed, 100)
-TALLY(ended, 10)
-TALLY(removing, 1)
+COUNT_CALLS(added, 10000)
+COUNT_CALLS(begun, 1000)
+COUNT_CALLS(changed, 100)
+COUNT_CALLS(ended, 10)
+COUNT_CALLS(removing, 1)
 
 static void every_hook_still_fires_once(void **state) {
     (void)state;
@@ -110,7 +98,7 @@ static void every_hook_still_fires_once(void **state) {
         assert_ok(scn_runtime_register(runtime, stage.health, &hooks, NULL));
         assert_ok(scn_runtime_start_simulation(runtime, NULL));
         commit(AFTER);
-        arm(nth);
+        starve_arm(nth);
         if (disarm(scn_runtime_update(runtime, NULL))) assert_ok(scn_runtime_update(runtime, NULL));
         assert_int_equal(sum, 44111);
         scn_runtime_destroy(runtime);

@@ -1,7 +1,7 @@
 #include "fixture.h"
 
-#include "db/hierarchy.h"
-#include "db/validate.h"
+#include "db/entities/hierarchy.h"
+#include "db/scene/validate.h"
 #include "storage/platform/platform.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
 #include "fixture.h"
 
-#include "db/catalog.h"
+#include "db/core/catalog.h"
 
 #define HEADER "{'scenedb':'dump','version':1,'user_version':0,'last_id':9,'last_tag_key':2}\n"
 #define AIM                                                                                        \

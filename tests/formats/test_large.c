@@ -1,7 +1,7 @@
 /* Sizes at which quadratic work would not end, or recursion would overflow the stack. */
 #include "fixture.h"
 
-#include "db/catalog.h"
+#include "db/core/catalog.h"
 
 enum { DEPTH = 100000, WIDTH = 200000 };
 

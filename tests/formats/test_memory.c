@@ -1,5 +1,5 @@
-/* Fails the first allocation of a call, then the second, until none is left to fail. The linker
- * sends the library's allocations here, and with them yajl's. */
+/* Fails the first allocation of a call, then the second, until none is left to fail. yajl's
+ * count too, since they go through the library's allocator. */
 #include "fixture.h"
 
 #include "tests/support/starve.h"

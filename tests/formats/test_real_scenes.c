@@ -2,15 +2,15 @@
  * the repository, so this test is skipped where they are absent. */
 #include "fixture.h"
 
+#include "db/entities/hierarchy.h"
 #include "db/formats/json.h"
-#include "db/hierarchy.h"
 
 #include <ftw.h>
 
 static const char folder[] = SOURCE_DIR "/../shared/scenes";
 static const char suffix[] = ".expected.json";
 
-static void check_tags(fixture *fx, scn_id id, const sdb_item *expected) {
+static void check_tags(fixture *fx, scn_id id, const sdb_json *expected) {
     scn_tag_instance tags[16];
     size_t count = 0;
     OK(scn_tag_list(fx->txn, id, tags, COUNT_OF(tags), &count));
@@ -18,14 +18,14 @@ static void check_tags(fixture *fx, scn_id id, const sdb_item *expected) {
     for (size_t at = 0; at < count; at++) assert_string_equal(tags[at].tag, expected[1 + at].text);
 }
 
-static void check_node(fixture *fx, const sdb_descent *descent, const sdb_item *node) {
-    const sdb_item *names = sdb_item_get(node, "names"), *position = sdb_item_get(node, "world");
-    const sdb_item *active = sdb_item_get(node, "active");
+static void check_node(fixture *fx, const sdb_descent *descent, const sdb_json *node) {
+    const sdb_json *names = sdb_json_get(node, "names"), *position = sdb_json_get(node, "world");
+    const sdb_json *active = sdb_json_get(node, "active");
     bool enabled = false;
     scn_key key;
     assert_string_equal(sdb_name(fx->txn, descent->id), names[names->size].text);
     assert_int_equal(descent->depth + 1, names->size);
-    check_tags(fx, descent->id, sdb_item_get(node, "tags"));
+    check_tags(fx, descent->id, sdb_json_get(node, "tags"));
     OK(scn_entity_get_enabled(fx->txn, descent->id, &enabled));
     assert_int_equal(enabled, !active || !strcmp(active->text, "true"));
     OK(scn_entity_get_key(fx->txn, descent->id, &key));
@@ -33,7 +33,7 @@ static void check_node(fixture *fx, const sdb_descent *descent, const sdb_item *
     double at[3];
     scn_mat4 world;
     for (size_t axis = 0; axis < 3; axis++)
-        assert_true(sdb_item_real(position + 1 + axis, &at[axis]));
+        assert_true(sdb_json_real(position + 1 + axis, &at[axis]));
     OK(scn_entity_world(fx->txn, descent->id, &world));
     if (!is_at(&world, at[0], at[1], at[2]))
         fail_msg("%s is at %g, %g, %g, not %g, %g, %g", sdb_label_of(fx->txn, descent->id).text,
@@ -42,12 +42,12 @@ static void check_node(fixture *fx, const sdb_descent *descent, const sdb_item *
 
 static void check_nodes(fixture *fx, const char *path) {
     sdb_buffer name = {0};
-    sdb_tree tree = {0};
+    sdb_json_tree tree = {0};
     size_t size = 0;
     sdb_buffer_printf(&name, "%s%s", path, suffix);
     char *text = read_file(sdb_buffer_text(&name), &size);
     assert_ok(sdb_json_parse((sdb_bytes){text, size}, &tree, NULL));
-    const sdb_item *nodes = sdb_item_get(sdb_tree_root(&tree), "nodes");
+    const sdb_json *nodes = sdb_json_get(sdb_json_tree_root(&tree), "nodes");
     sdb_descent descent = sdb_descent_begin(fx->txn, SCN_SCENE);
     SDB_EACH_MEMBER(node, nodes) {
         assert_true(sdb_descent_next(&descent));
@@ -55,7 +55,7 @@ static void check_nodes(fixture *fx, const char *path) {
     }
     assert_false(sdb_descent_next(&descent));
     sdb_descent_end(&descent);
-    sdb_tree_free(&tree);
+    sdb_json_tree_free(&tree);
     sdb_buffer_free(&name);
     free(text);
 }

@@ -2,8 +2,8 @@
  * SCENEDB_ROUNDS choose others and more. */
 #include "fixture.h"
 
-#include "db/component.h"
-#include "db/hierarchy.h"
+#include "db/components/component.h"
+#include "db/entities/hierarchy.h"
 #include "storage/support/arena.h"
 
 enum { TYPES = 5, FIELDS = 6, STEPS = 400, MEMBER_SIZE = 3 * sizeof(scn_mat4) };

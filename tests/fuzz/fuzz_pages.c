@@ -2,7 +2,7 @@
  * must read and write without a fault, and leave sound. */
 #include "tests/fuzz/fuzz.h"
 
-#include "storage/file/pages.h"
+#include "storage/lmdb/pages.h"
 #include "tests/fuzz/edits.h"
 
 enum { KEYS = 600 };

@@ -1,7 +1,7 @@
 /* Any text is split, completed, prepared, and run on a small scene, which must stay valid. */
 #include "tests/fuzz/fuzz.h"
 
-#include "db/validate.h"
+#include "db/scene/validate.h"
 #include "scenedb/query.h"
 
 static const char SCENE[] =

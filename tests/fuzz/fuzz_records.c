@@ -5,9 +5,8 @@
  * so a run touches no file, and a sanitizer knows where each edited record ends. */
 #include "tests/fuzz/fuzz.h"
 
-#include "db/catalog.h"
-#include "db/follow/spatial.h"
-#include "db/validate.h"
+#include "db/core/catalog.h"
+#include "db/scene/validate.h"
 #include "scenedb.h"
 #include "tests/fuzz/edits.h"
 
@@ -203,8 +202,9 @@ static scn_status run(scn_db *db, size_t which, const uint8_t *data, size_t size
     work(txn, which);
     scn_status status = txn->store.failure.status;
     /* Nothing of one run may reach the next. */
-    memset(sdb_file_floors(db->file), 0, SDB_FILE_FLOORS * sizeof(uint64_t));
-    sdb_spatial_free(atomic_exchange(&db->spatial, NULL));
+    memset(sdb_file_high_water_marks(db->file), 0, SDB_HIGH_WATER_MARKS * sizeof(uint64_t));
+    sdb_extension *spatial = atomic_exchange(&db->spatial, NULL);
+    if (spatial) spatial->destroy(spatial);
     scn_txn_abort(txn);
     return status;
 }

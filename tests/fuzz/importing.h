@@ -5,8 +5,8 @@
 
 #include "fuzz.h"
 
-#include "db/catalog.h"
-#include "db/validate.h"
+#include "db/core/catalog.h"
+#include "db/scene/validate.h"
 #include "scenedb/formats.h"
 #include "tests/support/scene.h"
 
@@ -51,7 +51,8 @@ static inline bool is_small(void *context, uint64_t done, uint64_t total) {
 static inline void check_import(const char *path) {
     static scn_db *db;
     /* A dump can use up the ids, and a rollback does not give them back. */
-    if (db && sdb_file_floors(db->file)[SDB_COUNTER_LAST_ID] > UINT32_MAX) db = scene_reopen(db);
+    if (db && sdb_file_high_water_marks(db->file)[SDB_COUNTER_LAST_ID] > UINT32_MAX)
+        db = scene_reopen(db);
     if (!db) db = scene_create();
     unsigned reports = 0;
     scn_txn *txn = scene_write(db);

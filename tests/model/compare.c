@@ -1,8 +1,8 @@
 /* Comparing a database, and its change log, with the oracle. */
-#include "db/hierarchy.h"
-#include "db/schema.h"
-#include "db/tag.h"
-#include "db/validate.h"
+#include "db/entities/hierarchy.h"
+#include "db/entities/tag.h"
+#include "db/scene/validate.h"
+#include "db/schema/schema.h"
 #include "scenedb/group.h"
 #include "scenedb/transform.h"
 #include "tests/model/trial.h"

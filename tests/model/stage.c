@@ -1,4 +1,4 @@
-#include "db/validate.h"
+#include "db/scene/validate.h"
 #include "tests/support/scene.h"
 
 /* Last, or the parameters of the others would shadow the stage's names. */

@@ -1,6 +1,6 @@
 /* Files whose checksums are good and whose contents lie. Each lie is found before it costs time or
  * memory. */
-#include "db/hierarchy.h"
+#include "db/entities/hierarchy.h"
 
 #include "tests/model/stage.h"
 

@@ -1,7 +1,7 @@
 /* Most tests end by checking the model's invariants. This one breaks each, below the API, to see
  * that the check notices. */
-#include "db/catalog.h"
-#include "db/validate.h"
+#include "db/core/catalog.h"
+#include "db/scene/validate.h"
 
 #include "tests/model/stage.h"
 

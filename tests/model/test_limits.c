@@ -1,6 +1,6 @@
 /* Each limit is reached, and passing it gives a refusal that names it. The sizes that take seconds
  * are cut down under sanitizers. SCENEDB_ENTITIES=100000000 fills a file to the promised size. */
-#include "db/validate.h"
+#include "db/scene/validate.h"
 #include "tests/model/stage.h"
 
 #include <pthread.h>

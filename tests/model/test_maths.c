@@ -1,4 +1,4 @@
-#include "db/matrix.h"
+#include "db/maths/matrix.h"
 #include "tests/model/near.h"
 
 #include <math.h>

@@ -1,3 +1,2 @@
 scenedb_add_tests()
-target_link_options(query_memory PRIVATE LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc
-  LINKER:--wrap=sdb_arena_alloc,--wrap=sdb_arena_copy)
+target_link_options(query_memory PRIVATE LINKER:--wrap=sdb_arena_alloc,--wrap=sdb_arena_copy)

@@ -1,6 +1,6 @@
 #include "tests/query/statements.h"
 
-#include "db/validate.h"
+#include "db/scene/validate.h"
 #include "storage/support/buffer.h"
 
 scn_db *db;

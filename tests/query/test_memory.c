@@ -1,7 +1,7 @@
 /* Fails the first allocation of a statement, then the second, until none is left to fail. */
 #include "tests/query/statements.h"
 
-#include "query/values.h"
+#include "query/values/values.h"
 #include "tests/support/starve.h"
 
 /* Any piece of an arena may be the one that needs a new block, so each counts as an allocation. */
@@ -10,11 +10,12 @@ void *__real_sdb_arena_copy(sdb_arena *arena, const void *data, size_t size);
 void *__wrap_sdb_arena_alloc(sdb_arena *arena, size_t count, size_t size);
 void *__wrap_sdb_arena_copy(sdb_arena *arena, const void *data, size_t size);
 
+static uint64_t denied_pieces;
+
 static bool can_allocate(void) {
-    void *volatile probe = malloc(1);
-    bool can = probe != NULL;
-    free(probe);
-    return can;
+    bool denied = starve_denies();
+    denied_pieces += denied;
+    return !denied;
 }
 
 void *__wrap_sdb_arena_alloc(sdb_arena *arena, size_t count, size_t size) {
@@ -75,6 +76,7 @@ static void statements_fail_cleanly(void **state) {
         "component C { a: i8[2] = [1, 2] }; alter C add b: string; meta m = [1]; meta",
     };
     for (size_t at = 0; at < COUNT_OF(scripts); at++) sweep(scripts[at]);
+    assert_true(denied_pieces > 0);
 }
 
 static void binding_and_completion_fail_cleanly(void **state) {

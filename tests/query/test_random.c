@@ -5,7 +5,7 @@
  * SCENEDB_SEED picks the first scene, and SCENEDB_SCENES how many there are. */
 #include "tests/query/statements.h"
 
-#include "query/match.h"
+#include "query/engine/match.h"
 #include "scenedb/tag.h"
 #include "storage/support/buffer.h"
 
@@ -387,9 +387,9 @@ static uint64_t one_by_one(scn_txn *txn, const scn_query *query, size_t current)
 static bool by_sql(uint64_t *out_found) {
     scn_rows *rows;
     scn_error error;
+    if (!WITH_SQL) return false;
     scn_status status = scn_session_execute(session, sdb_buffer_text(&sql), &rows, &error);
-    if (status == SCN_UNSUPPORTED || (status != SCN_OK && strstr(error.message, "stack overflow")))
-        return false;
+    if (status != SCN_OK && strstr(error.message, "stack overflow")) return false;
     if (status != SCN_OK) fail_msg("%s: %s", sdb_buffer_text(&sql), error.message);
     *out_found = 0;
     for (const scn_value *row; (status = scn_rows_next(rows, &row, NULL)) == SCN_OK;)

@@ -1,9 +1,9 @@
 /* Peeking into a file, and checking one. */
 #include "tests/saves/game.h"
 
-#include "db/catalog.h"
-#include "storage/file/record.h"
+#include "db/core/catalog.h"
 #include "storage/platform/platform.h"
+#include "storage/records/record.h"
 
 static void assert_roots_value(scn_txn *txn, const char *expected) {
     scn_value value;

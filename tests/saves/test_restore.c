@@ -1,6 +1,6 @@
 #include "tests/saves/game.h"
 
-#include "db/txn.h"
+#include "db/core/txn.h"
 
 static void ids_are_kept_and_never_given_again(void **state) {
     (void)state;

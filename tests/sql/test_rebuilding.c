@@ -1,7 +1,7 @@
 /* Each reason to build the mirror anew, where it lives, and the standalone copy. */
 #include "tests/sql/mirrored.h"
 
-#include "db/catalog.h"
+#include "db/core/catalog.h"
 #include "tests/support/folder.h"
 
 #include <fcntl.h>

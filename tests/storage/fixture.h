@@ -4,7 +4,7 @@
 
 #include "tests/support/test.h"
 
-#include "storage/store.h"
+#include "storage/structures/store.h"
 
 typedef struct fixture {
     sdb_file *file;

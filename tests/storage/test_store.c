@@ -1,7 +1,7 @@
 /* The write buffer, its savepoints, and the change log. */
 #include "tests/storage/fixture.h"
 
-#include "storage/log.h"
+#include "storage/structures/log.h"
 
 enum { RECORDS = 24, DEEPEST = 6, LARGE = 3 << 20 };
 
@@ -36,7 +36,7 @@ static void change_a_record(fixture *fx, snapshot *now, size_t unit) {
     } else {
         sdb_store_delete(&fx->store, key_of(at));
     }
-    sdb_store_relieve(&fx->store);
+    sdb_store_spill_if_full(&fx->store);
 }
 
 /* Returns how many rollbacks came after a spill. */

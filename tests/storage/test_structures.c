@@ -1,10 +1,10 @@
 /* Each stored structure against a plain array, under seeded random changes. */
 #include "tests/storage/fixture.h"
 
-#include "storage/bitmap.h"
-#include "storage/blobs.h"
-#include "storage/column.h"
-#include "storage/pairs.h"
+#include "storage/structures/bitmap.h"
+#include "storage/structures/blobs.h"
+#include "storage/structures/column.h"
+#include "storage/structures/pairs.h"
 
 enum { COLUMN = SDB_FIRST_USER_COLUMN, IDS = 3 * SDB_CHUNK_IDS };
 

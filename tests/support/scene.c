@@ -1,6 +1,6 @@
 #include "tests/support/scene.h"
 
-#include "db/validate.h"
+#include "db/scene/validate.h"
 
 void check_txn_ok(scn_txn *txn, scn_status status, const char *file, int line) {
     if (status == SCN_OK) return;

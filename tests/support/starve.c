@@ -1,36 +1,43 @@
 #include "tests/support/starve.h"
 
-#include <stddef.h>
+#include "scenedb/allocator.h"
+#include "tests/support/test.h"
 
-static uint64_t countdown;
+static uint64_t armed_for, countdown;
 static bool has_fired;
 
 void starve_arm(uint64_t nth) {
-    countdown = nth;
+    armed_for = countdown = nth;
     has_fired = false;
 }
 
 bool starve_disarm(void) {
     countdown = 0;
+    if (armed_for == 1 && !has_fired) fail_msg("no allocation came to be failed");
     return has_fired;
 }
 
-static bool fails(void) {
+bool starve_denies(void) {
     if (!countdown || --countdown) return false;
     return has_fired = true;
 }
 
-void *__real_malloc(size_t size);
-void *__real_calloc(size_t count, size_t size);
-void *__real_realloc(void *block, size_t size);
-void *__wrap_malloc(size_t size);
-void *__wrap_calloc(size_t count, size_t size);
-void *__wrap_realloc(void *block, size_t size);
-
-void *__wrap_malloc(size_t size) { return fails() ? NULL : __real_malloc(size); }
-void *__wrap_calloc(size_t count, size_t size) {
-    return fails() ? NULL : __real_calloc(count, size);
+static void *allocate(void *context, size_t size) {
+    (void)context;
+    return starve_denies() ? NULL : malloc(size);
 }
-void *__wrap_realloc(void *block, size_t size) {
-    return fails() ? NULL : __real_realloc(block, size);
+
+static void *reallocate(void *context, void *block, size_t size) {
+    (void)context;
+    return starve_denies() ? NULL : realloc(block, size);
+}
+
+static void release(void *context, void *block) {
+    (void)context;
+    free(block);
+}
+
+__attribute__((constructor)) static void install(void) {
+    scn_allocator allocator = {sizeof allocator, allocate, reallocate, release};
+    if (scn_allocator_set(&allocator, NULL) != SCN_OK) abort();
 }

@@ -1,5 +1,5 @@
 /* What a build without SCENEDB_FORMATS has in place of import, export and diff. */
-#include "db/txn.h"
+#include "db/core/txn.h"
 #include "scenedb/formats.h"
 
 static scn_status refuse(scn_txn *txn, const char *what) {

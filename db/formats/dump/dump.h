@@ -3,7 +3,7 @@
 #define SDB_DUMP_H
 
 #include "db/formats/builder.h"
-#include "db/formats/tree.h"
+#include "db/formats/json_tree.h"
 
 enum { SDB_DUMP_VERSION = 1 };
 
@@ -28,27 +28,27 @@ typedef struct sdb_dump_reader {
 scn_status sdb_dump_reserve_ids(sdb_dump_reader *reader);
 
 /* Reads one of the dump's ids, and gives the id that it has here. */
-scn_status sdb_dump_read_id(sdb_dump_reader *reader, const sdb_item *item, uint64_t *out_dumped,
+scn_status sdb_dump_read_id(sdb_dump_reader *reader, const sdb_json *item, uint64_t *out_dumped,
                             scn_id *out_id);
 
 /* Reads a field into its place in a struct. What it points to is the builder's. */
 scn_status sdb_dump_read_field(sdb_dump_reader *reader, const scn_field *field,
-                               const sdb_item *item, void *out_struct);
+                               const sdb_json *item, void *out_struct);
 
 /* Reads a value that tells its own kind. */
-scn_status sdb_dump_read_value(sdb_dump_reader *reader, const sdb_item *item, scn_value *out_value);
+scn_status sdb_dump_read_value(sdb_dump_reader *reader, const sdb_json *item, scn_value *out_value);
 
 /* The text of a string that passes sdb_builder_check and is not empty. */
-scn_status sdb_dump_read_name(sdb_dump_reader *reader, const sdb_item *item, const char *what,
+scn_status sdb_dump_read_name(sdb_dump_reader *reader, const sdb_json *item, const char *what,
                               const char **out_name);
 
 /* Refuses a member of `object` that is not in `keys`, which ends with NULL, and stores each of the
  * others at its key's position in `out_members`. An absent or null one is NULL. */
-scn_status sdb_dump_read_members(sdb_dump_reader *reader, const sdb_item *object,
-                                 const char *const *keys, const sdb_item **out_members);
+scn_status sdb_dump_read_members(sdb_dump_reader *reader, const sdb_json *object,
+                                 const char *const *keys, const sdb_json **out_members);
 
 /* Reads a line that defines a component type. */
-scn_status sdb_dump_read_schema(sdb_dump_reader *reader, const sdb_item *line);
+scn_status sdb_dump_read_schema(sdb_dump_reader *reader, const sdb_json *line);
 scn_status sdb_dump_add_type(sdb_dump_reader *reader, sdb_rows *rows);
 
 /* NULL if the dump has not defined it. */

@@ -1,9 +1,9 @@
 #include "db/formats/export.h"
 
-#include "db/component.h"
+#include "db/components/component.h"
+#include "db/entities/tag.h"
 #include "db/formats/dump/dump.h"
 #include "db/formats/lists.h"
-#include "db/tag.h"
 
 #include <inttypes.h>
 

@@ -1,16 +1,16 @@
 /* Reading a dump, a line at a time. */
 #include "db/formats/import.h"
 
-#include "db/entity.h"
+#include "db/entities/entity.h"
 #include "db/formats/dump/dump.h"
 #include "db/formats/json.h"
 #include "scenedb/group.h"
 
 #include <inttypes.h>
 
-static scn_status read_counter(sdb_dump_reader *reader, const sdb_item *item,
+static scn_status read_counter(sdb_dump_reader *reader, const sdb_json *item,
                                uint64_t *out_number) {
-    if (!item || sdb_item_unsigned(item, out_number)) return SCN_OK;
+    if (!item || sdb_json_unsigned(item, out_number)) return SCN_OK;
     return sdb_dump_refuse(reader, "\"%s\" must be a whole number", item->key);
 }
 
@@ -26,13 +26,13 @@ static scn_status take_user_version(sdb_dump_reader *reader, uint64_t dumped) {
     return SCN_OK;
 }
 
-static scn_status read_header(sdb_dump_reader *reader, const sdb_item *line) {
+static scn_status read_header(sdb_dump_reader *reader, const sdb_json *line) {
     enum { MARK, VERSION, USER_VERSION, LAST_ID, LAST_TAG_KEY, MEMBERS };
     static const char *const keys[] = {"scenedb", "version",      "user_version",
                                        "last_id", "last_tag_key", NULL};
-    const sdb_item *members[MEMBERS];
+    const sdb_json *members[MEMBERS];
     uint64_t version = 0, user_version = 0;
-    SDB_TRY(read_counter(reader, sdb_item_get(line, keys[VERSION]), &version));
+    SDB_TRY(read_counter(reader, sdb_json_get(line, keys[VERSION]), &version));
     if (version != SDB_DUMP_VERSION)
         return sdb_dump_refuse(
             reader, "this is a dump of version %" PRIu64 ", and scenedb %s reads version %d",
@@ -51,10 +51,10 @@ static scn_status read_header(sdb_dump_reader *reader, const sdb_item *line) {
     return sdb_dump_add_type(reader, reader->builder->post_transforms);
 }
 
-static scn_status read_meta(sdb_dump_reader *reader, const sdb_item *line) {
+static scn_status read_meta(sdb_dump_reader *reader, const sdb_json *line) {
     enum { NAME, VALUE, MEMBERS };
     static const char *const keys[] = {"meta", "value", NULL};
-    const sdb_item *members[MEMBERS];
+    const sdb_json *members[MEMBERS];
     const char *name = NULL;
     scn_value value = {0}, present;
     SDB_TRY(sdb_dump_read_members(reader, line, keys, members));
@@ -67,7 +67,7 @@ static scn_status read_meta(sdb_dump_reader *reader, const sdb_item *line) {
 
 /* ---- Entities ---- */
 
-static scn_status read_earlier_id(sdb_dump_reader *reader, const sdb_item *item, const char *what,
+static scn_status read_earlier_id(sdb_dump_reader *reader, const sdb_json *item, const char *what,
                                   scn_id *out_id) {
     uint64_t dumped = 0;
     SDB_TRY(sdb_dump_read_id(reader, item, &dumped, out_id));
@@ -75,8 +75,8 @@ static scn_status read_earlier_id(sdb_dump_reader *reader, const sdb_item *item,
     return sdb_dump_refuse(reader, "%s, %" PRIu64 ", is not on an earlier line", what, dumped);
 }
 
-static scn_status read_parent(sdb_dump_reader *reader, const sdb_item *item, scn_id *out_parent) {
-    if (sdb_item_is(item, SDB_ITEM_NUMBER))
+static scn_status read_parent(sdb_dump_reader *reader, const sdb_json *item, scn_id *out_parent) {
+    if (sdb_json_is(item, SDB_JSON_NUMBER))
         return read_earlier_id(reader, item, "the parent", out_parent);
     bool is_in_scene = !item || !strcmp(item->text, "/");
     *out_parent = is_in_scene ? reader->builder->parent : SCN_SHELF;
@@ -84,14 +84,14 @@ static scn_status read_parent(sdb_dump_reader *reader, const sdb_item *item, scn
     return sdb_dump_refuse(reader, "\"parent\" must be an id, \"/\" or \"~/\"");
 }
 
-static scn_status check_text(sdb_dump_reader *reader, const sdb_item *item, const char *what) {
-    if (item->kind != SDB_ITEM_STRING) return sdb_dump_refuse(reader, "%s must be a string", what);
+static scn_status check_text(sdb_dump_reader *reader, const sdb_json *item, const char *what) {
+    if (item->kind != SDB_JSON_STRING) return sdb_dump_refuse(reader, "%s must be a string", what);
     return sdb_builder_check(reader->builder, what, item->text, item->size, SCN_MAX_ENTITY_NAME);
 }
 
-static scn_status read_key(sdb_dump_reader *reader, const sdb_item *item) {
+static scn_status read_key(sdb_dump_reader *reader, const sdb_json *item) {
     scn_value value = {SCN_KIND_STRING};
-    SDB_TRY(item->kind == SDB_ITEM_STRING ? check_text(reader, item, "a key")
+    SDB_TRY(item->kind == SDB_JSON_STRING ? check_text(reader, item, "a key")
                                           : sdb_dump_read_value(reader, item, &value));
     if (value.kind != SCN_KIND_STRING && value.kind != SCN_KIND_INT)
         return sdb_dump_refuse(reader, "a key must be a string or an integer");
@@ -100,10 +100,10 @@ static scn_status read_key(sdb_dump_reader *reader, const sdb_item *item) {
     return SCN_OK;
 }
 
-static scn_status read_flag(sdb_dump_reader *reader, const sdb_item *item, bool *out_flag) {
+static scn_status read_flag(sdb_dump_reader *reader, const sdb_json *item, bool *out_flag) {
     if (!item) return SCN_OK;
     *out_flag = item->text[0] == 't';
-    if (item->kind == SDB_ITEM_BOOL) return SCN_OK;
+    if (item->kind == SDB_JSON_BOOL) return SCN_OK;
     return sdb_dump_refuse(reader, "\"%s\" must be true or false", item->key);
 }
 
@@ -114,22 +114,22 @@ static scn_status add_once(sdb_dump_reader *reader, sdb_idset *set, const char *
     return sdb_dump_refuse(reader, "the %s %" PRIu64 " is used twice", what, number);
 }
 
-static scn_status read_tag_key(sdb_dump_reader *reader, const sdb_item *item,
+static scn_status read_tag_key(sdb_dump_reader *reader, const sdb_json *item,
                                scn_tag_key *out_key) {
-    if (!sdb_item_unsigned(item, out_key) || !*out_key || *out_key > reader->last_tag_key)
+    if (!sdb_json_unsigned(item, out_key) || !*out_key || *out_key > reader->last_tag_key)
         return sdb_dump_refuse(reader,
                                "a tag's key must be from 1 to the first line's \"last_tag_key\"");
     if (reader->is_exact) return add_once(reader, &reader->seen_tag_keys, "tag key", *out_key);
     return sdb_counter_take(reader->builder->txn, SDB_COUNTER_LAST_TAG_KEY, 1, out_key);
 }
 
-static scn_status read_tag(sdb_dump_reader *reader, const sdb_item *item) {
+static scn_status read_tag(sdb_dump_reader *reader, const sdb_json *item) {
     enum { NAME, KEY, MEMBERS };
     static const char *const keys[] = {"tag", "key", NULL};
-    const sdb_item *members[MEMBERS] = {item};
+    const sdb_json *members[MEMBERS] = {item};
     const char *name = NULL;
     scn_tag_key key = 0;
-    if (item->kind == SDB_ITEM_OBJECT) {
+    if (item->kind == SDB_JSON_OBJECT) {
         SDB_TRY(sdb_dump_read_members(reader, item, keys, members));
         SDB_TRY(read_tag_key(reader, members[KEY], &key));
     }
@@ -139,22 +139,22 @@ static scn_status read_tag(sdb_dump_reader *reader, const sdb_item *item) {
 }
 
 /* Fields usually come in their order, so the search starts at `likely`. */
-static const scn_field *find_field(const scn_layout_desc *desc, const sdb_item *member,
+static const scn_field *find_field(const scn_layout_desc *desc, const sdb_json *member,
                                    size_t likely) {
     for (size_t step = 0; step < desc->field_count; step++) {
         const scn_field *field = &desc->fields[(likely + step) % desc->field_count];
-        if (sdb_item_has_key(member, field->name)) return field;
+        if (sdb_json_has_key(member, field->name)) return field;
     }
     return NULL;
 }
 
-static scn_status read_component(sdb_dump_reader *reader, const sdb_item *object) {
+static scn_status read_component(sdb_dump_reader *reader, const sdb_json *object) {
     scn_error *error = &reader->builder->txn->error;
     sdb_rows *rows = sdb_dump_find_type(reader, object->key, object->key_size);
     if (!rows)
         return sdb_dump_refuse(reader, "no earlier line defines the component \"%.255s\"",
                                object->key);
-    if (object->kind != SDB_ITEM_OBJECT)
+    if (object->kind != SDB_JSON_OBJECT)
         return sdb_dump_refuse(reader, "%s must be an object of fields", object->key);
     void *value = sdb_builder_component(reader->builder, rows, rows->desc->defaults);
     if (!value) return sdb_no_memory(error);
@@ -170,21 +170,21 @@ static scn_status read_component(sdb_dump_reader *reader, const sdb_item *object
     return SCN_OK;
 }
 
-static scn_status read_each(sdb_dump_reader *reader, const sdb_item *container, sdb_item_kind kind,
-                            scn_status (*read)(sdb_dump_reader *, const sdb_item *)) {
+static scn_status read_each(sdb_dump_reader *reader, const sdb_json *container, sdb_json_kind kind,
+                            scn_status (*read)(sdb_dump_reader *, const sdb_json *)) {
     if (!container) return SCN_OK;
     if (container->kind != kind)
         return sdb_dump_refuse(reader, "\"%s\" must be an %s", container->key,
-                               kind == SDB_ITEM_ARRAY ? "array" : "object");
+                               kind == SDB_JSON_ARRAY ? "array" : "object");
     SDB_EACH_MEMBER(member, container) { SDB_TRY(read(reader, member)); }
     return SCN_OK;
 }
 
-static scn_status read_entity(sdb_dump_reader *reader, const sdb_item *line) {
+static scn_status read_entity(sdb_dump_reader *reader, const sdb_json *line) {
     enum { ID, PARENT, NAME, KEY, ENABLED, STATIC, TAGS, COMPONENTS, MEMBERS };
     static const char *const keys[] = {"id",     "parent", "name",       "key", "enabled",
                                        "static", "tags",   "components", NULL};
-    const sdb_item *members[MEMBERS];
+    const sdb_json *members[MEMBERS];
     uint64_t dumped = 0;
     scn_id id = SCN_NO_ID, parent = SCN_NO_ID;
     bool enabled = true, is_static = false;
@@ -198,40 +198,40 @@ static scn_status read_entity(sdb_dump_reader *reader, const sdb_item *line) {
     SDB_TRY(read_flag(reader, members[ENABLED], &enabled));
     SDB_TRY(read_flag(reader, members[STATIC], &is_static));
     sdb_builder_flags(reader->builder, enabled, is_static);
-    SDB_TRY(read_each(reader, members[TAGS], SDB_ITEM_ARRAY, read_tag));
-    return read_each(reader, members[COMPONENTS], SDB_ITEM_OBJECT, read_component);
+    SDB_TRY(read_each(reader, members[TAGS], SDB_JSON_ARRAY, read_tag));
+    return read_each(reader, members[COMPONENTS], SDB_JSON_OBJECT, read_component);
 }
 
 /* ---- Groups and lines ---- */
 
-static scn_status read_group_member(sdb_dump_reader *reader, const sdb_item *item) {
+static scn_status read_group_member(sdb_dump_reader *reader, const sdb_json *item) {
     scn_id member = SCN_NO_ID;
     SDB_TRY(read_earlier_id(reader, item, "a member of the group", &member));
     sdb_ids_push(&reader->members, member);
     return reader->members.failed ? sdb_no_memory(&reader->builder->txn->error) : SCN_OK;
 }
 
-static scn_status read_group(sdb_dump_reader *reader, const sdb_item *line) {
+static scn_status read_group(sdb_dump_reader *reader, const sdb_json *line) {
     static const char *const keys[] = {"group", NULL};
-    const sdb_item *array = NULL;
+    const sdb_json *array = NULL;
     sdb_ids *members = &reader->members;
     members->count = 0;
     SDB_TRY(sdb_dump_read_members(reader, line, keys, &array));
-    SDB_TRY(read_each(reader, array, SDB_ITEM_ARRAY, read_group_member));
+    SDB_TRY(read_each(reader, array, SDB_JSON_ARRAY, read_group_member));
     if (!members->count) return sdb_dump_refuse(reader, "a group must start with its owner");
     SDB_TRY(sdb_builder_flush(reader->builder));
     return scn_group_link(reader->builder->txn, members->items[0], members->items, members->count);
 }
 
-static scn_status read_line(void *context, const sdb_item *line) {
+static scn_status read_line(void *context, const sdb_json *line) {
     sdb_dump_reader *reader = context;
     if (reader->has_ended) return sdb_dump_refuse(reader, "there is more after the dump's end");
     if (!reader->has_begun) return read_header(reader, line);
-    if (sdb_item_get(line, "id")) return read_entity(reader, line);
-    if (sdb_item_get(line, "group")) return read_group(reader, line);
-    if (sdb_item_get(line, "component")) return sdb_dump_read_schema(reader, line);
-    if (sdb_item_get(line, "meta")) return read_meta(reader, line);
-    reader->has_ended = sdb_item_get(line, "end") != NULL;
+    if (sdb_json_get(line, "id")) return read_entity(reader, line);
+    if (sdb_json_get(line, "group")) return read_group(reader, line);
+    if (sdb_json_get(line, "component")) return sdb_dump_read_schema(reader, line);
+    if (sdb_json_get(line, "meta")) return read_meta(reader, line);
+    reader->has_ended = sdb_json_get(line, "end") != NULL;
     if (reader->has_ended) return sdb_builder_flush(reader->builder);
     return sdb_dump_refuse(reader, "expected an object with \"id\", \"group\", \"component\", "
                                    "\"meta\" or \"end\"");

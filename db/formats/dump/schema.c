@@ -1,7 +1,7 @@
 /* Reading a dump's component types. Each gets a layout, so that its values go in as structs. */
 #include "db/formats/dump/dump.h"
 
-#include "db/component.h"
+#include "db/components/component.h"
 #include "storage/support/text.h"
 
 enum { MEMBER_ALIGNMENT = 8 };
@@ -24,10 +24,10 @@ scn_status sdb_dump_add_type(sdb_dump_reader *reader, sdb_rows *rows) {
     return sdb_no_memory(&reader->builder->txn->error);
 }
 
-static scn_status read_former_names(sdb_dump_reader *reader, const sdb_item *array,
+static scn_status read_former_names(sdb_dump_reader *reader, const sdb_json *array,
                                     const char *const **out_names) {
     if (!array) return SCN_OK;
-    if (array->kind != SDB_ITEM_ARRAY)
+    if (array->kind != SDB_JSON_ARRAY)
         return sdb_dump_refuse(reader, "\"former_names\" must be an array");
     const char **name = sdb_builder_alloc(reader->builder, array->size + 1, sizeof *name);
     if (!name) return sdb_no_memory(&reader->builder->txn->error);
@@ -44,14 +44,14 @@ static bool read_count(const char *text, uint32_t *out_count) {
     uint64_t count = SCN_LIST;
     if (!size) return true;
     if (size < 2 || text[size - 1] != ']') return false;
-    sdb_item digits = {SDB_ITEM_NUMBER, .text = text + 1, .size = size - 2};
-    if (digits.size && (!sdb_item_unsigned(&digits, &count) || !count || count >= SCN_LIST))
+    sdb_json digits = {SDB_JSON_NUMBER, .text = text + 1, .size = size - 2};
+    if (digits.size && (!sdb_json_unsigned(&digits, &count) || !count || count >= SCN_LIST))
         return false;
     *out_count = (uint32_t)count;
     return true;
 }
 
-static scn_status read_type(sdb_dump_reader *reader, const sdb_item *item, scn_field *field) {
+static scn_status read_type(sdb_dump_reader *reader, const sdb_json *item, scn_field *field) {
     const char *text = NULL;
     SDB_TRY(sdb_dump_read_name(reader, item, "a field's type", &text));
     size_t size = strcspn(text, "[");
@@ -65,11 +65,11 @@ static scn_status read_type(sdb_dump_reader *reader, const sdb_item *item, scn_f
 }
 
 /* Gives the field the next place in a struct of `*size` bytes. */
-static scn_status read_field(sdb_dump_reader *reader, const sdb_item *object, scn_field *field,
+static scn_status read_field(sdb_dump_reader *reader, const sdb_json *object, scn_field *field,
                              size_t *size) {
     enum { NAME, FORMER_NAMES, TYPE, DEFAULT, MEMBERS };
     static const char *const keys[] = {"name", "former_names", "type", "default", NULL};
-    const sdb_item *members[MEMBERS];
+    const sdb_json *members[MEMBERS];
     SDB_TRY(sdb_dump_read_members(reader, object, keys, members));
     SDB_TRY(sdb_dump_read_name(reader, members[NAME], "a field name", &field->name));
     SDB_TRY(read_former_names(reader, members[FORMER_NAMES], &field->former_names));
@@ -86,7 +86,7 @@ static scn_status read_field(sdb_dump_reader *reader, const sdb_item *object, sc
 }
 
 static scn_status read_default(sdb_dump_reader *reader, const scn_field *field,
-                               const sdb_item *item, char *defaults) {
+                               const sdb_json *item, char *defaults) {
     scn_error *error = &reader->builder->txn->error;
     if (item) {
         scn_status status = sdb_dump_read_field(reader, field, item, defaults);
@@ -100,9 +100,9 @@ static scn_status read_default(sdb_dump_reader *reader, const scn_field *field,
     return SCN_OK;
 }
 
-static scn_status read_fields(sdb_dump_reader *reader, const sdb_item *array,
+static scn_status read_fields(sdb_dump_reader *reader, const sdb_json *array,
                               scn_layout_desc *desc) {
-    if (!sdb_item_is(array, SDB_ITEM_ARRAY))
+    if (!sdb_json_is(array, SDB_JSON_ARRAY))
         return sdb_dump_refuse(reader, "\"fields\" must be an array");
     scn_field *fields = sdb_builder_alloc(reader->builder, array->size, sizeof *fields);
     if (!fields) return sdb_no_memory(&reader->builder->txn->error);
@@ -115,15 +115,15 @@ static scn_status read_fields(sdb_dump_reader *reader, const sdb_item *array,
     if (!defaults) return sdb_no_memory(&reader->builder->txn->error);
     desc->defaults = defaults;
     SDB_EACH_MEMBER(member, array) {
-        SDB_TRY(read_default(reader, fields++, sdb_item_get(member, "default"), defaults));
+        SDB_TRY(read_default(reader, fields++, sdb_json_get(member, "default"), defaults));
     }
     return SCN_OK;
 }
 
-scn_status sdb_dump_read_schema(sdb_dump_reader *reader, const sdb_item *line) {
+scn_status sdb_dump_read_schema(sdb_dump_reader *reader, const sdb_json *line) {
     enum { NAME, FORMER_NAMES, FIELDS, MEMBERS };
     static const char *const keys[] = {"component", "former_names", "fields", NULL};
-    const sdb_item *members[MEMBERS];
+    const sdb_json *members[MEMBERS];
     scn_txn *txn = reader->builder->txn;
     scn_layout_desc desc = {sizeof desc};
     sdb_rows *rows = NULL;

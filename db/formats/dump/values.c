@@ -39,9 +39,9 @@ static scn_status map_sparse_id(sdb_dump_reader *reader, uint64_t dumped, scn_id
     return SCN_OK;
 }
 
-scn_status sdb_dump_read_id(sdb_dump_reader *reader, const sdb_item *item, uint64_t *out_dumped,
+scn_status sdb_dump_read_id(sdb_dump_reader *reader, const sdb_json *item, uint64_t *out_dumped,
                             scn_id *out_id) {
-    if (!sdb_item_unsigned(item, out_dumped) || !*out_dumped)
+    if (!sdb_json_unsigned(item, out_dumped) || !*out_dumped)
         return sdb_dump_refuse(reader, "an id must be a whole number from 1 up");
     if (*out_dumped > reader->last_id)
         return sdb_dump_refuse(reader,
@@ -51,25 +51,25 @@ scn_status sdb_dump_read_id(sdb_dump_reader *reader, const sdb_item *item, uint6
     return reader->is_sparse ? map_sparse_id(reader, *out_dumped, out_id) : SCN_OK;
 }
 
-scn_status sdb_dump_read_name(sdb_dump_reader *reader, const sdb_item *item, const char *what,
+scn_status sdb_dump_read_name(sdb_dump_reader *reader, const sdb_json *item, const char *what,
                               const char **out_name) {
-    if (!sdb_item_is(item, SDB_ITEM_STRING) || !item->size)
+    if (!sdb_json_is(item, SDB_JSON_STRING) || !item->size)
         return sdb_dump_refuse(reader, "%s must be a string that is not empty", what);
     *out_name = item->text;
     return sdb_builder_check(reader->builder, what, item->text, item->size, SCN_MAX_NAME);
 }
 
-scn_status sdb_dump_read_members(sdb_dump_reader *reader, const sdb_item *object,
-                                 const char *const *keys, const sdb_item **out_members) {
-    if (object->kind != SDB_ITEM_OBJECT) return sdb_dump_refuse(reader, "expected an object");
+scn_status sdb_dump_read_members(sdb_dump_reader *reader, const sdb_json *object,
+                                 const char *const *keys, const sdb_json **out_members) {
+    if (object->kind != SDB_JSON_OBJECT) return sdb_dump_refuse(reader, "expected an object");
     for (size_t at = 0; keys[at]; at++) out_members[at] = NULL;
     SDB_EACH_MEMBER(member, object) {
         size_t at = 0;
-        while (keys[at] && (keys[at][0] != member->key[0] || !sdb_item_has_key(member, keys[at])))
+        while (keys[at] && (keys[at][0] != member->key[0] || !sdb_json_has_key(member, keys[at])))
             at++;
         if (!keys[at]) return sdb_dump_refuse(reader, "unknown member \"%.64s\"", member->key);
         if (out_members[at]) return sdb_dump_refuse(reader, "\"%s\" is given twice", keys[at]);
-        if (member->kind != SDB_ITEM_NULL) out_members[at] = member;
+        if (member->kind != SDB_JSON_NULL) out_members[at] = member;
     }
     return SCN_OK;
 }
@@ -83,15 +83,15 @@ static void store_low_bytes(uint64_t bits, size_t size, void *out) {
     if (size == 8) memcpy(out, &bits, size);
 }
 
-static bool read_integer(const sdb_item *item, bool is_signed, size_t size, void *out) {
+static bool read_integer(const sdb_json *item, bool is_signed, size_t size, void *out) {
     uint64_t bits = 0, largest = UINT64_MAX >> (64 - 8 * size + is_signed);
     int64_t number = 0;
-    if (is_signed ? !sdb_item_signed(item, &number) : !sdb_item_unsigned(item, &bits)) return false;
+    if (is_signed ? !sdb_json_signed(item, &number) : !sdb_json_unsigned(item, &bits)) return false;
     store_low_bytes(is_signed ? (uint64_t)number : bits, size, out);
     return (is_signed ? (uint64_t)(number < 0 ? ~number : number) : bits) <= largest;
 }
 
-static bool read_nan(const sdb_item *item, size_t size, void *out) {
+static bool read_nan(const sdb_json *item, size_t size, void *out) {
     const size_t prefix = strlen("nan:");
     uint64_t bits = size == sizeof(float) ? SDB_PLAIN_NAN32 : SDB_PLAIN_NAN64;
     bool is_valid =
@@ -102,13 +102,13 @@ static bool read_nan(const sdb_item *item, size_t size, void *out) {
     return is_valid;
 }
 
-static bool read_float(const sdb_item *item, size_t size, void *out) {
+static bool read_float(const sdb_json *item, size_t size, void *out) {
     double real = 0;
-    if (item->kind == SDB_ITEM_STRING) {
+    if (item->kind == SDB_JSON_STRING) {
         bool negative = item->text[0] == '-';
         if (strcmp(item->text + negative, "inf") != 0) return read_nan(item, size, out);
         real = negative ? -INFINITY : INFINITY;
-    } else if (!sdb_item_real(item, &real) || isinf(size == sizeof real ? real : (float)real)) {
+    } else if (!sdb_json_real(item, &real) || isinf(size == sizeof real ? real : (float)real)) {
         return false;
     }
     size == sizeof real ? memcpy(out, &real, size)
@@ -116,22 +116,22 @@ static bool read_float(const sdb_item *item, size_t size, void *out) {
     return true;
 }
 
-static bool read_floats(const sdb_item *item, size_t count, float *out) {
-    if (item->kind != SDB_ITEM_ARRAY || item->size != count) return false;
+static bool read_floats(const sdb_json *item, size_t count, float *out) {
+    if (item->kind != SDB_JSON_ARRAY || item->size != count) return false;
     SDB_EACH_MEMBER(member, item) {
         if (!read_float(member, sizeof *out, out++)) return false;
     }
     return true;
 }
 
-static bool read_string(sdb_builder *builder, const sdb_item *item, scn_slice *out) {
-    if (item->kind != SDB_ITEM_STRING || !sdb_utf8_is_valid(item->text, item->size)) return false;
+static bool read_string(sdb_builder *builder, const sdb_json *item, scn_slice *out) {
+    if (item->kind != SDB_JSON_STRING || !sdb_utf8_is_valid(item->text, item->size)) return false;
     *out = sdb_builder_copy(builder, item->text, item->size);
     return true;
 }
 
-static bool read_bytes(sdb_builder *builder, const sdb_item *item, scn_slice *out) {
-    if (item->kind != SDB_ITEM_STRING || item->size % 2) return false;
+static bool read_bytes(sdb_builder *builder, const sdb_json *item, scn_slice *out) {
+    if (item->kind != SDB_JSON_STRING || item->size % 2) return false;
     uint8_t *bytes = sdb_builder_alloc(builder, item->size / 2, 1);
     *out = (scn_slice){bytes, bytes ? item->size / 2 : 0};
     for (size_t at = 0; bytes && at < out->count; at++) {
@@ -142,11 +142,11 @@ static bool read_bytes(sdb_builder *builder, const sdb_item *item, scn_slice *ou
     return true;
 }
 
-static bool read_plain(sdb_builder *builder, scn_type type, const sdb_item *item, void *out) {
+static bool read_plain(sdb_builder *builder, scn_type type, const sdb_json *item, void *out) {
     if (sdb_is_integer(type))
         return read_integer(item, !sdb_is_unsigned(type), sdb_type_size(type), out);
     switch (type) {
-    case SCN_BOOL: *(bool *)out = item->text[0] == 't'; return item->kind == SDB_ITEM_BOOL;
+    case SCN_BOOL: *(bool *)out = item->text[0] == 't'; return item->kind == SDB_JSON_BOOL;
     case SCN_F32: return read_float(item, sizeof(float), out);
     case SCN_F64: return read_float(item, sizeof(double), out);
     case SCN_STRING: return read_string(builder, item, out);
@@ -155,15 +155,15 @@ static bool read_plain(sdb_builder *builder, scn_type type, const sdb_item *item
     }
 }
 
-static scn_status read_element(sdb_dump_reader *reader, scn_type type, const sdb_item *item,
+static scn_status read_element(sdb_dump_reader *reader, scn_type type, const sdb_json *item,
                                void *out) {
     if (type == SCN_ENTITY) {
         uint64_t dumped = *(scn_id *)out = SCN_NO_ID;
-        return item->kind == SDB_ITEM_NULL ? SCN_OK : sdb_dump_read_id(reader, item, &dumped, out);
+        return item->kind == SDB_JSON_NULL ? SCN_OK : sdb_dump_read_id(reader, item, &dumped, out);
     }
     if (read_plain(reader->builder, type, item, out)) return SCN_OK;
     sdb_buffer shown = {0};
-    sdb_item_append_json(item, &shown);
+    sdb_json_append_json(item, &shown);
     scn_status status = sdb_dump_refuse(reader, "%.60s is not a valid %s", sdb_buffer_text(&shown),
                                         scn_type_name(type));
     sdb_buffer_free(&shown);
@@ -171,11 +171,11 @@ static scn_status read_element(sdb_dump_reader *reader, scn_type type, const sdb
 }
 
 scn_status sdb_dump_read_field(sdb_dump_reader *reader, const scn_field *field,
-                               const sdb_item *item, void *out_struct) {
+                               const sdb_json *item, void *out_struct) {
     char *out = (char *)out_struct + field->offset;
     if (!field->count) return read_element(reader, field->type, item, out);
     size_t size = sdb_type_size(field->type);
-    if (item->kind != SDB_ITEM_ARRAY) return sdb_dump_refuse(reader, "expected an array");
+    if (item->kind != SDB_JSON_ARRAY) return sdb_dump_refuse(reader, "expected an array");
     if (field->count == SCN_LIST) {
         char *elements = sdb_builder_alloc(reader->builder, item->size, size);
         if (!elements) return sdb_no_memory(&reader->builder->txn->error);
@@ -194,7 +194,7 @@ scn_status sdb_dump_read_field(sdb_dump_reader *reader, const scn_field *field,
 
 /* ---- Values that tell their own kind ---- */
 
-static scn_status read_list(sdb_dump_reader *reader, const sdb_item *item, scn_value *out) {
+static scn_status read_list(sdb_dump_reader *reader, const sdb_json *item, scn_value *out) {
     scn_value *element = sdb_builder_alloc(reader->builder, item->size, sizeof *element);
     if (!element) return sdb_no_memory(&reader->builder->txn->error);
     *out = (scn_value){SCN_KIND_LIST, .data = element, .size = item->size};
@@ -203,7 +203,7 @@ static scn_status read_list(sdb_dump_reader *reader, const sdb_item *item, scn_v
 }
 
 static scn_status read_typed(sdb_dump_reader *reader, scn_type type, scn_kind kind,
-                             const sdb_item *item, scn_value *out) {
+                             const sdb_json *item, scn_value *out) {
     scn_slice slice = {0};
     float narrow = 0;
     *out = (scn_value){kind};
@@ -218,7 +218,7 @@ static scn_status read_typed(sdb_dump_reader *reader, scn_type type, scn_kind ki
     return SCN_OK;
 }
 
-scn_status sdb_dump_read_value(sdb_dump_reader *reader, const sdb_item *item,
+scn_status sdb_dump_read_value(sdb_dump_reader *reader, const sdb_json *item,
                                scn_value *out_value) {
     static const struct {
         scn_type type;
@@ -227,20 +227,20 @@ scn_status sdb_dump_read_value(sdb_dump_reader *reader, const sdb_item *item,
                    {SCN_F32, SCN_KIND_FLOAT32}, {SCN_F64, SCN_KIND_FLOAT},
                    {SCN_BYTES, SCN_KIND_BYTES}, {SCN_ENTITY, SCN_KIND_ENTITY}};
     switch (item->kind) {
-    case SDB_ITEM_NULL: *out_value = (scn_value){SCN_KIND_NULL}; return SCN_OK;
-    case SDB_ITEM_BOOL:
+    case SDB_JSON_NULL: *out_value = (scn_value){SCN_KIND_NULL}; return SCN_OK;
+    case SDB_JSON_BOOL:
         *out_value = (scn_value){SCN_KIND_BOOL, item->text[0] == 't'};
         return SCN_OK;
-    case SDB_ITEM_STRING: return read_typed(reader, SCN_STRING, SCN_KIND_STRING, item, out_value);
-    case SDB_ITEM_ARRAY: return read_list(reader, item, out_value);
-    case SDB_ITEM_NUMBER:
+    case SDB_JSON_STRING: return read_typed(reader, SCN_STRING, SCN_KIND_STRING, item, out_value);
+    case SDB_JSON_ARRAY: return read_list(reader, item, out_value);
+    case SDB_JSON_NUMBER:
         return strpbrk(item->text, ".eE")
                    ? read_typed(reader, SCN_F64, SCN_KIND_FLOAT, item, out_value)
                    : read_typed(reader, SCN_I64, SCN_KIND_INT, item, out_value);
-    case SDB_ITEM_OBJECT: break;
+    case SDB_JSON_OBJECT: break;
     }
     for (size_t at = 0; item->size == 1 && at < SDB_COUNT(wrapped); at++) {
-        if (sdb_item_has_key(item + 1, scn_type_name(wrapped[at].type)))
+        if (sdb_json_has_key(item + 1, scn_type_name(wrapped[at].type)))
             return read_typed(reader, wrapped[at].type, wrapped[at].kind, item + 1, out_value);
     }
     return sdb_dump_refuse(reader, "an object that is a value must have one member, named i64, "

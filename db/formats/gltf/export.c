@@ -1,11 +1,11 @@
 /* glTF 2.0 of nodes alone, numbered depth first. */
 #include "db/formats/export.h"
 
-#include "db/component.h"
+#include "db/components/component.h"
+#include "db/entities/tag.h"
 #include "db/formats/json.h"
 #include "db/formats/pose.h"
-#include "db/tag.h"
-#include "db/transform.h"
+#include "db/scene/transform.h"
 
 #include <math.h>
 
@@ -21,7 +21,7 @@ typedef struct writer {
     sdb_map indexes; /* entity -> node */
     sdb_ids roots;
     sdb_buffer leftovers; /* by depth */
-    sdb_tree extras;
+    sdb_json_tree extras;
     uint64_t non_finite;
 } writer;
 
@@ -150,18 +150,18 @@ static bool write_own_extras(writer *self, const sdb_type *type, scn_id id) {
     const sdb_field *field = sdb_field_find(type, "json");
     if (!field || field->type != SCN_STRING || field->count) return false;
     scn_value json = sdb_field_read(exporter->txn, type, field, id, &exporter->arena);
-    sdb_tree_clear(&self->extras);
+    sdb_json_tree_clear(&self->extras);
     scn_status status = sdb_json_parse((sdb_bytes){json.data, json.size}, &self->extras, NULL);
     exporter->text.failed |= status == SCN_NO_MEMORY;
     if (status != SCN_OK) return false;
-    const sdb_item *object = sdb_tree_root(&self->extras);
-    if (!sdb_item_is(object, SDB_ITEM_OBJECT)) return false;
+    const sdb_json *object = sdb_json_tree_root(&self->extras);
+    if (!sdb_json_is(object, SDB_JSON_OBJECT)) return false;
     SDB_EACH_MEMBER(member, object) {
         for (size_t at = 0; at < SDB_COUNT(reserved); at++) {
-            if (sdb_item_has_key(member, reserved[at])) return false;
+            if (sdb_json_has_key(member, reserved[at])) return false;
         }
     }
-    sdb_item_append_json(object, &exporter->text);
+    sdb_json_append_json(object, &exporter->text);
     exporter->text.size -= !exporter->text.failed; /* reopens the object */
     return true;
 }
@@ -264,6 +264,6 @@ scn_status sdb_gltf_export(sdb_exporter *exporter) {
     sdb_map_free(&self.indexes);
     sdb_ids_free(&self.roots);
     sdb_buffer_free(&self.leftovers);
-    sdb_tree_free(&self.extras);
+    sdb_json_tree_free(&self.extras);
     return status;
 }

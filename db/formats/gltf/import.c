@@ -75,19 +75,19 @@ typedef struct importer {
 
 /* ---- Members. An absent one leaves the output as it is. ---- */
 
-static scn_status read_index(importer *self, const sdb_item *item, const char *what,
+static scn_status read_index(importer *self, const sdb_json *item, const char *what,
                              uint32_t *out_index) {
     uint64_t index = 0;
     if (!item) return SCN_OK;
-    if (item->kind != SDB_ITEM_NUMBER || !sdb_item_unsigned(item, &index) || index >= NONE)
+    if (item->kind != SDB_JSON_NUMBER || !sdb_json_unsigned(item, &index) || index >= NONE)
         return refuse(self, "%s is not an index, or is out of range", what);
     *out_index = (uint32_t)index;
     return SCN_OK;
 }
 
-static scn_status read_indexes(importer *self, const sdb_item *array, index_list *out_list) {
+static scn_status read_indexes(importer *self, const sdb_json *array, index_list *out_list) {
     if (!array) return SCN_OK;
-    if (array->kind != SDB_ITEM_ARRAY) return refuse(self, "\"%s\" must be an array", array->key);
+    if (array->kind != SDB_JSON_ARRAY) return refuse(self, "\"%s\" must be an array", array->key);
     *out_list = (index_list){self->indexes.count, array->size};
     SDB_EACH_MEMBER(member, array) {
         uint32_t index = 0;
@@ -97,25 +97,25 @@ static scn_status read_indexes(importer *self, const sdb_item *array, index_list
     return self->indexes.failed ? sdb_no_memory(&self->builder->txn->error) : SCN_OK;
 }
 
-static bool read_number(const sdb_item *item, float *out_number) {
+static bool read_number(const sdb_json *item, float *out_number) {
     double real = 0;
-    if (!sdb_item_is(item, SDB_ITEM_NUMBER) || !sdb_item_real(item, &real)) return false;
+    if (!sdb_json_is(item, SDB_JSON_NUMBER) || !sdb_json_real(item, &real)) return false;
     *out_number = (float)real;
     return isfinite(*out_number);
 }
 
-static scn_status read_numbers(importer *self, const sdb_item *array, float *out, size_t count) {
+static scn_status read_numbers(importer *self, const sdb_json *array, float *out, size_t count) {
     if (!array) return SCN_OK;
-    bool is_valid = array->kind == SDB_ITEM_ARRAY && array->size == count;
+    bool is_valid = array->kind == SDB_JSON_ARRAY && array->size == count;
     for (size_t at = 0; is_valid && at < count; at++)
         is_valid = read_number(array + 1 + at, out + at);
     return is_valid ? SCN_OK : refuse(self, "\"%s\" must be %zu finite numbers", array->key, count);
 }
 
-static scn_status read_text(importer *self, const sdb_item *item, size_t limit,
+static scn_status read_text(importer *self, const sdb_json *item, size_t limit,
                             const char **out_text) {
     if (!item) return SCN_OK;
-    if (item->kind != SDB_ITEM_STRING) return refuse(self, "\"%s\" must be a string", item->key);
+    if (item->kind != SDB_JSON_STRING) return refuse(self, "\"%s\" must be a string", item->key);
     SDB_TRY(sdb_builder_check(self->builder, "a name", item->text, item->size, limit));
     *out_text = sdb_builder_keep(self->builder, item->text, item->size);
     return SCN_OK;
@@ -132,31 +132,31 @@ static scn_status keep_text(importer *self, scn_slice *out_text) {
     return refuse(self, "\"extras\" is not valid UTF-8");
 }
 
-static scn_status read_extras(importer *self, const sdb_item *item, const extras **out_extras) {
+static scn_status read_extras(importer *self, const sdb_json *item, const extras **out_extras) {
     if (!item) return SCN_OK;
-    size_t count = item->kind == SDB_ITEM_OBJECT ? item->size : 0;
+    size_t count = item->kind == SDB_JSON_OBJECT ? item->size : 0;
     extras *made = sdb_arena_alloc(&self->builder->lasting, 1, sizeof *made);
     scn_slice *property = sdb_arena_alloc(&self->builder->lasting, count, sizeof *property);
     if (!made || !property) return sdb_no_memory(&self->builder->txn->error);
     *out_extras = made;
     made->properties = (scn_slice){property, count};
-    sdb_item_append_json(item, &self->text);
+    sdb_json_append_json(item, &self->text);
     SDB_TRY(keep_text(self, &made->json));
     if (!count) return SCN_OK;
     SDB_EACH_MEMBER(member, item) {
         sdb_buffer_append(&self->text, member->key, member->key_size);
         sdb_buffer_append_byte(&self->text, '=');
-        if (member->kind == SDB_ITEM_STRING) {
+        if (member->kind == SDB_JSON_STRING) {
             sdb_buffer_append(&self->text, member->text, member->size);
         } else {
-            sdb_item_append_json(member, &self->text);
+            sdb_json_append_json(member, &self->text);
         }
         SDB_TRY(keep_text(self, property++));
     }
     return SCN_OK;
 }
 
-static scn_status read_matrix(importer *self, const sdb_item *array, const sdb_pose **out_pose) {
+static scn_status read_matrix(importer *self, const sdb_json *array, const sdb_pose **out_pose) {
     if (!array) return SCN_OK;
     scn_mat4 numbers;
     SDB_TRY(read_numbers(self, array, numbers.m, SDB_COUNT(numbers.m)));
@@ -168,45 +168,45 @@ static scn_status read_matrix(importer *self, const sdb_item *array, const sdb_p
 
 /* ---- Elements of the arrays ---- */
 
-static const sdb_item *lights_extension(const sdb_item *extensions) {
-    return sdb_item_get(extensions, "KHR_lights_punctual");
+static const sdb_json *lights_extension(const sdb_json *extensions) {
+    return sdb_json_get(extensions, "KHR_lights_punctual");
 }
 
-static scn_status read_node(importer *self, const sdb_item *object) {
+static scn_status read_node(importer *self, const sdb_json *object) {
     node made = {"", .parts = sdb_parts_identity(), .references = {NONE, NONE, NONE, NONE}};
-    const sdb_item *references[REFERENCES] = {
-        sdb_item_get(object, "mesh"), sdb_item_get(object, "camera"), sdb_item_get(object, "skin"),
-        sdb_item_get(lights_extension(sdb_item_get(object, "extensions")), "light")};
+    const sdb_json *references[REFERENCES] = {
+        sdb_json_get(object, "mesh"), sdb_json_get(object, "camera"), sdb_json_get(object, "skin"),
+        sdb_json_get(lights_extension(sdb_json_get(object, "extensions")), "light")};
     for (size_t at = 0; at < REFERENCES; at++)
         SDB_TRY(read_index(self, references[at], reference_names[at], &made.references[at]));
-    SDB_TRY(read_text(self, sdb_item_get(object, "name"), SCN_MAX_ENTITY_NAME, &made.name));
-    SDB_TRY(read_indexes(self, sdb_item_get(object, "children"), &made.children));
-    SDB_TRY(read_numbers(self, sdb_item_get(object, "translation"), made.parts.position, 3));
-    SDB_TRY(read_numbers(self, sdb_item_get(object, "rotation"), made.parts.rotation, 4));
-    SDB_TRY(read_numbers(self, sdb_item_get(object, "scale"), made.parts.scale, 3));
-    SDB_TRY(read_matrix(self, sdb_item_get(object, "matrix"), &made.matrix));
-    SDB_TRY(read_extras(self, sdb_item_get(object, "extras"), &made.extras));
+    SDB_TRY(read_text(self, sdb_json_get(object, "name"), SCN_MAX_ENTITY_NAME, &made.name));
+    SDB_TRY(read_indexes(self, sdb_json_get(object, "children"), &made.children));
+    SDB_TRY(read_numbers(self, sdb_json_get(object, "translation"), made.parts.position, 3));
+    SDB_TRY(read_numbers(self, sdb_json_get(object, "rotation"), made.parts.rotation, 4));
+    SDB_TRY(read_numbers(self, sdb_json_get(object, "scale"), made.parts.scale, 3));
+    SDB_TRY(read_matrix(self, sdb_json_get(object, "matrix"), &made.matrix));
+    SDB_TRY(read_extras(self, sdb_json_get(object, "extras"), &made.extras));
     sdb_buffer_append(&self->arrays[NODES], &made, sizeof made);
     return SCN_OK;
 }
 
-static scn_status read_scene(importer *self, const sdb_item *object) {
+static scn_status read_scene(importer *self, const sdb_json *object) {
     index_list roots = {0};
-    SDB_TRY(read_indexes(self, sdb_item_get(object, "nodes"), &roots));
+    SDB_TRY(read_indexes(self, sdb_json_get(object, "nodes"), &roots));
     sdb_buffer_append(&self->arrays[SCENES], &roots, sizeof roots);
     return SCN_OK;
 }
 
-static scn_status read_resource(importer *self, section kind, const sdb_item *object) {
+static scn_status read_resource(importer *self, section kind, const sdb_json *object) {
     resource made = {(uint32_t)self->counts[kind], .color = {1, 1, 1}, .intensity = 1};
     const char *name = "", *type = "";
-    SDB_TRY(read_text(self, sdb_item_get(object, "name"), SCN_MAX_ENTITY_NAME, &name));
-    SDB_TRY(read_text(self, sdb_item_get(object, "type"), SCN_MAX_NAME, &type));
+    SDB_TRY(read_text(self, sdb_json_get(object, "name"), SCN_MAX_ENTITY_NAME, &name));
+    SDB_TRY(read_text(self, sdb_json_get(object, "type"), SCN_MAX_NAME, &type));
     made.name = sdb_slice_of(name);
     made.type = sdb_slice_of(type);
     if (kind == LIGHTS) {
-        const sdb_item *intensity = sdb_item_get(object, "intensity");
-        SDB_TRY(read_numbers(self, sdb_item_get(object, "color"), made.color, 3));
+        const sdb_json *intensity = sdb_json_get(object, "intensity");
+        SDB_TRY(read_numbers(self, sdb_json_get(object, "color"), made.color, 3));
         if (intensity && !read_number(intensity, &made.intensity))
             return refuse(self, "\"intensity\" must be a finite number");
     }
@@ -214,9 +214,9 @@ static scn_status read_resource(importer *self, section kind, const sdb_item *ob
     return SCN_OK;
 }
 
-static scn_status read_element(importer *self, section kind, const sdb_item *item) {
+static scn_status read_element(importer *self, section kind, const sdb_json *item) {
     scn_error *error = &self->builder->txn->error;
-    if (item->kind != SDB_ITEM_OBJECT)
+    if (item->kind != SDB_JSON_OBJECT)
         return refuse(self, "%s[%zu] must be an object", section_names[kind], self->counts[kind]);
     scn_status status = kind == NODES    ? read_node(self, item)
                         : kind == SCENES ? read_scene(self, item)
@@ -230,29 +230,29 @@ static scn_status read_element(importer *self, section kind, const sdb_item *ite
 
 /* ---- The top-level object ---- */
 
-static scn_status read_asset(importer *self, const sdb_item *asset) {
-    const sdb_item *version = sdb_item_get(asset, "version");
+static scn_status read_asset(importer *self, const sdb_json *asset) {
+    const sdb_json *version = sdb_json_get(asset, "version");
     self->has_asset = true;
     if (!version || (version->text[0] == '2' && (!version->text[1] || version->text[1] == '.')))
         return SCN_OK;
     return refuse(self, "this is glTF %.20s, and only version 2 can be imported", version->text);
 }
 
-static scn_status read_lights(importer *self, const sdb_item *extensions) {
-    const sdb_item *lights = sdb_item_get(lights_extension(extensions), "lights");
-    if (!sdb_item_is(lights, SDB_ITEM_ARRAY)) return SCN_OK;
+static scn_status read_lights(importer *self, const sdb_json *extensions) {
+    const sdb_json *lights = sdb_json_get(lights_extension(extensions), "lights");
+    if (!sdb_json_is(lights, SDB_JSON_ARRAY)) return SCN_OK;
     SDB_EACH_MEMBER(light, lights) { SDB_TRY(read_element(self, LIGHTS, light)); }
     return SCN_OK;
 }
 
-static sdb_json_choice choose(void *context, size_t depth, const char *key, sdb_item_kind kind) {
+static sdb_json_choice choose(void *context, size_t depth, const char *key, sdb_json_kind kind) {
     importer *self = context;
     if (depth != 1) return depth ? SDB_JSON_TAKE : SDB_JSON_ENTER;
     self->entered = SECTIONS;
-    if (kind == SDB_ITEM_NULL) return SDB_JSON_SKIP;
+    if (kind == SDB_JSON_NULL) return SDB_JSON_SKIP;
     for (section at = 0; at < SECTIONS; at++) {
         if (at == LIGHTS || strcmp(key, section_names[at]) != 0) continue;
-        if (kind != SDB_ITEM_ARRAY) return SDB_JSON_TAKE;
+        if (kind != SDB_JSON_ARRAY) return SDB_JSON_TAKE;
         self->entered = at;
         return SDB_JSON_ENTER;
     }
@@ -260,12 +260,12 @@ static sdb_json_choice choose(void *context, size_t depth, const char *key, sdb_
     return is_wanted ? SDB_JSON_TAKE : SDB_JSON_SKIP;
 }
 
-static scn_status take(void *context, const sdb_item *item) {
+static scn_status take(void *context, const sdb_json *item) {
     importer *self = context;
     if (self->entered != SECTIONS) return read_element(self, self->entered, item);
-    if (sdb_item_has_key(item, "asset")) return read_asset(self, item);
-    if (sdb_item_has_key(item, "extensions")) return read_lights(self, item);
-    if (sdb_item_has_key(item, "scene"))
+    if (sdb_json_has_key(item, "asset")) return read_asset(self, item);
+    if (sdb_json_has_key(item, "extensions")) return read_lights(self, item);
+    if (sdb_json_has_key(item, "scene"))
         return read_index(self, item, "\"scene\"", &self->default_scene);
     return refuse(self, "\"%s\" must be an array, as it is in glTF 2", item->key);
 }

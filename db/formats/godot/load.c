@@ -3,8 +3,6 @@
 
 #include "db/formats/import.h"
 
-#include <stdlib.h>
-
 enum { MOST_NESTING = 100, MOST_ADDED_NODES = 2000000, MOST_ADDED_MEBIBYTES = 1024 };
 
 typedef struct loader {
@@ -112,7 +110,7 @@ static scn_status find_instance(loader *self, const char *from, const char *writ
         SDB_TRY(sdb_path_resolve(path, &resolved, &self->txn->error));
         is_inside = is_in_project(self, resolved);
         uint64_t resolved_key = path_key(self, resolved);
-        free(resolved);
+        sdb_free(resolved);
         if (is_inside) SDB_TRY(load_file(self, resolved_key, depth, out_scene));
     }
     if (!is_inside || !exists)
@@ -183,7 +181,7 @@ scn_status sdb_godot_load(sdb_godot *godot) {
     SDB_TRY(sdb_path_resolve(godot->builder->input->path, &path, &self.txn->error));
     find_project(&self, path);
     scn_status status = load_scene(&self, godot->builder->input, path_key(&self, path), 0, &scene);
-    free(path);
+    sdb_free(path);
     sdb_map_free(&self.by_path);
     sdb_buffer_free(&self.path);
     return status;

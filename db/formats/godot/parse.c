@@ -2,7 +2,7 @@
 #include "db/formats/godot/godot.h"
 
 #include "db/formats/godot/lexer.h"
-#include "db/formats/tree.h"
+#include "db/formats/json_tree.h"
 #include "db/formats/unicode.h"
 #include "storage/support/number.h"
 #include "storage/support/text.h"
@@ -284,7 +284,7 @@ static scn_status read_groups(parser *self, sdb_godot_token token) {
 
 static bool read_integer(parser *self, sdb_godot_token token, int64_t *out_number) {
     const char *text = decode(self, token);
-    return sdb_item_signed(&(sdb_item){SDB_ITEM_STRING, .text = text, .size = strlen(text)},
+    return sdb_json_signed(&(sdb_json){SDB_JSON_STRING, .text = text, .size = strlen(text)},
                            out_number);
 }
 

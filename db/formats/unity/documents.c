@@ -13,7 +13,7 @@ typedef struct reader {
     sdb_buffer line, body, mended;
     uint64_t line_number;
     sdb_unity_document document; /* its line is 0 before the first header */
-    sdb_tree tree;
+    sdb_json_tree tree;
 } reader;
 
 static const char *line_end(const char *text, const char *end) {
@@ -128,18 +128,19 @@ static const char *needed_end(const sdb_unity_document *document, const char *te
 
 /* ---- Parsing ---- */
 
-static scn_status take_event(sdb_tree *tree, const yaml_event_t *event, scn_error *error) {
+static scn_status take_event(sdb_json_tree *tree, const yaml_event_t *event, scn_error *error) {
     const yaml_char_t *text = event->data.scalar.value;
     switch (event->type) {
     case YAML_SCALAR_EVENT:
-        return sdb_tree_wants_key(tree)
-                   ? sdb_tree_key(tree, text, event->data.scalar.length, error)
-                   : sdb_tree_add(tree, SDB_ITEM_STRING, text, event->data.scalar.length, error);
-    case YAML_ALIAS_EVENT: return sdb_tree_add(tree, SDB_ITEM_NULL, "", 0, error);
-    case YAML_SEQUENCE_START_EVENT: return sdb_tree_add(tree, SDB_ITEM_ARRAY, NULL, 0, error);
-    case YAML_MAPPING_START_EVENT: return sdb_tree_add(tree, SDB_ITEM_OBJECT, NULL, 0, error);
+        return sdb_json_tree_wants_key(tree)
+                   ? sdb_json_tree_key(tree, text, event->data.scalar.length, error)
+                   : sdb_json_tree_add(tree, SDB_JSON_STRING, text, event->data.scalar.length,
+                                       error);
+    case YAML_ALIAS_EVENT: return sdb_json_tree_add(tree, SDB_JSON_NULL, "", 0, error);
+    case YAML_SEQUENCE_START_EVENT: return sdb_json_tree_add(tree, SDB_JSON_ARRAY, NULL, 0, error);
+    case YAML_MAPPING_START_EVENT: return sdb_json_tree_add(tree, SDB_JSON_OBJECT, NULL, 0, error);
     case YAML_SEQUENCE_END_EVENT:
-    case YAML_MAPPING_END_EVENT: sdb_tree_close(tree); return SCN_OK;
+    case YAML_MAPPING_END_EVENT: sdb_json_tree_close(tree); return SCN_OK;
     case YAML_DOCUMENT_END_EVENT:
     case YAML_STREAM_END_EVENT: return SCN_DONE;
     default: return SCN_OK;
@@ -165,7 +166,7 @@ static scn_status parse(reader *self) {
     yaml_event_t event;
     if (self->mended.failed || !yaml_parser_initialize(&parser)) return sdb_no_memory(error);
     yaml_parser_set_input_string(&parser, (const unsigned char *)text, self->mended.size);
-    sdb_tree_clear(&self->tree);
+    sdb_json_tree_clear(&self->tree);
     scn_status status = SCN_OK;
     while (status == SCN_OK && yaml_parser_parse(&parser, &event)) {
         status = take_event(&self->tree, &event, error);
@@ -187,8 +188,8 @@ static scn_status finish_document(reader *self, bool whole) {
     self->mended.size = self->body.size = 0;
     while (text < end) text = mend_entry(&self->mended, text, end);
     SDB_TRY(parse(self));
-    const sdb_item *root = sdb_tree_root(&self->tree);
-    if (!sdb_item_is(root, SDB_ITEM_OBJECT) || !root->size)
+    const sdb_json *root = sdb_json_tree_root(&self->tree);
+    if (!sdb_json_is(root, SDB_JSON_OBJECT) || !root->size)
         return sdb_input_fail(self->input, document->line, "the object has no class and fields%s",
                               document->is_last ? ": the file is truncated" : "");
     document->fields = root + 1;
@@ -200,10 +201,10 @@ static scn_status finish_document(reader *self, bool whole) {
 static bool read_header_number(const char **text, const char *mark, int64_t *out_number) {
     *text += strspn(*text, " ");
     if (strncmp(*text, mark, strlen(mark)) != 0) return false;
-    sdb_item digits = {SDB_ITEM_NUMBER, .text = *text + strlen(mark)};
+    sdb_json digits = {SDB_JSON_NUMBER, .text = *text + strlen(mark)};
     digits.size = strspn(digits.text, "-0123456789");
     *text = digits.text + digits.size;
-    return sdb_item_signed(&digits, out_number);
+    return sdb_json_signed(&digits, out_number);
 }
 
 static scn_status begin_document(reader *self, const char *header) {
@@ -277,6 +278,6 @@ scn_status sdb_unity_read(sdb_input *input, sdb_unity_visitor *visit, void *cont
     sdb_buffer_free(&self.line);
     sdb_buffer_free(&self.body);
     sdb_buffer_free(&self.mended);
-    sdb_tree_free(&self.tree);
+    sdb_json_tree_free(&self.tree);
     return status;
 }

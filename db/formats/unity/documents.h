@@ -3,7 +3,7 @@
 #define SDB_UNITY_DOCUMENTS_H
 
 #include "db/formats/input.h"
-#include "db/formats/tree.h"
+#include "db/formats/json_tree.h"
 
 enum {
     SDB_UNITY_GAME_OBJECT = 1,
@@ -20,7 +20,7 @@ typedef struct sdb_unity_document {
     uint64_t line;
     /* Its key is the class's name. The classes above are whole, but for MonoBehaviour; any other
      * may end after m_GameObject, and a MonoBehaviour after m_Script. */
-    const sdb_item *fields;
+    const sdb_json *fields;
 } sdb_unity_document;
 
 /* A refusal gets the path and the document's line before its message. */

@@ -11,56 +11,56 @@
 
 /* ---- Fields. An absent one leaves the output as it is. ---- */
 
-static scn_status read_integer(sdb_unity *unity, const sdb_item *item, int64_t *out_number) {
-    if (!item || sdb_item_signed(item, out_number)) return SCN_OK;
+static scn_status read_integer(sdb_unity *unity, const sdb_json *item, int64_t *out_number) {
+    if (!item || sdb_json_signed(item, out_number)) return SCN_OK;
     return refuse(unity, "%s is \"%.40s\", not a whole number", item->key, item->text);
 }
 
-static scn_status read_real(sdb_unity *unity, const sdb_item *item, float *out_number) {
+static scn_status read_real(sdb_unity *unity, const sdb_json *item, float *out_number) {
     double real = NAN;
     if (!item) return SCN_OK;
     bool negative = item->text[0] == '-';
     if (!strcmp(item->text + negative, "Infinity")) {
         real = negative ? -INFINITY : INFINITY;
-    } else if (strcmp(item->text + negative, "NaN") != 0 && !sdb_item_real(item, &real)) {
+    } else if (strcmp(item->text + negative, "NaN") != 0 && !sdb_json_real(item, &real)) {
         return refuse(unity, "%s is \"%.40s\", not a number", item->key, item->text);
     }
     *out_number = (float)real;
     return SCN_OK;
 }
 
-static scn_status read_vector(sdb_unity *unity, const sdb_item *vector, float *out, size_t count) {
+static scn_status read_vector(sdb_unity *unity, const sdb_json *vector, float *out, size_t count) {
     static const char *const axes[] = {"x", "y", "z", "w"};
     for (size_t at = 0; at < count; at++)
-        SDB_TRY(read_real(unity, sdb_item_get(vector, axes[at]), &out[at]));
+        SDB_TRY(read_real(unity, sdb_json_get(vector, axes[at]), &out[at]));
     return SCN_OK;
 }
 
-static scn_status read_text(sdb_unity *unity, const sdb_item *item, const char *what, size_t limit,
+static scn_status read_text(sdb_unity *unity, const sdb_json *item, const char *what, size_t limit,
                             const char **out_text) {
-    if (!sdb_item_is(item, SDB_ITEM_STRING)) return SCN_OK;
+    if (!sdb_json_is(item, SDB_JSON_STRING)) return SCN_OK;
     SDB_TRY(sdb_builder_check(unity->builder, what, item->text, item->size, limit));
     *out_text = sdb_builder_keep(unity->builder, item->text, item->size);
     return SCN_OK;
 }
 
-static scn_status read_guid(sdb_unity *unity, const sdb_item *reference, const char **out_guid) {
-    return read_text(unity, sdb_item_get(reference, "guid"), "a guid", SCN_MAX_NAME, out_guid);
+static scn_status read_guid(sdb_unity *unity, const sdb_json *reference, const char **out_guid) {
+    return read_text(unity, sdb_json_get(reference, "guid"), "a guid", SCN_MAX_NAME, out_guid);
 }
 
-static scn_status read_reference(sdb_unity *unity, const sdb_item *reference, uint64_t *out_id) {
+static scn_status read_reference(sdb_unity *unity, const sdb_json *reference, uint64_t *out_id) {
     int64_t id = 0;
-    SDB_TRY(read_integer(unity, sdb_item_get(reference, "fileID"), &id));
+    SDB_TRY(read_integer(unity, sdb_json_get(reference, "fileID"), &id));
     *out_id = (uint64_t)id;
     return SCN_OK;
 }
 
 /* A component is listed as `component: {fileID: 1}`, or in old files as `4: {fileID: 1}`. */
-static scn_status read_references(sdb_unity *unity, const sdb_item *array, sdb_unity_list *out) {
+static scn_status read_references(sdb_unity *unity, const sdb_json *array, sdb_unity_list *out) {
     *out = (sdb_unity_list){unity->references.count};
-    if (!sdb_item_is(array, SDB_ITEM_ARRAY)) return SCN_OK;
+    if (!sdb_json_is(array, SDB_JSON_ARRAY)) return SCN_OK;
     SDB_EACH_MEMBER(member, array) {
-        bool is_wrapped = member->span > 1 && member[1].kind == SDB_ITEM_OBJECT;
+        bool is_wrapped = member->span > 1 && member[1].kind == SDB_JSON_OBJECT;
         uint64_t id = 0;
         SDB_TRY(read_reference(unity, member + is_wrapped, &id));
         if (id) sdb_ids_push(&unity->references, id);
@@ -70,15 +70,15 @@ static scn_status read_references(sdb_unity *unity, const sdb_item *array, sdb_u
 }
 
 /* The field under its present name, or the one that it had before Unity 2018.3. */
-static const sdb_item *either(const sdb_item *fields, const char *name, const char *former_name) {
-    const sdb_item *item = sdb_item_get(fields, name);
-    return item ? item : sdb_item_get(fields, former_name);
+static const sdb_json *either(const sdb_json *fields, const char *name, const char *former_name) {
+    const sdb_json *item = sdb_json_get(fields, name);
+    return item ? item : sdb_json_get(fields, former_name);
 }
 
 /* ---- GameObjects and transforms ---- */
 
 /* A field of a GameObject, or an instance's override of it. */
-static scn_status read_identity(sdb_unity *unity, const char *field, const sdb_item *value,
+static scn_status read_identity(sdb_unity *unity, const char *field, const sdb_json *value,
                                 sdb_unity_object *object) {
     int64_t number = 0;
     if (!strcmp(field, "m_Name"))
@@ -98,38 +98,38 @@ static scn_status read_identity(sdb_unity *unity, const char *field, const sdb_i
     return SCN_OK;
 }
 
-static scn_status read_game_object(sdb_unity *unity, const sdb_item *fields,
+static scn_status read_game_object(sdb_unity *unity, const sdb_json *fields,
                                    sdb_unity_object *object) {
     object->kind = SDB_UNITY_IS_GAME_OBJECT;
     SDB_EACH_MEMBER(field, fields) { SDB_TRY(read_identity(unity, field->key, field, object)); }
-    return read_references(unity, sdb_item_get(fields, "m_Component"), &object->list);
+    return read_references(unity, sdb_json_get(fields, "m_Component"), &object->list);
 }
 
-static scn_status read_transform(sdb_unity *unity, const sdb_item *fields,
+static scn_status read_transform(sdb_unity *unity, const sdb_json *fields,
                                  sdb_unity_object *object) {
     object->kind = SDB_UNITY_IS_TRANSFORM;
-    SDB_TRY(read_reference(unity, sdb_item_get(fields, "m_GameObject"), &object->owner));
-    SDB_TRY(read_reference(unity, sdb_item_get(fields, "m_Father"), &object->father));
-    SDB_TRY(read_integer(unity, sdb_item_get(fields, "m_RootOrder"), &object->root_order));
-    SDB_TRY(read_vector(unity, sdb_item_get(fields, "m_LocalPosition"), object->parts.position, 3));
-    SDB_TRY(read_vector(unity, sdb_item_get(fields, "m_LocalRotation"), object->parts.rotation, 4));
-    SDB_TRY(read_vector(unity, sdb_item_get(fields, "m_LocalScale"), object->parts.scale, 3));
-    return read_references(unity, sdb_item_get(fields, "m_Children"), &object->list);
+    SDB_TRY(read_reference(unity, sdb_json_get(fields, "m_GameObject"), &object->owner));
+    SDB_TRY(read_reference(unity, sdb_json_get(fields, "m_Father"), &object->father));
+    SDB_TRY(read_integer(unity, sdb_json_get(fields, "m_RootOrder"), &object->root_order));
+    SDB_TRY(read_vector(unity, sdb_json_get(fields, "m_LocalPosition"), object->parts.position, 3));
+    SDB_TRY(read_vector(unity, sdb_json_get(fields, "m_LocalRotation"), object->parts.rotation, 4));
+    SDB_TRY(read_vector(unity, sdb_json_get(fields, "m_LocalScale"), object->parts.scale, 3));
+    return read_references(unity, sdb_json_get(fields, "m_Children"), &object->list);
 }
 
 /* ---- Prefab instances ----
  * The prefab is not at hand, so which of its objects is the root must be told from the overrides:
  * the only one that is named, and the only one that has a whole position. */
 
-static const char *path_of(const sdb_item *change) {
-    const sdb_item *path = sdb_item_get(change, "propertyPath");
+static const char *path_of(const sdb_json *change) {
+    const sdb_json *path = sdb_json_get(change, "propertyPath");
     return path ? path->text : "";
 }
 
 /* Never 0. */
-static uint64_t target_of(const sdb_item *change) {
-    const sdb_item *target = sdb_item_get(change, "target");
-    const sdb_item *id = sdb_item_get(target, "fileID"), *guid = sdb_item_get(target, "guid");
+static uint64_t target_of(const sdb_json *change) {
+    const sdb_json *target = sdb_json_get(change, "target");
+    const sdb_json *id = sdb_json_get(target, "fileID"), *guid = sdb_json_get(target, "guid");
     return ((id ? sdb_hash(id->text, id->size) : 0) * 3 +
             (guid ? sdb_hash(guid->text, guid->size) : 0)) |
            1;
@@ -149,7 +149,7 @@ typedef struct targets {
     size_t named_count, placed_count;
 } targets;
 
-static scn_status find_targets(sdb_unity *unity, const sdb_item *changes, targets *out) {
+static scn_status find_targets(sdb_unity *unity, const sdb_json *changes, targets *out) {
     enum { ALL_AXES = 7 };
     sdb_map axes = {0};
     bool has_memory = true;
@@ -175,7 +175,7 @@ static scn_status find_targets(sdb_unity *unity, const sdb_item *changes, target
     return has_memory ? SCN_OK : sdb_no_memory(&unity->builder->txn->error);
 }
 
-static scn_status read_placement(sdb_unity *unity, const char *path, const sdb_item *value,
+static scn_status read_placement(sdb_unity *unity, const char *path, const sdb_json *value,
                                  sdb_parts *parts) {
     size_t axis = axis_of(path, "m_LocalPosition.", 3);
     if (axis < 3) return read_real(unity, value, &parts->position[axis]);
@@ -185,13 +185,13 @@ static scn_status read_placement(sdb_unity *unity, const char *path, const sdb_i
     return axis < 3 ? read_real(unity, value, &parts->scale[axis]) : SCN_OK;
 }
 
-static scn_status read_overrides(sdb_unity *unity, const sdb_item *changes,
+static scn_status read_overrides(sdb_unity *unity, const sdb_json *changes,
                                  sdb_unity_object *object) {
     targets root = {0};
     SDB_TRY(find_targets(unity, changes, &root));
     SDB_EACH_MEMBER(change, changes) {
         const char *path = path_of(change);
-        const sdb_item *value = sdb_item_get(change, "value");
+        const sdb_json *value = sdb_json_get(change, "value");
         uint64_t target = target_of(change);
         if (!value || !value->size) continue;
         if (target == root.named) SDB_TRY(read_identity(unity, path, value, object));
@@ -202,10 +202,10 @@ static scn_status read_overrides(sdb_unity *unity, const sdb_item *changes,
     return SCN_OK;
 }
 
-static scn_status read_instance(sdb_unity *unity, const sdb_item *fields,
+static scn_status read_instance(sdb_unity *unity, const sdb_json *fields,
                                 sdb_unity_object *object) {
-    const sdb_item *modification = sdb_item_get(fields, "m_Modification");
-    const sdb_item *changes = sdb_item_get(modification, "m_Modifications");
+    const sdb_json *modification = sdb_json_get(fields, "m_Modification");
+    const sdb_json *changes = sdb_json_get(modification, "m_Modifications");
     int64_t is_the_file_itself = 0;
     SDB_TRY(read_integer(unity, either(fields, "m_IsPrefabAsset", "m_IsPrefabParent"),
                          &is_the_file_itself));
@@ -213,15 +213,15 @@ static scn_status read_instance(sdb_unity *unity, const sdb_item *fields,
     object->kind = SDB_UNITY_IS_INSTANCE;
     SDB_TRY(read_guid(unity, either(fields, "m_SourcePrefab", "m_ParentPrefab"), &object->guid));
     SDB_TRY(
-        read_reference(unity, sdb_item_get(modification, "m_TransformParent"), &object->father));
-    return sdb_item_is(changes, SDB_ITEM_ARRAY) ? read_overrides(unity, changes, object) : SCN_OK;
+        read_reference(unity, sdb_json_get(modification, "m_TransformParent"), &object->father));
+    return sdb_json_is(changes, SDB_JSON_ARRAY) ? read_overrides(unity, changes, object) : SCN_OK;
 }
 
 /* ---- Documents ---- */
 
 static scn_status read_fields(sdb_unity *unity, const sdb_unity_document *document,
                               sdb_unity_object *object) {
-    const sdb_item *fields = document->fields;
+    const sdb_json *fields = document->fields;
     if (document->is_stripped) {
         object->kind = SDB_UNITY_IS_STRIPPED;
         return read_reference(unity, either(fields, "m_PrefabInstance", "m_PrefabInternal"),
@@ -234,26 +234,26 @@ static scn_status read_fields(sdb_unity *unity, const sdb_unity_document *docume
     case SDB_UNITY_PREFAB_INSTANCE: return read_instance(unity, fields, object);
     case SDB_UNITY_SCENE_ROOTS:
         unity->roots_line = document->line;
-        return read_references(unity, sdb_item_get(fields, "m_Roots"), &unity->roots);
+        return read_references(unity, sdb_json_get(fields, "m_Roots"), &unity->roots);
     default:
-        SDB_TRY(read_guid(unity, sdb_item_get(fields, "m_Script"), &object->guid));
-        return read_reference(unity, sdb_item_get(fields, "m_GameObject"), &object->owner);
+        SDB_TRY(read_guid(unity, sdb_json_get(fields, "m_Script"), &object->guid));
+        return read_reference(unity, sdb_json_get(fields, "m_GameObject"), &object->owner);
     }
 }
 
 /* YAML that is cut between lines is still YAML, but it lacks a field that Unity always writes. */
 static bool is_cut_short(const sdb_unity_document *document, sdb_unity_kind kind) {
-    const sdb_item *fields = document->fields;
-    if (fields->kind != SDB_ITEM_OBJECT) return true;
-    if (!sdb_item_get(fields, "m_ObjectHideFlags")) return false;
-    return (kind == SDB_UNITY_IS_GAME_OBJECT && !sdb_item_get(fields, "m_IsActive")) ||
-           (kind == SDB_UNITY_IS_TRANSFORM && !sdb_item_get(fields, "m_Father")) ||
+    const sdb_json *fields = document->fields;
+    if (fields->kind != SDB_JSON_OBJECT) return true;
+    if (!sdb_json_get(fields, "m_ObjectHideFlags")) return false;
+    return (kind == SDB_UNITY_IS_GAME_OBJECT && !sdb_json_get(fields, "m_IsActive")) ||
+           (kind == SDB_UNITY_IS_TRANSFORM && !sdb_json_get(fields, "m_Father")) ||
            (kind == SDB_UNITY_IS_INSTANCE && !either(fields, "m_SourcePrefab", "m_ParentPrefab"));
 }
 
 static scn_status read_document(void *context, const sdb_unity_document *document) {
     sdb_unity *unity = context;
-    const sdb_item *fields = document->fields;
+    const sdb_json *fields = document->fields;
     sdb_unity_object object = {SDB_UNITY_IS_OTHER, (uint64_t)document->file_id,   document->line,
                                .guid = "",         .parts = sdb_parts_identity(), .name = "",
                                .tag = ""};
@@ -261,7 +261,7 @@ static scn_status read_document(void *context, const sdb_unity_document *documen
                               SCN_MAX_NAME));
     object.class_name = sdb_builder_keep(unity->builder, fields->key, fields->key_size);
     SDB_TRY(read_fields(unity, document, &object));
-    unity->is_from_editor |= sdb_item_get(fields, "m_ObjectHideFlags") != NULL;
+    unity->is_from_editor |= sdb_json_get(fields, "m_ObjectHideFlags") != NULL;
     if (document->is_last && is_cut_short(document, object.kind))
         return refuse(unity, "the file is truncated: this %s is not complete", object.class_name);
     if (!object.id) return SCN_OK;

@@ -1,0 +1,205 @@
+/* Having components, and their fields one at a time. */
+#include "db/components/component.h"
+
+#include "db/entities/hierarchy.h"
+#include "db/schema/codec.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/* ---- Reading ---- */
+
+void sdb_components_of(scn_txn *txn, scn_id id, sdb_ids *out_types) {
+    sdb_subjects_of(txn, id, SCN_CHANGE_COMPONENT, out_types);
+}
+
+sdb_bytes sdb_field_stored(scn_txn *txn, const sdb_type *type, const sdb_field *field, scn_id id) {
+    if (field->column)
+        return sdb_blobs_get_items(&txn->store, field->column, id, sdb_type_alignment(field->type));
+    const uint8_t *row = sdb_column_get(&txn->store, type->rows, id);
+    if (row) return (sdb_bytes){row + field->offset, field->size};
+    sdb_store_damaged(&txn->store, "@%" PRIu64 " has %s but no values for it", id, type->name);
+    return field->initial;
+}
+
+void sdb_row_read(scn_txn *txn, const sdb_type *type, scn_id id, void *out_row) {
+    if (!type->rows.width) return;
+    const void *row = sdb_column_get(&txn->store, type->rows, id);
+    memcpy(out_row, row ? row : type->initial_row, type->rows.width);
+}
+
+scn_value sdb_field_decode(scn_txn *txn, const sdb_field *field, sdb_bytes stored,
+                           sdb_arena *arena) {
+    sdb_codec codec = {"a component", &txn->error, arena};
+    scn_value value;
+    scn_status status = sdb_value_from_stored(&codec, field, stored, &value);
+    return sdb_codec_status(txn, status) == SCN_OK ? value : (scn_value){SCN_KIND_NULL};
+}
+
+scn_value sdb_field_read(scn_txn *txn, const sdb_type *type, const sdb_field *field, scn_id id,
+                         sdb_arena *arena) {
+    return sdb_field_decode(txn, field, sdb_field_stored(txn, type, field, id), arena);
+}
+
+scn_status sdb_refuse_absent(scn_txn *txn, scn_id id, const char *component) {
+    return sdb_txn_leave(txn, sdb_txn_fail(txn, SCN_NOT_FOUND, "%s has no %s",
+                                           sdb_label_of(txn, id).text, component));
+}
+
+scn_status scn_field_get(scn_txn *txn, scn_id entity, const char *component, const char *field,
+                         scn_value *out_value) {
+    const sdb_type *type;
+    const sdb_field *found;
+    SDB_TRY(sdb_txn_enter_entity(txn, entity));
+    SDB_REQUIRE(txn, out_value);
+    SDB_TRY(sdb_type_require(txn, component, &type));
+    SDB_TRY(sdb_field_require(txn, type, field, &found));
+    if (!sdb_has_component(txn, type, entity)) return sdb_refuse_absent(txn, entity, type->name);
+    sdb_codec codec = sdb_codec_for(txn, type->name, &txn->loans);
+    sdb_bytes stored = sdb_field_stored(txn, type, found, entity);
+    return sdb_codec_status(txn, sdb_value_from_stored(&codec, found, stored, out_value));
+}
+
+scn_status scn_component_has(scn_txn *txn, scn_id entity, const char *component, bool *out_has) {
+    SDB_TRY(sdb_txn_enter_entity(txn, entity));
+    SDB_REQUIRE(txn, component);
+    SDB_REQUIRE(txn, out_has);
+    const sdb_type *type = sdb_type_find(txn, component);
+    *out_has = type && sdb_has_component(txn, type, entity);
+    return sdb_txn_leave(txn, SCN_OK);
+}
+
+scn_status scn_component_list(scn_txn *txn, scn_id entity, const char **out_names, size_t capacity,
+                              size_t *out_count) {
+    SDB_TRY(sdb_txn_enter_entity(txn, entity));
+    SDB_REQUIRE(txn, out_count);
+    if (capacity) SDB_REQUIRE(txn, out_names);
+    sdb_ids types = {0};
+    sdb_components_of(txn, entity, &types);
+    for (size_t at = 0; at < types.count && at < capacity; at++) {
+        const sdb_type *type = sdb_type_get(txn, types.items[at]);
+        out_names[at] = type ? type->name : "";
+    }
+    *out_count = types.count;
+    sdb_ids_free(&types);
+    return sdb_txn_leave(txn, SCN_OK);
+}
+
+/* ---- Writing ---- */
+
+/* Which of the ids get another row than they have. */
+static uint64_t changed_rows(scn_txn *txn, sdb_column column, scn_id word_id, uint64_t bits,
+                             const uint8_t *rows) {
+    uint64_t changed = 0;
+    sdb_run run = sdb_column_run(&txn->store, column, word_id + sdb_lowest_bit(bits));
+    for (; bits; bits &= bits - 1, rows += column.width) {
+        scn_id id = word_id + sdb_lowest_bit(bits);
+        if (id - run.first >= column.run) run = sdb_column_run(&txn->store, column, id);
+        const void *old = sdb_run_row(&run, column, id);
+        if (!old || memcmp(old, rows, column.width) != 0) changed |= sdb_bit(id);
+    }
+    return changed;
+}
+
+static void put_initial_blobs(scn_txn *txn, const sdb_type *type, scn_id word_id, uint64_t added) {
+    for (size_t at = 0; at < type->field_count; at++) {
+        const sdb_field *field = &type->fields[at];
+        if (!field->column || !field->initial.size) continue;
+        for (uint64_t bits = added; bits; bits &= bits - 1)
+            sdb_blobs_put(&txn->store, field->column, word_id + sdb_lowest_bit(bits),
+                          field->initial);
+    }
+}
+
+void sdb_rows_put_bits(scn_txn *txn, const sdb_type *type, scn_id id, uint64_t bits,
+                       const void *rows) {
+    uint64_t set = sdb_component_set(type->number), added = sdb_set_put(txn, set, id, bits, true);
+    scn_id word_id = id - id % 64;
+    if (added) put_initial_blobs(txn, type, word_id, added);
+    if (!type->rows.width) return;
+    uint64_t changed = added == bits ? bits : changed_rows(txn, type->rows, word_id, bits, rows);
+    if (changed) sdb_column_put_bits(&txn->store, type->rows, word_id, bits, rows);
+    sdb_log_note(&txn->store, set, id, changed & ~added);
+}
+
+void sdb_blob_put(scn_txn *txn, const sdb_type *type, const sdb_field *field, scn_id id,
+                  sdb_bytes stored) {
+    if (sdb_blobs_put(&txn->store, field->column, id, stored))
+        sdb_note(txn, SCN_CHANGE_COMPONENT, type->number, id);
+}
+
+/* `staged` holds the row, then each assignment's stored form after its size. */
+static void put_staged(scn_txn *txn, const sdb_type *type, scn_id id,
+                       const sdb_assignment *assignments, size_t count, uint8_t *staged) {
+    sdb_row_read(txn, type, id, staged);
+    for (int pass = 0; pass < 2; pass++) {
+        const uint8_t *next = staged + type->rows.width;
+        for (size_t at = 0, size; at < count; at++, next += sizeof size + size) {
+            const sdb_field *field = assignments[at].field;
+            memcpy(&size, next, sizeof size);
+            if (!pass && field->size) memcpy(staged + field->offset, next + sizeof size, size);
+            if (pass && field->column)
+                sdb_blob_put(txn, type, field, id, (sdb_bytes){next + sizeof size, size});
+        }
+        if (!pass) sdb_rows_put(txn, type, id, 1, staged);
+    }
+}
+
+scn_status sdb_fields_write(scn_txn *txn, const sdb_type *type, scn_id id,
+                            const sdb_assignment *assignments, size_t count) {
+    sdb_codec codec = sdb_codec_for(txn, type->name, NULL);
+    sdb_buffer staged = {0};
+    scn_status status = SCN_OK;
+    sdb_buffer_extend(&staged, type->rows.width);
+    for (size_t at = 0; at < count && status == SCN_OK; at++) {
+        size_t start = staged.size, size;
+        sdb_buffer_extend(&staged, sizeof size);
+        status =
+            sdb_value_to_stored(&codec, assignments[at].field, &assignments[at].value, &staged);
+        size = staged.size - start - sizeof size;
+        if (!staged.failed) memcpy((char *)staged.data + start, &size, sizeof size);
+    }
+    if (sdb_txn_check_memory(txn, staged.failed) && status == SCN_OK)
+        put_staged(txn, type, id, assignments, count, staged.data);
+    sdb_buffer_free(&staged);
+    return sdb_txn_leave_write(txn, sdb_codec_status(txn, status));
+}
+
+scn_status scn_field_set(scn_txn *txn, scn_id entity, const char *component,
+                         const scn_named_value *fields, size_t count) {
+    const sdb_type *type;
+    SDB_TRY(sdb_txn_enter_write_entity(txn, entity));
+    if (count) SDB_REQUIRE(txn, fields);
+    SDB_TRY(sdb_type_require(txn, component, &type));
+    sdb_assignment *assignments = sdb_arena_alloc(&txn->loans, count, sizeof *assignments);
+    if (!assignments) return sdb_txn_no_memory(txn);
+    for (size_t at = 0; at < count; at++) {
+        SDB_TRY(sdb_field_require(txn, type, fields[at].name, &assignments[at].field));
+        assignments[at].value = fields[at].value;
+    }
+    return sdb_fields_write(txn, type, entity, assignments, count);
+}
+
+/* ---- Removing ---- */
+
+size_t sdb_component_remove(scn_txn *txn, const sdb_type *type, const sdb_chunk *chunk) {
+    uint64_t set = sdb_component_set(type->number);
+    sdb_chunk holders;
+    if (!sdb_bitmap_intersect(&txn->store, set, chunk, &holders)) return 0;
+    sdb_set_put_chunk(txn, set, &holders, false);
+    if (type->rows.width) sdb_column_remove(&txn->store, type->rows, &holders);
+    for (size_t at = 0; at < type->field_count; at++) {
+        if (type->fields[at].column)
+            sdb_blobs_remove(&txn->store, type->fields[at].column, &holders);
+    }
+    return sdb_chunk_count(&holders);
+}
+
+scn_status scn_component_remove(scn_txn *txn, scn_id entity, const char *component) {
+    const sdb_type *type;
+    SDB_TRY(sdb_txn_enter_write_entity(txn, entity));
+    SDB_TRY(sdb_type_require(txn, component, &type));
+    sdb_chunk one = sdb_chunk_of(entity);
+    if (!sdb_component_remove(txn, type, &one)) return sdb_refuse_absent(txn, entity, type->name);
+    return sdb_txn_leave_write(txn, SCN_OK);
+}

@@ -1,0 +1,80 @@
+/* The values of components. */
+#ifndef SDB_COMPONENT_H
+#define SDB_COMPONENT_H
+
+#include "db/schema/schema.h"
+
+static inline bool sdb_has_component(scn_txn *txn, const sdb_type *type, scn_id id) {
+    return sdb_bitmap_has(&txn->store, sdb_component_set(type->number), id);
+}
+
+/* Appends the numbers of the entity's component types, in order. */
+void sdb_components_of(scn_txn *txn, scn_id id, sdb_ids *out_types);
+
+/* The value of a field of an entity that has the component. Strings and bytes are borrowed; lists,
+ * arrays and vectors are built in `arena`. */
+scn_value sdb_field_read(scn_txn *txn, const sdb_type *type, const sdb_field *field, scn_id id,
+                         sdb_arena *arena);
+
+/* The same from the field's stored bytes, such as its default or its part of a row. */
+scn_value sdb_field_decode(scn_txn *txn, const sdb_field *field, sdb_bytes stored,
+                           sdb_arena *arena);
+
+/* SCN_NOT_FOUND, saying that the entity lacks the component. */
+scn_status sdb_refuse_absent(scn_txn *txn, scn_id id, const char *component);
+
+/* The field's bytes as stored, for an entity that has the component. */
+sdb_bytes sdb_field_stored(scn_txn *txn, const sdb_type *type, const sdb_field *field, scn_id id);
+
+/* Gives the component, with these packed rows, to some ids of the word that holds `id`. Its other
+ * fields start at their defaults. */
+void sdb_rows_put_bits(scn_txn *txn, const sdb_type *type, scn_id id, uint64_t bits,
+                       const void *rows);
+
+/* The same for `count` ids from `first`, which share a word. */
+static inline void sdb_rows_put(scn_txn *txn, const sdb_type *type, scn_id first, size_t count,
+                                const void *rows) {
+    sdb_rows_put_bits(txn, type, first, sdb_bit_span(first, count), rows);
+}
+
+/* Stores a field that is not plain, for an entity that has the component. */
+void sdb_blob_put(scn_txn *txn, const sdb_type *type, const sdb_field *field, scn_id id,
+                  sdb_bytes stored);
+
+/* Copies the entity's row, or the defaults if it lacks the component. */
+void sdb_row_read(scn_txn *txn, const sdb_type *type, scn_id id, void *out_row);
+
+typedef struct sdb_assignment {
+    const sdb_field *field;
+    scn_value value;
+} sdb_assignment;
+
+/* scn_field_set without the lookups. All or nothing. The values may be borrowed. It may spill the
+ * write buffer, like any public write. */
+scn_status sdb_fields_write(scn_txn *txn, const sdb_type *type, scn_id id,
+                            const sdb_assignment *assignments, size_t count);
+
+/* Removes the component from the ids in `chunk` that have it, and returns how many did. */
+size_t sdb_component_remove(scn_txn *txn, const sdb_type *type, const sdb_chunk *chunk);
+
+/* Layouts are counted: scn_layout_destroy gives up one reference. */
+const scn_layout *sdb_layout_retain(const scn_layout *layout);
+void sdb_layout_release(const scn_layout *layout);
+
+/* The layout's own copy of its description; `defaults` and `former_names` are never NULL. */
+const scn_layout_desc *sdb_layout_desc(const scn_layout *layout);
+
+/* The stored type that the layout reads, or NULL if the file has none. SCN_WRONG_TYPE if their
+ * fields do not convert. */
+scn_status sdb_layout_type(scn_txn *txn, const scn_layout *layout, const sdb_type **out_type);
+
+/* scn_component_get for live ids, with what the structs point to built in `arena` where the stored
+ * bytes will not do. */
+scn_status sdb_component_read(scn_txn *txn, const scn_layout *layout, const scn_id *ids,
+                              size_t count, void *out_structs, bool *out_found, sdb_arena *arena);
+
+/* sdb_column_view of the component's rows, if the layout equals the stored row; else NULL. */
+const void *sdb_component_view(scn_txn *txn, const scn_layout *layout, const scn_id *ids,
+                               size_t *count);
+
+#endif

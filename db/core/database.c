@@ -1,0 +1,175 @@
+/* Opening and closing, and the user version with its migrations. */
+#include "db/core/catalog.h"
+#include "storage/platform/platform.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum { DEFAULT_TIMEOUT_MS = 5000 };
+
+scn_db *sdb_db_retain(scn_db *db) {
+    atomic_fetch_add(&db->references, 1);
+    return db;
+}
+
+void sdb_db_release(scn_db *db) {
+    if (!db || atomic_fetch_sub(&db->references, 1) > 1) return;
+    /* In a forked child, a thread that no longer exists may have been halfway through these. */
+    if (db->process == sdb_process_generation()) {
+        sdb_extension *spatial = db->spatial;
+        if (spatial) spatial->destroy(spatial);
+        if (db->warned_lock) sdb_monitor_destroy(db->warned_lock);
+        sdb_map_free(&db->warned_roots);
+    }
+    if (db->file) sdb_file_close(db->file);
+    sdb_cache_free(db->idle_cache);
+    sdb_free(db->migrations);
+    sdb_free(db);
+}
+
+scn_status sdb_db_enter(const scn_db *db, scn_error *error) {
+    if (!db) return sdb_fail(error, SCN_MISUSE, "the database is NULL");
+    if (db->process == sdb_process_generation()) return SCN_OK;
+    return sdb_fail(error, SCN_MISUSE, "the database was opened before fork(); open it again");
+}
+
+void sdb_db_warn(const scn_db *db, const char *format, ...) {
+    if (!db->warn) return;
+    scn_error warning;
+    va_list arguments;
+    va_start(arguments, format);
+    sdb_error_set_va(&warning, SCN_OK, format, arguments);
+    va_end(arguments);
+    db->warn(db->warn_context, warning.message);
+}
+
+scn_status scn_user_version_get(scn_txn *txn, uint64_t *out_version) {
+    SDB_TRY(sdb_txn_enter(txn));
+    SDB_REQUIRE(txn, out_version);
+    *out_version = sdb_counter_get(txn, SDB_COUNTER_USER_VERSION);
+    return SCN_OK;
+}
+
+scn_status scn_user_version_set(scn_txn *txn, uint64_t version) {
+    SDB_TRY(sdb_txn_enter_write(txn));
+    if (version != sdb_counter_get(txn, SDB_COUNTER_USER_VERSION)) {
+        txn->store.head.counters[SDB_COUNTER_USER_VERSION] = version;
+        sdb_note(txn, SCN_CHANGE_META, 0, 0);
+    }
+    return sdb_txn_leave_write(txn, SCN_OK);
+}
+
+static scn_status run_migrations(scn_txn *txn) {
+    uint64_t version = sdb_counter_get(txn, SDB_COUNTER_USER_VERSION);
+    for (; version < txn->db->migration_count; version++) {
+        const scn_migration *step = &txn->db->migrations[version];
+        txn->error.status = SCN_OK;
+        scn_status status = step->run ? step->run(step->context, txn) : SCN_OK;
+        if (status == SCN_OK) status = scn_user_version_set(txn, version + 1);
+        if (status != SCN_OK)
+            return sdb_txn_fail(
+                txn, status, "the migration to user version %" PRIu64 " failed: %s", version + 1,
+                txn->error.status == status ? txn->error.message : scn_status_text(status));
+    }
+    return SCN_OK;
+}
+
+scn_status sdb_txn_migrate_and_commit(scn_txn *txn, uint64_t *out_revision, scn_error *error) {
+    sdb_txn_retain(txn); /* in case a migration ends it by mistake */
+    scn_status status = run_migrations(txn);
+    if (status == SCN_OK) {
+        status = scn_txn_commit(txn, out_revision, error);
+    } else {
+        if (error) *error = txn->error;
+        scn_txn_abort(txn);
+    }
+    sdb_txn_release(txn);
+    return status;
+}
+
+static scn_status migrate(scn_db *db, scn_error *error) {
+    if (!db->migration_count || sdb_file_is_read_only(db->file)) return SCN_OK;
+    /* A file that is up to date opens without waiting for a writer. */
+    scn_txn *txn;
+    SDB_TRY(scn_txn_begin_read(db, &txn, error));
+    bool behind = sdb_counter_get(txn, SDB_COUNTER_USER_VERSION) < db->migration_count;
+    scn_txn_abort(txn);
+    if (!behind) return SCN_OK;
+
+    scn_write_options write = {.struct_size = sizeof write, .label = "migration"};
+    SDB_TRY(scn_txn_begin_write(db, &write, &txn, error));
+    return sdb_txn_migrate_and_commit(txn, NULL, error);
+}
+
+static scn_status read_arguments(const char *path, const scn_db_options *given, scn_db **out_db,
+                                 scn_db_options *options, scn_error *error) {
+    if (out_db) *out_db = NULL;
+    if (!path || !out_db) return sdb_fail(error, SCN_MISUSE, "path or out_db is NULL");
+    SDB_TRY(sdb_options_read(given, options, sizeof *options, error));
+    if (options->migration_count && !options->migrations)
+        return sdb_fail(error, SCN_MISUSE, "migration_count is set but migrations is NULL");
+    return SCN_OK;
+}
+
+static scn_db *new_handle(const scn_db_options *options) {
+    scn_db *db = sdb_calloc(1, sizeof *db);
+    if (!db) return NULL;
+    atomic_init(&db->references, 1);
+    db->process = sdb_process_generation();
+    db->timeout_ms = options->timeout_ms ? options->timeout_ms : DEFAULT_TIMEOUT_MS;
+    db->warn = options->warn;
+    db->warn_context = options->warn_context;
+    db->warned_lock = sdb_monitor_create();
+    db->migration_count = options->migration_count;
+    db->migrations =
+        db->migration_count ? sdb_calloc(db->migration_count, sizeof *db->migrations) : NULL;
+    if (db->migrations)
+        memcpy(db->migrations, options->migrations, db->migration_count * sizeof *db->migrations);
+    if (db->warned_lock && (db->migrations || !db->migration_count)) return db;
+    sdb_db_release(db);
+    return NULL;
+}
+
+scn_status sdb_db_open(const char *path, const scn_db_options *options, bool peek, scn_db **out_db,
+                       scn_error *error) {
+    scn_db_options known;
+    SDB_TRY(read_arguments(path, options, out_db, &known, error));
+    scn_db *db = new_handle(&known);
+    if (!db) return sdb_no_memory(error);
+    sdb_file_options file = {.read_only = known.read_only,
+                             .trusted = known.trusted,
+                             .relaxed = known.relaxed,
+                             .peek = peek,
+                             .max_size = known.max_file_size};
+    scn_status status = sdb_file_open(path, &file, &db->file, error);
+    if (status == SCN_OK && !known.trusted && !peek) status = sdb_db_check_counters(db, error);
+    if (status == SCN_OK) status = migrate(db, error);
+    if (status == SCN_OK) {
+        *out_db = db;
+    } else {
+        sdb_db_release(db);
+    }
+    return status;
+}
+
+scn_status scn_db_open(const char *path, const scn_db_options *options, scn_db **out_db,
+                       scn_error *error) {
+    return sdb_db_open(path, options, false, out_db, error);
+}
+
+scn_status scn_db_create(const char *path, const scn_db_options *options, scn_db **out_db,
+                         scn_error *error) {
+    scn_db_options known;
+    SDB_TRY(read_arguments(path, options, out_db, &known, error));
+    if (known.read_only) return sdb_fail(error, SCN_MISUSE, "a new database cannot be read-only");
+    sdb_head head = {.counters[SDB_COUNTER_USER_VERSION] = known.migration_count};
+    sdb_record record = {sdb_head_key(), {&head, sizeof head}};
+    SDB_TRY(sdb_file_create(path, &record, 1, error));
+    return scn_db_open(path, options, out_db, error);
+}
+
+void scn_db_close(scn_db *db) { sdb_db_release(db); }
+
+const char *scn_db_path(const scn_db *db) { return db ? sdb_file_path(db->file) : ""; }
+
+bool scn_db_is_read_only(const scn_db *db) { return !db || sdb_file_is_read_only(db->file); }

@@ -1,0 +1,19 @@
+#include "db/schema/schema.h"
+
+scn_status scn_txn_stats(scn_txn *txn, scn_stats *stats) {
+    SDB_TRY(sdb_txn_enter(txn));
+    SDB_REQUIRE(txn, stats);
+    SDB_TRY(sdb_struct_size_check(stats, &txn->error));
+    scn_stats known = {
+        .entities = sdb_counter_get(txn, SDB_COUNTER_ENTITIES),
+        .shelved = sdb_bitmap_count(&txn->store, SDB_SET_SHELVED),
+        .groups = sdb_bitmap_count(&txn->store, SDB_SET_GROUP_OWNERS),
+        .component_types = sdb_type_count(txn),
+        .revision = txn->store.head.revision,
+        .oldest_logged_revision = txn->store.head.log_oldest,
+        .file_size = sdb_file_size(txn->db->file),
+        .format_version = SDB_FORMAT_VERSION,
+    };
+    sdb_result_write(stats, &known, sizeof known);
+    return sdb_txn_leave(txn, SCN_OK);
+}

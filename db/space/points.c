@@ -1,0 +1,207 @@
+#include "db/space/points.h"
+
+#include <float.h>
+
+enum { LEAF_POINTS = 24 };
+
+/* In place of a node's children: not tried yet, or all its points are in one spot. */
+#define UNSPLIT ((size_t)0)
+#define UNSPLITTABLE SIZE_MAX
+
+typedef struct node {
+    float min[3], max[3];
+    size_t first, count;
+    size_t children; /* the first of two */
+} node;
+
+typedef struct tier {
+    sdb_buffer points;
+    sdb_buffer nodes; /* empty until the first search */
+    sdb_idset ids;    /* a point whose id is not here was removed */
+    size_t live;
+} tier;
+
+static size_t tier_count(const sdb_points *set) { return set->tiers.size / sizeof(tier); }
+static size_t point_count(const tier *in) { return in->points.size / sizeof(sdb_point); }
+
+static void free_tier(tier *in) {
+    sdb_buffer_free(&in->points);
+    sdb_buffer_free(&in->nodes);
+    sdb_idset_free(&in->ids);
+}
+
+void sdb_points_free(sdb_points *set) {
+    for (size_t at = 0; at < tier_count(set); at++) free_tier((tier *)set->tiers.data + at);
+    sdb_buffer_free(&set->tiers);
+    sdb_ids_free(&set->unvisited);
+}
+
+/* Drops the removed points, and with them the tree. */
+static void compact(tier *in) {
+    sdb_point *points = in->points.data;
+    size_t kept = 0;
+    for (size_t at = 0; at < point_count(in); at++) {
+        if (sdb_idset_has(&in->ids, points[at].id)) points[kept++] = points[at];
+    }
+    in->points.size = kept * sizeof *points;
+    sdb_buffer_free(&in->nodes);
+}
+
+bool sdb_points_add(sdb_points *set, sdb_buffer *points) {
+    tier made = {.points = *points, .live = points->size / sizeof(sdb_point)};
+    *points = (sdb_buffer){0};
+    for (size_t at = 0; at < made.live; at++)
+        sdb_idset_add(&made.ids, ((const sdb_point *)made.points.data)[at].id);
+
+    while (made.live && tier_count(set)) {
+        tier *last = (tier *)set->tiers.data + tier_count(set) - 1;
+        if (last->live > 2 * made.live) break;
+        compact(last);
+        sdb_buffer_append(&made.points, last->points.data, last->points.size);
+        sdb_idset_unite(&made.ids, &last->ids);
+        made.live += last->live;
+        free_tier(last);
+        set->tiers.size -= sizeof(tier);
+    }
+    bool whole = !made.points.failed && !made.ids.failed;
+    tier *slot = whole && made.live ? sdb_buffer_extend(&set->tiers, sizeof made) : NULL;
+    if (slot) {
+        *slot = made;
+    } else {
+        free_tier(&made);
+    }
+    return whole && !set->tiers.failed;
+}
+
+void sdb_points_remove(sdb_points *set, const sdb_idset *ids) {
+    tier *tiers = set->tiers.data;
+    size_t kept = 0;
+    for (size_t at = 0; at < tier_count(set); at++) {
+        tier *in = &tiers[at];
+        in->live -= (size_t)sdb_idset_subtract(&in->ids, ids);
+        if (!in->live) {
+            free_tier(in);
+            continue;
+        }
+        if (in->live < point_count(in) / 2) compact(in);
+        tiers[kept++] = *in;
+    }
+    set->tiers.size = kept * sizeof *tiers;
+}
+
+/* ---- The tree ---- */
+
+static float coordinate(const sdb_point *point, size_t axis) {
+    return axis == 0 ? point->position.x : axis == 1 ? point->position.y : point->position.z;
+}
+
+static node node_around(const sdb_point *points, size_t first, size_t count) {
+    node made = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}, first, count};
+    for (size_t at = first; at < first + count; at++) {
+        for (size_t axis = 0; axis < 3; axis++) {
+            float value = coordinate(&points[at], axis);
+            made.min[axis] = value < made.min[axis] ? value : made.min[axis];
+            made.max[axis] = value > made.max[axis] ? value : made.max[axis];
+        }
+    }
+    return made;
+}
+
+static double extent(const node *box, size_t axis) {
+    return box->min[axis] < box->max[axis] ? (double)box->max[axis] - box->min[axis] : 0;
+}
+
+/* Moves the points at or below `plane` to the front, and returns how many they are. It has no
+ * branch to mispredict. */
+static size_t partition(sdb_point *points, size_t count, size_t axis, double plane) {
+    size_t low = 0;
+    for (size_t at = 0; at < count; at++) {
+        sdb_point point = points[at];
+        points[at] = points[low];
+        points[low] = point;
+        low += coordinate(&point, axis) <= plane;
+    }
+    return low;
+}
+
+/* Halves the node's longest side. Infinite ends are cut off first. */
+static void split(tier *in, size_t index) {
+    node *parent = (node *)in->nodes.data + index;
+    size_t axis = extent(parent, 1) > extent(parent, 0);
+    if (extent(parent, 2) > extent(parent, axis)) axis = 2;
+    parent->children = UNSPLITTABLE;
+    if (extent(parent, axis) == 0) return;
+    double plane =
+        isinf(parent->max[axis]) ? FLT_MAX : ((double)parent->min[axis] + parent->max[axis]) / 2;
+    sdb_point *points = in->points.data;
+    size_t low = partition(points + parent->first, parent->count, axis, plane);
+    node halves[] = {node_around(points, parent->first, low),
+                     node_around(points, parent->first + low, parent->count - low)};
+    size_t children = in->nodes.size / sizeof(node);
+    sdb_buffer_append(&in->nodes, halves, sizeof halves);
+    if (!in->nodes.failed) ((node *)in->nodes.data)[index].children = children;
+}
+
+static bool contains(const sdb_region *region, scn_vec3 at) {
+    if (region->round) return sdb_distance(at, region->center) <= region->radius;
+    return at.x >= region->min[0] && at.x <= region->max[0] && at.y >= region->min[1] &&
+           at.y <= region->max[1] && at.z >= region->min[2] && at.z <= region->max[2];
+}
+
+/* Rounding is monotonic, so no point of the box is computed to be nearer than its nearest one. */
+static bool may_touch(const sdb_region *region, const node *box) {
+    double squares = 0;
+    for (size_t axis = 0; axis < 3; axis++) {
+        if (region->round) {
+            double below = box->min[axis] - region->center[axis];
+            double above = region->center[axis] - box->max[axis];
+            double gap = below > 0 ? below : above > 0 ? above : 0;
+            squares += gap * gap;
+        } else if (!(box->max[axis] >= region->min[axis] && box->min[axis] <= region->max[axis])) {
+            return false;
+        }
+    }
+    return !region->round || sqrt(squares) <= region->radius;
+}
+
+static void scan(const tier *in, const node *leaf, const sdb_region *region, sdb_buffer *out) {
+    const sdb_point *points = (const sdb_point *)in->points.data + leaf->first;
+    bool all_live = in->live == point_count(in);
+    for (size_t at = 0; at < leaf->count; at++) {
+        if (contains(region, points[at].position) &&
+            (all_live || sdb_idset_has(&in->ids, points[at].id)))
+            sdb_buffer_append(out, &points[at], sizeof *points);
+    }
+}
+
+static bool search_tier(tier *in, const sdb_region *region, sdb_ids *unvisited, sdb_buffer *out) {
+    if (!in->nodes.size) {
+        node root = node_around(in->points.data, 0, point_count(in));
+        sdb_buffer_append(&in->nodes, &root, sizeof root);
+    }
+    sdb_ids_push(unvisited, 0);
+    while (unvisited->count && !in->nodes.failed) {
+        size_t index = (size_t)unvisited->items[--unvisited->count];
+        const node *box = (const node *)in->nodes.data + index;
+        if (!may_touch(region, box)) continue;
+        if (box->children == UNSPLIT && box->count > LEAF_POINTS) {
+            split(in, index);
+            box = (const node *)in->nodes.data + index;
+        }
+        if (box->children == UNSPLIT || box->children == UNSPLITTABLE) {
+            scan(in, box, region, out);
+        } else {
+            sdb_ids_push(unvisited, box->children + 1);
+            sdb_ids_push(unvisited, box->children);
+        }
+    }
+    return !in->nodes.failed && !unvisited->failed;
+}
+
+bool sdb_points_search(sdb_points *set, const sdb_region *region, sdb_buffer *out_points) {
+    for (size_t at = 0; at < tier_count(set); at++) {
+        if (!search_tier((tier *)set->tiers.data + at, region, &set->unvisited, out_points))
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,172 @@
+/* Calling a function, and the functions that read the scene. */
+#include "query/engine/functions.h"
+
+#include "db/entities/tag.h"
+#include "query/engine/nested.h"
+#include "storage/support/text.h"
+
+#include <string.h>
+
+static scn_value text_value(const char *text) { return sdb_string(text, strlen(text)); }
+
+static scn_value call_id(sdb_exec *exec, scn_id id) {
+    (void)exec;
+    return sdb_unsigned(id);
+}
+
+static scn_value call_key(sdb_exec *exec, scn_id id) {
+    scn_key key;
+    if (!sdb_key_get(exec->txn, id, &key)) return sdb_null();
+    return key.text ? text_value(key.text) : sdb_signed(key.number);
+}
+
+static scn_value call_name(sdb_exec *exec, scn_id id) {
+    return text_value(sdb_name(exec->txn, id));
+}
+
+static scn_value call_locator(sdb_exec *exec, scn_id id) {
+    sdb_buffer text = {0};
+    sdb_locator_append(exec->txn, id, &text);
+    scn_value locator = sdb_string(text.data, text.size);
+    if (text.failed || !sdb_value_keep(&locator, sdb_scratch(exec)))
+        locator = sdb_exec_no_memory(exec);
+    sdb_exec_work(exec, text.size / 8);
+    sdb_buffer_free(&text);
+    return locator;
+}
+
+static scn_value call_parent(sdb_exec *exec, scn_id id) {
+    scn_id parent = sdb_link_get(exec->txn, id).parent;
+    return sdb_is_forest(parent) ? sdb_null() : sdb_entity_value(parent);
+}
+
+/* Ancestors at every few levels are remembered, so that no climb is long twice. */
+static scn_value call_depth(sdb_exec *exec, scn_id id) {
+    enum { LEVELS_APART = 16 };
+    uint64_t steps = 0, climbed = 0, depth = 0;
+    for (scn_id above = id; !sdb_is_forest(above = sdb_climb(exec->txn, above, &steps));) {
+        const uint64_t *known = sdb_map_find(&exec->depths, above);
+        depth = ++climbed + (known ? *known : 0);
+        if (known) break;
+    }
+    sdb_exec_work(exec, climbed);
+    for (uint64_t up = 1; climbed > LEVELS_APART && up < climbed; up++) {
+        id = sdb_link_get(exec->txn, id).parent;
+        if ((depth - up) % LEVELS_APART == 0 && !sdb_map_put(&exec->depths, id, depth - up))
+            return sdb_exec_no_memory(exec);
+    }
+    return sdb_unsigned(depth);
+}
+
+static scn_value call_index(sdb_exec *exec, scn_id id) {
+    return sdb_unsigned(sdb_child_index(exec->txn, id));
+}
+
+static scn_value call_tags(sdb_exec *exec, scn_id id) {
+    sdb_buffer found = {0};
+    sdb_tags_of(exec->txn, id, &found);
+    const scn_tag_instance *instances = found.data;
+    size_t count = found.size / sizeof *instances, distinct = 0;
+    scn_value *names = sdb_exec_allocate(exec, sdb_scratch(exec), count, sizeof *names);
+    for (size_t at = 0; names && at < count; at++) {
+        if (!at || strcmp(instances[at].tag, instances[at - 1].tag) != 0)
+            names[distinct++] = text_value(instances[at].tag);
+    }
+    sdb_exec_check_memory(exec, found.failed);
+    sdb_buffer_free(&found);
+    return sdb_list(names, distinct);
+}
+
+static scn_value call_enabled(sdb_exec *exec, scn_id id) {
+    return sdb_bool(!sdb_bitmap_has(&exec->txn->store, SDB_SET_DISABLED, id));
+}
+
+static scn_value call_static(sdb_exec *exec, scn_id id) {
+    return sdb_bool(sdb_bitmap_has(&exec->txn->store, SDB_SET_STATIC, id));
+}
+
+static scn_value call_shelved(sdb_exec *exec, scn_id id) {
+    return sdb_bool(sdb_is_shelved(exec->txn, id));
+}
+
+static scn_value call_alive(sdb_exec *exec, const sdb_expr *call, scn_id id) {
+    scn_value entity = sdb_evaluate(exec, call->first, id);
+    return sdb_bool(sdb_entity_of(exec, &entity, call->first->at) != SCN_NO_ID);
+}
+
+static scn_value call_has(sdb_exec *exec, const sdb_expr *call, scn_id id) {
+    return sdb_bool(sdb_nested_any(exec, call->first->selector, id));
+}
+
+static scn_value call_count(sdb_exec *exec, const sdb_expr *call, scn_id id) {
+    return sdb_unsigned(sdb_nested_count(exec, call->first->selector, id));
+}
+
+#define ON(kind) (1U << SCN_CHANGE_##kind)
+
+enum { SPATIAL = SDB_READS_ANCESTORS | SDB_READS_TRANSFORMS };
+
+static const sdb_function scene_functions[] = {
+    {"id", 0, 1, .property = call_id},
+    {"key", 0, 1, .changes = ON(KEY), .property = call_key},
+    {"name", 0, 1, .changes = ON(RENAMED), .property = call_name},
+    {"locator", 0, 1, SDB_READS_OTHERS, ON(RENAMED) | ON(MOVED), .property = call_locator},
+    {"parent", 0, 1, .changes = ON(MOVED), .property = call_parent},
+    {"depth", 0, 1, SDB_READS_ANCESTORS, ON(MOVED), .property = call_depth},
+    {"index", 0, 1, SDB_READS_OTHERS, ON(MOVED) | ON(REORDERED), .property = call_index},
+    {"tags", 0, 1, SDB_READS_TAGS, .property = call_tags},
+    {"enabled", 0, 1, .changes = ON(ENABLED), .property = call_enabled},
+    {"static", 0, 1, .changes = ON(STATIC), .property = call_static},
+    {"shelved", 0, 1, .property = call_shelved},
+    {"world", 0, 1, SPATIAL, ON(MOVED), .property = sdb_call_world},
+    {"distance", 1, 1, SPATIAL | SDB_READS_POSITION | SDB_TAKES_SELECTOR, ON(MOVED),
+     .lazy = sdb_call_distance},
+    {"inside", 2, 2, SPATIAL | SDB_READS_POSITION, ON(MOVED), .lazy = sdb_call_inside},
+    {"alive", 1, 1, SDB_READS_OTHERS, .lazy = call_alive},
+    {"has", 1, 1, SDB_NEEDS_SELECTOR, .lazy = call_has},
+    {"count", 0, 1, SDB_NEEDS_SELECTOR, .aggregate = SDB_AGGREGATE_COUNT, .lazy = call_count},
+};
+
+const sdb_function *sdb_function_at(size_t index) {
+    if (index < SDB_COUNT(scene_functions)) return &scene_functions[index];
+    const sdb_function *function = &sdb_plain_functions()[index - SDB_COUNT(scene_functions)];
+    return function->name ? function : NULL;
+}
+
+const sdb_function *sdb_function_find(const char *name) {
+    const sdb_function *function;
+    for (size_t at = 0; (function = sdb_function_at(at)); at++) {
+        if (*function->name == *name && !strcmp(function->name, name)) break;
+    }
+    return function;
+}
+
+const char *sdb_function_nearest(const char *name) {
+    sdb_hint hint = {.typed = name};
+    for (size_t at = 0; sdb_function_at(at); at++) sdb_hint_offer(&hint, sdb_function_at(at)->name);
+    return hint.best;
+}
+
+static scn_value call_strictly(sdb_exec *exec, const sdb_expr *expr, scn_id id) {
+    sdb_call call = {exec, expr};
+    for (const sdb_expr *argument = expr->first; argument; argument = argument->next) call.count++;
+    scn_value *value = sdb_exec_allocate(exec, sdb_scratch(exec), call.count, sizeof *value);
+    if (!value) return sdb_null();
+    call.arguments = value;
+    for (const sdb_expr *argument = expr->first; argument; argument = argument->next, value++) {
+        *value = sdb_evaluate(exec, argument, id);
+        if (sdb_value_is_null(value)) return *value;
+    }
+    return expr->function->strict(&call);
+}
+
+scn_value sdb_function_call(sdb_exec *exec, const sdb_expr *call, scn_id id) {
+    const sdb_function *function = call->function;
+    if (function->lazy) return function->lazy(exec, call, id);
+    if (!function->property) return call_strictly(exec, call, id);
+    if (call->first) {
+        scn_value entity = sdb_evaluate(exec, call->first, id);
+        id = sdb_entity_of(exec, &entity, call->first->at);
+    }
+    return id && !sdb_is_forest(id) ? function->property(exec, id) : sdb_null();
+}

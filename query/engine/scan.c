@@ -1,0 +1,212 @@
+/* The executor: runs a plan a chunk and a word at a time. */
+#include "query/engine/plan.h"
+
+#include <string.h>
+
+static const uint64_t NO_CHUNK = UINT64_MAX;
+
+/* What a chunk of one bitmap costs, in entities tested. */
+enum { BITMAP_WORK = 16 };
+
+static bool intersect(sdb_chunk *restrict chunk, const sdb_chunk *restrict other, bool negated) {
+    uint64_t flip = negated ? UINT64_MAX : 0, any = 0;
+    for (size_t word = 0; word < SDB_CHUNK_WORDS; word++)
+        any |= chunk->words[word] &= other->words[word] ^ flip;
+    return any != 0;
+}
+
+static bool has_any(const sdb_chunk *chunk) {
+    for (size_t word = 0; word < SDB_CHUNK_WORDS; word++) {
+        if (chunk->words[word]) return true;
+    }
+    return false;
+}
+
+static bool clear(sdb_chunk *chunk) {
+    memset(chunk->words, 0, sizeof chunk->words);
+    return false;
+}
+
+/* ---- Filtering ---- */
+
+static bool is_in_gap(const sdb_plan_node *node, uint64_t number) {
+    return number >= node->gap_start && number < node->gap_end;
+}
+
+/* Reads the set's first chunk from `number` on, returns its number, and remembers the gap. */
+static uint64_t read_stored(sdb_plan *plan, sdb_plan_node *node, uint64_t number, sdb_chunk *out) {
+    bool found = sdb_bitmap_seek(&plan->exec->txn->store, node->set, number, out);
+    node->gap_start = number;
+    return node->gap_end = found ? out->number : NO_CHUNK;
+}
+
+static bool filter_set(sdb_plan *plan, sdb_plan_node *node, sdb_chunk *chunk) {
+    sdb_chunk stored;
+    const sdb_chunk *members = NULL;
+    if (node->kind == SDB_NODE_IDS) {
+        members = sdb_idset_seek(node->ids, chunk->number);
+    } else if (!is_in_gap(node, chunk->number) &&
+               read_stored(plan, node, chunk->number, &stored) != NO_CHUNK) {
+        members = &stored;
+    }
+    if (members && members->number == chunk->number)
+        return intersect(chunk, members, node->negated);
+    return node->negated || clear(chunk);
+}
+
+static bool passes(sdb_plan *plan, sdb_plan_node *node, scn_id id) {
+    if (!sdb_exec_work(plan->exec, 1)) return false;
+    if (node->kind == SDB_NODE_NAME) return sdb_step_names(plan->exec, node->step, id);
+    if (node->kind == SDB_NODE_PATH) return sdb_path_leads_to(plan, node->path, id);
+    return sdb_holds(plan->exec, node->expr, id, node->wanted);
+}
+
+static bool filter_each(sdb_plan *plan, sdb_plan_node *node, sdb_chunk *chunk) {
+    for (size_t word = 0; word < SDB_CHUNK_WORDS; word++) {
+        for (uint64_t bits = chunk->words[word]; bits; bits &= bits - 1) {
+            scn_id id = sdb_chunk_word_id(chunk, word) + sdb_lowest_bit(bits);
+            if (!passes(plan, node, id)) chunk->words[word] &= ~sdb_bit(id);
+        }
+    }
+    return has_any(chunk);
+}
+
+static bool filter_field(sdb_plan *plan, sdb_plan_node *node, sdb_chunk *chunk) {
+    sdb_range_filter(plan->exec, node->range, chunk);
+    return has_any(chunk);
+}
+
+static bool filter_by_each(sdb_plan *plan, sdb_plan_node *first, sdb_chunk *chunk) {
+    for (sdb_plan_node *node = first; node; node = node->next) {
+        if (!sdb_node_filter(plan, node, chunk)) return false;
+    }
+    return true;
+}
+
+static bool filter_all(sdb_plan *plan, sdb_plan_node *node, sdb_chunk *chunk) {
+    return filter_by_each(plan, node->first, chunk);
+}
+
+/* Each child is asked only about the ids whose fate it can change. */
+static bool filter_fold(sdb_plan *plan, sdb_plan_node *node, sdb_chunk *chunk) {
+    sdb_chunk *offered = sdb_chunk_borrow(plan->exec), *asked = sdb_chunk_borrow(plan->exec);
+    if (offered) *offered = *chunk;
+    clear(chunk);
+    for (sdb_plan_node *child = offered && asked ? node->first : NULL; child; child = child->next) {
+        if (child->join == SDB_UNION && child->kind == SDB_NODE_STORED && !child->negated &&
+            is_in_gap(child, chunk->number))
+            continue;
+        *asked = child->join == SDB_UNION ? *offered : *chunk;
+        if (child->join == SDB_UNION ? intersect(asked, chunk, true) : has_any(asked))
+            sdb_node_filter(plan, child, asked);
+        if (child->join != SDB_UNION) {
+            intersect(chunk, asked, child->join == SDB_EXCEPT);
+            continue;
+        }
+        for (size_t word = 0; word < SDB_CHUNK_WORDS; word++)
+            chunk->words[word] |= asked->words[word];
+    }
+    sdb_chunk_give_back(plan->exec, asked);
+    sdb_chunk_give_back(plan->exec, offered);
+    return has_any(chunk);
+}
+
+/* The chunk is not empty. */
+bool sdb_node_filter(sdb_plan *plan, sdb_plan_node *node, sdb_chunk *chunk) {
+    static bool (*const filters[])(sdb_plan *, sdb_plan_node *, sdb_chunk *) = {
+        [SDB_NODE_STORED] = filter_set,  [SDB_NODE_IDS] = filter_set,
+        [SDB_NODE_FIELD] = filter_field, [SDB_NODE_NAME] = filter_each,
+        [SDB_NODE_PATH] = filter_each,   [SDB_NODE_TEST] = filter_each,
+        [SDB_NODE_ALL] = filter_all,     [SDB_NODE_FOLD] = filter_fold};
+    if (!sdb_exec_work(plan->exec, BITMAP_WORK)) return clear(chunk);
+    if (!node->negated || filters[node->kind] == filter_set)
+        return filters[node->kind](plan, node, chunk);
+
+    sdb_chunk *excluded = sdb_chunk_borrow(plan->exec);
+    if (!excluded) return clear(chunk);
+    *excluded = *chunk;
+    filters[node->kind](plan, node, excluded);
+    bool any = intersect(chunk, excluded, true);
+    sdb_chunk_give_back(plan->exec, excluded);
+    return any;
+}
+
+/* ---- Listing ---- */
+
+/* The first chunk from `number` on that may hold a match. `scratch` is overwritten. */
+static uint64_t seek(sdb_plan *plan, sdb_plan_node *source, uint64_t number, sdb_chunk *scratch) {
+    if (source->kind == SDB_NODE_ALL) return seek(plan, source->first, number, scratch);
+    if (source->kind == SDB_NODE_STORED)
+        return is_in_gap(source, number) ? source->gap_end
+                                         : read_stored(plan, source, number, scratch);
+    if (source->kind == SDB_NODE_IDS) {
+        const sdb_chunk *next = sdb_idset_seek(source->ids, number);
+        return next ? next->number : NO_CHUNK;
+    }
+    uint64_t first = NO_CHUNK;
+    for (sdb_plan_node *child = source->first; child && first > number; child = child->next) {
+        uint64_t next = child->join == SDB_UNION ? seek(plan, child, number, scratch) : NO_CHUNK;
+        if (next < first) first = next;
+    }
+    return first;
+}
+
+bool sdb_node_next(sdb_plan *plan, sdb_plan_node *source, uint64_t number, sdb_chunk *out) {
+    for (; sdb_exec_work(plan->exec, BITMAP_WORK); number = out->number + 1) {
+        if (source->kind == SDB_NODE_STORED)
+            return read_stored(plan, source, number, out) != NO_CHUNK;
+        if (source->kind == SDB_NODE_IDS) {
+            const sdb_chunk *next = sdb_idset_seek(source->ids, number);
+            if (!next) return false;
+            *out = *next;
+            if (has_any(out)) break;
+            continue;
+        }
+        if (source->kind == SDB_NODE_ALL) {
+            if (!sdb_node_next(plan, source->first, number, out)) return false;
+            if (filter_by_each(plan, source->first->next, out)) break;
+            continue;
+        }
+        out->number = seek(plan, source, number, out);
+        if (out->number == NO_CHUNK) return false;
+        memset(out->words, 0xFF, sizeof out->words);
+        if (sdb_node_filter(plan, source, out)) break;
+    }
+    return sdb_exec_ok(plan->exec);
+}
+
+void sdb_node_collect(sdb_plan *plan, sdb_plan_node *source, sdb_idset *out) {
+    sdb_chunk *chunk = sdb_chunk_borrow(plan->exec);
+    for (uint64_t number = 0; chunk && sdb_node_next(plan, source, number, chunk);
+         number = chunk->number + 1)
+        sdb_idset_add_chunk(out, chunk);
+    sdb_chunk_give_back(plan->exec, chunk);
+    sdb_exec_check_memory(plan->exec, out->failed);
+}
+
+static void collect_among(sdb_plan *plan, const sdb_idset *candidates, sdb_idset *out) {
+    sdb_chunk *chunk = sdb_chunk_borrow(plan->exec);
+    for (size_t at = 0; chunk && at < candidates->chunk_count; at++) {
+        *chunk = *candidates->chunks[at];
+        if (has_any(chunk) && sdb_node_filter(plan, plan->root, chunk))
+            sdb_idset_add_chunk(out, chunk);
+    }
+    sdb_chunk_give_back(plan->exec, chunk);
+    sdb_exec_check_memory(plan->exec, out->failed);
+}
+
+void sdb_collect(sdb_exec *exec, const sdb_selector *selector, const sdb_plan_options *options,
+                 sdb_idset *out) {
+    /* Not on the stack, since conditions nest. */
+    sdb_plan *plan = sdb_malloc(sizeof *plan);
+    if (!plan) {
+        sdb_exec_no_memory(exec);
+        return;
+    }
+    if (sdb_plan_make(plan, exec, selector, options)) {
+        if (options->candidates) collect_among(plan, options->candidates, out);
+        if (!options->candidates) sdb_node_collect(plan, plan->root, out);
+    }
+    sdb_plan_free(plan);
+    sdb_free(plan);
+}

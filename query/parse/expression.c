@@ -1,0 +1,403 @@
+/* Expressions. From the loosest binding to the tightest:
+ *
+ *     or    and    not    = != < <= > >= in like is    + -    * / %    -x    .x [0] -> */
+#include "query/parse/parser.h"
+
+#include "query/engine/functions.h"
+#include "query/values/values.h"
+
+#include <math.h>
+#include <string.h>
+
+typedef sdb_expr *parse_function(sdb_parser *parser);
+
+sdb_expr *sdb_new_expr(sdb_parser *parser, sdb_expr_kind kind, uint32_t start) {
+    sdb_expr *expr = SDB_NEW_NODE(parser, expr);
+    *expr = (sdb_expr){.kind = kind, .at = sdb_since(parser, start)};
+    expr->literal = kind == SDB_EXPR_LITERAL || kind == SDB_EXPR_PARAMETER ||
+                    kind == SDB_EXPR_LIST || kind == SDB_EXPR_NEGATE;
+    expr->varies = kind == SDB_EXPR_TAG || kind == SDB_EXPR_COMPONENT || kind == SDB_EXPR_FIELD;
+    if (kind == SDB_EXPR_LIST || kind == SDB_EXPR_IN)
+        expr->slot = parser->program->constant_count++;
+    return expr;
+}
+
+sdb_expr *sdb_new_literal(sdb_parser *parser, scn_value value, sdb_extent at) {
+    sdb_expr *expr = sdb_new_expr(parser, SDB_EXPR_LITERAL, at.start);
+    scn_value *copy = sdb_parser_allocate(parser, sizeof value, NULL);
+    if (copy) *copy = value;
+    expr->value = copy;
+    return expr;
+}
+
+sdb_expr *sdb_add_operand(sdb_parser *parser, sdb_expr *expr, sdb_expr *last, sdb_expr *operand) {
+    *(last ? &last->next : &expr->first) = operand;
+    expr->varies |= operand->varies && operand->join != SDB_TOKEN_ARROW;
+    expr->literal &= operand->literal;
+    expr->aggregates |= operand->aggregates;
+    expr->at = sdb_since(parser, expr->at.start);
+    return operand;
+}
+
+static sdb_expr *wrap(sdb_parser *parser, sdb_expr_kind kind, uint32_t start, sdb_expr *operand) {
+    sdb_expr *expr = sdb_new_expr(parser, kind, start);
+    sdb_add_operand(parser, expr, NULL, operand);
+    return expr;
+}
+
+static sdb_expr *parse_nested(sdb_parser *parser, parse_function *parse) {
+    sdb_parser_enter(parser);
+    sdb_expr *expr = parse(parser);
+    sdb_parser_leave(parser);
+    return expr;
+}
+
+static bool is_adjacent(const sdb_parser *parser, uint32_t at, char c) {
+    return parser->status == SCN_OK && parser->program->text[at] == c;
+}
+
+/* ---- Operands ---- */
+
+sdb_expr *sdb_parse_tag(sdb_parser *parser) {
+    uint32_t start = sdb_peek(parser).at.start;
+    sdb_expect(parser, '#', "a tag");
+    bool exact = is_adjacent(parser, parser->at, '=');
+    parser->at += exact;
+    sdb_parser_want(parser, parser->at, SDB_WANTS_TAG);
+    sdb_word name = sdb_parse_bare_name(parser, "a tag's name");
+    sdb_reference *reference = sdb_parser_refer(parser, &name, NULL);
+    reference->is_tag = true;
+    reference->exact = exact;
+    sdb_expr *expr = sdb_new_expr(parser, SDB_EXPR_TAG, start);
+    expr->reference = reference;
+    return expr;
+}
+
+static sdb_expr *selector_expr(sdb_parser *parser, const sdb_selector *selector) {
+    sdb_expr *expr = sdb_new_expr(parser, SDB_EXPR_SELECTOR, selector->at.start);
+    expr->selector = selector;
+    expr->varies = selector->relative;
+    return expr;
+}
+
+/* Whether a selector comes next, perhaps in parentheses. With `eagerly`, a bracket or a parameter
+ * starts one too. */
+static bool at_selector(sdb_parser *parser, bool eagerly) {
+    sdb_token token = sdb_peek(parser);
+    for (int depth = 0; token.kind == '(' && depth < SCN_MAX_NESTING; depth++)
+        token = sdb_lex_word(parser->program->text, token.at.end);
+    switch (token.kind) {
+    case '/':
+    case '.':
+    case '~':
+    case '#': return true;
+    case SDB_TOKEN_ID:
+        return sdb_lex_word(parser->program->text, token.at.end).kind != SDB_TOKEN_ARROW;
+    default: return eagerly && (token.kind == '[' || token.kind == SDB_TOKEN_PARAMETER);
+    }
+}
+
+static sdb_expr *parse_list(sdb_parser *parser) {
+    sdb_expr *list = sdb_new_expr(parser, SDB_EXPR_LIST, parser->at - 1), *last = NULL;
+    while (!sdb_accept(parser, ']') && parser->status == SCN_OK) {
+        last = sdb_add_operand(parser, list, last, sdb_parse_expression(parser));
+        if (sdb_peek(parser).kind != ']') sdb_expect(parser, ',', "\",\" or \"]\"");
+    }
+    list->at = sdb_since(parser, list->at.start);
+    return list;
+}
+
+static sdb_expr *parse_argument(sdb_parser *parser, const sdb_function *function) {
+    bool needs = function->traits & SDB_NEEDS_SELECTOR;
+    if ((needs || function->traits & SDB_TAKES_SELECTOR) && at_selector(parser, needs))
+        return selector_expr(parser, sdb_parse_selector(parser));
+    if (needs && !function->aggregate)
+        sdb_parser_expected(parser, "a selector that starts with / . ~ @ or #, such as ./Key");
+    return sdb_parse_expression(parser);
+}
+
+static void check_argument_count(sdb_parser *parser, const sdb_expr *call, size_t count) {
+    const sdb_function *function = call->function;
+    if (count >= function->least && (count <= function->most || function->most == SDB_ANY_NUMBER))
+        return;
+    bool few = count < function->least;
+    unsigned bound = few ? function->least : function->most;
+    const char *side = function->least == function->most ? "" : few ? "at least " : "at most ";
+    sdb_parser_fail(parser, SCN_SYNTAX, call->at, "%s() takes %s%u argument%s", function->name,
+                    side, bound, bound == 1 ? "" : "s");
+}
+
+static void make_aggregate(sdb_parser *parser, sdb_expr *call) {
+    if (!parser->aggregates || call->aggregates) {
+        sdb_parser_fail(
+            parser, SCN_SYNTAX, call->at,
+            "this %s() sums up rows, so it belongs directly in select, having or order by",
+            call->function->name);
+        return;
+    }
+    call->kind = SDB_EXPR_AGGREGATE;
+    call->slot = (uint32_t)parser->aggregates->count;
+    call->varies = call->aggregates = true;
+    sdb_parser_add_output(parser, parser->aggregates, call);
+}
+
+static sdb_expr *parse_call(sdb_parser *parser, const sdb_word *name) {
+    sdb_expr *call = sdb_new_expr(parser, SDB_EXPR_CALL, name->at.start), *last = NULL;
+    const sdb_function *function = sdb_function_find(name->text);
+    if (!function) {
+        const char *hint = sdb_function_nearest(name->text);
+        sdb_parser_fail(parser, SCN_SYNTAX, name->at, "no function \"%.*s\"%s%s%s",
+                        SDB_SHOWN(parser->program, name->at), hint ? "; did you mean \"" : "",
+                        hint ? hint : "", hint ? "\"?" : "");
+        return call;
+    }
+    size_t count = 0;
+    bool star = function->aggregate == SDB_AGGREGATE_COUNT && sdb_accept(parser, '*');
+    if (!star && sdb_peek(parser).kind != ')') {
+        sdb_parser_enter(parser);
+        do {
+            last = sdb_add_operand(parser, call, last, parse_argument(parser, function));
+            count++;
+        } while (sdb_accept(parser, ','));
+        sdb_parser_leave(parser);
+    }
+    sdb_expect(parser, ')', "\",\" or \")\"");
+    call->function = function;
+    call->at = sdb_since(parser, name->at.start);
+    call->varies |= (function->traits & SDB_READS_POSITION) || (function->property && !count);
+    check_argument_count(parser, call, count);
+    bool counts_matches =
+        last && last->kind == SDB_EXPR_SELECTOR && function->traits & SDB_NEEDS_SELECTOR;
+    if (function->aggregate && count <= 1 && !counts_matches) make_aggregate(parser, call);
+    return call;
+}
+
+static const sdb_output *find_alias(const sdb_parser *parser, const char *name) {
+    const sdb_output *column = parser->aliases ? parser->aliases->first : NULL;
+    if (parser->status != SCN_OK) return NULL;
+    while (column && !(column->aliased && !strcmp(column->name, name))) column = column->next;
+    return column;
+}
+
+/* Whether `.field` comes next, rather than `.x` or nothing. */
+static bool at_field(const sdb_parser *parser) {
+    if (!is_adjacent(parser, parser->at, '.')) return false;
+    sdb_token token = sdb_lex_word(parser->program->text, parser->at + 1);
+    return token.at.end - token.at.start != 1 ||
+           !strchr("xyzw", parser->program->text[token.at.start]);
+}
+
+static sdb_expr *parse_name(sdb_parser *parser, sdb_token token) {
+    sdb_word name = sdb_take_word(parser, token), field = {0};
+    const sdb_output *column = at_field(parser) ? NULL : find_alias(parser, name.text);
+    if (!column && sdb_token_is_reserved(parser, token)) {
+        parser->at = token.at.start;
+        sdb_parser_expected(parser, "a value");
+    }
+    if (token.kind == SDB_TOKEN_WORD && sdb_accept(parser, '(')) return parse_call(parser, &name);
+    if (column) return wrap(parser, SDB_EXPR_ALIAS, token.at.start, (sdb_expr *)column->expr);
+    if (is_adjacent(parser, parser->at, '.')) {
+        parser->at++;
+        field = sdb_parse_field_name(parser, &name);
+    }
+    sdb_expr *expr =
+        sdb_new_expr(parser, field.text ? SDB_EXPR_FIELD : SDB_EXPR_COMPONENT, token.at.start);
+    expr->reference = sdb_parser_refer(parser, &name, &field);
+    return expr;
+}
+
+static sdb_expr *parse_word(sdb_parser *parser, sdb_token token) {
+    static const scn_named_value constants[] = {
+        {"true", {.kind = SCN_KIND_BOOL, .integer = 1}},
+        {"false", {.kind = SCN_KIND_BOOL}},
+        {"null", {.kind = SCN_KIND_NULL}},
+        {"nan", {.kind = SCN_KIND_FLOAT, .real = NAN}},
+        {"inf", {.kind = SCN_KIND_FLOAT, .real = INFINITY}}};
+    for (size_t at = 0; at < SDB_COUNT(constants); at++) {
+        if (sdb_accept_keyword(parser, constants[at].name))
+            return sdb_new_literal(parser, constants[at].value, token.at);
+    }
+    if (token.kind == SDB_TOKEN_WORD || token.kind == SDB_TOKEN_BACKTICKED)
+        return parse_name(parser, token);
+    sdb_parser_want(parser, token.at.start, SDB_WANTS_COMPONENT | SDB_WANTS_FUNCTION);
+    sdb_parser_expected(parser, "a value");
+    return sdb_new_expr(parser, SDB_EXPR_LITERAL, token.at.start);
+}
+
+static sdb_expr *parse_operand(sdb_parser *parser) {
+    sdb_token token = sdb_peek(parser);
+    sdb_expr *expr;
+    switch (token.kind) {
+    case '#': return sdb_parse_tag(parser);
+    case '/':
+    case '.':
+    case '~': return selector_expr(parser, sdb_parse_path(parser));
+    case SDB_TOKEN_ID:
+        if (is_adjacent(parser, token.at.end, '/'))
+            return selector_expr(parser, sdb_parse_path(parser));
+        /* fall through */
+    case SDB_TOKEN_INTEGER:
+    case SDB_TOKEN_FLOAT:
+    case SDB_TOKEN_BAD_NUMBER:
+    case SDB_TOKEN_STRING:
+    case SDB_TOKEN_BYTES: return sdb_new_literal(parser, sdb_take_literal(parser, token), token.at);
+    case SDB_TOKEN_PARAMETER: {
+        uint32_t number = sdb_take_word(parser, token).parameter;
+        expr = sdb_new_expr(parser, SDB_EXPR_PARAMETER, token.at.start);
+        expr->slot = number;
+        return expr;
+    }
+    case '[': sdb_take(parser, token); return parse_nested(parser, parse_list);
+    case '(':
+        sdb_take(parser, token);
+        expr = parse_nested(parser, sdb_parse_expression);
+        sdb_expect(parser, ')', "\")\"");
+        expr->at = sdb_since(parser, token.at.start);
+        return expr;
+    default: return parse_word(parser, token);
+    }
+}
+
+/* ---- Operators ---- */
+
+sdb_expr *sdb_parse_part(sdb_parser *parser) {
+    static const char *const axes[] = {"x", "y", "z", "w"};
+    uint32_t start = parser->at;
+    sdb_expr *index = NULL;
+    if (is_adjacent(parser, start, '[')) {
+        parser->at++;
+        index = parse_nested(parser, sdb_parse_expression);
+        sdb_expect(parser, ']', "\"]\"");
+    } else if (is_adjacent(parser, start, '.')) {
+        parser->at++;
+        for (size_t at = 0; at < SDB_COUNT(axes) && !index; at++) {
+            if (sdb_accept_keyword(parser, axes[at]))
+                index = sdb_new_literal(parser, sdb_unsigned(at), sdb_since(parser, start));
+        }
+        if (!index)
+            sdb_parser_fail(parser, SCN_SYNTAX, sdb_peek(parser).at,
+                            "a part is .x, .y, .z, .w or [index]; -> follows an entity, as in "
+                            "parent()->name()");
+    }
+    if (index) index->join = '[';
+    return index;
+}
+
+/* What follows -> speaks of the other entity, and so not of the rows. */
+static sdb_expr *parse_followed(sdb_parser *parser) {
+    if (!sdb_accept(parser, SDB_TOKEN_ARROW)) return NULL;
+    sdb_outputs *aggregates = parser->aggregates;
+    const sdb_outputs *aliases = parser->aliases;
+    parser->aggregates = NULL;
+    parser->aliases = NULL;
+    sdb_expr *operand = parse_operand(parser);
+    parser->aggregates = aggregates;
+    parser->aliases = aliases;
+    operand->join = SDB_TOKEN_ARROW;
+    return operand;
+}
+
+static sdb_expr *parse_postfix(sdb_parser *parser) {
+    sdb_expr *last = parse_operand(parser), *chain = NULL;
+    for (sdb_expr *next; (next = sdb_parse_part(parser)) || (next = parse_followed(parser));) {
+        if (!chain) chain = wrap(parser, SDB_EXPR_CHAIN, last->at.start, last);
+        last = sdb_add_operand(parser, chain, last, next);
+    }
+    return chain ? chain : last;
+}
+
+static sdb_expr *parse_signed(sdb_parser *parser) {
+    uint32_t start = sdb_peek(parser).at.start;
+    if (sdb_accept(parser, '+')) return parse_nested(parser, parse_signed);
+    if (!sdb_accept(parser, '-')) return parse_postfix(parser);
+    return wrap(parser, SDB_EXPR_NEGATE, start, parse_nested(parser, parse_signed));
+}
+
+static sdb_expr *parse_chain(sdb_parser *parser, const char *operators, parse_function *parse) {
+    sdb_expr *last = parse(parser), *chain = NULL;
+    for (;;) {
+        int join = sdb_peek(parser).kind;
+        if (!join || join >= SDB_TOKEN_WORD || !strchr(operators, join))
+            return chain ? chain : last;
+        if (!chain) chain = wrap(parser, SDB_EXPR_CHAIN, last->at.start, last);
+        sdb_accept(parser, join);
+        sdb_expr *next = parse(parser);
+        next->join = join;
+        last = sdb_add_operand(parser, chain, last, next);
+    }
+}
+
+static sdb_expr *parse_product(sdb_parser *parser) {
+    return parse_chain(parser, "*/%", parse_signed);
+}
+static sdb_expr *parse_sum(sdb_parser *parser) { return parse_chain(parser, "+-", parse_product); }
+
+static bool is_comparison(int kind) {
+    return kind == '=' || kind == '<' || kind == '>' || kind == SDB_TOKEN_NOT_EQUAL ||
+           kind == SDB_TOKEN_AT_MOST || kind == SDB_TOKEN_AT_LEAST;
+}
+
+static sdb_expr *binary(sdb_parser *parser, sdb_expr_kind kind, sdb_expr *left, sdb_expr *right) {
+    sdb_expr *expr = wrap(parser, kind, left->at.start, left);
+    sdb_add_operand(parser, expr, left, right);
+    return expr;
+}
+
+/* `is null`, `in` and `like`, each with its `not`. */
+static sdb_expr *parse_worded_test(sdb_parser *parser, sdb_expr *left) {
+    bool is = sdb_accept_keyword(parser, "is"), negated = sdb_accept_keyword(parser, "not");
+    sdb_expr *test = left;
+    if (is) {
+        sdb_expect_keyword(parser, "null");
+        test = wrap(parser, SDB_EXPR_IS_NULL, left->at.start, left);
+    } else if (sdb_accept_keyword(parser, "in")) {
+        test = binary(parser, SDB_EXPR_IN, left,
+                      at_selector(parser, false) ? selector_expr(parser, sdb_parse_path(parser))
+                                                 : parse_sum(parser));
+    } else if (sdb_accept_keyword(parser, "like")) {
+        test = binary(parser, SDB_EXPR_LIKE, left, parse_sum(parser));
+    } else if (negated) {
+        sdb_parser_expected(parser, "\"in\" or \"like\"");
+    }
+    return negated ? wrap(parser, SDB_EXPR_NOT, left->at.start, test) : test;
+}
+
+static sdb_expr *parse_comparison(sdb_parser *parser) {
+    sdb_expr *left = parse_sum(parser);
+    int join = sdb_peek(parser).kind;
+    if (!is_comparison(join)) return parse_worded_test(parser, left);
+    sdb_accept(parser, join);
+    sdb_expr *right = parse_sum(parser);
+    right->join = join;
+    if (is_comparison(sdb_peek(parser).kind))
+        sdb_parser_fail(parser, SCN_SYNTAX, sdb_peek(parser).at,
+                        "comparisons do not chain; write a < b and b < c");
+    return binary(parser, SDB_EXPR_COMPARE, left, right);
+}
+
+static sdb_expr *parse_not(sdb_parser *parser) {
+    uint32_t start = sdb_peek(parser).at.start;
+    if (!sdb_accept_keyword(parser, "not")) return parse_comparison(parser);
+    return wrap(parser, SDB_EXPR_NOT, start, parse_nested(parser, parse_not));
+}
+
+static sdb_expr *parse_logic(sdb_parser *parser, sdb_expr_kind kind, parse_function *parse) {
+    sdb_expr *last = parse(parser), *whole = NULL;
+    while (sdb_accept_keyword(parser, kind == SDB_EXPR_AND ? "and" : "or")) {
+        if (!whole) whole = wrap(parser, kind, last->at.start, last);
+        last = sdb_add_operand(parser, whole, last, parse(parser));
+    }
+    return whole ? whole : last;
+}
+
+static sdb_expr *parse_and(sdb_parser *parser) {
+    return parse_logic(parser, SDB_EXPR_AND, parse_not);
+}
+
+sdb_expr *sdb_parse_expression(sdb_parser *parser) {
+    bool was_in_expression = parser->in_expression;
+    parser->in_expression = true;
+    sdb_expr *expr = parse_logic(parser, SDB_EXPR_OR, parse_and);
+    parser->in_expression = was_in_expression;
+    return expr;
+}

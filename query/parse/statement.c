@@ -1,0 +1,416 @@
+/* Statements. Each parser starts after its verb. */
+#include "query/parse/parser.h"
+
+#include "query/values/values.h"
+#include "scenedb/entity.h"
+
+#include <string.h>
+
+static void parse_nothing(sdb_parser *parser, sdb_statement *statement) {
+    (void)parser;
+    (void)statement;
+}
+
+static void parse_subject(sdb_parser *parser, sdb_statement *statement) {
+    statement->subject = sdb_parse_selector(parser);
+}
+
+static void parse_find(sdb_parser *parser, sdb_statement *statement) {
+    parse_subject(parser, statement);
+    sdb_parse_find_clauses(parser, &statement->find);
+}
+
+/* ---- Tags, components and their values ---- */
+
+typedef struct item_list {
+    const sdb_edit_item **end;
+} item_list;
+
+static sdb_edit_item *add_item(sdb_parser *parser, item_list *list, const sdb_reference *target,
+                               uint32_t start) {
+    sdb_edit_item *item = SDB_NEW_NODE(parser, item);
+    *item = (sdb_edit_item){.target = target, .at = sdb_since(parser, start)};
+    *list->end = item;
+    list->end = &item->next;
+    return item;
+}
+
+static void parse_value(sdb_parser *parser, sdb_edit_item *item) {
+    item->value = sdb_parse_expression(parser);
+    item->at = sdb_since(parser, item->at.start);
+}
+
+/* Between the entries in braces, a line end does as well as a comma. */
+static bool more_entries(sdb_parser *parser, bool first) {
+    sdb_token next = sdb_peek(parser);
+    bool new_line = memchr(parser->program->text + parser->at, '\n', next.at.start - parser->at);
+    if (!first && !sdb_accept(parser, ',') && !new_line && next.kind != '}')
+        sdb_parser_expected(parser, "\",\" or \"}\"");
+    return !sdb_accept(parser, '}') && parser->status == SCN_OK;
+}
+
+static void parse_field_values(sdb_parser *parser, item_list *list, const sdb_word *component) {
+    for (bool first = true; more_entries(parser, first); first = false) {
+        sdb_word field = sdb_parse_field_name(parser, component);
+        const sdb_reference *target = sdb_parser_refer(parser, component, &field);
+        sdb_expect(parser, ':', "\":\"");
+        parse_value(parser, add_item(parser, list, target, field.at.start));
+    }
+}
+
+static void parse_items(sdb_parser *parser, sdb_statement *statement) {
+    item_list list = {&statement->items};
+    bool optional = statement->verb == SDB_VERB_CREATE;
+    while (sdb_peek(parser).kind != SDB_TOKEN_END || (!optional && !statement->items)) {
+        uint32_t start = sdb_peek(parser).at.start;
+        if (sdb_peek(parser).kind == '#') {
+            add_item(parser, &list, sdb_parse_tag(parser)->reference, start);
+        } else {
+            sdb_word name =
+                sdb_parse_identifier(parser, SDB_WANTS_COMPONENT, "a tag or a component");
+            add_item(parser, &list, sdb_parser_refer(parser, &name, NULL), start);
+            if (statement->verb != SDB_VERB_REMOVE && sdb_accept(parser, '{'))
+                parse_field_values(parser, &list, &name);
+        }
+        sdb_accept(parser, ',');
+    }
+}
+
+static void parse_subject_and_items(sdb_parser *parser, sdb_statement *statement) {
+    parse_subject(parser, statement);
+    parse_items(parser, statement);
+}
+
+static void parse_assignment(sdb_parser *parser, item_list *list) {
+    sdb_word name = sdb_parse_identifier(parser, SDB_WANTS_COMPONENT, "a field, such as Health.hp");
+    const sdb_reference *target = NULL;
+    if (!strcmp(name.text, "key") && sdb_accept(parser, '(')) {
+        sdb_expect(parser, ')', "\")\"");
+    } else {
+        if (!strcmp(name.text, "name") && sdb_peek(parser).kind != '.')
+            sdb_parser_fail(parser, SCN_SYNTAX, name.at,
+                            "a name is changed with rename SELECTOR to \"NAME\"");
+        sdb_expect(parser, '.', "\".\" and a field's name");
+        sdb_word field = sdb_parse_field_name(parser, &name);
+        target = sdb_parser_refer(parser, &name, &field);
+    }
+    sdb_edit_item *item = add_item(parser, list, target, name.at.start);
+    for (sdb_expr *last = NULL, *part; target && (part = sdb_parse_part(parser)); last = part) {
+        if (last) last->next = part;
+        if (!last) item->parts = part;
+    }
+    sdb_expect(parser, '=', "\"=\"");
+    parse_value(parser, item);
+}
+
+static void parse_set(sdb_parser *parser, sdb_statement *statement) {
+    item_list list = {&statement->items};
+    parse_subject(parser, statement);
+    do {
+        parse_assignment(parser, &list);
+    } while (sdb_accept(parser, ','));
+}
+
+/* ---- The hierarchy ---- */
+
+static const char *fault_in_new_path(const sdb_selector *path) {
+    for (size_t at = 0; at < path->step_count; at++) {
+        const sdb_step *step = &path->steps[at];
+        if (step->wild) return "has no wildcards; put a name with * or ? in double quotes";
+        if (step->filter) return "has no conditions; leave a space before a tag";
+        if (step->axis == SDB_AXIS_DESCENDANT) return "has no //";
+    }
+    const sdb_step *last = path->step_count ? &path->steps[path->step_count - 1] : NULL;
+    if (!last || last->pinned || !sdb_word_is_given(&last->name))
+        return "ends in its name, or in \"\" for none";
+    return NULL;
+}
+
+static void parse_new_path(sdb_parser *parser, sdb_statement *statement) {
+    int first = sdb_peek(parser).kind;
+    if (first == '#' || first == '[') sdb_parser_expected(parser, "the path of the new entity");
+    statement->place = sdb_parse_path(parser);
+    const char *fault = parser->status == SCN_OK ? fault_in_new_path(statement->place) : NULL;
+    if (fault)
+        sdb_parser_fail(parser, SCN_SYNTAX, statement->place->at, "the path of a new entity %s",
+                        fault);
+}
+
+static void parse_create(sdb_parser *parser, sdb_statement *statement) {
+    parse_new_path(parser, statement);
+    parse_items(parser, statement);
+}
+
+static void parse_prefab(sdb_parser *parser, sdb_statement *statement) {
+    parse_subject(parser, statement);
+    if (sdb_accept_keyword(parser, "as")) parse_new_path(parser, statement);
+}
+
+/* The new name is an expression, or one bare name. */
+static void parse_rename(sdb_parser *parser, sdb_statement *statement) {
+    parse_subject(parser, statement);
+    sdb_expect_keyword(parser, "to");
+    sdb_token word = sdb_peek(parser);
+    sdb_edit_item *item = add_item(parser, &(item_list){&statement->items}, NULL, word.at.start);
+    if (word.kind == SDB_TOKEN_WORD && !parser->program->text[word.at.end]) {
+        const char *name = sdb_take_word(parser, word).text;
+        item->value = sdb_new_literal(parser, sdb_string(name, strlen(name)), word.at);
+        item->at = word.at;
+    } else {
+        parse_value(parser, item);
+    }
+    if (word.kind == SDB_TOKEN_WORD && parser->at == word.at.end &&
+        sdb_peek(parser).kind != SDB_TOKEN_END)
+        sdb_parser_fail(parser, SCN_SYNTAX, (sdb_extent){word.at.start, sdb_peek(parser).at.end},
+                        "put a name of several words in quotes");
+}
+
+static void parse_link(sdb_parser *parser, sdb_statement *statement) {
+    parse_subject(parser, statement);
+    sdb_expect_keyword(parser, "to");
+    statement->place = sdb_parse_selector(parser);
+}
+
+static void parse_move(sdb_parser *parser, sdb_statement *statement) {
+    parse_link(parser, statement);
+    for (;;) {
+        if (!statement->value && sdb_accept_keyword(parser, "at")) {
+            statement->value = sdb_parse_expression(parser);
+        } else if (!statement->keep_world && sdb_accept_keyword(parser, "keep")) {
+            sdb_expect_keyword(parser, "world");
+            statement->keep_world = true;
+        } else {
+            return;
+        }
+    }
+}
+
+static void parse_unlink(sdb_parser *parser, sdb_statement *statement) {
+    parse_subject(parser, statement);
+    if (sdb_accept_keyword(parser, "from")) statement->place = sdb_parse_selector(parser);
+}
+
+static void parse_instantiate(sdb_parser *parser, sdb_statement *statement) {
+    parse_subject(parser, statement);
+    for (;;) {
+        if (!statement->place && sdb_accept_keyword(parser, "under")) {
+            statement->place = sdb_parse_selector(parser);
+        } else if (!statement->value && sdb_accept_keyword(parser, "times")) {
+            statement->value = sdb_parse_expression(parser);
+        } else {
+            return;
+        }
+    }
+}
+
+static void parse_destroy(sdb_parser *parser, sdb_statement *statement) {
+    /* In `destroy tree.001` the word is the start of a name. */
+    sdb_token name = sdb_lex_step(parser->program->text, sdb_peek(parser).at.start);
+    char after = parser->program->text[name.at.end];
+    if (name.at.end == sdb_peek(parser).at.end && after != '@' &&
+        sdb_accept_keyword(parser, "tree")) {
+        statement->destroy_flags = SCN_DESTROY_TREE;
+        if (after && strchr("/[#", after))
+            sdb_parser_fail(parser, SCN_SYNTAX, name.at,
+                            "leave a space after \"tree\"; a child of that name is written ./tree");
+    }
+    parse_subject(parser, statement);
+    for (;;) {
+        if (sdb_accept_keyword(parser, "with")) {
+            sdb_expect_keyword(parser, "groups");
+            statement->destroy_flags |= SCN_DESTROY_WITH_GROUPS;
+        } else if (sdb_accept_keyword(parser, "unlink")) {
+            statement->destroy_flags |= SCN_DESTROY_UNLINK;
+        } else if (sdb_accept_keyword(parser, "keep")) {
+            sdb_expect_keyword(parser, "children");
+            statement->destroy_flags |= SCN_DESTROY_KEEP_CHILDREN;
+        } else {
+            return;
+        }
+    }
+}
+
+/* ---- The schema and metadata ---- */
+
+static uint32_t parse_array_size(sdb_parser *parser) {
+    if (sdb_accept(parser, ']')) return SCN_LIST;
+    sdb_token token = sdb_peek(parser);
+    if (token.kind != SDB_TOKEN_INTEGER) {
+        sdb_parser_expected(parser, "a size or \"]\"");
+        return 0;
+    }
+    uint64_t size = (uint64_t)sdb_take_literal(parser, token).integer;
+    if (!size || size >= SCN_LIST)
+        sdb_parser_fail(parser, size ? SCN_LIMIT : SCN_SYNTAX, token.at,
+                        size ? "the array is larger than the limit of a value"
+                             : "an array has at least one element; [] makes a list");
+    sdb_expect(parser, ']', "\"]\"");
+    return (uint32_t)size;
+}
+
+static sdb_declaration *parse_declaration(sdb_parser *parser) {
+    sdb_declaration *field = SDB_NEW_NODE(parser, declaration);
+    *field = (sdb_declaration){.name = sdb_parse_identifier(parser, 0, "a field's name")};
+    sdb_expect(parser, ':', "\":\" and a type");
+    for (scn_type type = SCN_BOOL; scn_type_name(type) && !field->type; type++) {
+        if (sdb_accept_keyword(parser, scn_type_name(type))) field->type = type;
+    }
+    if (!field->type) sdb_parser_expected(parser, "a type such as i32, f32, vec3 or string");
+    if (sdb_accept(parser, '[')) field->count = parse_array_size(parser);
+    if (sdb_accept(parser, '=')) field->initial = sdb_parse_expression(parser);
+    return field;
+}
+
+static void parse_component(sdb_parser *parser, sdb_statement *statement) {
+    statement->name = sdb_parse_identifier(parser, 0, "the component's name");
+    if (!sdb_accept(parser, '{')) return;
+    const sdb_declaration **end = &statement->declarations;
+    for (bool first = true; more_entries(parser, first); first = false) {
+        sdb_declaration *field = parse_declaration(parser);
+        *end = field;
+        end = &field->next;
+    }
+}
+
+static void parse_alter(sdb_parser *parser, sdb_statement *statement) {
+    sdb_word name = sdb_parse_identifier(parser, SDB_WANTS_COMPONENT, "a component"), field = {0};
+    if (sdb_accept_keyword(parser, "add")) {
+        statement->declarations = parse_declaration(parser);
+    } else if (sdb_accept_keyword(parser, "drop")) {
+        statement->verb = SDB_VERB_DROP_FIELD;
+        field = sdb_parse_field_name(parser, &name);
+    } else if (sdb_accept_keyword(parser, "rename")) {
+        statement->verb = SDB_VERB_RENAME_FIELD;
+        field = sdb_parse_field_name(parser, &name);
+        sdb_expect_keyword(parser, "to");
+        statement->name = sdb_parse_identifier(parser, 0, "the new name");
+    } else {
+        sdb_parser_expected(parser, "\"add\", \"drop\" or \"rename\"");
+    }
+    statement->altered = sdb_parser_refer(parser, &name, &field);
+}
+
+static void parse_meta(sdb_parser *parser, sdb_statement *statement) {
+    sdb_token token = sdb_peek(parser);
+    if (token.kind == SDB_TOKEN_END) return;
+    parser->at = token.at.start;
+    statement->name = token.kind == SDB_TOKEN_BACKTICKED ? sdb_take_word(parser, token)
+                                                         : sdb_parse_bare_name(parser, "a name");
+    if (!sdb_accept(parser, '=')) return;
+    statement->verb = SDB_VERB_SET_META;
+    statement->kind = SCN_QUERY_DEFINE;
+    statement->value = sdb_parse_expression(parser);
+}
+
+/* ---- Sessions ---- */
+
+static void parse_savepoint(sdb_parser *parser, sdb_statement *statement) {
+    statement->name = sdb_parse_identifier(parser, 0, "the savepoint's name");
+}
+
+static void parse_rollback(sdb_parser *parser, sdb_statement *statement) {
+    if (!sdb_accept_keyword(parser, "to")) return;
+    statement->verb = SDB_VERB_ROLLBACK_TO;
+    parse_savepoint(parser, statement);
+}
+
+static void parse_sql(sdb_parser *parser, sdb_statement *statement) {
+    const char *text = parser->program->text;
+    uint32_t start = parser->at + (uint32_t)strspn(text + parser->at, " \t\r\n");
+    if (!text[start]) sdb_parser_expected(parser, "an SQL query");
+    parser->at = start + (uint32_t)strlen(text + start);
+    statement->name = (sdb_word){.text = text + start, .at = sdb_since(parser, start)};
+}
+
+/* ---- Choosing among them ---- */
+
+static const struct {
+    const char *keyword;
+    sdb_verb verb;
+    scn_query_kind kind;
+    void (*parse)(sdb_parser *parser, sdb_statement *statement);
+} verbs[] = {
+    {"find", SDB_VERB_FIND, SCN_QUERY_READ, parse_find},
+    {"count", SDB_VERB_COUNT, SCN_QUERY_READ, parse_subject},
+    {"create", SDB_VERB_CREATE, SCN_QUERY_CHANGE, parse_create},
+    {"set", SDB_VERB_SET, SCN_QUERY_CHANGE, parse_set},
+    {"add", SDB_VERB_ADD, SCN_QUERY_CHANGE, parse_subject_and_items},
+    {"remove", SDB_VERB_REMOVE, SCN_QUERY_CHANGE, parse_subject_and_items},
+    {"rename", SDB_VERB_RENAME, SCN_QUERY_CHANGE, parse_rename},
+    {"move", SDB_VERB_MOVE, SCN_QUERY_CHANGE, parse_move},
+    {"link", SDB_VERB_LINK, SCN_QUERY_CHANGE, parse_link},
+    {"unlink", SDB_VERB_UNLINK, SCN_QUERY_CHANGE, parse_unlink},
+    {"prefab", SDB_VERB_PREFAB, SCN_QUERY_CHANGE, parse_prefab},
+    {"instantiate", SDB_VERB_INSTANTIATE, SCN_QUERY_CHANGE, parse_instantiate},
+    {"enable", SDB_VERB_ENABLE, SCN_QUERY_CHANGE, parse_subject},
+    {"disable", SDB_VERB_DISABLE, SCN_QUERY_CHANGE, parse_subject},
+    {"static", SDB_VERB_STATIC, SCN_QUERY_CHANGE, parse_subject},
+    {"dynamic", SDB_VERB_DYNAMIC, SCN_QUERY_CHANGE, parse_subject},
+    {"destroy", SDB_VERB_DESTROY, SCN_QUERY_CHANGE, parse_destroy},
+    {"component", SDB_VERB_COMPONENT, SCN_QUERY_DEFINE, parse_component},
+    {"alter", SDB_VERB_ADD_FIELD, SCN_QUERY_DEFINE, parse_alter},
+    {"meta", SDB_VERB_GET_META, SCN_QUERY_READ, parse_meta},
+    {"begin", SDB_VERB_BEGIN, SCN_QUERY_TRANSACTION, parse_nothing},
+    {"commit", SDB_VERB_COMMIT, SCN_QUERY_TRANSACTION, parse_nothing},
+    {"rollback", SDB_VERB_ROLLBACK, SCN_QUERY_TRANSACTION, parse_rollback},
+    {"savepoint", SDB_VERB_SAVEPOINT, SCN_QUERY_TRANSACTION, parse_savepoint},
+    {"release", SDB_VERB_RELEASE, SCN_QUERY_TRANSACTION, parse_savepoint},
+    {"sql", SDB_VERB_SQL, SCN_QUERY_SQL, parse_sql},
+};
+
+static bool parse_verb(sdb_parser *parser, sdb_statement *statement) {
+    statement->at = sdb_peek(parser).at;
+    for (size_t at = 0; at < SDB_COUNT(verbs); at++) {
+        if (!sdb_accept_keyword(parser, verbs[at].keyword)) continue;
+        statement->verb = verbs[at].verb;
+        statement->kind = verbs[at].kind;
+        verbs[at].parse(parser, statement);
+        return true;
+    }
+    return false;
+}
+
+static void parse_without_verb(sdb_parser *parser) {
+    sdb_token token = sdb_peek(parser);
+    if (sdb_token_is(parser, token, "select") || sdb_token_is(parser, token, "SELECT"))
+        sdb_parser_fail(parser, SCN_SYNTAX, token.at,
+                        "write \"sql SELECT ...\" for SQL, or \"find SELECTOR select ...\"");
+    if (token.kind == SDB_TOKEN_WORD || token.kind == SDB_TOKEN_END ||
+        (token.kind == SDB_TOKEN_HOLE && parser->program->text[token.at.start] != '"'))
+        sdb_parser_expected(parser, "a statement");
+    sdb_parse_bare_selector(parser);
+}
+
+void sdb_expect_end(sdb_parser *parser, const char *what) {
+    static const char *const clauses[] = {"select", "group", "having", "order", "limit", "offset"};
+    sdb_token token = sdb_peek(parser);
+    for (size_t at = 0; at < SDB_COUNT(clauses); at++) {
+        if (sdb_token_is(parser, token, clauses[at]))
+            sdb_parser_fail(parser, SCN_SYNTAX, token.at,
+                            "\"%s\" is out of place; only find has such clauses, in the order "
+                            "select, group by, having, order by, limit, offset",
+                            clauses[at]);
+    }
+    if (sdb_token_is(parser, token, "where"))
+        sdb_parser_fail(parser, SCN_SYNTAX, token.at,
+                        "a condition goes in brackets, as in #enemy[Health.hp < 10]");
+    if (token.kind == '[' || token.kind == '/' || token.kind == '(' || token.kind == '#')
+        sdb_parser_fail(
+            parser, SCN_SYNTAX, token.at,
+            "expected %s, found \"%c\"; a selector holds no spaces outside brackets and "
+            "quotes",
+            what, token.kind);
+    sdb_expect(parser, SDB_TOKEN_END, what);
+}
+
+void sdb_parse_statement(sdb_parser *parser) {
+    sdb_statement *statement = &parser->program->statement;
+    statement->explain = sdb_accept_keyword(parser, "explain");
+    if (!parse_verb(parser, statement)) parse_without_verb(parser);
+    sdb_expect_end(parser, "the end of the statement");
+    if (!statement->explain) return;
+    statement->kind = SCN_QUERY_READ;
+    if (!statement->subject)
+        sdb_parser_fail(parser, SCN_SYNTAX, statement->at,
+                        "only a statement with a selector has a plan to explain");
+}

@@ -1,0 +1,277 @@
+/* create, set, add, remove and rename: the statements that write tags, fields, keys and names.
+ *
+ * Values are worked out first and written afterwards, so that no write feeds a later value. Where
+ * a value depends on its own entity alone, that is done a chunk at a time. */
+#include "query/statements/statements.h"
+
+#include "db/entities/tag.h"
+#include "query/engine/plan.h"
+
+#include <string.h>
+
+typedef struct assignment {
+    const sdb_edit_item *item;
+    scn_value value;
+    const scn_value *indexes; /* one for each of the item's parts */
+    scn_id id;
+} assignment;
+
+typedef struct assigner {
+    sdb_edit *edit;
+    sdb_exec *exec;
+    assignment *constants; /* for each item; with no item while it is not known */
+    sdb_buffer pending;
+    sdb_arena arena; /* of what is pending */
+} assigner;
+
+static bool names_nothing(const sdb_expr *expr, const scn_value *value) {
+    return expr->kind == SDB_EXPR_SELECTOR && !expr->varies && sdb_value_is_null(value);
+}
+
+scn_value sdb_evaluate_to_store(sdb_exec *exec, const sdb_expr *expr, scn_id id, sdb_arena *arena) {
+    scn_value value = sdb_evaluate(exec, expr, id);
+    const sdb_expr *culprit = names_nothing(expr, &value) ? expr : NULL;
+    const sdb_expr *element = expr->kind == SDB_EXPR_LIST ? expr->first : NULL;
+    for (size_t at = 0; element && at < value.size && !culprit; at++, element = element->next) {
+        if (names_nothing(element, (const scn_value *)value.data + at)) culprit = element;
+    }
+    if (culprit) sdb_only_match(exec, &(sdb_idset){0}, culprit->at, false);
+    if (!sdb_value_keep(&value, arena)) value = sdb_exec_no_memory(exec);
+    sdb_arena_reset(sdb_scratch(exec));
+    return value;
+}
+
+/* ---- Working out ---- */
+
+static bool item_varies(const sdb_edit_item *item) {
+    bool varies = item->value && item->value->varies;
+    for (const sdb_expr *part = item->parts; part; part = part->next) varies |= part->varies;
+    return varies;
+}
+
+static assignment evaluate_item(sdb_exec *exec, const sdb_edit_item *item, scn_id id,
+                                sdb_arena *arena) {
+    assignment result = {item};
+    if (item->value) result.value = sdb_evaluate_to_store(exec, item->value, id, arena);
+    size_t count = 0;
+    for (const sdb_expr *part = item->parts; part; part = part->next) count++;
+    scn_value *index = count ? sdb_exec_allocate(exec, arena, count, sizeof *index) : NULL;
+    result.indexes = index;
+    for (const sdb_expr *part = item->parts; index && part; part = part->next)
+        *index++ = sdb_evaluate_to_store(exec, part, id, arena);
+    return result;
+}
+
+/* Returns whether a change to one entity can alter what is assigned to another. */
+static bool evaluate_constants(assigner *run) {
+    sdb_exec *exec = run->exec;
+    size_t count = 0;
+    bool entangled = false;
+    for (const sdb_edit_item *item = run->edit->statement->items; item; item = item->next) count++;
+    assignment *constant = run->constants =
+        sdb_exec_allocate(exec, &exec->arena, count, sizeof *constant);
+    for (const sdb_edit_item *item = run->edit->statement->items; constant && item;
+         item = item->next, constant++) {
+        /* Keys are unique, so all old ones must go before a new one comes. */
+        entangled |= !item->target && run->edit->statement->verb == SDB_VERB_SET;
+        if (!item_varies(item)) {
+            *constant = evaluate_item(exec, item, exec->current, &exec->arena);
+            continue;
+        }
+        entangled |= !sdb_reads_only_itself(exec, item->value);
+        for (const sdb_expr *part = item->parts; part; part = part->next)
+            entangled |= !sdb_reads_only_itself(exec, part);
+    }
+    return entangled;
+}
+
+static bool is_tag(const sdb_edit_item *item) { return item->target && item->target->is_tag; }
+
+static bool applies(const assigner *run, const sdb_edit_item *item, scn_id id) {
+    sdb_verb verb = run->edit->statement->verb;
+    if (!item->target || verb == SDB_VERB_CREATE) return true;
+    scn_txn *txn = run->exec->txn;
+    const sdb_symbol *symbol = sdb_symbol_of(run->exec, item->target);
+    if (!is_tag(item)) return sdb_has_component(txn, symbol->type, id) == (verb == SDB_VERB_SET);
+    uint64_t tag = symbol->tag_count ? symbol->tags[0] : 0; /* a family starts with its head */
+    return !tag || !sdb_bitmap_has(&txn->store, sdb_tag_set(tag), id);
+}
+
+static void plan_entity(assigner *run, scn_id id) {
+    bool changes = false;
+    const assignment *constant = run->constants;
+    for (const sdb_edit_item *item = run->edit->statement->items; item;
+         item = item->next, constant++) {
+        if (!applies(run, item, id)) continue;
+        changes = true;
+        /* Writing a field adds its component. */
+        bool implied = !item->value && item->next && item->next->value;
+        if (is_tag(item) || implied) continue;
+        assignment next =
+            constant->item ? *constant : evaluate_item(run->exec, item, id, &run->arena);
+        next.id = id;
+        sdb_buffer_append(&run->pending, &next, sizeof next);
+    }
+    run->edit->changed += changes;
+    sdb_exec_check_memory(run->exec, run->pending.failed);
+}
+
+/* ---- Writing ---- */
+
+/* The field's present value, with one part replaced. */
+static scn_value with_part(sdb_exec *exec, const assignment *next, const sdb_symbol *symbol) {
+    sdb_arena *arena = sdb_scratch(exec);
+    scn_value whole = sdb_field_read(exec->txn, symbol->type, symbol->field, next->id, arena);
+    if (!sdb_value_keep(&whole, arena)) return sdb_exec_no_memory(exec);
+    scn_value *part = &whole;
+    const scn_value *index = next->indexes;
+    for (const sdb_expr *written = next->item->parts; written; written = written->next, index++) {
+        if (part->kind != SCN_KIND_LIST || index->kind != SCN_KIND_INT)
+            return sdb_exec_fail(exec, SCN_WRONG_TYPE, written->at,
+                                 "a part takes a list or a vector and an integer, not %s and %s",
+                                 sdb_kind_phrase(part), sdb_kind_phrase(index));
+        if ((uint64_t)index->integer >= part->size)
+            return sdb_exec_fail(exec, SCN_OUT_OF_RANGE, written->at,
+                                 "%s.%s of %s has no part %lld: its length is %zu",
+                                 symbol->type->name, symbol->field->name,
+                                 sdb_label_of(exec->txn, next->id).text, (long long)index->integer,
+                                 part->size);
+        part = (scn_value *)part->data + index->integer;
+    }
+    *part = next->value;
+    return whole;
+}
+
+static scn_status write_field(sdb_exec *exec, const assignment *next) {
+    const sdb_symbol *symbol = sdb_symbol_of(exec, next->item->target);
+    sdb_assignment field = {symbol->field,
+                            next->item->parts ? with_part(exec, next, symbol) : next->value};
+    if (!sdb_exec_ok(exec)) return exec->status;
+    scn_status status =
+        sdb_fields_write(exec->txn, symbol->type, next->id, &field, symbol->field != NULL);
+    sdb_arena_reset(sdb_scratch(exec));
+    return status;
+}
+
+/* A kept string has a NUL after it. */
+static bool is_text(const scn_value *value) {
+    return value->kind == SCN_KIND_STRING && strlen(value->data) == value->size;
+}
+
+static scn_status write_name_or_key(sdb_exec *exec, const assignment *next) {
+    const scn_value *value = &next->value;
+    const char *given =
+        value->kind == SCN_KIND_STRING ? "a string with NUL" : sdb_kind_phrase(value);
+    if (exec->program->statement.verb == SDB_VERB_RENAME) {
+        if (is_text(value)) return scn_entity_set_name(exec->txn, next->id, value->data);
+        return sdb_txn_fail(exec->txn, SCN_WRONG_TYPE, "a name is a string, not %s", given);
+    }
+    if (is_text(value) || value->kind == SCN_KIND_INT || sdb_value_is_null(value)) {
+        scn_key key = {is_text(value) ? value->data : NULL, value->integer};
+        return scn_entity_set_key(exec->txn, next->id, sdb_value_is_null(value) ? NULL : &key);
+    }
+    return sdb_txn_fail(exec->txn, SCN_WRONG_TYPE, "a key is a string or an i64, not %s", given);
+}
+
+static void write_pending(assigner *run) {
+    sdb_exec *exec = run->exec;
+    const assignment *pending = run->pending.data;
+    size_t count = run->pending.size / sizeof *pending;
+    for (size_t at = 0;
+         at < count && run->edit->statement->verb == SDB_VERB_SET && sdb_exec_ok(exec); at++) {
+        if (!pending[at].item->target)
+            sdb_edit_check(run->edit, scn_entity_set_key(exec->txn, pending[at].id, NULL));
+    }
+    for (size_t at = 0; at < count && sdb_exec_work(exec, 4); at++) {
+        const assignment *next = &pending[at];
+        sdb_exec_check(exec, (next->item->target ? write_field : write_name_or_key)(exec, next),
+                       next->item->at);
+    }
+    run->pending.size = 0;
+    sdb_arena_reset(&run->arena);
+}
+
+static void write_tags(sdb_edit *edit) {
+    sdb_exec *exec = edit->exec;
+    scn_id *ids = NULL;
+    for (const sdb_edit_item *item = edit->statement->items; item; item = item->next) {
+        if (!is_tag(item)) continue;
+        if (!ids) ids = sdb_malloc(SDB_CHUNK_IDS * sizeof *ids);
+        sdb_exec_check_memory(exec, !ids);
+        for (size_t at = 0; at < edit->matches.chunk_count && sdb_exec_work(exec, SDB_CHUNK_WORDS);
+             at++) {
+            const char *tag = sdb_symbol_of(exec, item->target)->name;
+            size_t count = sdb_chunk_ids(edit->matches.chunks[at], ids);
+            sdb_exec_check(exec, scn_tag_add(exec->txn, tag, ids, count), item->at);
+        }
+    }
+    sdb_free(ids);
+}
+
+static void finish(assigner *run) {
+    write_pending(run);
+    write_tags(run->edit);
+    sdb_buffer_free(&run->pending);
+    sdb_arena_free(&run->arena);
+}
+
+void sdb_edit_set(sdb_edit *edit) {
+    assigner run = {edit, edit->exec};
+    bool entangled = evaluate_constants(&run);
+    for (size_t at = 0; at < edit->matches.chunk_count; at++) {
+        SDB_EACH_ID(id, edit->matches.chunks[at]) {
+            if (sdb_exec_work(run.exec, 1)) plan_entity(&run, id);
+        }
+        if (!entangled) write_pending(&run);
+    }
+    finish(&run);
+}
+
+void sdb_edit_create(sdb_edit *edit) {
+    sdb_exec *exec = edit->exec;
+    assigner run = {edit, exec};
+    evaluate_constants(&run);
+    if (sdb_exec_ok(exec)) plan_entity(&run, exec->current);
+    edit->changed = 1;
+    scn_id id = SCN_NO_ID, parent = sdb_edit_make_ancestors(edit);
+    const char *name = sdb_edit_new_name(edit);
+    if (sdb_exec_ok(exec) && sdb_exec_check(exec, scn_entity_create(exec->txn, parent, name, &id),
+                                            edit->statement->place->at)) {
+        sdb_ids_push(&edit->created, id);
+        sdb_exec_check_memory(exec, !sdb_idset_add(&edit->matches, id));
+    }
+    for (size_t at = 0; at < run.pending.size / sizeof(assignment); at++)
+        ((assignment *)run.pending.data)[at].id = id;
+    finish(&run);
+}
+
+/* ---- Removing ---- */
+
+/* Removes the item from the entities of the chunk that have it, and adds those to `changed`. */
+static void remove_item(sdb_exec *exec, const sdb_edit_item *item, const sdb_chunk *chunk,
+                        sdb_chunk *changed) {
+    scn_txn *txn = exec->txn;
+    const sdb_symbol *symbol = sdb_symbol_of(exec, item->target);
+    scn_tag_match match = item->target->exact ? SCN_TAG_EXACT : SCN_TAG_FAMILY;
+    SDB_EACH_ID(id, chunk) {
+        if (!sdb_exec_work(exec, 1)) return;
+        if (!(is_tag(item) ? sdb_holds_tag(exec, symbol, id)
+                           : sdb_has_component(txn, symbol->type, id)))
+            continue;
+        changed->words[id % SDB_CHUNK_IDS / 64] |= sdb_bit(id);
+        if (is_tag(item))
+            sdb_exec_check(exec, scn_tag_remove(txn, id, symbol->name, match), item->at);
+    }
+    if (is_tag(item)) return;
+    sdb_component_remove(txn, symbol->type, chunk);
+    sdb_exec_check(exec, sdb_txn_leave_write(txn, SCN_OK), item->at);
+}
+
+void sdb_edit_remove(sdb_edit *edit) {
+    for (size_t at = 0; at < edit->matches.chunk_count; at++) {
+        sdb_chunk changed = {0};
+        for (const sdb_edit_item *item = edit->statement->items; item; item = item->next)
+            remove_item(edit->exec, item, edit->matches.chunks[at], &changed);
+        edit->changed += sdb_chunk_count(&changed);
+    }
+}

@@ -1,0 +1,262 @@
+/* Completion. The parser reads the text with its last word as a hole, fails there, and so tells
+ * what it would have taken. */
+#include "db/entities/tag.h"
+#include "query/engine/functions.h"
+#include "query/engine/plan.h"
+#include "query/parse/parser.h"
+#include "storage/support/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_ITEMS = 200, MOST_LOOKED_AT = 50000 };
+
+typedef struct completer {
+    scn_completions result; /* first, since the caller holds a pointer to it */
+    sdb_arena arena;
+    sdb_buffer items;
+    sdb_buffer text; /* of the item being made */
+    scn_txn *txn;
+    const char *prefix; /* what is typed of the word, without a quote before it */
+    char quote;
+    uint64_t looked_at;
+} completer;
+
+static bool is_full(completer *run) {
+    run->result.partial |=
+        run->items.size / sizeof(scn_completion) >= MOST_ITEMS || run->looked_at >= MOST_LOOKED_AT;
+    return run->result.partial || run->items.failed;
+}
+
+static bool fits(const completer *run, const char *name) {
+    return !strncmp(name, run->prefix, strlen(run->prefix));
+}
+
+static void add_item(completer *run, scn_completion_kind kind, const char *suffix) {
+    sdb_buffer_append_text(&run->text, suffix);
+    scn_completion item = {sdb_arena_copy_text(&run->arena, sdb_buffer_text(&run->text)), kind};
+    run->items.failed |= !item.text || run->text.failed;
+    sdb_buffer_append(&run->items, &item, sizeof item);
+    run->text.size = 0;
+}
+
+static void offer_word(completer *run, const char *word, scn_completion_kind kind,
+                       const char *suffix) {
+    if (run->quote || !fits(run, word)) return;
+    sdb_buffer_append_text(&run->text, word);
+    add_item(run, kind, suffix);
+}
+
+static bool is_plain_word(const char *name) {
+    sdb_token token = sdb_lex_word(name, 0);
+    return token.kind == SDB_TOKEN_WORD && !token.at.start && !name[token.at.end] &&
+           !sdb_word_is_reserved(name, token.at.end);
+}
+
+static void offer_identifier(completer *run, const char *name, scn_completion_kind kind) {
+    if (!fits(run, name) || (run->quote && run->quote != '`') || is_full(run)) return;
+    bool plain = !run->quote && is_plain_word(name);
+    if (!plain) sdb_buffer_append_byte(&run->text, '`');
+    for (; *name; name++)
+        sdb_buffer_append(&run->text, *name == '`' ? "``" : name, *name == '`' ? 2 : 1);
+    add_item(run, kind, plain ? "" : "`");
+}
+
+static void offer_name(completer *run, const char *name, bool bare, scn_completion_kind kind,
+                       const char *suffix) {
+    if (bare && !run->quote && sdb_text_is_bare(name)) {
+        sdb_buffer_append_text(&run->text, name);
+    } else {
+        sdb_text_quote(&run->text, name, strlen(name));
+    }
+    add_item(run, kind, suffix);
+}
+
+/* ---- From the scene ---- */
+
+static void offer_schema(completer *run, const sdb_wanted *wanted) {
+    for (uint64_t number = 1;
+         wanted->names & SDB_WANTS_COMPONENT && number <= sdb_type_count(run->txn); number++) {
+        const sdb_type *type = sdb_type_get(run->txn, number);
+        if (!type) return;
+        offer_identifier(run, type->name, SCN_COMPLETION_COMPONENT);
+    }
+    const sdb_type *type =
+        wanted->names & SDB_WANTS_FIELD ? sdb_type_find(run->txn, wanted->component) : NULL;
+    for (size_t at = 0; type && at < type->field_count; at++)
+        offer_identifier(run, type->fields[at].name, SCN_COMPLETION_FIELD);
+}
+
+/* A tag is in use if it, or a subtype of it, is held. */
+static bool is_in_use(completer *run, const char *name) {
+    sdb_ids family = {0};
+    sdb_tag_family(run->txn, name, SCN_TAG_FAMILY, &family);
+    size_t at = 0;
+    while (at < family.count &&
+           !sdb_bitmap_chunk_count(&run->txn->store, sdb_tag_set(family.items[at])))
+        at++;
+    bool in_use = at < family.count;
+    sdb_ids_free(&family);
+    return in_use;
+}
+
+static void offer_tags(completer *run) {
+    for (uint64_t tag = 1; tag <= sdb_counter_get(run->txn, SDB_COUNTER_TAGS) && !is_full(run);
+         tag++) {
+        const char *name = sdb_tag_name(run->txn, tag);
+        run->looked_at++;
+        if (fits(run, name) && is_in_use(run, name))
+            offer_name(run, name, true, SCN_COMPLETION_TAG, "");
+    }
+}
+
+static void offer_entity(completer *run, scn_id id, bool starts_path) {
+    const char *name = sdb_name(run->txn, id);
+    run->looked_at++;
+    if (!*name || !fits(run, name)) return;
+    /* There it would read as a comment or a keyword. */
+    bool misread = starts_path && (*name == '-' || !strcmp(name, "tree") ||
+                                   sdb_word_is_reserved(name, strlen(name)));
+    offer_name(run, name, !misread, SCN_COMPLETION_ENTITY,
+               sdb_child_count(run->txn, id) ? "/" : "");
+}
+
+static void offer_below(completer *run, scn_id parent, bool any_depth, bool starts_path) {
+    /* The index finds a whole name however many siblings it has. */
+    scn_id exact = *run->prefix
+                       ? sdb_child_named(run->txn, parent, run->prefix, strlen(run->prefix), 0)
+                       : SCN_NO_ID;
+    if (exact) offer_entity(run, exact, starts_path);
+    sdb_descent descent = sdb_descent_begin(run->txn, parent);
+    while (sdb_descent_next(&descent) && !is_full(run)) {
+        offer_entity(run, descent.id, starts_path);
+        descent.skip = !any_depth;
+    }
+    sdb_descent_end(&descent);
+    run->looked_at++;
+}
+
+/* `path` is what stands before the step: nothing, or a selector and a slash or two. */
+static void offer_steps(completer *run, const char *path, size_t size, scn_id current) {
+    bool any_depth = size > 1 && path[size - 2] == '/';
+    const char *text = size ? sdb_arena_copy(&run->arena, path, size - any_depth) : ".";
+    scn_query *query = NULL;
+    scn_status status = text ? scn_query_prepare_selector(text, &query, NULL, NULL) : SCN_NO_MEMORY;
+    run->items.failed |= status == SCN_NO_MEMORY;
+    if (status != SCN_OK) return;
+    sdb_exec exec;
+    sdb_idset parents = {0};
+    if (sdb_exec_begin(&exec, run->txn, query, current))
+        sdb_collect(&exec, exec.program->statement.subject,
+                    &(sdb_plan_options){exec.current, .forests = true}, &parents);
+    for (scn_id id = 0; sdb_exec_ok(&exec) && (id = sdb_idset_next(&parents, id)) && !is_full(run);)
+        offer_below(run, id, any_depth, !size);
+    sdb_idset_free(&parents);
+    /* A path that cannot run has nothing below it to offer. */
+    run->items.failed |= sdb_exec_end(&exec) == SCN_NO_MEMORY;
+    scn_query_destroy(query);
+}
+
+/* ---- Putting it together ---- */
+
+static void offer_language(completer *run, const sdb_wanted *wanted, char before) {
+    bool glued = before && strchr(")]}\"'`*?~/", before) && !(wanted->names & SDB_WANTS_FUNCTION);
+    for (size_t at = 0; !glued && at < wanted->keyword_count; at++)
+        offer_word(run, wanted->keywords[at], SCN_COMPLETION_KEYWORD, "");
+    for (size_t at = 0; wanted->names & SDB_WANTS_FUNCTION && sdb_function_at(at); at++) {
+        const sdb_function *function = sdb_function_at(at);
+        offer_word(run, function->name, SCN_COMPLETION_FUNCTION,
+                   function->property || !function->most ? "()" : "(");
+    }
+}
+
+static void offer_wanted(completer *run, sdb_parser *parser, scn_id current) {
+    const sdb_wanted *wanted = &parser->wanted;
+    const char *text = parser->program->text, *word = text + wanted->start;
+    sdb_token token = wanted->names & (SDB_WANTS_STEP | SDB_WANTS_TAG)
+                          ? sdb_lex_step(text, wanted->start)
+                          : sdb_lex_word(text, wanted->start);
+    if (text[token.at.end] || token.kind == SDB_TOKEN_STRING) return;
+    run->result.start = parser->program->base + wanted->start;
+    if (token.kind == SDB_TOKEN_UNCLOSED) run->quote = *word;
+    run->prefix = word + (run->quote != 0);
+    offer_language(run, wanted, (char)(wanted->start ? word[-1] : 0));
+    if (!run->txn) return;
+    offer_schema(run, wanted);
+    if (wanted->names & SDB_WANTS_TAG) offer_tags(run);
+    if (wanted->names & SDB_WANTS_STEP)
+        offer_steps(run, text + wanted->path.start, wanted->path.end - wanted->path.start, current);
+}
+
+static int order_items(const void *left, const void *right) {
+    return strcmp(((const scn_completion *)left)->text, ((const scn_completion *)right)->text);
+}
+
+static void publish(completer *run) {
+    scn_completion *items = run->items.data;
+    size_t count = run->items.size / sizeof *items;
+    if (count) qsort(items, count, sizeof *items, order_items);
+    for (size_t at = 0; at < count; at++) {
+        if (!at || order_items(&items[at], &items[run->result.count - 1]))
+            items[run->result.count++] = items[at];
+    }
+    run->result.items = items;
+}
+
+/* Where the statement that the text ends in starts. SIZE_MAX if it ends in a comment. */
+static size_t last_statement(const char *text) {
+    size_t at = 0;
+    scn_statement_span span;
+    for (; scn_statement_split(text + at, &span); at += span.next) {
+        bool ended = span.finished && span.next > span.start + span.length &&
+                     strchr(";\n", text[at + span.next - 1]);
+        if (!ended) break;
+    }
+    size_t end = at + span.start + span.length;
+    const char *line = strrchr(text + (span.length ? end : at), '\n');
+    bool in_comment = strstr(line ? line : text + (span.length ? end : at), "--") != NULL;
+    return in_comment ? SIZE_MAX : at + span.start;
+}
+
+scn_status scn_complete(scn_txn *txn, const char *text, const scn_complete_options *options,
+                        scn_completions **out_completions, scn_error *error) {
+    if (out_completions) *out_completions = NULL;
+    if (!text || !out_completions)
+        return sdb_fail(error, SCN_MISUSE, "scn_complete: text or out_completions is NULL");
+    scn_complete_options chosen;
+    SDB_TRY(sdb_options_read(options, &chosen, sizeof chosen, error));
+    scn_status status = txn ? sdb_txn_enter(txn) : SCN_OK;
+    completer *run = sdb_calloc(1, sizeof *run);
+    if (!run) return sdb_no_memory(error);
+    size_t size = strlen(text), start = last_statement(text);
+    run->txn = txn;
+    run->result.start = size;
+    if (status == SCN_OK && start != SIZE_MAX) {
+        sdb_parser parser;
+        if (sdb_parser_begin(&parser, text, start, size - start, NULL)) {
+            parser.completing = true;
+            (chosen.selector ? sdb_parse_bare_selector : sdb_parse_statement)(&parser);
+            if (parser.status != SCN_NO_MEMORY) offer_wanted(run, &parser, chosen.current);
+        }
+        run->items.failed |= sdb_parser_finish(&parser, NULL) == SCN_NO_MEMORY;
+        if (txn) status = sdb_txn_leave(txn, SCN_OK);
+    }
+    if (status != SCN_OK && error) *error = *scn_txn_error(txn);
+    if (status == SCN_OK && run->items.failed) status = sdb_no_memory(error);
+    if (status != SCN_OK) {
+        scn_completions_destroy(&run->result);
+        return status;
+    }
+    publish(run);
+    *out_completions = &run->result;
+    return SCN_OK;
+}
+
+void scn_completions_destroy(scn_completions *completions) {
+    completer *run = (completer *)completions;
+    if (!run) return;
+    sdb_buffer_free(&run->items);
+    sdb_buffer_free(&run->text);
+    sdb_arena_free(&run->arena);
+    sdb_free(run);
+}

@@ -1,0 +1,227 @@
+#include "query/values/values.h"
+
+#include "storage/support/text.h"
+
+#include <math.h>
+#include <string.h>
+
+static const double TWO_TO_63 = 0x1p63, TWO_TO_64 = 0x1p64;
+
+double sdb_real_of(const scn_value *number) {
+    if (sdb_value_is_float(number)) return number->real;
+    if (number->kind == SCN_KIND_UINT) return (double)(uint64_t)number->integer;
+    return (double)number->integer;
+}
+
+bool sdb_truncate(const scn_value *number, scn_value *out_integer) {
+    if (!sdb_value_is_float(number)) {
+        *out_integer = number->kind == SCN_KIND_UINT ? *number : sdb_signed(number->integer);
+        return true;
+    }
+    double real = number->real;
+    if (!(real >= -TWO_TO_63 && real < TWO_TO_64)) return false;
+    *out_integer = real < TWO_TO_63 ? sdb_signed((int64_t)real) : sdb_unsigned((uint64_t)real);
+    return true;
+}
+
+double sdb_round_to_f32(const scn_value *number) {
+    double real = sdb_real_of(number), rounded = (float)real;
+    return isinf(rounded) ? real : rounded;
+}
+
+const char *sdb_kind_phrase(const scn_value *value) {
+    static const char *const phrases[] = {
+        [SCN_KIND_NULL] = "null",        [SCN_KIND_BOOL] = "a boolean",
+        [SCN_KIND_INT] = "an integer",   [SCN_KIND_UINT] = "an integer",
+        [SCN_KIND_FLOAT] = "a float",    [SCN_KIND_FLOAT32] = "a float",
+        [SCN_KIND_STRING] = "a string",  [SCN_KIND_BYTES] = "bytes",
+        [SCN_KIND_ENTITY] = "an entity", [SCN_KIND_LIST] = "a list"};
+    return phrases[value->kind];
+}
+
+/* ---- Comparing ---- */
+
+#define THREE_WAY(a, b) (((a) > (b)) - ((a) < (b)))
+
+static scn_kind sort_of(const scn_value *value) {
+    return sdb_value_is_number(value) ? SCN_KIND_INT : value->kind;
+}
+
+bool sdb_same_sort(const scn_value *a, const scn_value *b) { return sort_of(a) == sort_of(b); }
+
+static int order_floats(double a, double b) {
+    return isnan(a) || isnan(b) ? THREE_WAY(isnan(a) != 0, isnan(b) != 0) : THREE_WAY(a, b);
+}
+
+static int order_integers(const scn_value *a, const scn_value *b) {
+    bool a_is_huge = a->kind == SCN_KIND_UINT, b_is_huge = b->kind == SCN_KIND_UINT;
+    return a_is_huge != b_is_huge ? THREE_WAY(a_is_huge, b_is_huge)
+                                  : THREE_WAY(a->integer, b->integer);
+}
+
+/* Exact, where converting the integer would round it. */
+static int order_mixed(const scn_value *integer, const scn_value *real) {
+    scn_value whole;
+    if (!sdb_truncate(real, &whole)) return real->real < 0 ? 1 : -1;
+    int order = order_integers(integer, &whole);
+    return order ? order : THREE_WAY(trunc(real->real), real->real);
+}
+
+static int order_numbers(const scn_value *a, const scn_value *b, bool b_is_literal) {
+    if (a->kind == SCN_KIND_FLOAT32 && b_is_literal)
+        return order_floats(a->real, sdb_round_to_f32(b));
+    if (sdb_value_is_float(a))
+        return sdb_value_is_float(b) ? order_floats(a->real, b->real) : -order_mixed(b, a);
+    return sdb_value_is_float(b) ? order_mixed(a, b) : order_integers(a, b);
+}
+
+int sdb_value_order(const scn_value *a, const scn_value *b, bool b_is_literal) {
+    if (!sdb_same_sort(a, b)) return THREE_WAY(sort_of(a), sort_of(b));
+    if (sdb_value_is_null(a)) return 0;
+    if (sdb_value_is_number(a)) return order_numbers(a, b, b_is_literal);
+    size_t shared = a->size < b->size ? a->size : b->size;
+    int order = 0;
+    if (a->kind == SCN_KIND_LIST) {
+        const scn_value *a_items = a->data, *b_items = b->data;
+        for (size_t at = 0; at < shared && !order; at++)
+            order = sdb_value_order(&a_items[at], &b_items[at], b_is_literal);
+    } else if (shared) {
+        order = memcmp(a->data, b->data, shared);
+    }
+    return order ? THREE_WAY(order, 0) : THREE_WAY(a->size, b->size);
+}
+
+uint64_t sdb_value_hash(const scn_value *value) {
+    if (sdb_value_is_null(value)) return 1;
+    if (sdb_value_is_number(value)) {
+        scn_value whole;
+        if (sdb_truncate(value, &whole) && !sdb_value_order(value, &whole, false))
+            return sdb_hash(&whole.integer, sizeof whole.integer);
+        return isnan(value->real) ? 2 : sdb_hash(&value->real, sizeof value->real);
+    }
+    if (value->kind != SCN_KIND_LIST) return sdb_hash(value->data, value->size);
+    const scn_value *items = value->data;
+    uint64_t hash = value->size;
+    for (size_t at = 0; at < value->size; at++) hash = hash * 31 + sdb_value_hash(&items[at]);
+    return hash;
+}
+
+bool sdb_value_has_nan(const scn_value *value) {
+    if (value->kind != SCN_KIND_LIST) return sdb_value_is_float(value) && isnan(value->real);
+    const scn_value *items = value->data;
+    for (size_t at = 0; at < value->size; at++) {
+        if (sdb_value_has_nan(&items[at])) return true;
+    }
+    return false;
+}
+
+bool sdb_value_keep(scn_value *value, sdb_arena *arena) {
+    if (sdb_value_is_null(value) || sdb_value_is_number(value)) return true;
+    bool is_list = value->kind == SCN_KIND_LIST;
+    void *copy = sdb_arena_copy(arena, value->data, value->size * (is_list ? sizeof *value : 1));
+    if (!copy) return false;
+    value->data = copy;
+    for (size_t at = 0; is_list && at < value->size; at++) {
+        if (!sdb_value_keep((scn_value *)copy + at, arena)) return false;
+    }
+    return true;
+}
+
+/* ---- Arithmetic ---- */
+
+/* Holds every i64 and every u64. */
+typedef struct wide {
+    bool negative;
+    uint64_t size;
+} wide;
+
+static wide widen(const scn_value *integer) {
+    bool negative = integer->kind != SCN_KIND_UINT && integer->integer < 0;
+    return (wide){negative, negative ? 0 - (uint64_t)integer->integer : (uint64_t)integer->integer};
+}
+
+static bool add_wide(wide a, wide b, wide *out) {
+    *out = a.size >= b.size ? a : b;
+    if (a.negative == b.negative) return !sdb_add_overflows(a.size, b.size, &out->size);
+    out->size -= a.size >= b.size ? b.size : a.size;
+    return true;
+}
+
+static bool calculate_integers(int operation, const scn_value *left, const scn_value *right,
+                               scn_value *out) {
+    wide a = widen(left), b = widen(right), result = {a.negative != b.negative, 0};
+    *out = sdb_null();
+    switch (operation) {
+    case '-': b.negative = !b.negative; /* fall through */
+    case '+':
+        if (!add_wide(a, b, &result)) return false;
+        break;
+    case '*':
+        if (sdb_multiply_overflows(a.size, b.size, &result.size)) return false;
+        break;
+    default:
+        if (!b.size) return true;
+        result.size = operation == '/' ? a.size / b.size : a.size % b.size;
+        if (operation == '%') result.negative = a.negative;
+    }
+    if (result.negative) {
+        *out = sdb_signed((int64_t)(0 - result.size));
+        return result.size <= (uint64_t)INT64_MAX + 1;
+    }
+    *out = sdb_unsigned(result.size);
+    return out->kind == SCN_KIND_INT || left->kind == SCN_KIND_UINT || right->kind == SCN_KIND_UINT;
+}
+
+static double calculate_floats(int operation, double a, double b) {
+    switch (operation) {
+    case '+': return a + b;
+    case '-': return a - b;
+    case '*': return a * b;
+    case '/': return b == 0 ? NAN : a / b;
+    default: return fmod(trunc(a), trunc(b)) + 0.0;
+    }
+}
+
+bool sdb_calculate(int operation, const scn_value *a, const scn_value *b, scn_value *out) {
+    if (!sdb_value_is_float(a) && !sdb_value_is_float(b))
+        return calculate_integers(operation, a, b, out);
+    double left = sdb_real_of(a), right = sdb_real_of(b);
+    double result = calculate_floats(operation, left, right);
+    *out = isnan(result) && !isnan(left) && !isnan(right) ? sdb_null() : sdb_float(result);
+    return true;
+}
+
+/* ---- Patterns ---- */
+
+static size_t after_character(const char *text, size_t size, size_t at) {
+    do {
+        at++;
+    } while (at < size && (text[at] & 0xC0) == 0x80);
+    return at;
+}
+
+/* Only the latest `*` is ever stretched, since an earlier one could gain nothing by it. */
+bool sdb_glob(const char *pattern, size_t pattern_size, const char *text, size_t text_size) {
+    size_t in_pattern = 0, in_text = 0, after_star = 0, stretched_to = 0;
+    while (in_text < text_size) {
+        bool more = in_pattern < pattern_size;
+        if (more && pattern[in_pattern] == '*') {
+            after_star = ++in_pattern;
+            if (after_star == pattern_size) return true;
+            stretched_to = in_text;
+        } else if (more && pattern[in_pattern] == '?') {
+            in_pattern++;
+            in_text = after_character(text, text_size, in_text);
+        } else if (more && pattern[in_pattern] == text[in_text]) {
+            in_pattern++;
+            in_text++;
+        } else if (after_star) {
+            in_pattern = after_star;
+            in_text = stretched_to = after_character(text, text_size, stretched_to);
+        } else {
+            return false;
+        }
+    }
+    while (in_pattern < pattern_size && pattern[in_pattern] == '*') in_pattern++;
+    return in_pattern == pattern_size;
+}

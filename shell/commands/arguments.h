@@ -1,0 +1,46 @@
+/* Reading a command's arguments as its usage describes them. */
+#ifndef SHELL_ARGUMENTS_H
+#define SHELL_ARGUMENTS_H
+
+#include "shell/commands/commands.h"
+
+#define BLANKS " \t\r\n"
+
+typedef enum value_type {
+    TAKES_SELECTOR,
+    TAKES_FILE,
+    TAKES_NUMBER,
+    TAKES_TAG,
+    TAKES_CHOICE,
+    TAKES_WORD
+} value_type;
+
+typedef struct parameter {
+    char keyword[16]; /* "" for one that is known by its position */
+    char value[32];   /* as the usage spells it */
+    value_type type;
+    bool optional;
+    bool taken;
+} parameter;
+
+typedef struct grammar {
+    parameter parameters[MAX_ARGUMENTS];
+    size_t count;
+} grammar;
+
+grammar grammar_of(const topic *command);
+bool takes_file(const topic *command);
+
+/* The parameter whose keyword `at` starts with, or else the next that is known by its position.
+ * NULL if none is left. */
+const parameter *take_parameter(grammar *g, const char *at);
+
+/* Fills c->arguments from c->statement. */
+bool arguments_parse(call *c, const topic *command);
+void arguments_free(call *c);
+
+/* Appends the file name without its quotes, and with "~/" expanded. Returns how many bytes it
+ * covers in `at`; `out_closed` is false if a quote stays open. */
+size_t read_file_name(const char *at, text *name, bool *out_closed);
+
+#endif

@@ -1,0 +1,227 @@
+#include "shell/commands/commands.h"
+
+/* The examples of each topic run, in order, on the level that `help start` builds. */
+const topic topics[] = {
+    {"Look around", "ls", "ls [SELECTOR]", "list children",
+     "Lists the children of the current entity, or of each match.", "ls\nls /Level", command_ls,
+     NEEDS_SNAPSHOT},
+    {NULL, "cd", "cd [SELECTOR]", "set the current entity",
+     "Relative paths start at the current entity. `cd` alone goes to /, `cd ~` to the shelf and "
+     "`cd -` back. If the current entity is destroyed, the shell moves up.",
+     "cd /Level/Hall\ncd ..\ncd -", command_cd, NEEDS_SNAPSHOT},
+    {NULL, "pwd", "pwd", "print the current entity", NULL, "pwd", command_pwd, NEEDS_FILE},
+    {NULL, "tree", "tree [SELECTOR] [depth N] [width N]", "draw the hierarchy",
+     "Shows each entity with its id, tags and components. A large tree is cut to size, with a "
+     "count of the rest. `depth` is the number of levels below the start, and `width` the number "
+     "of children shown for each entity. N may be `all`.",
+     "tree\ntree /Level depth 1\ntree /Level width 2", command_tree, NEEDS_SNAPSHOT},
+    {NULL, "show", "show [SELECTOR]", "all about an entity",
+     "Shows the fields, tags, world position and groups of each match, and who refers to it.",
+     "show /Level/Hall/Goblin\nshow @1", command_show, NEEDS_SNAPSHOT},
+    {NULL, "map", "map [SELECTOR] [to FILE.svg] [plane xz|xy|zy] [frame all]",
+     "a picture from above",
+     "Draws the matches at their world positions, marked by tag. A single match comes with all "
+     "that is below it. The plane suits the scene unless you name one. A few entities very far "
+     "from the rest are left out and counted, unless you say `frame all`.",
+     "map /Level\nmap #enemy plane xy\nmap //* to level.svg", command_map, NEEDS_SNAPSHOT},
+    {NULL, "schema", "schema [COMPONENT]", "the component types",
+     "Prints each type as the statement that defines it.", "schema\nschema Health", command_schema,
+     NEEDS_SNAPSHOT},
+    {NULL, "tags", "tags", "the tags in use",
+     "Counts the entities that hold exactly each tag, in the scene and on the shelf.", "tags",
+     command_tags, NEEDS_SNAPSHOT},
+    {NULL, "stats", "stats", "sizes and counts", NULL, "stats", command_stats, NEEDS_SNAPSHOT},
+
+    {"Ask", "find", "find SELECTOR [select EXPRESSION [as NAME], ...]", "list the matches",
+     "Gives ids and locators in tree order, or what you select. Then may come `group by`, "
+     "`having`, `order by` with `desc`, and `limit`. A selector by itself is short for `find`.",
+     "find #enemy\n"
+     "find #enemy select name(), Health.hp as hp order by hp desc limit 10\n"
+     "find #enemy select parent() as room, sum(Health.hp) group by room"},
+    {NULL, "count", "count SELECTOR", "count the matches", NULL, "count /Level//*"},
+    {NULL, "explain", "explain STATEMENT", "show a query's plan", NULL,
+     "explain find #enemy[Health.hp < 10]"},
+    {NULL, "sql", "sql SELECT ...", "query with SQL",
+     "Runs read-only on a SQLite mirror of what is committed. The tables are entities (id, "
+     "parent, sort, name, key, shelved, enabled, static), tags (entity, tag), groups (owner, "
+     "position, member), paths (entity, path, depth), and c_NAME (_entity, then the fields) for "
+     "each component.",
+     "sql SELECT tag, count(*) FROM tags GROUP BY tag\n"
+     "sql SELECT path, hp FROM c_Health JOIN paths ON entity = _entity"},
+
+    {"Change", "create", "create PATH [#TAG ...] [COMPONENT { FIELD: VALUE, ... } ...]",
+     "make an entity", "Always makes a new entity, and any ancestors that are missing.",
+     "create /Level/Orc #enemy Health { hp: 30 } Transform { position: [1, 0, 2] }"},
+    {NULL, "set", "set SELECTOR COMPONENT.FIELD = EXPRESSION, ...", "change fields",
+     "Changes only the matches that have the component.",
+     "set #enemy Health.hp = Health.hp - 5, Health.max = 50"},
+    {NULL, "add", "add SELECTOR [#TAG ...] [COMPONENT { FIELD: VALUE, ... } ...]",
+     "add tags and components", "A tag or component that is there already stays as it is.",
+     "add //Chest #mimic Health { hp: 5 }"},
+    {NULL, "remove", "remove SELECTOR [#TAG ...] [COMPONENT ...]", "drop tags and components", NULL,
+     "remove /Level/Hall/Goblin #enemy Health"},
+    {NULL, "rename", "rename SELECTOR to \"NAME\"", "change a name", NULL,
+     "rename /Level/Hall/Goblin to \"Grub\""},
+    {NULL, "move", "move SELECTOR to PARENT [at POSITION] [keep world]", "change the parent",
+     "`to /` makes a root, and `to ~/` puts the subtree on the shelf. The local transform is kept, "
+     "or with `keep world` the place in the world.",
+     "move /Level/Hall/Goblin to /Level/Vault at 0 keep world"},
+    {NULL, "destroy", "destroy [tree] SELECTOR [with groups] [unlink] [keep children]",
+     "destroy entities",
+     "`tree` adds the subtrees, and `with groups` the members of the groups that these own. It is "
+     "refused if it would split a group, unless you say `unlink`, or leave a child behind, unless "
+     "you say `keep children`.",
+     "destroy #enemy[Health.hp < 10]\ndestroy tree /Level/Vault with groups"},
+    {NULL, "link", "link SELECTOR to OWNER", "join an entity's group",
+     "A group is enabled, copied and destroyed as one.", "link //Chest to /Level/Hall/Goblin"},
+    {NULL, "unlink", "unlink SELECTOR [from OWNER]", "leave a group", NULL,
+     "link //Chest to /Level/Hall/Goblin\nunlink //Chest"},
+    {NULL, "prefab", "prefab SELECTOR as ~/NAME", "copy to the shelf", NULL,
+     "prefab /Level/Hall/Goblin as ~/Goblin"},
+    {NULL, "instantiate", "instantiate SELECTOR under PARENT [times N]", "make copies",
+     "Copies the entity, the members of its group and their subtrees.",
+     "instantiate /Level/Hall/Goblin under /Level/Vault times 50"},
+    {NULL, "enable", "enable SELECTOR", "set the enabled flag",
+     "Also sets it on the members of the entity's group. Children do not inherit it.",
+     "enable #enemy"},
+    {NULL, "disable", "disable SELECTOR", "clear the enabled flag", NULL, "disable #enemy"},
+    {NULL, "static", "static SELECTOR", "mark as rarely moving", NULL, "static /Level//*"},
+    {NULL, "dynamic", "dynamic SELECTOR", "clear the static mark", NULL, "dynamic #enemy"},
+    {NULL, "component", "component NAME { FIELD: TYPE [= DEFAULT], ... }",
+     "define a component type",
+     "The types are bool, i8 to i64, u8 to u64, f32, f64, vec2, vec3, vec4, quat, mat4, string, "
+     "bytes and entity, and arrays T[n] and lists T[] of those.",
+     "component Door { open: bool, key: entity, sounds: string[] }"},
+    {NULL, "alter", "alter COMPONENT add|drop|rename FIELD ...", "change a component type", NULL,
+     "alter Health add armor: f32 = 0\nalter Health rename armor to shield\n"
+     "alter Health drop shield"},
+    {NULL, "meta", "meta [NAME = VALUE]", "set or list metadata",
+     "Small named values for a load screen. Setting one to null removes it.",
+     "meta play_time = 3600\nmeta"},
+
+    {"Transactions", "begin", "begin", "open a transaction",
+     "Without one, each statement is committed by itself. The prompt shows (txn) while it is "
+     "open, and other writers wait. Leaving the shell rolls it back.",
+     "begin\ndestroy #enemy\nrollback"},
+    {NULL, "commit", "commit", "make it durable", NULL, "begin\ndisable #enemy\ncommit"},
+    {NULL, "rollback", "rollback [to NAME]", "undo it, or part of it", NULL,
+     "begin\nsavepoint calm\ndestroy #enemy\nrollback to calm\nrollback"},
+    {NULL, "savepoint", "savepoint NAME", "mark a point to return to",
+     "`release NAME` forgets the point and keeps the changes.",
+     "begin\nsavepoint calm\nrelease calm\ncommit"},
+    {NULL, "log", "log [N]", "recent commits",
+     "The newest first: 20, or N, which may be `all`. The file keeps only so many.", "log\nlog 2",
+     command_log, NEEDS_SNAPSHOT},
+    {NULL, "watch", "watch [SELECTOR] [since REVISION]", "follow changes live",
+     "Prints a row for each change that any process commits, until Ctrl-C. With a selector it "
+     "prints which entities entered, left or changed within the matches. `since` starts after an "
+     "earlier revision.",
+     "watch since 0\nwatch #enemy[Health.hp < 10] since 0", command_watch, NEEDS_FILE},
+
+    {"Files", "import", "import FILE [under SELECTOR] [tag #TAG]", "add a file's scene",
+     "Reads glTF, GLB, Godot (.tscn), Unity (.unity, .prefab) or a dump, and tells which by the "
+     "content. `tag` marks all that it creates, so that one `destroy` unloads it again.",
+     "export vault.gltf from /Level/Vault\nimport vault.gltf under /Level/Hall tag #annex\n"
+     "destroy #annex",
+     command_import, NEEDS_TO_WRITE},
+    {NULL, "export", "export FILE [from SELECTOR]", "write dump, glTF or DOT",
+     "The extension decides: .jsonl is the lossless dump, .gltf has the hierarchy and transforms, "
+     "and .dot is for Graphviz. `from` takes only the matches and their subtrees.",
+     "export level.jsonl\nexport hall.dot from /Level/Hall", command_export, NEEDS_SNAPSHOT},
+    {NULL, "save", "save FILE", "write a compact copy",
+     "The copy is itself a scene database. It replaces FILE whole or not at all.",
+     "save slot1.scndb", command_save, NEEDS_FILE},
+    {NULL, "restore", "restore FILE", "load a saved copy back",
+     "Makes this database equal to the copy, in one transaction.",
+     "save slot1.scndb\ndestroy #enemy\nrestore slot1.scndb", command_restore, NEEDS_TO_WRITE},
+    {NULL, "diff", "diff FILE [by id|key|path]", "compare with a file",
+     "FILE is a save, a dump or a source file. Entities are paired by id against a save or a dump, "
+     "and by key against a source file, unless you say otherwise.",
+     "save before.scndb\nset #enemy Health.hp = 1\ndiff before.scndb", command_diff,
+     NEEDS_SNAPSHOT},
+    {NULL, "mirror", "mirror FILE", "write a SQLite copy",
+     "A standalone file with the tables of `help sql`, for any SQLite tool.", "mirror level.sqlite",
+     command_mirror, NEEDS_FILE},
+    {NULL, "check", "check", "look for damage",
+     "Verifies every page, every checksum and every rule of the scene model.", "check",
+     command_check, NEEDS_FILE},
+
+    {"The shell", ".mode", ".mode [" MODE_CHOICES "] [raw]", "how results are printed",
+     "box and line are for people. csv, json and jsonl are for programs, and never leave a row "
+     "out. In csv, text that a spreadsheet would run as a formula gets a ' in front; `.mode csv "
+     "raw` turns that off.",
+     ".mode jsonl\nfind #enemy\n.mode box", command_mode},
+    {NULL, ".maxrows", ".maxrows [N]", "how many rows are shown",
+     "N may be `all`. Without N, each command goes back to its own limit.", ".maxrows 2\nfind //*",
+     command_maxrows},
+    {NULL, ".once", ".once FILE", "next result to a file", NULL,
+     ".mode csv\n.once enemies.csv\nfind #enemy select name(), Health.hp", command_once},
+    {NULL, ".read", ".read FILE", "run a script",
+     "The first error stops it, and rolls back a transaction that it began.",
+     ".once types.scn\nschema Health\n.read types.scn", command_read},
+    {NULL, ".timer", ".timer [on|off]", "time each statement", NULL, ".timer on\ncount //*",
+     command_timer},
+    {NULL, ".quit", ".quit", "leave; so does Ctrl-D", NULL, ".quit", command_quit},
+    {NULL, "help", "help [TOPIC]", "details and examples", NULL, "help\nhelp tree", command_help},
+
+    {"Guides", "start", "help start", "a first scene",
+     "Import a level of your own with `import FILE`, or build this one, which the examples of all "
+     "other topics use.",
+     "component Health { hp: i32 = 100, max: i32 = 100 }\n"
+     "create /Level/Hall/Goblin #enemy Health { hp: 8 }\n"
+     "create /Level/Vault Transform { position: [12, 0, 5] }\n"
+     "create /Level/Vault/Chest #loot Transform { position: [2, 0, 1] }\n"
+     "create /Level/Vault/Troll #enemy.boss Health\n"
+     "tree"},
+    {NULL, "selectors", "help selectors", "saying which entities",
+     "A selector is a path, a tag or a condition in brackets, and these combine. It has no spaces "
+     "outside brackets, quotes and set operators. Quote a name that has other characters than "
+     "letters, digits, _, - and dots.",
+     "find /Level/Hall/Goblin          -- a path; .. and . work too\n"
+     "find /Level/*                    -- children; * and ? match in names\n"
+     "find /Level//Ch*                 -- descendants at any depth\n"
+     "find /Level/\"Door (1)\"           -- a quoted name is literal\n"
+     "find @2//*                       -- below an id\n"
+     "find ~/*                         -- the shelf\n"
+     "find #enemy                      -- covers #enemy.boss; #=enemy does not\n"
+     "find //*[Health and not #enemy.boss]\n"
+     "find [Health.hp < 10]\n"
+     "find [distance(/Level/Vault) < 5]\n"
+     "find (#enemy union #loot) except /Level/Hall//*    -- also intersect"},
+    {NULL, "expressions", "help expressions", "operators and functions",
+     "Operators: and or not, = != < <= > >=, in, like, is null, + - * / %, and -> to follow a "
+     "reference. Functions: id() key() name() locator() parent() depth() index() tags() enabled() "
+     "static() world() distance(point or selector) inside(min, max) count(selector) has(selector) "
+     "alive(entity) len(x), and the usual maths. A field of an absent component is null.",
+     "find [name() like \"G*\" or Health.hp in [1, 2, 100]]\n"
+     "find /Level/*[has(./Chest)] select name(), count(./*), world().x"},
+    {NULL, "keys", "help keys", "editing at the prompt",
+     "Tab completes commands, paths, tags, components, fields and file names. Up and Down go "
+     "through the history, and Ctrl-R searches it. Ctrl-C cancels what is running, or clears the "
+     "line. Ctrl-D leaves. A statement ends at ; or at the end of a line that leaves nothing "
+     "open."},
+};
+
+const size_t topic_count = COUNT_OF(topics);
+
+size_t first_word_length(const char *statement) {
+    size_t dot = statement[0] == '.';
+    size_t letters =
+        strspn(statement + dot, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_");
+    return letters ? dot + letters : 0;
+}
+
+const topic *find_topic(const char *name, size_t length) {
+    size_t dot = name[0] == '.';
+    if (length == dot + 4 && starts_with(name + dot, "exit")) return find_topic("quit", 4);
+    for (size_t i = 0; length && i < topic_count; i++) {
+        const char *bare = topics[i].name + (topics[i].name[0] == '.');
+        if (strlen(bare) == length - dot && starts_with(name + dot, bare)) return &topics[i];
+    }
+    return NULL;
+}
+
+const topic *find_command(const char *statement) {
+    const topic *found = find_topic(statement, first_word_length(statement));
+    return found && found->run ? found : NULL;
+}

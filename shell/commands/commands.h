@@ -1,0 +1,62 @@
+/* The one table of commands, statements and guides. It drives dispatch, the reading of arguments,
+ * help and completion. */
+#ifndef SHELL_COMMANDS_H
+#define SHELL_COMMANDS_H
+
+#include "shell/state/shell.h"
+
+typedef struct topic {
+    const char *section; /* set on the first topic of each */
+    const char *name;
+    /* For a command this is also its grammar: after the name come SELECTOR, FILE, N, #TAG, a|b|c or
+     * any other capitalised word, each perhaps after a keyword, and in brackets if optional. */
+    const char *usage;
+    const char *summary;
+    const char *details;
+    const char *examples; /* a statement a line; the tests run them */
+    bool (*run)(call *c); /* NULL for a statement of the library's, and for a guide */
+    need needs;
+} topic;
+
+extern const topic topics[];
+extern const size_t topic_count;
+
+/* The length of the word that a statement starts with, with a dot command's dot. 0 if none. */
+size_t first_word_length(const char *statement);
+
+/* NULL if there is none. A dot before a name may be added or left out. */
+const topic *find_topic(const char *name, size_t length);
+
+/* The shell's own command that the statement starts with, or NULL. */
+const topic *find_command(const char *statement);
+
+/* Explains a first word that is neither a command nor a keyword. Otherwise the error stays. */
+void explain_unknown_word(call *c);
+
+bool command_cd(call *c);
+bool command_check(call *c);
+bool command_diff(call *c);
+bool command_export(call *c);
+bool command_help(call *c);
+bool command_import(call *c);
+bool command_log(call *c);
+bool command_ls(call *c);
+bool command_map(call *c);
+bool command_maxrows(call *c);
+bool command_mirror(call *c);
+bool command_mode(call *c);
+bool command_once(call *c);
+bool command_pwd(call *c);
+bool command_quit(call *c);
+bool command_read(call *c);
+bool command_restore(call *c);
+bool command_save(call *c);
+bool command_schema(call *c);
+bool command_show(call *c);
+bool command_stats(call *c);
+bool command_tags(call *c);
+bool command_timer(call *c);
+bool command_tree(call *c);
+bool command_watch(call *c);
+
+#endif

@@ -1,0 +1,132 @@
+/* diff: lines to read for people, and a row for each difference for programs. */
+#include "shell/commands/commands.h"
+
+#include <inttypes.h>
+
+enum { LINES_ON_TERMINAL = 200, LONGEST_VALUE = 100 };
+
+typedef struct report {
+    call *call;
+    table rows;
+    text heading; /* the entity that the lines are about */
+    uint64_t count, limit;
+} report;
+
+static void add_value(report *r, const scn_value *value, bool is_locator) {
+    output *out = r->call->out;
+    text spelled = {0};
+    (is_locator ? text_add_display : text_add_literal)(&spelled, value);
+    bool whole = is_locator || !out->is_terminal || r->call->shell->mode == MODE_LINE;
+    text_add_fitted(&out->pending, spelled.data, spelled.size, whole ? SIZE_MAX : LONGEST_VALUE);
+    text_free(&spelled);
+}
+
+static void print_heading(report *r, const char *mark, style chosen, const char *locator) {
+    text line = {0};
+    text_printf(&line, "%s ", mark);
+    text_add_safe_string(&line, locator);
+    output_styled(r->call->out, chosen, line.data);
+    text_add(&r->call->out->pending, "\n");
+    text_free(&line);
+    text_truncate(&r->heading, 0);
+    text_add(&r->heading, locator);
+}
+
+static void add_subject(text *line, const scn_difference *d) {
+    switch (d->kind) {
+    case SCN_DIFFERENCE_TAG_ADDED:
+    case SCN_DIFFERENCE_TAG_REMOVED:
+        text_add(line, d->kind == SCN_DIFFERENCE_TAG_ADDED ? "+ " : "- ");
+        text_add_tag(line, d->subject);
+        break;
+    case SCN_DIFFERENCE_COMPONENT_ADDED:
+    case SCN_DIFFERENCE_COMPONENT_REMOVED:
+        text_add(line, d->kind == SCN_DIFFERENCE_COMPONENT_ADDED ? "+ " : "- ");
+        text_add_identifier(line, d->subject);
+        break;
+    case SCN_DIFFERENCE_FIELD:
+        text_add_identifier(line, d->subject);
+        text_add(line, ".");
+        text_add_identifier(line, d->field);
+        break;
+    default:
+        text_printf(line, "%s%s", scn_difference_kind_name(d->kind), *d->subject ? " " : "");
+        text_add_safe_string(line, d->subject);
+    }
+}
+
+/* The numbers of a tag's instances matter only when there are several. */
+static bool has_values(const scn_difference *d) {
+    if (d->kind == SCN_DIFFERENCE_TAG_ADDED || d->kind == SCN_DIFFERENCE_TAG_REMOVED)
+        return d->old_value.integer > 1 || d->new_value.integer > 1;
+    return d->old_value.kind != SCN_KIND_NULL || d->new_value.kind != SCN_KIND_NULL;
+}
+
+static void print_difference(report *r, const scn_difference *d) {
+    text *line = &r->call->out->pending;
+    if (d->kind == SCN_DIFFERENCE_CREATED || d->kind == SCN_DIFFERENCE_DESTROYED) {
+        bool created = d->kind == SCN_DIFFERENCE_CREATED;
+        print_heading(r, created ? "created  " : "destroyed", created ? STYLE_GREEN : STYLE_RED,
+                      d->locator);
+        return;
+    }
+    if (strcmp(text_string(&r->heading), d->locator) != 0)
+        print_heading(r, "changed  ", STYLE_YELLOW, d->locator);
+    if (*d->locator) text_add(line, "            ");
+    add_subject(line, d);
+    if (has_values(d)) {
+        text_add(line, ": ");
+        add_value(r, &d->old_value, d->kind == SCN_DIFFERENCE_MOVED);
+        text_add(line, " → ");
+        add_value(r, &d->new_value, d->kind == SCN_DIFFERENCE_MOVED);
+    }
+    text_add(line, "\n");
+}
+
+static bool add_difference(report *r, const scn_difference *d) {
+    r->count++;
+    if (for_people(r->call)) {
+        if (r->count <= r->limit) print_difference(r, d);
+        return output_step(r->call->out);
+    }
+    scn_value values[] = {string_value(scn_difference_kind_name(d->kind)),
+                          entity_value(d->entity),
+                          string_or_null(d->locator),
+                          string_or_null(d->subject),
+                          string_or_null(d->field),
+                          d->old_value,
+                          d->new_value};
+    return table_add(&r->rows, values);
+}
+
+static scn_diff_match chosen_match(const argument *by) {
+    if (!by->given) return SCN_DIFF_AUTO;
+    if (strcmp(by->word.data, "id") == 0) return SCN_DIFF_BY_ID;
+    return strcmp(by->word.data, "key") == 0 ? SCN_DIFF_BY_KEY : SCN_DIFF_BY_PATH;
+}
+
+bool command_diff(call *c) {
+    static const column columns[] = {{"change"}, {"id"},  {"locator"}, {"subject"},
+                                     {"field"},  {"old"}, {"new"}};
+    scn_diff_options options = {sizeof options, chosen_match(&c->arguments[1])};
+    scn_diff *diff = NULL;
+    if (!ok(c, scn_diff_open(c->txn, c->arguments[0].word.data, &options, &diff))) return false;
+
+    report r = {.call = c, .limit = row_limit(c, LINES_ON_TERMINAL, SIZE_MAX)};
+    if (!for_people(c)) r.rows = call_table(c, columns, COUNT_OF(columns));
+    const scn_difference *difference;
+    scn_status status;
+    while ((status = scn_diff_next(diff, &difference)) == SCN_OK && add_difference(&r, difference))
+        continue;
+    bool compared = status == SCN_DONE || ok(c, status);
+    if (!for_people(c)) table_end(&r.rows);
+    if (r.count > r.limit)
+        text_printf(&c->out->pending, "… %" PRIu64 " more; `.maxrows all` shows them\n",
+                    r.count - r.limit);
+    if (status == SCN_DONE && !r.count) text_add(&c->note, "no differences");
+    if (status == SCN_DONE && r.count)
+        text_add_count(&c->note, r.count, "difference", "differences");
+    scn_diff_close(diff);
+    text_free(&r.heading);
+    return compared;
+}

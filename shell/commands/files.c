@@ -1,0 +1,92 @@
+/* Commands that work on whole files. */
+#include "shell/commands/commands.h"
+#include "shell/commands/facts.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+static const char *file_of(const call *c) { return c->arguments[0].word.data; }
+
+bool command_import(call *c) {
+    const argument *under = &c->arguments[1], *tag = &c->arguments[2];
+    scn_import_options options = {.struct_size = sizeof options, .tag = tag->word.data};
+    scn_import_report report = {.struct_size = sizeof report};
+    if (under->given && !find_one(c, under, &options.parent)) return false;
+    if (!ok(c, scn_file_import(c->txn, file_of(c), &options, &report))) return false;
+    text_add_entities(&c->note, report.entities);
+    text_printf(&c->note, " imported from %s (%s)", file_of(c), scn_format_name(report.format));
+    return true;
+}
+
+/* A forest stands for its roots. */
+static bool find_roots(call *c, const argument *from, ids *roots) {
+    size_t count;
+    if (!find_places(c, from, SIZE_MAX, roots, &count)) return false;
+    scn_id forest = roots->items[0];
+    if (is_entity(forest)) return true;
+    if (!count_children(c, forest, &count)) return false;
+    roots->items = reserve(roots->items, &roots->capacity, count, sizeof forest);
+    return ok(c, scn_entity_children(c->txn, forest, 0, roots->items, count, &roots->count));
+}
+
+bool command_export(call *c) {
+    const argument *from = &c->arguments[1];
+    ids roots = {0};
+    uint64_t count = 0;
+    bool exported = !from->given || find_roots(c, from, &roots);
+    scn_export_options options = {
+        .struct_size = sizeof options, .roots = roots.items, .root_count = roots.count};
+    exported = exported && ok(c, scn_file_export(c->txn, file_of(c), &options, &count));
+    free(roots.items);
+    text_add_entities(&c->note, count);
+    text_printf(&c->note, " exported to %s", file_of(c));
+    return exported;
+}
+
+/* A copy that silently lacked what the user has just typed would be a trap. */
+static bool is_committed(call *c, const char *command) {
+    return !open_transaction(c->shell) ||
+           fail(c,
+                "%s copies what is committed, and a transaction is open; commit or rollback first",
+                command);
+}
+
+bool command_mirror(call *c) {
+    scn_mirror *mirror = NULL;
+    uint64_t revision = 0;
+    if (!is_committed(c, "mirror") ||
+        scn_mirror_open(c->shell->db, NULL, &mirror, &c->error) != SCN_OK)
+        return false;
+    scn_mirror_set_progress(mirror, &shell_progress);
+    scn_status status = scn_mirror_copy(mirror, file_of(c), &revision, &c->error);
+    scn_mirror_close(mirror);
+    text_printf(&c->note, "revision %" PRIu64 " written to %s", revision, file_of(c));
+    return status == SCN_OK;
+}
+
+bool command_save(call *c) {
+    uint64_t revision;
+    if (!is_committed(c, "save") ||
+        scn_db_save(c->shell->db, file_of(c), &shell_progress, &revision, &c->error) != SCN_OK)
+        return false;
+    text_printf(&c->note, "revision %" PRIu64 " saved to %s", revision, file_of(c));
+    return true;
+}
+
+bool command_restore(call *c) {
+    scn_stats stats = {.struct_size = sizeof stats};
+    if (!ok(c, scn_txn_restore(c->txn, file_of(c))) || !ok(c, scn_txn_stats(c->txn, &stats)))
+        return false;
+    text_add_entities(&c->note, stats.entities);
+    text_printf(&c->note, " restored from %s", file_of(c));
+    return true;
+}
+
+bool command_check(call *c) {
+    static const column columns[] = {{"check"}};
+    if (scn_db_check(c->shell->db, &shell_progress, &c->error) != SCN_OK) return false;
+    if (open_transaction(c->shell)) text_add(&c->note, "only what is committed was checked");
+    scn_value verdict = string_value("ok");
+    print_answer(c, "ok", columns, &verdict, 1);
+    return true;
+}

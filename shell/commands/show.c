@@ -1,0 +1,395 @@
+/* show: all that is known of an entity. */
+#include "shell/commands/commands.h"
+#include "shell/commands/facts.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+enum {
+    SHOWN_ENTITIES = 10,
+    SHOWN_IN_LIST = 10,
+    LABEL_WIDTH = 12,
+    LONGEST_VALUE = 400,
+    WORDY_LIST = 60
+};
+
+/* A field that can point at an entity, and the selector that finds who points at $target. */
+typedef struct pointer_field {
+    const char *component, *field;
+    scn_query *selector;
+} pointer_field;
+
+typedef struct pointer_fields {
+    pointer_field *items;
+    size_t count, capacity;
+} pointer_fields;
+
+typedef struct referrer {
+    scn_id entity;
+    const pointer_field *through;
+} referrer;
+
+typedef struct sheet {
+    facts facts;
+    scn_id parent;
+    size_t index;
+    scn_value key;
+    bool is_static, shelved;
+    scn_value world[3];
+    ids members, owners; /* of its own group; of the other groups that it is in */
+    referrer *referrers;
+    size_t referrer_count, referrer_capacity, referrer_total;
+} sheet;
+
+static size_t list_limit(const call *c) { return row_limit(c, SHOWN_IN_LIST, SHOWN_IN_LIST); }
+
+static bool add_pointer_field(call *c, pointer_fields *fields, const char *component,
+                              const scn_field_info *field) {
+    text test = {0}, selector = {0};
+    text_add(&test, field->count ? "$target in " : "$target = ");
+    text_add_backticked(&test, component);
+    text_add(&test, ".");
+    text_add_backticked(&test, field->name);
+    text_printf(&selector, "//*[%s] union ~//*[%s]", test.data, test.data);
+    pointer_field added = {component, field->name, NULL};
+    scn_status status = scn_query_prepare_selector(selector.data, &added.selector, NULL, &c->error);
+    c->error.offset = -1;
+    fields->items = reserve(fields->items, &fields->capacity, fields->count + 1, sizeof added);
+    fields->items[fields->count++] = added;
+    text_free(&test);
+    text_free(&selector);
+    return status == SCN_OK;
+}
+
+static bool find_pointer_fields(call *c, pointer_fields *fields) {
+    size_t count;
+    const char **names = list_schema(c, &count);
+    bool found = names;
+    for (size_t i = 0; found && i < count; i++) {
+        scn_component_info info;
+        found = ok(c, scn_schema_get(c->txn, names[i], &info));
+        for (size_t f = 0; found && f < info.field_count; f++)
+            if (info.fields[f].type == SCN_ENTITY)
+                found = add_pointer_field(c, fields, info.name, &info.fields[f]);
+    }
+    free(names);
+    return found;
+}
+
+static bool read_referrers(call *c, sheet *s, const pointer_fields *fields) {
+    size_t limit = list_limit(c);
+    scn_value target = entity_value(s->facts.id);
+    ids found = {0};
+    bool read = true;
+    s->referrer_count = s->referrer_total = 0;
+    for (size_t i = 0; read && i < fields->count; i++) {
+        const pointer_field *through = &fields->items[i];
+        read = scn_query_bind(through->selector, "target", &target, &c->error) == SCN_OK &&
+               find_matches(c, through->selector, limit, &found, &s->referrer_total);
+        s->referrers = reserve(s->referrers, &s->referrer_capacity, found.count, sizeof(referrer));
+        for (; s->referrer_count < found.count; s->referrer_count++)
+            s->referrers[s->referrer_count] = (referrer){found.items[s->referrer_count], through};
+    }
+    c->error.offset = -1;
+    free(found.items);
+    return read;
+}
+
+typedef scn_status group_lister(scn_txn *, scn_id, scn_id *, size_t, size_t *);
+
+/* Lists the others: an owner is always in its own group. */
+static bool read_group(call *c, group_lister *list, scn_id entity, ids *others) {
+    size_t count;
+    if (!ok(c, list(c->txn, entity, NULL, 0, &count))) return false;
+    others->items = reserve(others->items, &others->capacity, count, sizeof(scn_id));
+    if (!ok(c, list(c->txn, entity, others->items, count, &count))) return false;
+    others->count = 0;
+    for (size_t i = 0; i < count; i++)
+        if (others->items[i] != entity) others->items[others->count++] = others->items[i];
+    return true;
+}
+
+static bool read_key(call *c, scn_id entity, scn_value *out_key) {
+    scn_key key;
+    scn_status status = scn_entity_get_key(c->txn, entity, &key);
+    *out_key = null_value();
+    if (status != SCN_OK) return status == SCN_NOT_FOUND || ok(c, status);
+    *out_key = key.text ? string_value(key.text)
+                        : (scn_value){.kind = SCN_KIND_INT, .integer = key.number};
+    return true;
+}
+
+static bool read_sheet(call *c, scn_id entity, sheet *s, const pointer_fields *fields) {
+    scn_mat4 world;
+    if (!ok(c, scn_entity_world(c->txn, entity, &world))) return false;
+    for (size_t axis = 0; axis < 3; axis++) s->world[axis] = float_value(world.m[12 + axis]);
+    return facts_read(c, entity, &s->facts) && parent_of(c, entity, &s->parent) &&
+           ok(c, scn_entity_index(c->txn, entity, &s->index)) && read_key(c, entity, &s->key) &&
+           ok(c, scn_entity_get_static(c->txn, entity, &s->is_static)) &&
+           ok(c, scn_entity_is_shelved(c->txn, entity, &s->shelved)) &&
+           read_group(c, scn_group_members, entity, &s->members) &&
+           read_group(c, scn_group_owners, entity, &s->owners) && read_referrers(c, s, fields);
+}
+
+static bool read_component(call *c, const sheet *s, size_t index, scn_component_info *out_info) {
+    const scn_value *names = s->facts.components.data;
+    return ok(c, scn_schema_get(c->txn, names[index].data, out_info));
+}
+
+static bool read_field(call *c, const sheet *s, const scn_component_info *info, size_t index,
+                       scn_value *out_value) {
+    return ok(c,
+              scn_field_get(c->txn, s->facts.id, info->name, info->fields[index].name, out_value));
+}
+
+/* ---- For people ---- */
+
+/* Starts a line and returns the text to finish it in. */
+static text *begin_line(call *c, const char *label) {
+    text_add(&c->out->pending, "\n  ");
+    output_styled(c->out, STYLE_DIM, label);
+    text_repeat(&c->out->pending, " ", LABEL_WIDTH - strlen(label));
+    return &c->out->pending;
+}
+
+static void print_rest(call *c, size_t total) {
+    if (total > list_limit(c)) text_printf(begin_line(c, ""), "… %zu more", total - list_limit(c));
+}
+
+static bool print_entities(call *c, const char *label, const ids *list) {
+    for (size_t i = 0; i < smaller(list->count, list_limit(c)); i++)
+        if (!add_locator(c, begin_line(c, i ? "" : label), list->items[i])) return false;
+    print_rest(c, list->count);
+    return true;
+}
+
+static bool print_referrers(call *c, const sheet *s) {
+    for (size_t i = 0; i < s->referrer_count; i++) {
+        text *line = begin_line(c, i ? "" : "referrers");
+        if (!add_locator(c, line, s->referrers[i].entity)) return false;
+        text_add(line, "  by ");
+        text_add_identifier(line, s->referrers[i].through->component);
+        text_add(line, ".");
+        text_add_identifier(line, s->referrers[i].through->field);
+    }
+    print_rest(c, s->referrer_total);
+    return true;
+}
+
+static void print_literal(call *c, const scn_value *value) {
+    text literal = {0};
+    text_add_literal(&literal, value);
+    text_add_fitted(&c->out->pending, literal.data, literal.size,
+                    c->out->is_terminal && c->shell->mode == MODE_BOX ? LONGEST_VALUE : SIZE_MAX);
+    text_free(&literal);
+}
+
+static bool is_wordy_list(const scn_value *value) {
+    if (value->kind != SCN_KIND_LIST) return false;
+    const scn_value *items = value->data;
+    size_t letters = 0;
+    for (size_t i = 0; i < value->size && items[i].kind == SCN_KIND_STRING; i++)
+        letters += items[i].size + 4;
+    return letters > WORDY_LIST;
+}
+
+/* A line for each, as suits the properties that importers keep. */
+static void print_strings(call *c, const scn_value *list, size_t indent) {
+    const scn_value *items = list->data;
+    size_t shown = smaller(list->size, row_limit(c, TERMINAL_ROWS, SIZE_MAX));
+    text *line = &c->out->pending;
+    text_add(line, "[");
+    for (size_t i = 0; i < shown; i++) {
+        print_literal(c, &items[i]);
+        if (i + 1 == list->size) break;
+        text_add(line, ",\n");
+        text_repeat(line, " ", indent + 1);
+    }
+    if (shown < list->size) text_printf(line, "… %zu more", list->size - shown);
+    text_add(line, "]");
+}
+
+/* A reference is followed by where it leads. */
+static bool print_value(call *c, const scn_value *value, size_t indent) {
+    if (is_wordy_list(value))
+        print_strings(c, value, indent);
+    else
+        print_literal(c, value);
+    if (value->kind != SCN_KIND_ENTITY) return true;
+    bool alive;
+    if (!ok(c, scn_entity_is_alive(c->txn, (scn_id)value->integer, &alive))) return false;
+    text_add(&c->out->pending, alive ? "  " : "  (destroyed)");
+    return !alive || add_locator(c, &c->out->pending, (scn_id)value->integer);
+}
+
+static size_t identifier_width(const char *name) {
+    text spelled = {0};
+    text_add_identifier(&spelled, name);
+    size_t width = display_width(spelled.data, spelled.size);
+    text_free(&spelled);
+    return width;
+}
+
+static bool print_component(call *c, const sheet *s, const scn_component_info *info) {
+    text *line = &c->out->pending;
+    text_add(line, "\n  ");
+    text_add_style(line, c->out->colour, STYLE_CYAN);
+    text_add_identifier(line, info->name);
+    text_add_style(line, c->out->colour, STYLE_PLAIN);
+    size_t width = LABEL_WIDTH - 2;
+    for (size_t i = 0; i < info->field_count; i++)
+        width = larger(width, identifier_width(info->fields[i].name) + 2);
+    for (size_t i = 0; i < info->field_count; i++) {
+        scn_value value;
+        text_add(line, "\n    ");
+        text_add_identifier(line, info->fields[i].name);
+        text_repeat(line, " ", width - identifier_width(info->fields[i].name));
+        if (!read_field(c, s, info, i, &value) || !print_value(c, &value, 4 + width)) return false;
+    }
+    return true;
+}
+
+static bool print_sheet(call *c, const sheet *s) {
+    const facts *f = &s->facts;
+    scn_value world = list_value(s->world, 3);
+    output_styled(c->out, STYLE_BOLD, f->locator.data);
+    text_printf(begin_line(c, "id"), "@%" PRIu64, f->id);
+    if (s->key.kind != SCN_KIND_NULL) text_add_literal(begin_line(c, "key"), &s->key);
+    text_printf(begin_line(c, "flags"), "%s%s%s", f->enabled ? "enabled" : "disabled",
+                s->is_static ? ", static" : "", s->shelved ? ", shelved" : "");
+    if (f->tags.size) text_add_tags(begin_line(c, "tags"), &f->tags);
+    text_add_literal(begin_line(c, "world"), &world);
+    if (f->children) text_printf(begin_line(c, "children"), "%zu", f->children);
+    bool printed = print_entities(c, "owns group", &s->members) &&
+                   print_entities(c, "in group of", &s->owners) && print_referrers(c, s);
+    for (size_t i = 0; printed && i < f->components.size; i++) {
+        scn_component_info info;
+        printed = read_component(c, s, i, &info) && print_component(c, s, &info);
+    }
+    text_add(&c->out->pending, "\n");
+    return printed;
+}
+
+/* ---- For programs ---- */
+
+static bool add_components_json(call *c, const sheet *s, text *json) {
+    text_add(json, "{");
+    for (size_t i = 0; i < s->facts.components.size; i++) {
+        scn_component_info info;
+        if (!read_component(c, s, i, &info)) return false;
+        text_add_json_key(json, info.name);
+        text_add(json, "{");
+        for (size_t f = 0; f < info.field_count; f++) {
+            scn_value value;
+            if (!read_field(c, s, &info, f, &value)) return false;
+            text_add_json_key(json, info.fields[f].name);
+            text_add_json(json, &value);
+        }
+        text_add(json, "}");
+    }
+    text_add(json, "}");
+    return true;
+}
+
+static void add_referrers_json(const sheet *s, text *json) {
+    text_add(json, "[");
+    for (size_t i = 0; i < s->referrer_count; i++) {
+        const pointer_field *through = s->referrers[i].through;
+        text_printf(json, "%s{\"id\":%" PRIu64, i ? "," : "", s->referrers[i].entity);
+        text_add_json_key(json, "component");
+        text_add_quoted(json, through->component, strlen(through->component));
+        text_add_json_key(json, "field");
+        text_add_quoted(json, through->field, strlen(through->field));
+        text_add(json, "}");
+    }
+    text_add(json, "]");
+}
+
+static scn_value *entity_values(const ids *list) {
+    scn_value *values = allocate(list->count, sizeof *values);
+    for (size_t i = 0; i < list->count; i++) values[i] = entity_value(list->items[i]);
+    return values;
+}
+
+static const column sheet_columns[] = {{"id"},
+                                       {"locator"},
+                                       {"name"},
+                                       {"key"},
+                                       {"parent"},
+                                       {"index"},
+                                       {"enabled"},
+                                       {"static"},
+                                       {"shelved"},
+                                       {"children"},
+                                       {"tags"},
+                                       {"world"},
+                                       {"members"},
+                                       {"owners"},
+                                       {"referrers", true},
+                                       {"components", true}};
+
+static bool add_sheet_row(call *c, table *rows, const sheet *s) {
+    const facts *f = &s->facts;
+    text components = {0}, referrers = {0};
+    scn_value *members = entity_values(&s->members), *owners = entity_values(&s->owners);
+    add_referrers_json(s, &referrers);
+    bool read = add_components_json(c, s, &components);
+    scn_value values[] = {entity_value(f->id),
+                          string_value(f->locator.data),
+                          string_value(f->name),
+                          s->key,
+                          entity_value(s->parent),
+                          count_value(s->index),
+                          bool_value(f->enabled),
+                          bool_value(s->is_static),
+                          bool_value(s->shelved),
+                          count_value(f->children),
+                          f->tags,
+                          list_value(s->world, 3),
+                          list_value(members, s->members.count),
+                          list_value(owners, s->owners.count),
+                          string_value(referrers.data),
+                          string_value(components.data)};
+    if (read) table_add(rows, values);
+    text_free(&components);
+    text_free(&referrers);
+    free(members);
+    free(owners);
+    return read;
+}
+
+static bool show_all(call *c, const ids *entities, const pointer_fields *fields) {
+    sheet s = {0};
+    table rows = {0};
+    if (!for_people(c)) rows = call_table(c, sheet_columns, COUNT_OF(sheet_columns));
+    bool shown = true;
+    for (size_t i = 0; shown && i < entities->count && output_step(c->out); i++) {
+        if (i && for_people(c)) text_add(&c->out->pending, "\n");
+        shown = read_sheet(c, entities->items[i], &s, fields) &&
+                (for_people(c) ? print_sheet(c, &s) : add_sheet_row(c, &rows, &s));
+    }
+    if (!for_people(c)) table_end(&rows);
+    facts_free(&s.facts);
+    free(s.members.items);
+    free(s.owners.items);
+    free(s.referrers);
+    return shown;
+}
+
+bool command_show(call *c) {
+    ids entities = {0};
+    pointer_fields fields = {0};
+    size_t total, limit = row_limit(c, SHOWN_ENTITIES, SHOWN_ENTITIES);
+    bool shown = find_places(c, &c->arguments[0], limit, &entities, &total);
+    if (shown && !is_entity(entities.items[0]))
+        shown = fail(c, "%s is not an entity; `ls` and `tree` show what is in it",
+                     entities.items[0] == SCN_SHELF ? "the shelf" : "the scene");
+    shown = shown && find_pointer_fields(c, &fields) && show_all(c, &entities, &fields);
+    if (shown && entities.count < total)
+        text_printf(&c->out->pending, "\n… %zu more; `.maxrows all` shows them\n",
+                    total - entities.count);
+    for (size_t i = 0; i < fields.count; i++) scn_query_destroy(fields.items[i].selector);
+    free(fields.items);
+    free(entities.items);
+    return shown;
+}

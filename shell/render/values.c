@@ -1,0 +1,128 @@
+#include "shell/render/values.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+static void add_formatted(text *t, const scn_value *value) {
+    char small[256];
+    size_t size = scn_value_format(value, small, sizeof small);
+    if (size < sizeof small)
+        text_add_bytes(t, small, size);
+    else
+        scn_value_format(value, text_extend(t, size), size + 1);
+}
+
+static void add_list(text *t, const scn_value *list, const char *separator,
+                     void (*add_item)(text *, const scn_value *)) {
+    const scn_value *items = list->data;
+    text_add(t, "[");
+    for (size_t i = 0; i < list->size; i++) {
+        if (i) text_add(t, separator);
+        add_item(t, &items[i]);
+    }
+    text_add(t, "]");
+}
+
+void text_add_literal(text *t, const scn_value *value) {
+    if (value->kind == SCN_KIND_STRING)
+        text_add_quoted(t, value->data, value->size);
+    else if (value->kind == SCN_KIND_LIST)
+        add_list(t, value, ", ", text_add_literal);
+    else
+        add_formatted(t, value);
+}
+
+void text_add_display(text *t, const scn_value *value) {
+    if (value->kind == SCN_KIND_STRING)
+        text_add_safe(t, value->data, value->size);
+    else
+        text_add_literal(t, value);
+}
+
+static void add_json_integer(text *t, const scn_value *value) {
+    const int64_t exact = (int64_t)1 << 53;
+    bool quoted =
+        value->integer > exact || value->integer < (value->kind == SCN_KIND_UINT ? 0 : -exact);
+    if (quoted) text_add(t, "\"");
+    add_formatted(t, value);
+    if (quoted) text_add(t, "\"");
+}
+
+static void add_json_float(text *t, const scn_value *value) {
+    if (isfinite(value->real))
+        add_formatted(t, value);
+    else if (isnan(value->real))
+        text_add(t, "\"NaN\"");
+    else
+        text_add(t, value->real > 0 ? "\"Infinity\"" : "\"-Infinity\"");
+}
+
+static void add_json_bytes(text *t, const unsigned char *bytes, size_t size) {
+    text_add(t, "\"");
+    char *digits = text_extend(t, size * 2);
+    for (size_t i = 0; i < size; i++) {
+        digits[2 * i] = "0123456789abcdef"[bytes[i] >> 4];
+        digits[2 * i + 1] = "0123456789abcdef"[bytes[i] & 15];
+    }
+    text_add(t, "\"");
+}
+
+void text_add_json(text *t, const scn_value *value) {
+    switch (value->kind) {
+    case SCN_KIND_INT:
+    case SCN_KIND_UINT: add_json_integer(t, value); break;
+    case SCN_KIND_FLOAT:
+    case SCN_KIND_FLOAT32: add_json_float(t, value); break;
+    case SCN_KIND_BYTES: add_json_bytes(t, value->data, value->size); break;
+    case SCN_KIND_ENTITY: text_printf(t, "%" PRId64, value->integer); break;
+    case SCN_KIND_LIST: add_list(t, value, ",", text_add_json); break;
+    default: text_add_literal(t, value);
+    }
+}
+
+void text_add_json_key(text *t, const char *key) {
+    if (t->data[t->size - 1] != '{') text_add(t, ",");
+    text_add_quoted(t, key, strlen(key));
+    text_add(t, ":");
+}
+
+/* Whether the name holds only letters, digits, '_', the `others`, and safe non-ASCII. */
+static bool is_bare(const char *name, const char *others) {
+    for (const char *at = name; *at; at++) {
+        bool letter = (*at | 0x20) >= 'a' && (*at | 0x20) <= 'z', digit = *at >= '0' && *at <= '9';
+        if (!letter && !digit && *at != '_' && !(*at & 0x80) && !strchr(others, *at)) return false;
+    }
+    text safe = {0};
+    text_add_safe_string(&safe, name);
+    bool unchanged = safe.size == strlen(name);
+    text_free(&safe);
+    return *name && unchanged;
+}
+
+void text_add_tag(text *t, const char *tag) {
+    text_add(t, "#");
+    if (is_bare(tag, "-."))
+        text_add(t, tag);
+    else
+        text_add_quoted(t, tag, strlen(tag));
+}
+
+void text_add_backticked(text *t, const char *name) {
+    text_add(t, "`");
+    for (; *name; name++) {
+        if (*name == '`') text_add(t, "`");
+        text_add_bytes(t, name, 1);
+    }
+    text_add(t, "`");
+}
+
+void text_add_identifier(text *t, const char *name) {
+    if (is_bare(name, "") && !(*name >= '0' && *name <= '9')) {
+        text_add(t, name);
+        return;
+    }
+    text quoted = {0};
+    text_add_backticked(&quoted, name);
+    text_add_safe(t, quoted.data, quoted.size);
+    text_free(&quoted);
+}

@@ -1,0 +1,131 @@
+/* Opening the file when it is first needed, and the transactions of commands. */
+#include "shell/state/shell.h"
+
+#include <strings.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static const char ORIGIN[] = "shell";
+enum { LONGEST_LABEL = 80 };
+
+static void show_warning(void *context, const char *message) {
+    (void)context;
+    say_labelled(STYLE_YELLOW, "warning: ", message);
+}
+
+static scn_status open_or_create(shell *sh, bool create, scn_error *error) {
+    sh->options.warn = show_warning;
+    scn_status status = scn_db_open(sh->path, &sh->options, &sh->db, error);
+    if (status != SCN_NO_FILE || !create || sh->options.read_only) return status;
+    status = scn_db_create(sh->path, &sh->options, &sh->db, error);
+    sh->provisional = status == SCN_OK;
+    return status == SCN_EXISTS ? scn_db_open(sh->path, &sh->options, &sh->db, error) : status;
+}
+
+static bool is_other_than_a_file(const char *path) {
+    struct stat found;
+    return stat(path, &found) == 0 && !S_ISREG(found.st_mode);
+}
+
+static void suggest_importing(call *c) {
+    static const char *const sources[] = {".gltf", ".glb", ".tscn", ".unity", ".prefab", ".jsonl"};
+    const char *path = c->shell->path, *extension = strrchr(path, '.');
+    for (size_t i = 0; extension && i < COUNT_OF(sources); i++)
+        if (strcasecmp(extension, sources[i]) == 0)
+            fail(c, "%s is not a scene database; make one of it: scenedb NEW.scndb 'import FILE'",
+                 path);
+}
+
+bool database_open(call *c, bool create) {
+    shell *sh = c->shell;
+    if (sh->db) return true;
+    scn_status status = open_or_create(sh, create, &c->error);
+    c->bad_file = status == SCN_NO_FILE || status == SCN_NOT_A_DATABASE || status == SCN_DAMAGED ||
+                  status == SCN_NEWER_FORMAT ||
+                  (status == SCN_IO && is_other_than_a_file(sh->path));
+    if (status == SCN_NOT_A_DATABASE) suggest_importing(c);
+    scn_session_options options = {.struct_size = sizeof options, .origin = ORIGIN};
+    if (status == SCN_OK) status = scn_session_open(sh->db, &options, &sh->session, &c->error);
+    if (status == SCN_OK)
+        scn_session_set_progress(sh->session, &shell_progress);
+    else
+        database_close(sh);
+    return status == SCN_OK;
+}
+
+/* Holding the writer lock keeps out another process that has found the file meanwhile: it has
+ * either committed already, and the file stays, or it will be told that the file is gone. */
+static void remove_if_unwritten(scn_db *db) {
+    scn_write_options options = {.struct_size = sizeof options,
+                                 .timeout_ms = SCN_NO_WAIT,
+                                 .expect_revision = true,
+                                 .expected_revision = 0};
+    scn_txn *txn = NULL;
+    if (scn_txn_begin_write(db, &options, &txn, NULL) != SCN_OK) return;
+    unlink(scn_db_path(db));
+    scn_txn_abort(txn);
+}
+
+void database_close(shell *sh) {
+    scn_session_close(sh->session);
+    if (sh->provisional) remove_if_unwritten(sh->db);
+    scn_db_close(sh->db);
+    sh->session = NULL;
+    sh->db = NULL;
+    sh->provisional = false;
+    sh->place.previous = SCN_NO_ID;
+}
+
+void database_settle(shell *sh, bool succeeded) {
+    if (!sh->provisional || open_transaction(sh)) return;
+    if (succeeded)
+        sh->provisional = false;
+    else
+        database_close(sh);
+}
+
+scn_txn *open_transaction(const shell *sh) {
+    return sh->session ? scn_session_txn(sh->session) : NULL;
+}
+
+void roll_back(shell *sh) {
+    if (!open_transaction(sh)) return;
+    scn_session_execute(sh->session, "rollback", NULL, NULL);
+    say_labelled(STYLE_YELLOW, "warning: ", "the open transaction was rolled back");
+    database_settle(sh, false);
+}
+
+/* The statement is the commit's label, so that `log` tells what was done. */
+static bool begin_write(call *c) {
+    text line = {0}, label = {0};
+    text_add_safe(&line, c->statement, smaller(strcspn(c->statement, "\n"), 240));
+    text_add_fitted(&label, text_string(&line), line.size, LONGEST_LABEL);
+    scn_write_options options = {
+        .struct_size = sizeof options, .origin = ORIGIN, .waiting = &shell_progress};
+    if (label.size <= SCN_MAX_NAME) options.label = label.data;
+    scn_status status = scn_txn_begin_write(c->shell->db, &options, &c->txn, &c->error);
+    text_free(&line);
+    text_free(&label);
+    return status == SCN_OK;
+}
+
+bool call_begin(call *c, need needed) {
+    if (needed == NEEDS_NOTHING) return true;
+    if (!database_open(c, needed == NEEDS_TO_WRITE)) return false;
+    if (needed == NEEDS_FILE) return true;
+    c->txn = open_transaction(c->shell);
+    if (!c->txn && needed == NEEDS_TO_WRITE && !begin_write(c)) return false;
+    if (!c->txn && scn_txn_begin_read(c->shell->db, &c->txn, &c->error) != SCN_OK) return false;
+    scn_txn_set_progress(c->txn, &shell_progress);
+    return true;
+}
+
+bool call_end(call *c, bool succeeded) {
+    scn_txn *txn = c->txn;
+    c->txn = NULL;
+    if (!txn || txn == open_transaction(c->shell)) return succeeded;
+    if (succeeded && interrupted()) succeeded = fail(c, "cancelled");
+    if (succeeded) return scn_txn_commit(txn, NULL, &c->error) == SCN_OK;
+    scn_txn_abort(txn);
+    return false;
+}

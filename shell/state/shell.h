@@ -1,0 +1,138 @@
+/* The state of one run of the program, and of one statement in it. */
+#ifndef SHELL_SHELL_H
+#define SHELL_SHELL_H
+
+#include "scenedb.h"
+#include "shell/render/table.h"
+
+enum { EXIT_DONE = 0, EXIT_FAILED = 1, EXIT_USAGE = 2, EXIT_BAD_FILE = 3, EXIT_PIPE_CLOSED = 141 };
+
+typedef struct ids {
+    scn_id *items;
+    size_t count, capacity;
+} ids;
+
+/* Where the shell stands, remembered for when that entity is gone. */
+typedef struct place {
+    text locator;
+    ids ancestors; /* nearest first, and the forest last */
+    scn_id previous;
+} place;
+
+typedef struct shell {
+    const char *path;
+    scn_db_options options;
+    scn_db *db; /* NULL while the file does not exist */
+    scn_session *session;
+    bool provisional; /* this run made the file, and nothing has been committed yet */
+    place place;
+
+    mode mode;
+    bool raw_csv;
+    size_t max_rows; /* 0 until `.maxrows` sets it */
+    bool timer;
+    text once; /* the file for the next statement's results */
+    output out;
+
+    bool interactive;
+    bool quitting;
+    unsigned script_depth;
+    int exit_status; /* for the last failure */
+} shell;
+
+enum { MAX_ARGUMENTS = 4, TERMINAL_ROWS = 40 };
+
+typedef struct argument {
+    bool given;
+    size_t offset, length; /* in the statement */
+    text word;             /* a file's or tag's name without quoting, else the text as typed */
+    uint64_t number;       /* UINT64_MAX for "all" */
+    scn_query *selector;
+} argument;
+
+typedef struct call {
+    shell *shell;
+    const char *statement;
+    argument arguments[MAX_ARGUMENTS]; /* in the order of the command's usage */
+    scn_txn *txn;
+    output *out;
+    text note;       /* for standard error, once the statement has succeeded */
+    scn_error error; /* a failure whose status is SCN_OK has been reported already */
+    bool bad_file;   /* the failure is that the database is missing, damaged or foreign */
+} call;
+
+/* Functions that take a call return false after putting the reason in its error. */
+
+SDB_PRINTF(2) bool fail(call *c, const char *format, ...);
+SDB_PRINTF(4) bool fail_at(call *c, size_t offset, size_t length, const char *format, ...);
+
+/* Takes the status of a library call on the call's transaction. */
+bool ok(call *c, scn_status status);
+
+/* Makes an error's offset, which counts from the argument, count from the statement. */
+bool fail_in(call *c, const argument *cause);
+
+static inline bool for_people(const call *c) { return is_for_people(c->shell->mode); }
+
+/* How much a command shows: what `.maxrows` says or else one of these, and to programs all. */
+size_t row_limit(const call *c, size_t on_terminal, size_t elsewhere);
+table call_table(call *c, const column *columns, size_t count);
+
+/* A result that is one line for people and one row for programs. */
+void print_answer(call *c, const char *line, const column *columns, const scn_value *values,
+                  size_t count);
+
+void ids_push(ids *list, scn_id id);
+
+/* ---- database.c ---- */
+
+typedef enum need { NEEDS_NOTHING, NEEDS_FILE, NEEDS_SNAPSHOT, NEEDS_TO_WRITE } need;
+
+/* Opens the file unless it is open. With `create`, a missing one is made. */
+bool database_open(call *c, bool create);
+void database_close(shell *sh);
+
+/* The transaction that `begin` opened, or NULL. */
+scn_txn *open_transaction(const shell *sh);
+
+/* Says so if there was a transaction to roll back. */
+void roll_back(shell *sh);
+
+/* Sets c->txn to the open transaction or else to a new one, which call_end ends. */
+bool call_begin(call *c, need needed);
+bool call_end(call *c, bool succeeded);
+
+/* After each statement: a file that was made for work that failed is removed again. */
+void database_settle(shell *sh, bool succeeded);
+
+/* ---- place.c ---- */
+
+scn_id current_entity(const shell *sh);
+const char *current_locator(const shell *sh);
+
+/* If the current entity is gone, says so, moves up and returns true. */
+bool place_refresh(shell *sh);
+
+/* ---- statement.c ---- */
+
+/* Where a statement stands in a script. Line 0 is for one that was typed or was an argument. */
+typedef struct source_line {
+    const char *file; /* NULL for standard input */
+    size_t line;
+} source_line;
+
+/* Runs one statement or command, and reports its failure. */
+bool run_statement(shell *sh, const char *statement, source_line where);
+void report_failure(const call *c, source_line where);
+
+/* ---- script.c ---- */
+
+/* Both stop at the first failure. */
+bool run_text(shell *sh, const char *statements);
+bool run_script(shell *sh, int fd, const char *file);
+
+/* ---- editor.c ---- */
+
+bool run_interactively(shell *sh);
+
+#endif

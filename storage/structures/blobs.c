@@ -1,0 +1,316 @@
+/* A record covers a run of ids as one segment for each word of them. A segment is a 16-bit end for
+ * each value that is present, then the values, each part padded to 8 bytes. A large value takes no
+ * room there, and has the top bit of its end set.
+ *
+ * Runs are long because LMDB leaves pages of small records about half empty, but wastes only the
+ * last page of a large one. */
+#include "storage/structures/blobs.h"
+
+#include <string.h>
+
+enum { SEGMENTS = SDB_BLOB_RUN / 64, LARGE = 0x8000, LARGEST_HEAP = 64 * SDB_MAX_SMALL_BLOB };
+
+typedef struct blob_run {
+    struct {
+        uint64_t present;
+        uint32_t start, size; /* in `bytes` */
+    } segments[SEGMENTS];
+    uint8_t bytes[];
+} blob_run;
+
+typedef struct large_blob {
+    uint64_t size;
+    uint8_t bytes[];
+} large_blob;
+
+typedef struct segment {
+    uint64_t present;
+    const uint16_t *ends;
+    const uint8_t *heap;
+    size_t room; /* the heap with its padding */
+} segment;
+
+/* A segment that is being changed. */
+typedef struct draft {
+    sdb_store *store;
+    uint64_t column;
+    uint64_t present;
+    size_t count;
+    uint16_t ends[64];
+    uint8_t heap[LARGEST_HEAP];
+} draft;
+
+static sdb_key run_key(uint64_t column, uint64_t id) {
+    return sdb_key_make(SDB_TABLE_BLOBS, column, id / SDB_BLOB_RUN);
+}
+
+static sdb_key large_key(uint64_t column, uint64_t id) {
+    return sdb_key_make(SDB_TABLE_LARGE_BLOB, column, id);
+}
+
+static size_t segment_of(uint64_t id) { return id % SDB_BLOB_RUN / 64; }
+static size_t ends_size(size_t count) { return sdb_padded(count * sizeof(uint16_t)); }
+static size_t rank_of(uint64_t present, uint64_t id) {
+    return sdb_count_bits(present & (sdb_bit(id) - 1));
+}
+
+/* Where the value of that rank starts, which is where the one before it ends. */
+static size_t start_of(const uint16_t *ends, size_t rank) {
+    return rank ? ends[rank - 1] % LARGE : 0;
+}
+
+/* ---- Reading ---- */
+
+static inline segment read_segment(sdb_store *store, uint64_t column, uint64_t id) {
+    sdb_bytes record = sdb_store_get(store, run_key(column, id));
+    if (record.size > sizeof(blob_run)) {
+        const blob_run *run = record.data;
+        uint64_t present = run->segments[segment_of(id)].present;
+        size_t start = run->segments[segment_of(id)].start,
+               size = run->segments[segment_of(id)].size;
+        size_t ends = ends_size(sdb_count_bits(present));
+        if ((start | size) % 8 == 0 && ends <= size && start + size <= record.size - sizeof *run)
+            return (segment){present, (const void *)(run->bytes + start), run->bytes + start + ends,
+                             size - ends};
+    }
+    static const uint16_t nothing[1];
+    if (record.size) sdb_store_malformed(store, run_key(column, id));
+    return (segment){0, nothing, (const uint8_t *)nothing, 0};
+}
+
+static sdb_bytes read_large(sdb_store *store, uint64_t column, uint64_t id) {
+    sdb_bytes record = sdb_store_get(store, large_key(column, id));
+    const large_blob *blob = record.data;
+    if (record.size && blob->size > SDB_MAX_SMALL_BLOB && blob->size < record.size &&
+        record.size == sdb_padded(sizeof *blob + blob->size))
+        return (sdb_bytes){blob->bytes, blob->size};
+    sdb_store_malformed(store, large_key(column, id));
+    return (sdb_bytes){0};
+}
+
+sdb_bytes sdb_blobs_get(sdb_store *store, uint64_t column, uint64_t id) {
+    segment values = read_segment(store, column, id);
+    if (!(values.present & sdb_bit(id))) return (sdb_bytes){0};
+    size_t rank = rank_of(values.present, id);
+    /* If the values are of like size, this fetches the right one while its end is being read. */
+    sdb_prefetch(values.heap + values.room * (id % 64) / 64);
+    size_t start = start_of(values.ends, rank), end = values.ends[rank];
+    if (end == (start | LARGE)) return read_large(store, column, id);
+    if (start < end && end - start <= SDB_MAX_SMALL_BLOB && end <= values.room)
+        return (sdb_bytes){values.heap + start, end - start};
+    sdb_store_malformed(store, run_key(column, id));
+    return (sdb_bytes){0};
+}
+
+sdb_bytes sdb_blobs_get_items(sdb_store *store, uint64_t column, uint64_t id, size_t alignment) {
+    sdb_bytes value = sdb_blobs_get(store, column, id);
+    if (((value.size | (uintptr_t)value.data) & (alignment - 1)) == 0) return value;
+    sdb_store_malformed(store, run_key(column, id));
+    return (sdb_bytes){0};
+}
+
+const char *sdb_blobs_get_text(sdb_store *store, uint64_t column, uint64_t id, size_t *out_length) {
+    sdb_bytes value = sdb_blobs_get(store, column, id);
+    if (value.size && ((const char *)value.data)[value.size - 1]) {
+        sdb_store_malformed(store, run_key(column, id));
+        value.size = 0;
+    }
+    if (out_length) *out_length = value.size ? value.size - 1 : 0;
+    return value.size ? value.data : "";
+}
+
+uint64_t sdb_blobs_present(sdb_store *store, uint64_t column, uint64_t id) {
+    return read_segment(store, column, id).present;
+}
+
+void sdb_blobs_keep_present(sdb_store *store, uint64_t column, sdb_chunk *chunk) {
+    for (size_t word = 0; word < SDB_CHUNK_WORDS; word++) {
+        if (chunk->words[word])
+            chunk->words[word] &= sdb_blobs_present(store, column, sdb_chunk_word_id(chunk, word));
+    }
+}
+
+/* ---- Changing a segment ---- */
+
+static void begin_draft(draft *next, sdb_store *store, uint64_t column, uint64_t id) {
+    segment old = read_segment(store, column, id);
+    size_t count = sdb_count_bits(old.present), size = start_of(old.ends, count);
+    if (size > old.room || size > LARGEST_HEAP) {
+        sdb_store_malformed(store, run_key(column, id));
+        count = 0;
+    }
+    next->store = store;
+    next->column = column;
+    next->present = count ? old.present : 0;
+    next->count = count;
+    if (!count) return;
+    memcpy(next->ends, old.ends, count * sizeof *next->ends);
+    memcpy(next->heap, old.heap, size);
+}
+
+/* Gives the id a value, which may be empty; of a large one it only takes note. */
+static void draft_put(draft *next, uint64_t id, sdb_bytes value) {
+    bool had = next->present & sdb_bit(id), has = value.size != 0;
+    size_t rank = rank_of(next->present, id),
+           size = value.size > SDB_MAX_SMALL_BLOB ? 0 : value.size;
+    size_t start = start_of(next->ends, rank), end = start_of(next->ends, rank + had);
+    size_t total = start_of(next->ends, next->count), later = next->count - rank - had;
+    if (start > end || end > total || start + size + (total - end) > LARGEST_HEAP) {
+        sdb_store_malformed(next->store, run_key(next->column, id));
+        return;
+    }
+    if (later) {
+        memmove(next->heap + start + size, next->heap + end, total - end);
+        memmove(next->ends + rank + has, next->ends + rank + had, later * sizeof *next->ends);
+        uint16_t growth = (uint16_t)(start + size - end);
+        for (size_t at = rank + has; at < rank + has + later; at++) next->ends[at] += growth;
+    }
+    if (size) memcpy(next->heap + start, value.data, size);
+    if (has) next->ends[rank] = (uint16_t)(size ? start + size : start | LARGE);
+    next->present = has ? next->present | sdb_bit(id) : next->present & ~sdb_bit(id);
+    next->count = rank + has + later;
+}
+
+/* The short way for a small value after all others. False if it is not one. */
+static bool draft_append(draft *next, uint64_t id, sdb_bytes value) {
+    size_t start = start_of(next->ends, next->count);
+    if (next->present >> id % 64 || value.size > SDB_MAX_SMALL_BLOB ||
+        start + value.size > LARGEST_HEAP)
+        return false;
+    memmove(next->heap + start, value.data, value.size);
+    next->ends[next->count++] = (uint16_t)(start + value.size);
+    next->present |= sdb_bit(id);
+    return true;
+}
+
+/* Makes `removed` bytes at `offset` into room for `inserted`, in a record whose first `size` bytes
+ * count, and keeps its padding zero. */
+static void *make_room(sdb_store *store, sdb_key key, size_t size, size_t offset, size_t removed,
+                       size_t inserted) {
+    size_t new_size = size - removed + inserted;
+    uint8_t *record = sdb_store_edit(store, key, sdb_padded(new_size > size ? new_size : size));
+    if (!record || new_size == size) return record;
+    memmove(record + offset + inserted, record + offset + removed, size - offset - removed);
+    if (new_size > size) return record;
+    memset(record + new_size, 0, sdb_padded(new_size) - new_size);
+    return sdb_store_edit(store, key, sdb_padded(new_size));
+}
+
+static void write_draft(const draft *next, uint64_t id) {
+    static const blob_run empty;
+    sdb_key key = run_key(next->column, id);
+    sdb_bytes old = sdb_store_get(next->store, key);
+    if (!old.size) old = (sdb_bytes){&empty, sizeof empty};
+    size_t index = segment_of(id), start = ((const blob_run *)old.data)->segments[index].start;
+    size_t old_size = ((const blob_run *)old.data)->segments[index].size;
+    size_t ends = ends_size(next->count), heap = start_of(next->ends, next->count);
+    size_t size = ends + sdb_padded(heap);
+    if (heap > LARGEST_HEAP) sdb_store_malformed(next->store, key);
+    if (!size && old.size == sizeof empty + old_size) {
+        sdb_store_delete(next->store, key);
+        return;
+    }
+    blob_run *run = make_room(next->store, key, old.size, sizeof *run + start, old_size, size);
+    if (!run) return;
+    run->segments[index].present = next->present;
+    run->segments[index].size = (uint32_t)size;
+    for (size_t at = index + 1; at < SEGMENTS; at++)
+        run->segments[at].start += (uint32_t)(size - old_size);
+    if (!size) return;
+    memset(run->bytes + start + ends - 8, 0, 8);
+    memset(run->bytes + start + size - 8, 0, 8);
+    memcpy(run->bytes + start, next->ends, next->count * sizeof *next->ends);
+    memcpy(run->bytes + start + ends, next->heap, heap);
+}
+
+/* ---- Changing values ---- */
+
+static void splice_large(sdb_store *store, uint64_t column, uint64_t id, size_t size, size_t offset,
+                         size_t removed, sdb_bytes inserted) {
+    large_blob *blob = make_room(store, large_key(column, id), sizeof *blob + size,
+                                 sizeof *blob + offset, removed, inserted.size);
+    if (!blob) return;
+    if (inserted.size) memcpy(blob->bytes + offset, inserted.data, inserted.size);
+    blob->size = size - removed + inserted.size;
+}
+
+static void join(uint8_t *out, sdb_bytes old, size_t offset, size_t removed, sdb_bytes inserted) {
+    if (old.data) {
+        memcpy(out, old.data, offset);
+        memcpy(out + offset + inserted.size, (const uint8_t *)old.data + offset + removed,
+               old.size - offset - removed);
+    }
+    if (inserted.size) memcpy(out + offset, inserted.data, inserted.size);
+}
+
+static void splice(sdb_store *store, uint64_t column, uint64_t id, sdb_bytes old, size_t offset,
+                   size_t removed, sdb_bytes inserted) {
+    uint8_t small[SDB_MAX_SMALL_BLOB];
+    sdb_bytes value = {small, old.size - removed + inserted.size};
+    bool was_large = old.size > SDB_MAX_SMALL_BLOB;
+    if (value.size <= SDB_MAX_SMALL_BLOB) {
+        join(small, old, offset, removed, inserted);
+        if (was_large) sdb_store_delete(store, large_key(column, id));
+    } else {
+        if (!was_large) splice_large(store, column, id, 0, 0, 0, old);
+        splice_large(store, column, id, old.size, offset, removed, inserted);
+        if (was_large) return;
+    }
+    draft next;
+    begin_draft(&next, store, column, id);
+    draft_put(&next, id, value);
+    write_draft(&next, id);
+}
+
+void sdb_blobs_splice(sdb_store *store, uint64_t column, uint64_t id, size_t offset, size_t removed,
+                      sdb_bytes inserted) {
+    sdb_bytes old = sdb_blobs_get(store, column, id);
+    if (offset + removed > old.size) {
+        sdb_store_malformed(store, run_key(column, id));
+    } else if (removed || inserted.size) {
+        splice(store, column, id, old, offset, removed, inserted);
+    }
+}
+
+bool sdb_blobs_put(sdb_store *store, uint64_t column, uint64_t id, sdb_bytes value) {
+    sdb_bytes old = sdb_blobs_get(store, column, id);
+    if (old.size == value.size && (!old.size || !memcmp(old.data, value.data, old.size)))
+        return false;
+    splice(store, column, id, old, 0, old.size, value);
+    return true;
+}
+
+void sdb_blobs_append(sdb_store *store, uint64_t column, uint64_t first, const sdb_bytes *values,
+                      size_t count) {
+    for (size_t done = 0, span; done < count; done += span) {
+        span = sdb_span_in_word(first + done, count - done);
+        draft next;
+        begin_draft(&next, store, column, first + done);
+        uint64_t before = next.present;
+        for (size_t at = done; at < done + span; at++) {
+            if (values[at].size > SDB_MAX_SMALL_BLOB)
+                splice_large(store, column, first + at, 0, 0, 0, values[at]);
+            if (values[at].size && !draft_append(&next, first + at, values[at]))
+                draft_put(&next, first + at, values[at]);
+        }
+        if (next.present != before) write_draft(&next, first + done);
+    }
+}
+
+/* Last first, so that emptying a record moves nothing. */
+void sdb_blobs_remove(sdb_store *store, uint64_t column, const sdb_chunk *chunk) {
+    for (size_t word = SDB_CHUNK_WORDS; word--;) {
+        uint64_t first = sdb_chunk_word_id(chunk, word), doomed = chunk->words[word];
+        if (!doomed || !(doomed & sdb_blobs_present(store, column, first))) continue;
+        draft next;
+        begin_draft(&next, store, column, first);
+        for (doomed &= next.present; doomed;) {
+            uint64_t id = first + sdb_highest_bit(doomed);
+            if (next.ends[rank_of(next.present, id)] & LARGE)
+                sdb_store_delete(store, large_key(column, id));
+            draft_put(&next, id, (sdb_bytes){0});
+            doomed ^= sdb_bit(id);
+        }
+        write_draft(&next, first);
+    }
+}

@@ -1,0 +1,449 @@
+/* The cache has an entry for every record that the transaction looked up, present or not. An entry
+ * either borrows its payload from the view, or owns it and is waiting to be written.
+ *
+ * Savepoints journal a record's before-image at its first edit after the innermost one began. A
+ * savepoint taken before any change needs no journal: going back to it discards everything. */
+#include "storage/structures/store.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    BUFFER_BUDGET = 32 << 20,
+    MOST_ENTRIES = 1 << 18,
+    FIRST_CAPACITY = 64,
+    LARGEST_IDLE = 1 << 16,
+    QUICK_GROWTH = 5 << 10
+};
+
+typedef struct entry {
+    sdb_key key; /* space 0 in a free slot */
+    void *data;
+    uint32_t size;     /* 0 if there is no such record */
+    uint32_t capacity; /* of an owned payload; else 0 */
+    uint64_t saved_at; /* the serial of the savepoint that journalled it last */
+    bool dirty;
+} entry;
+
+typedef struct before_image {
+    sdb_key key;
+    void *data;
+    uint32_t size;
+    uint64_t saved_at;
+} before_image;
+
+typedef struct savepoint {
+    sdb_head head;
+    uint64_t serial;
+    size_t journal_length;
+    bool before_any_change;
+} savepoint;
+
+struct sdb_cache {
+    entry *entries;
+    size_t capacity;
+    size_t count;
+    size_t pending_count; /* entries that never spill */
+    size_t buffered;      /* bytes that a spill would free */
+    bool changed;
+    sdb_buffer journal;    /* of before_image */
+    sdb_buffer savepoints; /* of savepoint */
+    uint64_t last_serial;
+    const void *head; /* of a reader: where its head record lies, and the token there */
+    uint64_t token;
+};
+typedef struct sdb_cache cache;
+
+/* ---- Failure ---- */
+
+void sdb_store_damaged(sdb_store *store, const char *format, ...) {
+    if (sdb_store_failed(store)) return;
+    va_list arguments;
+    va_start(arguments, format);
+    sdb_error_set_va(&store->failure, SCN_DAMAGED, format, arguments);
+    va_end(arguments);
+    sdb_error_set(&store->failure, SCN_DAMAGED, "the file is damaged: %s", store->failure.message);
+}
+
+void sdb_store_malformed(sdb_store *store, sdb_key key) {
+    sdb_store_damaged(store, "record %016" PRIx64 ":%" PRIu64 " is malformed", key.space,
+                      key.index);
+}
+
+void sdb_store_no_memory(sdb_store *store) {
+    if (!sdb_store_failed(store)) (void)sdb_no_memory(&store->failure);
+}
+
+/* ---- The table ---- */
+
+static bool is_pending(const entry *record) {
+    return sdb_key_table(record->key) == SDB_TABLE_PENDING;
+}
+
+/* The key's entry, or the free slot where it would go. Neighbouring keys get neighbouring slots,
+ * also when they collide, so that a scan finds them in the processor's cache. */
+static inline entry *probe(entry *entries, size_t capacity, sdb_key key) {
+    enum { NEIGHBOURS = 32 };
+    uint64_t mixed = ((key.space ^ key.space >> 29) * 0xD6E8FEB86659FD93U + key.index / NEIGHBOURS);
+    size_t at =
+        (size_t)((mixed * 0x9E3779B97F4A7C15U >> 36) + key.index % NEIGHBOURS) & (capacity - 1);
+    while (entries[at].key.space &&
+           (entries[at].key.space != key.space || entries[at].key.index != key.index))
+        at = (at + NEIGHBOURS + 1) & (capacity - 1);
+    return &entries[at];
+}
+
+static void drop_payload(cache *records, entry *record) {
+    if (record->capacity) sdb_free(record->data);
+    if (!is_pending(record)) records->buffered -= record->capacity;
+    record->data = NULL;
+    record->size = record->capacity = 0;
+}
+
+typedef enum survivors { KEEP_ALL, KEEP_PENDING, KEEP_NONE } survivors;
+
+static bool rebuild(sdb_store *store, size_t capacity, survivors keep) {
+    cache *records = store->cache;
+    entry *entries = sdb_calloc(capacity, sizeof *entries);
+    if (!entries) {
+        sdb_store_no_memory(store);
+        return false;
+    }
+    for (size_t at = 0; at < records->capacity; at++) {
+        entry *record = &records->entries[at];
+        if (!record->key.space) continue;
+        if (keep == KEEP_ALL || (keep == KEEP_PENDING && is_pending(record))) {
+            *probe(entries, capacity, record->key) = *record;
+        } else {
+            drop_payload(records, record);
+            records->count--;
+            records->pending_count -= is_pending(record);
+        }
+    }
+    sdb_free(records->entries);
+    records->entries = entries;
+    records->capacity = capacity;
+    return true;
+}
+
+static entry *load(sdb_store *store, sdb_key key) {
+    cache *records = store->cache;
+    if (2 * records->count >= records->capacity) {
+        bool forget = !store->writable && records->count >= MOST_ENTRIES;
+        if (!rebuild(store, (forget ? 1 : 4) * records->capacity, forget ? KEEP_NONE : KEEP_ALL))
+            return NULL;
+    }
+    entry loaded = {.key = key};
+    if (!is_pending(&loaded)) {
+        sdb_bytes payload;
+        if (sdb_view_get(store->view, key, &payload, &store->failure) != SCN_OK) return NULL;
+        if (payload.size > UINT32_MAX / 4) {
+            sdb_store_malformed(store, key);
+            return NULL;
+        }
+        loaded.data = (void *)payload.data;
+        loaded.size = (uint32_t)payload.size;
+    }
+    entry *record = probe(records->entries, records->capacity, key);
+    *record = loaded;
+    records->count++;
+    records->pending_count += is_pending(record);
+    return record;
+}
+
+static inline entry *find(sdb_store *store, sdb_key key) {
+    if (sdb_store_failed(store)) return NULL;
+    entry *record = probe(store->cache->entries, store->cache->capacity, key);
+    return record->key.space ? record : load(store, key);
+}
+
+sdb_bytes sdb_store_get(sdb_store *store, sdb_key key) {
+    const entry *record = find(store, key);
+    return record ? (sdb_bytes){record->data, record->size} : (sdb_bytes){0};
+}
+
+bool sdb_store_is_buffered(sdb_store *store, sdb_key key) {
+    const entry *record = find(store, key);
+    return record && record->dirty;
+}
+
+/* ---- Changing records ---- */
+
+static size_t savepoint_count(const cache *records) {
+    return records->savepoints.size / sizeof(savepoint);
+}
+
+static savepoint *savepoint_at(const cache *records, size_t depth) {
+    return (savepoint *)records->savepoints.data + depth - 1;
+}
+
+/* The innermost savepoint, if it needs a journal. */
+static const savepoint *journalling(const cache *records) {
+    if (!records->savepoints.size) return NULL;
+    const savepoint *innermost = savepoint_at(records, savepoint_count(records));
+    return innermost->before_any_change ? NULL : innermost;
+}
+
+static bool journal(sdb_store *store, entry *record) {
+    const savepoint *innermost = journalling(store->cache);
+    if (!innermost || record->saved_at >= innermost->serial) return true;
+    void *copy = record->size ? sdb_malloc(record->size) : NULL;
+    before_image *image =
+        copy || !record->size ? sdb_buffer_extend(&store->cache->journal, sizeof *image) : NULL;
+    if (!image) {
+        sdb_free(copy);
+        sdb_store_no_memory(store);
+        return false;
+    }
+    if (copy) memcpy(copy, record->data, record->size);
+    *image = (before_image){record->key, copy, record->size, record->saved_at};
+    record->saved_at = innermost->serial;
+    return true;
+}
+
+/* Rewriting a damaged record would give it a good checksum, so the old one is verified first. */
+static entry *find_to_change(sdb_store *store, sdb_key key) {
+    entry *record = find(store, key);
+    if (!record) return NULL;
+    if (!record->dirty && record->size &&
+        sdb_record_verify(key, (sdb_bytes){record->data, record->size}, &store->failure) != SCN_OK)
+        return NULL;
+    if (!journal(store, record)) return NULL;
+    record->dirty = store->cache->changed = true;
+    store->edits++;
+    return record;
+}
+
+/* A record that grows at all tends to fill up, so a small one takes long strides. */
+static bool own_payload(sdb_store *store, entry *record, size_t size) {
+    size_t capacity = record->capacity ? size + (size < QUICK_GROWTH ? 3 * size : size / 2) : size;
+    void *data = capacity > UINT32_MAX ? NULL
+                 : record->capacity    ? sdb_realloc(record->data, capacity)
+                                       : sdb_malloc(capacity);
+    if (!data) {
+        sdb_store_no_memory(store);
+        return false;
+    }
+    if (!record->capacity && record->size)
+        memcpy(data, record->data, record->size < size ? record->size : size);
+    if (!is_pending(record)) store->cache->buffered += capacity - record->capacity;
+    record->data = data;
+    record->capacity = (uint32_t)capacity;
+    return true;
+}
+
+void *sdb_store_edit(sdb_store *store, sdb_key key, size_t size) {
+    entry *record = find_to_change(store, key);
+    if (!record || (size > record->capacity && !own_payload(store, record, size))) return NULL;
+    if (size > record->size) memset((char *)record->data + record->size, 0, size - record->size);
+    record->size = (uint32_t)size;
+    return record->data;
+}
+
+void sdb_store_delete(sdb_store *store, sdb_key key) {
+    entry *record = sdb_store_get(store, key).size ? find_to_change(store, key) : NULL;
+    if (record) drop_payload(store->cache, record);
+}
+
+/* ---- Writing out ---- */
+
+static int compare_keys(const void *left, const void *right) {
+    return sdb_key_compare(*(const sdb_key *)left, *(const sdb_key *)right);
+}
+
+static size_t dirty_keys(sdb_store *store, bool pending, sdb_buffer *keys) {
+    const cache *records = store->cache;
+    for (size_t at = 0; at < records->capacity; at++) {
+        const entry *record = &records->entries[at];
+        if (record->dirty && is_pending(record) == pending)
+            sdb_buffer_append(keys, &record->key, sizeof record->key);
+    }
+    if (keys->failed) sdb_store_no_memory(store);
+    size_t count = keys->size / sizeof(sdb_key);
+    if (count) qsort(keys->data, count, sizeof(sdb_key), compare_keys);
+    return count;
+}
+
+void sdb_store_pending_keys(sdb_store *store, sdb_buffer *keys) { dirty_keys(store, true, keys); }
+
+void sdb_store_buffered_keys(sdb_store *store, sdb_buffer *keys) { dirty_keys(store, false, keys); }
+
+/* Afterwards the cache's borrowed payloads are stale. */
+static void write_buffer(sdb_store *store) {
+    cache *records = store->cache;
+    sdb_buffer keys = {0};
+    size_t count = dirty_keys(store, false, &keys);
+    for (size_t at = 0; at < count && !sdb_store_failed(store); at++) {
+        entry *record = probe(records->entries, records->capacity, ((sdb_key *)keys.data)[at]);
+        if (record->size) {
+            sdb_view_put(store->view, record->key, (sdb_bytes){record->data, record->size},
+                         &store->failure);
+        } else {
+            sdb_view_delete(store->view, record->key, &store->failure);
+        }
+        /* LMDB's copy of the next record can then use this memory, which is already paged in. */
+        drop_payload(records, record);
+    }
+    sdb_buffer_free(&keys);
+}
+
+void sdb_store_spill_if_full(sdb_store *store) {
+    const cache *records = store->cache;
+    if (records->buffered < BUFFER_BUDGET && records->count - records->pending_count < MOST_ENTRIES)
+        return;
+    if (sdb_store_failed(store) || !store->writable) return;
+    write_buffer(store);
+    rebuild(store, records->capacity, KEEP_PENDING);
+    store->edits++;
+}
+
+/* ---- Savepoints ---- */
+
+static size_t journal_length(const cache *records) {
+    return records->journal.size / sizeof(before_image);
+}
+
+/* Of the images from `first` on, keeps those that the savepoint of that serial still needs: the
+ * first of each record since it began. */
+static void trim_journal(cache *records, size_t first, uint64_t serial) {
+    before_image *images = records->journal.data;
+    size_t kept = first;
+    for (size_t at = first; at < journal_length(records); at++) {
+        if (images[at].saved_at < serial) {
+            images[kept++] = images[at];
+        } else {
+            sdb_free(images[at].data);
+        }
+    }
+    records->journal.size = kept * sizeof *images;
+}
+
+size_t sdb_store_savepoint(sdb_store *store) {
+    cache *records = store->cache;
+    savepoint point = {store->head, ++records->last_serial, journal_length(records),
+                       !records->changed};
+    sdb_buffer_append(&records->savepoints, &point, sizeof point);
+    if (records->savepoints.failed) sdb_store_no_memory(store);
+    return savepoint_count(records);
+}
+
+static void restore(sdb_store *store, before_image *image) {
+    entry *record = find(store, image->key);
+    if (!record) return;
+    drop_payload(store->cache, record);
+    *record = (entry){image->key, image->data, image->size, image->size, image->saved_at, true};
+    if (!is_pending(record)) store->cache->buffered += image->size;
+    image->data = NULL;
+}
+
+void sdb_store_rollback(sdb_store *store, size_t depth) {
+    if (sdb_store_failed(store)) return;
+    cache *records = store->cache;
+    const savepoint *point = savepoint_at(records, depth);
+    if (point->before_any_change) {
+        if (rebuild(store, FIRST_CAPACITY, KEEP_NONE)) {
+            sdb_view_discard(store->view, &store->failure);
+            records->changed = false;
+        }
+    } else {
+        before_image *images = records->journal.data;
+        for (size_t at = journal_length(records); at > point->journal_length; at--)
+            restore(store, &images[at - 1]);
+    }
+    trim_journal(records, point->journal_length, 0);
+    records->savepoints.size = depth * sizeof *point;
+    store->head = point->head;
+    store->edits++;
+}
+
+void sdb_store_release(sdb_store *store, size_t depth) {
+    if (sdb_store_failed(store)) return;
+    cache *records = store->cache;
+    size_t first = savepoint_at(records, depth)->journal_length;
+    records->savepoints.size = (depth - 1) * sizeof(savepoint);
+    const savepoint *outer = journalling(records);
+    trim_journal(records, first, outer ? outer->serial : 0);
+}
+
+/* ---- Beginning and ending ---- */
+
+sdb_key sdb_head_key(void) { return sdb_key_make(SDB_TABLE_HEAD, 0, 0); }
+
+static void read_head(sdb_store *store) {
+    sdb_bytes head = sdb_store_get(store, sdb_head_key());
+    if (head.size == sizeof store->head) {
+        memcpy(&store->head, head.data, head.size);
+        store->cache->head = head.data;
+        store->cache->token = store->head.token;
+    } else if (head.size) {
+        sdb_store_malformed(store, sdb_head_key());
+    }
+}
+
+scn_status sdb_store_begin(sdb_store *store, sdb_view *view, bool writable, scn_error *error) {
+    store->view = view;
+    store->head = (sdb_head){0};
+    store->failure.status = SCN_OK;
+    store->writable = writable;
+    store->edits = 0;
+    store->cache = sdb_calloc(1, sizeof *store->cache);
+    if (!store->cache) {
+        sdb_store_no_memory(store);
+    } else if (rebuild(store, FIRST_CAPACITY, KEEP_NONE)) {
+        read_head(store);
+    }
+    if (!sdb_store_failed(store)) return SCN_OK;
+    if (error) *error = store->failure;
+    sdb_store_end(store, NULL);
+    return store->failure.status;
+}
+
+scn_status sdb_store_commit(sdb_store *store, scn_error *error) {
+    void *head = sdb_store_edit(store, sdb_head_key(), sizeof store->head);
+    if (head) {
+        memcpy(head, &store->head, sizeof store->head);
+        write_buffer(store);
+    }
+    if (sdb_store_failed(store)) {
+        if (error) *error = store->failure;
+        return store->failure.status;
+    }
+    sdb_view *view = store->view;
+    store->view = NULL;
+    return sdb_view_commit(view, error);
+}
+
+void sdb_cache_free(cache *records) {
+    if (!records) return;
+    for (size_t at = 0; records->changed && at < records->capacity; at++) {
+        if (records->entries[at].capacity) sdb_free(records->entries[at].data);
+    }
+    trim_journal(records, 0, 0);
+    sdb_buffer_free(&records->journal);
+    sdb_buffer_free(&records->savepoints);
+    sdb_free(records->entries);
+    sdb_free(records);
+}
+
+/* Each commit has its own token, so the same token at the same address is the same snapshot. */
+void sdb_store_reuse_cache(sdb_store *store, sdb_idle_cache *place) {
+    cache *idle = atomic_exchange(place, NULL), *fresh = store->cache;
+    bool fits = idle && idle->head && idle->head == fresh->head && idle->token == fresh->token;
+    if (fits) store->cache = idle;
+    sdb_cache_free(fits ? fresh : idle);
+}
+
+void sdb_store_end(sdb_store *store, sdb_idle_cache *place) {
+    sdb_view_end(store->view);
+    store->view = NULL;
+    cache *records = store->cache;
+    store->cache = NULL;
+    if (place && records && !store->writable && !sdb_store_failed(store) &&
+        records->capacity <= LARGEST_IDLE)
+        records = atomic_exchange(place, records);
+    sdb_cache_free(records);
+    /* Whoever still holds the store finds nothing, as after any failure. */
+    if (!sdb_store_failed(store))
+        sdb_error_set(&store->failure, SCN_MISUSE, "the transaction has ended");
+}

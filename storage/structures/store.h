@@ -1,0 +1,95 @@
+/* One transaction's records: a cache over a view, with a write buffer and savepoints.
+ *
+ * Failure is sticky. After damage, a full disk or a failed allocation, reads find nothing and
+ * writes do nothing, so the structures above need no status of their own: a public call checks
+ * `failure` once, before it returns.
+ *
+ * A payload stays where it is until that record is edited or deleted, until a rollback, or until
+ * sdb_store_spill_if_full. A read-only store's payloads last as long as the store. */
+#ifndef SDB_STORE_H
+#define SDB_STORE_H
+
+#include "storage/lmdb/file.h"
+
+#include <stdatomic.h>
+
+enum { SDB_USER_COUNTERS = 11 };
+
+/* The head record. A file without one has all zeros. */
+typedef struct sdb_head {
+    uint64_t revision;
+    uint64_t token;      /* random for each commit: tells histories apart */
+    int64_t time_ms;     /* of that revision, so that a peek need not read its log entry */
+    uint64_t log_oldest; /* the first revision still in the log */
+    uint64_t log_bytes;
+    uint64_t last_pair_node;
+    uint64_t counters[SDB_USER_COUNTERS]; /* for the layer above */
+} sdb_head;
+
+sdb_key sdb_head_key(void);
+
+/* Rounds a payload's size up. */
+static inline size_t sdb_padded(size_t size) { return (size + 7) / 8 * 8; }
+
+typedef struct sdb_store {
+    sdb_view *view;
+    sdb_head head; /* written at commit, restored by a rollback */
+    scn_error failure;
+    bool writable;
+    uint64_t edits; /* grows whenever what a read would find may have changed */
+    struct sdb_cache *cache;
+} sdb_store;
+
+/* Takes over the view, also when it fails. */
+scn_status sdb_store_begin(sdb_store *store, sdb_view *view, bool writable, scn_error *error);
+
+/* Writes the head and the buffer, and commits. End the store afterwards. */
+scn_status sdb_store_commit(sdb_store *store, scn_error *error);
+
+/* Where a reader leaves its table of record addresses, so that the next reader of the same snapshot
+ * need not look them up again. Free what is left there with sdb_cache_free. */
+typedef _Atomic(struct sdb_cache *) sdb_idle_cache;
+void sdb_cache_free(struct sdb_cache *records);
+
+/* For a read-only store that has just begun. */
+void sdb_store_reuse_cache(sdb_store *store, sdb_idle_cache *place);
+
+/* Drops what was not committed. `place` may be NULL. Calling it twice is harmless. */
+void sdb_store_end(sdb_store *store, sdb_idle_cache *place);
+
+static inline bool sdb_store_failed(const sdb_store *store) {
+    return store->failure.status != SCN_OK;
+}
+
+/* The first failure is kept. */
+SDB_PRINTF(2) void sdb_store_damaged(sdb_store *store, const char *format, ...);
+void sdb_store_malformed(sdb_store *store, sdb_key key);
+void sdb_store_no_memory(sdb_store *store);
+
+/* {NULL, 0} if there is no such record. */
+sdb_bytes sdb_store_get(sdb_store *store, sdb_key key);
+
+/* True if the record is waiting to be written, so that changing it again costs nothing more. */
+bool sdb_store_is_buffered(sdb_store *store, sdb_key key);
+
+/* The payload for changing in place, cut or extended to `size`, a nonzero multiple of 8. Added
+ * bytes are zero. NULL after a failure. */
+void *sdb_store_edit(sdb_store *store, sdb_key key, size_t size);
+void sdb_store_delete(sdb_store *store, sdb_key key);
+
+/* Spills the buffer if it is over budget. Call it in long writes, where no payload is held. */
+void sdb_store_spill_if_full(sdb_store *store);
+
+/* Appends the keys of SDB_TABLE_PENDING's records, in order. */
+void sdb_store_pending_keys(sdb_store *store, sdb_buffer *keys);
+
+/* The same for the other records that were changed or deleted since the buffer last spilled. */
+void sdb_store_buffered_keys(sdb_store *store, sdb_buffer *keys);
+
+/* Savepoints are named by their depth, from 1. Rolling back keeps that savepoint open and ends the
+ * deeper ones; releasing ends it too. */
+size_t sdb_store_savepoint(sdb_store *store);
+void sdb_store_rollback(sdb_store *store, size_t depth);
+void sdb_store_release(sdb_store *store, size_t depth);
+
+#endif
