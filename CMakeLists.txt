@@ -4,6 +4,7 @@ project(scenedb VERSION 0.1.0 DESCRIPTION "An embedded scene database" LANGUAGES
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" top_level)
 option(SCENEDB_SQL "The SQLite mirror" ON)
 option(SCENEDB_FORMATS "Import, export and diff (yajl, libyaml)" ON)
+option(SCENEDB_UNICODE "The ilike operator (utf8proc)" ON)
 option(SCENEDB_SHELL "The scenedb program (libedit, utf8proc)" ON)
 option(SCENEDB_TESTS "Tests, examples and the benchmark (cmocka)" ${top_level})
 option(SCENEDB_INSTALL "Install rules" ${top_level})

@@ -3,6 +3,7 @@
 
 #include "query/engine/functions.h"
 #include "query/engine/nested.h"
+#include "query/values/caseless.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -32,6 +33,12 @@ uint64_t sdb_evaluate_count(sdb_exec *exec, const sdb_expr *expr, const char *wh
                   "%s is a whole number from 0 up, not %s", what,
                   integer ? "a negative one" : sdb_kind_phrase(&value));
     return 0;
+}
+
+static scn_value remember(sdb_exec *exec, sdb_constant *constant, scn_value value) {
+    if (!sdb_value_keep(&value, &exec->learned)) return sdb_exec_no_memory(exec);
+    *constant = (sdb_constant){true, value};
+    return value;
 }
 
 /* ---- Conditions ---- */
@@ -103,6 +110,20 @@ static scn_value evaluate_comparison(sdb_exec *exec, const sdb_expr *expr, scn_i
     return sdb_bool(satisfies(right->join, order));
 }
 
+static bool matches_caselessly(sdb_exec *exec, const sdb_expr *expr, scn_value text,
+                               scn_value pattern) {
+    sdb_constant *constant = &exec->constants[expr->slot];
+    if (constant->known) {
+        pattern = constant->value;
+    } else if (!sdb_make_caseless(&pattern, sdb_scratch(exec))) {
+        sdb_exec_no_memory(exec);
+    } else if (!expr->first->next->varies) {
+        remember(exec, constant, pattern);
+    }
+    return sdb_exec_check_memory(exec, !sdb_make_caseless(&text, sdb_scratch(exec))) &&
+           sdb_glob(pattern.data, pattern.size, text.data, text.size);
+}
+
 static scn_value evaluate_like(sdb_exec *exec, const sdb_expr *expr, scn_id id) {
     scn_value text = sdb_evaluate(exec, expr->first, id);
     scn_value pattern = sdb_evaluate(exec, expr->first->next, id);
@@ -110,20 +131,16 @@ static scn_value evaluate_like(sdb_exec *exec, const sdb_expr *expr, scn_id id) 
     if (pattern.kind != SCN_KIND_STRING ||
         (text.kind != SCN_KIND_STRING &&
          (has_declared_type(expr->first) || !sdb_value_is_number(&text))))
-        return sdb_exec_fail(exec, SCN_WRONG_TYPE, expr->at,
-                             "like takes two strings, not %s and %s", sdb_kind_phrase(&text),
+        return sdb_exec_fail(exec, SCN_WRONG_TYPE, expr->at, "%s takes two strings, not %s and %s",
+                             expr->kind == SDB_EXPR_LIKE ? "like" : "ilike", sdb_kind_phrase(&text),
                              sdb_kind_phrase(&pattern));
-    return sdb_bool(text.kind == SCN_KIND_STRING &&
-                    sdb_glob(pattern.data, pattern.size, text.data, text.size));
+    if (text.kind != SCN_KIND_STRING) return sdb_bool(false);
+    if (expr->kind == SDB_EXPR_ILIKE)
+        return sdb_bool(matches_caselessly(exec, expr, text, pattern));
+    return sdb_bool(sdb_glob(pattern.data, pattern.size, text.data, text.size));
 }
 
 /* ---- Lists ---- */
-
-static scn_value remember(sdb_exec *exec, sdb_constant *constant, scn_value value) {
-    if (!sdb_value_keep(&value, &exec->learned)) return sdb_exec_no_memory(exec);
-    *constant = (sdb_constant){true, value};
-    return value;
-}
 
 static scn_value evaluate_list(sdb_exec *exec, const sdb_expr *expr, scn_id id) {
     sdb_constant *constant = &exec->constants[expr->slot];
@@ -358,6 +375,7 @@ scn_value sdb_evaluate(sdb_exec *exec, const sdb_expr *expr, scn_id id) {
                                                       [SDB_EXPR_COMPARE] = evaluate_comparison,
                                                       [SDB_EXPR_IN] = evaluate_in,
                                                       [SDB_EXPR_LIKE] = evaluate_like,
+                                                      [SDB_EXPR_ILIKE] = evaluate_like,
                                                       [SDB_EXPR_IS_NULL] = evaluate_is_null};
     return sdb_exec_work(exec, 1) ? evaluators[expr->kind](exec, expr, id) : sdb_null();
 }

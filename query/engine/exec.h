@@ -29,7 +29,8 @@ typedef struct sdb_memo {
     struct sdb_neighbours *neighbours;
 } sdb_memo;
 
-/* A list that is the same for all entities; for `in`, sorted. */
+/* A value that is the same for all entities: a list, the sorted choices of an `in`, or the caseless
+ * pattern of an `ilike`. */
 typedef struct sdb_constant {
     bool known;
     scn_value value;

@@ -139,6 +139,7 @@ static const sdb_type *needed_component(const sdb_exec *exec, const sdb_expr *ex
     if (expr->kind == SDB_EXPR_FIELD) return sdb_symbol_of(exec, expr->reference)->type;
     bool passes_null_on = expr->kind == SDB_EXPR_CHAIN || expr->kind == SDB_EXPR_NEGATE ||
                           expr->kind == SDB_EXPR_COMPARE || expr->kind == SDB_EXPR_LIKE ||
+                          expr->kind == SDB_EXPR_ILIKE ||
                           (expr->kind == SDB_EXPR_CALL && !expr->function->lazy);
     const sdb_type *type = NULL;
     for (const sdb_expr *operand = expr->first; passes_null_on && operand && !type;

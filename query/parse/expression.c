@@ -1,10 +1,10 @@
 /* Expressions. From the loosest binding to the tightest:
  *
- *     or    and    not    = != < <= > >= in like is    + -    * / %    -x    .x [0] -> */
+ *     or    and    not    = != < <= > >= in like ilike is    + -    * / %    -x    .x [0] -> */
 #include "query/parse/parser.h"
 
 #include "query/engine/functions.h"
-#include "query/values/values.h"
+#include "query/values/caseless.h"
 
 #include <math.h>
 #include <string.h>
@@ -17,7 +17,7 @@ sdb_expr *sdb_new_expr(sdb_parser *parser, sdb_expr_kind kind, uint32_t start) {
     expr->literal = kind == SDB_EXPR_LITERAL || kind == SDB_EXPR_PARAMETER ||
                     kind == SDB_EXPR_LIST || kind == SDB_EXPR_NEGATE;
     expr->varies = kind == SDB_EXPR_TAG || kind == SDB_EXPR_COMPONENT || kind == SDB_EXPR_FIELD;
-    if (kind == SDB_EXPR_LIST || kind == SDB_EXPR_IN)
+    if (kind == SDB_EXPR_LIST || kind == SDB_EXPR_IN || kind == SDB_EXPR_ILIKE)
         expr->slot = parser->program->constant_count++;
     return expr;
 }
@@ -343,7 +343,21 @@ static sdb_expr *binary(sdb_parser *parser, sdb_expr_kind kind, sdb_expr *left, 
     return expr;
 }
 
-/* `is null`, `in` and `like`, each with its `not`. */
+/* The word is not reserved: before a colon it names the next field between braces. */
+static bool accept_ilike(sdb_parser *parser) {
+    sdb_token token = sdb_peek(parser);
+    if (sdb_token_is(parser, token, "ilike") &&
+        sdb_lex_word(parser->program->text, token.at.end).kind == ':')
+        return false;
+    if (!sdb_accept_keyword(parser, "ilike")) return false;
+    if (!sdb_caseless_is_available())
+        sdb_parser_fail(parser, SCN_UNSUPPORTED, token.at,
+                        "this build of scenedb leaves ilike out (SCENEDB_UNICODE is off); for "
+                        "ASCII text, write lower(TEXT) like PATTERN");
+    return true;
+}
+
+/* `is null`, `in`, `like` and `ilike`, each with its `not`. */
 static sdb_expr *parse_worded_test(sdb_parser *parser, sdb_expr *left) {
     bool is = sdb_accept_keyword(parser, "is"), negated = sdb_accept_keyword(parser, "not");
     sdb_expr *test = left;
@@ -356,8 +370,10 @@ static sdb_expr *parse_worded_test(sdb_parser *parser, sdb_expr *left) {
                                                  : parse_sum(parser));
     } else if (sdb_accept_keyword(parser, "like")) {
         test = binary(parser, SDB_EXPR_LIKE, left, parse_sum(parser));
+    } else if (accept_ilike(parser)) {
+        test = binary(parser, SDB_EXPR_ILIKE, left, parse_sum(parser));
     } else if (negated) {
-        sdb_parser_expected(parser, "\"in\" or \"like\"");
+        sdb_parser_expected(parser, "\"in\", \"like\" or \"ilike\"");
     }
     return negated ? wrap(parser, SDB_EXPR_NOT, left->at.start, test) : test;
 }

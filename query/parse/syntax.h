@@ -52,6 +52,7 @@ typedef enum sdb_expr_kind {
     SDB_EXPR_COMPARE, /* by the second operand's `join` */
     SDB_EXPR_IN,
     SDB_EXPR_LIKE,
+    SDB_EXPR_ILIKE,
     SDB_EXPR_IS_NULL
 } sdb_expr_kind;
 
@@ -61,7 +62,7 @@ struct sdb_expr {
     bool varies;  /* from entity to entity */
     bool literal; /* made only of literals and parameters */
     bool aggregates;
-    uint32_t slot; /* of a list or an `in`, among the constants */
+    uint32_t slot; /* of a list, an `in` or an `ilike`, among the constants */
     sdb_extent at;
     sdb_expr *first, *next; /* operands */
     union {

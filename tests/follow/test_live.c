@@ -233,6 +233,8 @@ static void random_changes_agree_with_running_the_selector(void **state) {
                                             "(#x union #z) except /a//*",
                                             "//b//* intersect [Transform]",
                                             "[name() like 'a*' or static()]",
+                                            WITH_UNICODE ? "[name() ilike 'B*']"
+                                                         : "[name() like 'b*']",
                                             "[not enabled()]",
                                             "[depth() = 2]",
                                             "[index() = 1]",

@@ -26,6 +26,8 @@ static void keywords_follow_the_grammar(void **state) {
     assert_completed("find #enemy s", "find #enemy |select");
     assert_completed("destroy #dead ", "destroy #dead |except intersect keep union unlink with");
     assert_completed("component A { a: ve", "component A { a: |vec2 vec3 vec4");
+    assert_completed("find [name() i", "find [name() |ilike in is");
+    assert_completed("find [name() not il", "find [name() not |ilike");
     assert_completed("find [1 +] s", "find [1 +] s|");
     assert_completed("find /a -- s", "find /a -- s|");
     assert_contains(completed(""), "|add alter begin");

@@ -96,7 +96,7 @@ static void operators_and_functions_name_what_they_take(void **state) {
         {"distance('a')", "WRONG_TYPE <'a'> a point is an entity or a vector"},
         {"Health.hp like 'a'", "like takes two strings"},
         {"/Player->Health.hpp", "NOT_FOUND <hpp>"},
-        {"1 not 2", "SYNTAX <2> expected \"in\" or \"like\""},
+        {"1 not 2", "SYNTAX <2> expected \"in\", \"like\" or \"ilike\""},
         {"x\"abc\"", "bytes are written as pairs of hex digits"},
         {"@9007199254740992", "OUT_OF_RANGE <@9007199254740992>"},
     };

@@ -6,8 +6,10 @@ static size_t check_block(char *text) {
     for (scn_statement_span span; scn_statement_split(text, &span); text += span.next) {
         char *end = text + span.start + span.length, *shown = end + strspn(end, " \n"), kept = *end;
         *end = '\0';
-        const char *result = run(text + span.start);
+        bool left_out = !WITH_UNICODE && strstr(text + span.start, " ilike ");
+        const char *result = left_out ? "" : run(text + span.start);
         *end = kept;
+        if (left_out) continue;
         if (strncmp(shown, "--> ", 4) != 0) {
             assert_string_equal(result, "");
             continue;

@@ -76,6 +76,7 @@ static void statements_fail_cleanly(void **state) {
         "component C { a: i8[2] = [1, 2] }; alter C add b: string; meta m = [1]; meta",
     };
     for (size_t at = 0; at < COUNT_OF(scripts); at++) sweep(scripts[at]);
+    if (WITH_UNICODE) sweep("find [name() ilike '\\u0390*' or 'KEY' ilike name()]");
     assert_true(denied_pieces > 0);
 }
 

@@ -218,12 +218,36 @@ static truths simple_test(int row) {
     return result;
 }
 
+/* Each pattern with the same for SQL's GLOB, and a bit for each of NAMES that it matches. */
+static truths name_test(int row) {
+    static const struct {
+        const char *caseless, *exact;
+        unsigned names;
+    } patterns[] = {
+        {"A*", "a*", 5}, {"?A", "?a", 8}, {"E\xCC\x81", "\xC3\xA9", 32}, {"?", "?", 35}};
+    size_t kind = pick(COUNT_OF(patterns));
+    if (pick(3) && WITH_UNICODE) {
+        SAY("name() ilike '%s'", patterns[kind].caseless);
+    } else {
+        SAY("name() like '%s'", patterns[kind].exact);
+    }
+    SQL("e%d.name GLOB '%s'", row, patterns[kind].exact);
+    truths result = {0};
+    for (size_t name = 0; name < COUNT_OF(NAMES); name++) {
+        EACH_NODE(at) {
+            if (patterns[kind].names & bit(name) && !strcmp(nodes[at].name, NAMES[name]))
+                result.of[at] = 1;
+        }
+    }
+    return result;
+}
+
 static truths condition(int depth, int row) {
     size_t kind = pick(depth ? 8 : 3);
     truths result = {0};
     SAY("(");
     SQL("(");
-    if (kind < 2) result = simple_test(row);
+    if (kind < 2) result = pick(5) ? simple_test(row) : name_test(row);
     if (kind == 2 || kind == 3) result = comparison(depth, row);
     if (kind == 4) {
         SAY("not "), SQL("NOT ");
