@@ -1,4 +1,4 @@
-scenedb_add_sources(lmdb platform records structures support)
+scenedb_add_sources(lmdb pages platform records structures support)
 scenedb_use(scenedb_objects liblmdb-dev lmdb.h lmdb)
 scenedb_use(scenedb_objects libxxhash-dev xxhash.h)
 find_package(Threads REQUIRED)

@@ -24,6 +24,7 @@ namespace SceneDb.Native
         public ulong max_file_size;
         public IntPtr warn, warn_context, migrations;
         public UIntPtr migration_count;
+        public byte create_if_missing;
     }
 
     struct scn_write_options

@@ -44,7 +44,7 @@ void sdb_subjects_of(scn_txn *txn, scn_id id, scn_change_kind kind, sdb_ids *out
 
 /* An entity takes its link, and a tag or a type more than a byte. */
 void sdb_counters_check(scn_txn *txn) {
-    uint64_t size = sdb_file_size(txn->db->file);
+    uint64_t size = sdb_backend_size(txn->db->backend);
     if (sdb_counter_get(txn, SDB_COUNTER_ENTITIES) > size / sizeof(sdb_link) ||
         sdb_counter_get(txn, SDB_COUNTER_TAGS) > size ||
         sdb_counter_get(txn, SDB_COUNTER_DEFINED_TYPES) > size ||
@@ -61,11 +61,23 @@ static scn_status refuse_past_limit(scn_txn *txn, sdb_counter counter) {
 
 scn_status sdb_counter_take(scn_txn *txn, sdb_counter counter, uint64_t count,
                             uint64_t *out_first) {
-    uint64_t *mark = &sdb_file_high_water_marks(txn->db->file)[counter];
+    uint64_t *mark = &sdb_backend_high_water_marks(txn->db->backend)[counter];
     uint64_t last = sdb_counter_get(txn, counter) > *mark ? sdb_counter_get(txn, counter) : *mark;
     if (last >= SCN_SCENE || count >= SCN_SCENE - last) return refuse_past_limit(txn, counter);
     *out_first = last + 1;
     if (count) *mark = txn->store.head.counters[counter] = last + count;
+    return SCN_OK;
+}
+
+scn_status sdb_counters_check_borrowed(scn_txn *txn, const sdb_head *other) {
+    for (sdb_counter counter = 0; counter <= SDB_COUNTER_LAST_TAG_KEY; counter++) {
+        uint64_t last = other->counters[counter];
+        if (last > SDB_MOST_BORROWED && last > sdb_counter_get(txn, counter))
+            return sdb_txn_fail(txn, SCN_LIMIT,
+                                "the file claims to have used more than 2^52 %s, which would leave "
+                                "this database too few",
+                                counter == SDB_COUNTER_LAST_ID ? "ids" : "tag keys");
+    }
     return SCN_OK;
 }
 

@@ -116,6 +116,13 @@ void sdb_counters_check(scn_txn *txn);
  * first. SCN_LIMIT at 2^53. */
 scn_status sdb_counter_take(scn_txn *txn, sdb_counter counter, uint64_t count, uint64_t *out_first);
 
+/* The last id and tag key never go back, so a crafted file could use them up for good. Another file
+ * may raise them only this far, which no real scene comes near and which leaves as many again. */
+#define SDB_MOST_BORROWED (SCN_SCENE / 2)
+
+/* SCN_LIMIT if taking over another file's head would raise either one further. */
+scn_status sdb_counters_check_borrowed(scn_txn *txn, const sdb_head *other);
+
 /* Raises the last id or tag key to at least `last`, as a dump asks. SCN_LIMIT at 2^53. */
 scn_status sdb_counter_raise(scn_txn *txn, sdb_counter counter, uint64_t last);
 

@@ -1,5 +1,7 @@
 /* Opening and closing, and the user version with its migrations. */
 #include "db/core/catalog.h"
+#include "storage/lmdb/file.h"
+#include "storage/pages/peek.h"
 #include "storage/platform/platform.h"
 
 #include <inttypes.h>
@@ -21,7 +23,7 @@ void sdb_db_release(scn_db *db) {
         if (db->warned_lock) sdb_monitor_destroy(db->warned_lock);
         sdb_map_free(&db->warned_roots);
     }
-    if (db->file) sdb_file_close(db->file);
+    sdb_backend_close(db->backend);
     sdb_cache_free(db->idle_cache);
     sdb_free(db->migrations);
     sdb_free(db);
@@ -88,7 +90,7 @@ scn_status sdb_txn_migrate_and_commit(scn_txn *txn, uint64_t *out_revision, scn_
 }
 
 static scn_status migrate(scn_db *db, scn_error *error) {
-    if (!db->migration_count || sdb_file_is_read_only(db->file)) return SCN_OK;
+    if (!db->migration_count || sdb_backend_is_read_only(db->backend)) return SCN_OK;
     /* A file that is up to date opens without waiting for a writer. */
     scn_txn *txn;
     SDB_TRY(scn_txn_begin_read(db, &txn, error));
@@ -130,18 +132,45 @@ static scn_db *new_handle(const scn_db_options *options) {
     return NULL;
 }
 
+static scn_status create_file(const char *path, const scn_db_options *options, scn_error *error) {
+    if (options->read_only)
+        return sdb_fail(error, SCN_MISUSE, "a new database cannot be read-only");
+    sdb_head head = {.counters[SDB_COUNTER_USER_VERSION] = options->migration_count};
+    sdb_record record = {sdb_head_key(), {&head, sizeof head}};
+    return sdb_file_create(path, &record, 1, error);
+}
+
+static scn_status open_file(const char *path, const scn_db_options *options,
+                            sdb_backend **out_backend, scn_error *error) {
+    sdb_file_options file = {.read_only = options->read_only,
+                             .trusted = options->trusted,
+                             .relaxed = options->relaxed,
+                             .max_size = options->max_file_size};
+    scn_status status = sdb_file_open(path, &file, out_backend, error);
+    if (status != SCN_NO_FILE || !options->create_if_missing || options->read_only) return status;
+    /* Another process may be quicker. */
+    status = create_file(path, options, error);
+    if (status != SCN_OK && status != SCN_EXISTS) return status;
+    return sdb_file_open(path, &file, out_backend, error);
+}
+
+static scn_status open_peek(const char *path, sdb_backend **out_backend, scn_error *error) {
+    char *resolved;
+    sdb_reader *reader;
+    SDB_TRY(sdb_path_resolve(path, &resolved, error));
+    scn_status status = sdb_reader_open(resolved, &reader, error);
+    sdb_free(resolved);
+    return status == SCN_OK ? sdb_peek_open(reader, out_backend, error) : status;
+}
+
 scn_status sdb_db_open(const char *path, const scn_db_options *options, bool peek, scn_db **out_db,
                        scn_error *error) {
     scn_db_options known;
     SDB_TRY(read_arguments(path, options, out_db, &known, error));
     scn_db *db = new_handle(&known);
     if (!db) return sdb_no_memory(error);
-    sdb_file_options file = {.read_only = known.read_only,
-                             .trusted = known.trusted,
-                             .relaxed = known.relaxed,
-                             .peek = peek,
-                             .max_size = known.max_file_size};
-    scn_status status = sdb_file_open(path, &file, &db->file, error);
+    scn_status status =
+        peek ? open_peek(path, &db->backend, error) : open_file(path, &known, &db->backend, error);
     if (status == SCN_OK && !known.trusted && !peek) status = sdb_db_check_counters(db, error);
     if (status == SCN_OK) status = migrate(db, error);
     if (status == SCN_OK) {
@@ -161,15 +190,12 @@ scn_status scn_db_create(const char *path, const scn_db_options *options, scn_db
                          scn_error *error) {
     scn_db_options known;
     SDB_TRY(read_arguments(path, options, out_db, &known, error));
-    if (known.read_only) return sdb_fail(error, SCN_MISUSE, "a new database cannot be read-only");
-    sdb_head head = {.counters[SDB_COUNTER_USER_VERSION] = known.migration_count};
-    sdb_record record = {sdb_head_key(), {&head, sizeof head}};
-    SDB_TRY(sdb_file_create(path, &record, 1, error));
+    SDB_TRY(create_file(path, &known, error));
     return scn_db_open(path, options, out_db, error);
 }
 
 void scn_db_close(scn_db *db) { sdb_db_release(db); }
 
-const char *scn_db_path(const scn_db *db) { return db ? sdb_file_path(db->file) : ""; }
+const char *scn_db_path(const scn_db *db) { return db ? db->backend->name : ""; }
 
-bool scn_db_is_read_only(const scn_db *db) { return !db || sdb_file_is_read_only(db->file); }
+bool scn_db_is_read_only(const scn_db *db) { return !db || sdb_backend_is_read_only(db->backend); }

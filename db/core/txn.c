@@ -149,7 +149,7 @@ static scn_status enter_to_begin(const scn_db *db, scn_txn **out_txn, scn_error 
 scn_status scn_txn_begin_read(scn_db *db, scn_txn **out_txn, scn_error *error) {
     sdb_view *view;
     SDB_TRY(enter_to_begin(db, out_txn, error));
-    SDB_TRY(sdb_view_begin_read(db->file, &view, error));
+    SDB_TRY(sdb_view_begin_read(db->backend, &view, error));
     return begin_on(db, view, false, out_txn, error);
 }
 
@@ -174,7 +174,7 @@ scn_status sdb_db_check_counters(scn_db *db, scn_error *error) {
 scn_status sdb_txn_begin_checked(scn_db *db, const scn_progress *progress, scn_txn **out_txn,
                                  scn_error *error) {
     sdb_view *view;
-    SDB_TRY(sdb_view_begin_read(db->file, &view, error));
+    SDB_TRY(sdb_view_begin_read(db->backend, &view, error));
     scn_status status = sdb_view_check(view, progress, error);
     if (status != SCN_OK) {
         sdb_view_end(view);
@@ -196,7 +196,7 @@ scn_status scn_txn_begin_write(scn_db *db, const scn_write_options *options, scn
     sdb_view *view;
     scn_txn *txn = NULL;
     int32_t timeout_ms = known.timeout_ms ? known.timeout_ms : db->timeout_ms;
-    SDB_TRY(sdb_view_begin_write(db->file, timeout_ms, known.waiting, &view, error));
+    SDB_TRY(sdb_view_begin_write(db->backend, timeout_ms, known.waiting, &view, error));
     SDB_TRY(begin_on(db, view, true, &txn, error));
     uint64_t revision = txn->store.head.revision;
     if (known.expect_revision && known.expected_revision != revision) {

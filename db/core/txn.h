@@ -23,7 +23,7 @@ typedef struct sdb_extension {
 struct scn_db {
     atomic_uint references;
     uint64_t process;
-    sdb_file *file;
+    sdb_backend *backend;
     int32_t timeout_ms;
     void (*warn)(void *context, const char *message);
     void *warn_context;
@@ -62,7 +62,7 @@ void sdb_db_release(scn_db *db);
 scn_txn *sdb_txn_retain(scn_txn *txn);
 void sdb_txn_release(scn_txn *txn);
 
-/* scn_db_open, or with `peek` the opening of sdb_file_options. */
+/* scn_db_open, or with `peek` an opening that takes no lock and leaves no trace. */
 scn_status sdb_db_open(const char *path, const scn_db_options *options, bool peek, scn_db **out_db,
                        scn_error *error);
 

@@ -39,7 +39,7 @@ scn_status sdb_follower_start(sdb_follower *follower, scn_db *db, const char *sk
         if (!follower->skip_origin) return sdb_no_memory(error);
         memcpy(follower->skip_origin, skip_origin, size);
     }
-    SDB_TRY(sdb_watch_open(db->file, &follower->watch, error));
+    SDB_TRY(sdb_watch_open(db->backend, &follower->watch, error));
     SDB_TRY(scn_txn_begin_read(db, out_txn, error));
     follower->place = sdb_place_of(*out_txn);
     return SCN_OK;

@@ -3,7 +3,7 @@
 #define SDB_HISTORY_H
 
 #include "db/core/catalog.h"
-#include "storage/lmdb/watch.h"
+#include "storage/records/watch.h"
 
 typedef struct sdb_place {
     uint64_t revision;

@@ -20,7 +20,7 @@ static void describe(const scn_txn *txn, scn_peek_info *info) {
         .time_ms = txn->store.head.time_ms,
         .user_version = sdb_counter_get(txn, SDB_COUNTER_USER_VERSION),
         .entities = sdb_counter_get(txn, SDB_COUNTER_ENTITIES),
-        .file_size = sdb_file_size(txn->db->file),
+        .file_size = sdb_backend_size(txn->db->backend),
     };
     sdb_result_write(info, &known, sizeof known);
 }

@@ -38,13 +38,12 @@ static scn_status delete_if_not_in_copy(scn_txn *txn, sdb_view *copy, sdb_key ke
 }
 
 static scn_status delete_extra_records(scn_txn *txn, sdb_view *copy) {
-    sdb_buffer buffered = {0};
+    sdb_keys buffered = {0};
     sdb_store_buffered_keys(&txn->store, &buffered);
-    const sdb_key *keys = buffered.data;
     scn_status status = sdb_txn_leave(txn, SCN_OK);
-    for (size_t i = 0; i < buffered.size / sizeof *keys && status == SCN_OK; i++)
-        status = delete_if_not_in_copy(txn, copy, keys[i]);
-    sdb_buffer_free(&buffered);
+    for (size_t i = 0; i < buffered.count && status == SCN_OK; i++)
+        status = delete_if_not_in_copy(txn, copy, buffered.items[i]);
+    sdb_array_free(&buffered);
     SDB_TRY(status);
 
     for (sdb_key from = sdb_key_make(SDB_TABLE_FORMAT + 1, 0, 0);;) {
@@ -76,6 +75,7 @@ static void take_head(sdb_head *head, const sdb_head *copy) {
 }
 
 static scn_status take_scene(scn_txn *txn, const restoring *r) {
+    SDB_TRY(sdb_counters_check_borrowed(txn, &r->copy->store.head));
     SDB_TRY(delete_extra_records(txn, r->copy->store.view));
     sdb_scan scan = sdb_scan_start(r->copy->store.view, &r->stage);
     scn_status status;
@@ -85,6 +85,7 @@ static scn_status take_scene(scn_txn *txn, const restoring *r) {
     }
     if (status != SCN_DONE) return status;
     take_head(&txn->store.head, &r->copy->store.head);
+    txn->store.new_format = sdb_store_format(&r->copy->store);
     txn->store.edits++;
     sdb_txn_forget_schema(txn);
     txn->reset = true;

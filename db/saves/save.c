@@ -1,12 +1,13 @@
 #include "scenedb/save.h"
 
 #include "db/core/txn.h"
+#include "storage/lmdb/file.h"
 
 static scn_status save(scn_txn *txn, const char *path) {
     SDB_REQUIRE(txn, path);
     if (txn->store.writable)
         return sdb_txn_fail(txn, SCN_MISUSE, "only what is committed can be saved; commit first");
-    return sdb_view_save(txn->store.view, path, &txn->progress, &txn->error);
+    return sdb_file_save(txn->store.view, path, &txn->progress, &txn->error);
 }
 
 scn_status scn_txn_save(scn_txn *txn, const char *path) {

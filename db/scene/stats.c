@@ -11,8 +11,8 @@ scn_status scn_txn_stats(scn_txn *txn, scn_stats *stats) {
         .component_types = sdb_type_count(txn),
         .revision = txn->store.head.revision,
         .oldest_logged_revision = txn->store.head.log_oldest,
-        .file_size = sdb_file_size(txn->db->file),
-        .format_version = SDB_FORMAT_VERSION,
+        .file_size = sdb_backend_size(txn->db->backend),
+        .format_version = sdb_store_format(&txn->store),
     };
     sdb_result_write(stats, &known, sizeof known);
     return sdb_txn_leave(txn, SCN_OK);

@@ -8,6 +8,7 @@
 #include "query/sql/guard.h"
 #include "query/sql/reading.h"
 #include "query/sql/tables.h"
+#include "scenedb/save.h"
 #include "storage/support/progress.h"
 #include "storage/support/text.h"
 
@@ -257,12 +258,7 @@ scn_status scn_mirror_query(scn_mirror *mirror, const char *sql, const scn_named
 
 /* A slip of the name must not turn a save into its mirror. */
 static scn_status spare_scene_database(const char *path, scn_error *error) {
-    sdb_file *file;
-    sdb_view *view = NULL;
-    scn_status status = sdb_file_open(path, &(sdb_file_options){.peek = true}, &file, NULL);
-    if (status == SCN_OK) status = sdb_view_begin_read(file, &view, NULL);
-    sdb_view_end(view);
-    sdb_file_close(file);
+    scn_status status = scn_peek(path, NULL, NULL, NULL);
     if (status == SCN_NO_MEMORY) return sdb_no_memory(error);
     if (status != SCN_OK && status != SCN_DAMAGED && status != SCN_NEWER_FORMAT) return SCN_OK;
     return sdb_fail(error, SCN_EXISTS, "%s is a scene database, so a mirror does not replace it",

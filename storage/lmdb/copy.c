@@ -1,7 +1,5 @@
 /* Writing a new file, from records in key order: to create a database or to save a copy. */
-#include "storage/lmdb/view.h"
-
-#include "storage/support/progress.h"
+#include "storage/lmdb/environment.h"
 
 /* Nobody else can see a draft, so it needs no lock file, and one sync at the end is enough. */
 typedef struct builder {
@@ -66,7 +64,9 @@ scn_status sdb_file_create(const char *path, const sdb_record *records, size_t c
     for (size_t i = 0; i < count; i++) size += records[i].payload.size + SDB_MAX_PAGE_SIZE;
     builder b = {.target = path};
     scn_status status = start(&b, false, size, error);
-    if (status == SCN_OK) status = add(&b, sdb_format_record(), error);
+    sdb_format format = sdb_format_make(SDB_FIRST_FORMAT);
+    sdb_record first = {sdb_format_key(), {&format, sizeof format}};
+    if (status == SCN_OK) status = add(&b, first, error);
     for (size_t i = 0; i < count && status == SCN_OK; i++) status = add(&b, records[i], error);
     return finish(&b, status, error);
 }
@@ -79,27 +79,10 @@ static scn_status copy_records(builder *b, sdb_view *view, const scn_progress *p
     return status == SCN_DONE ? SCN_OK : status;
 }
 
-scn_status sdb_view_save(sdb_view *view, const char *path, const scn_progress *progress,
+scn_status sdb_file_save(sdb_view *view, const char *path, const scn_progress *progress,
                          scn_error *error) {
     builder b = {.target = path};
-    scn_status status = start(&b, true, sdb_file_size(view->file), error);
+    scn_status status = start(&b, true, sdb_backend_size(view->backend), error);
     if (status == SCN_OK) status = copy_records(&b, view, progress, error);
     return finish(&b, status, error);
-}
-
-sdb_scan sdb_scan_start(sdb_view *view, const scn_progress *progress) {
-    MDB_stat stat = {0};
-    if (view->snapshot) mdb_stat(view->snapshot, view->environment->records, &stat);
-    return (sdb_scan){.view = view, .progress = progress, .total = stat.ms_entries};
-}
-
-scn_status sdb_scan_next(sdb_scan *scan, scn_error *error) {
-    enum { RECORDS_PER_REPORT = 256 };
-    if (scan->done % RECORDS_PER_REPORT == 0 &&
-        !sdb_progress_report(scan->progress, scan->done, scan->total))
-        return sdb_fail(error, SCN_CANCELLED, "cancelled");
-    sdb_key from = scan->done++ ? sdb_key_after(scan->record.key) : (sdb_key){0, 0};
-    SDB_TRY(sdb_view_seek(scan->view, from, &scan->record, error));
-    if (!scan->record.payload.data) return SCN_DONE;
-    return sdb_record_verify(scan->record.key, scan->record.payload, error);
 }

@@ -162,17 +162,29 @@ static sdb_environment *find(sdb_identity identity) {
 
 static void destroy(sdb_environment *environment) {
     if (!environment) return;
-    sdb_environment_stop_relay(environment);
+    sdb_notifier_stop(&environment->notifier);
     if (environment->lmdb) mdb_env_close(environment->lmdb);
     sdb_sharing_leave(&environment->sharing);
     sdb_free(environment);
 }
 
+/* A guest shares no memory with writers. */
+static uint64_t poll_commits(void *environment) {
+    MDB_envinfo info = {0};
+    mdb_env_info(((sdb_environment *)environment)->lmdb, &info);
+    return info.me_last_txnid;
+}
+
 /* Our own code reads the header first: LMDB would make a database of an empty file. */
 static scn_status start_in_gate(sdb_environment *environment, uint64_t max_size, scn_error *error) {
     sdb_pages pages;
-    SDB_TRY(sdb_pages_open(environment->sharing.database, &pages, error));
-    SDB_TRY(sdb_sharing_join(&environment->sharing, error));
+    sdb_sharing *sharing = &environment->sharing;
+    sdb_reader reader = sdb_reader_of(sharing->database);
+    SDB_TRY(sdb_pages_open(&reader, &pages, error));
+    SDB_TRY(sdb_sharing_join(sharing, error));
+    environment->notifier =
+        (sdb_notifier){&sharing->signals->commits, sharing->monitor,
+                       sdb_sharing_is_guest(sharing) ? poll_commits : NULL, environment};
     SDB_TRY(map_file(environment, (pages.meta.last_page + 1) * pages.page_size, max_size, error));
     return sdb_sharing_secure_lmdb_locks(&environment->sharing, error);
 }

@@ -2,8 +2,9 @@
 #ifndef SDB_ENVIRONMENT_H
 #define SDB_ENVIRONMENT_H
 
-#include "storage/lmdb/pages.h"
+#include "storage/lmdb/file.h"
 #include "storage/lmdb/sharing.h"
+#include "storage/pages/pages.h"
 
 #include <lmdb.h>
 
@@ -18,21 +19,18 @@ typedef struct sdb_environment {
     /* Under the writer lock. */
     uint64_t high_water_marks[SDB_HIGH_WATER_MARKS];
     uint64_t next_reader_check_ns;
-    /* Under the sharing's monitor. */
-    struct sdb_watch *flagged_watches;
-    sdb_thread *relay;
-    atomic_bool relay_stopping;
+    sdb_notifier notifier;
 } sdb_environment;
 
-struct sdb_file {
-    _Atomic(sdb_environment *) environment; /* NULL if it was opened to peek */
-    sdb_environment *former;                /* where it was a guest while the disk was full */
-    MDB_env *limited_map;                   /* NULL unless its limit is below the environment's */
-    sdb_handle *peeked;
+/* One opening of a file. */
+typedef struct sdb_file {
+    sdb_backend backend;
+    _Atomic(sdb_environment *) environment;
+    sdb_environment *former; /* where it was a guest while the disk was full */
+    MDB_env *limited_map;    /* NULL unless its limit is below the environment's */
     sdb_file_options options;
-    uint64_t process;
     char *path;
-};
+} sdb_file;
 
 /* The environment of the file at a resolved path, which is opened unless the process has it.
  * A guest's is never shared: it has no lock file to harm, and a later opening may fare better. */
@@ -60,15 +58,14 @@ int sdb_lmdb_open(const char *path, unsigned flags, uint64_t map_size, MDB_env *
 int sdb_lmdb_open_records(MDB_txn *txn, MDB_dbi *out_records);
 int sdb_lmdb_put(MDB_cursor *cursor, sdb_record record, unsigned flags);
 
-/* Refuses a file that was inherited through a fork. */
-scn_status sdb_file_enter(const sdb_file *file, scn_error *error);
-
 /* Refuses a file that is read-only. One that was opened on a full disk gets its lock file now. */
 scn_status sdb_file_prepare_to_write(sdb_file *file, scn_error *error);
 scn_status sdb_file_require_in_place(const sdb_file *file, scn_error *error);
 
-/* Tells the watchers in every process of a commit (watch.c). */
-void sdb_environment_announce(sdb_environment *environment);
-void sdb_environment_stop_relay(sdb_environment *environment);
+/* view.c. A writing view holds the writer lock, but starts LMDB's own write transaction only at its
+ * first put or delete: until then, any thread can end it. */
+scn_status sdb_file_begin_read(sdb_backend *backend, sdb_view **out_view, scn_error *error);
+scn_status sdb_file_begin_write(sdb_backend *backend, int32_t timeout_ms,
+                                const scn_progress *waiting, sdb_view **out_view, scn_error *error);
 
 #endif

@@ -3,7 +3,7 @@
 
 static scn_status check(sdb_file *file, scn_error *error) {
     sdb_view *view;
-    SDB_TRY(sdb_view_begin_read(file, &view, error));
+    SDB_TRY(sdb_view_begin_read(&file->backend, &view, error));
     scn_status status = sdb_view_check(view, NULL, error);
     sdb_view_end(view);
     return status;
@@ -21,46 +21,13 @@ static scn_status apply_limit(sdb_file *file, const sdb_environment *environment
 static scn_status start(sdb_file *file, const char *path, scn_error *error) {
     const uint64_t largest_map = UINT64_C(1) << 42;
     SDB_TRY(sdb_path_resolve(path, &file->path, error));
-    if (file->options.peek)
-        return sdb_handle_open(file->path, SDB_ACCESS_READ, &file->peeked, error);
+    file->backend.name = file->path;
     if (file->options.max_size > largest_map) file->options.max_size = largest_map;
     sdb_environment *environment;
     SDB_TRY(sdb_environment_acquire(file->path, file->options.max_size, &environment, error));
     file->environment = environment;
     if (!file->options.trusted) SDB_TRY(check(file, error));
     return apply_limit(file, environment, error);
-}
-
-scn_status sdb_file_open(const char *path, const sdb_file_options *options, sdb_file **out_file,
-                         scn_error *error) {
-    *out_file = NULL;
-    sdb_file *file = sdb_calloc(1, sizeof *file);
-    if (!file) return sdb_no_memory(error);
-    if (options) file->options = *options;
-    file->process = sdb_process_generation();
-    scn_status status = start(file, path, error);
-    if (status == SCN_OK)
-        *out_file = file;
-    else
-        sdb_file_close(file);
-    return status;
-}
-
-void sdb_file_close(sdb_file *file) {
-    if (!file) return;
-    if (sdb_file_enter(file, NULL) == SCN_OK) {
-        if (file->limited_map) mdb_env_close(file->limited_map);
-        if (file->environment) sdb_environment_release(file->environment);
-        if (file->former) sdb_environment_release(file->former);
-    }
-    sdb_handle_close(file->peeked);
-    sdb_free(file->path);
-    sdb_free(file);
-}
-
-scn_status sdb_file_enter(const sdb_file *file, scn_error *error) {
-    if (file->process == sdb_process_generation()) return SCN_OK;
-    return sdb_fail(error, SCN_MISUSE, "%s was opened before a fork; open it again", file->path);
 }
 
 scn_status sdb_file_require_in_place(const sdb_file *file, scn_error *error) {
@@ -86,11 +53,11 @@ static scn_status stop_being_a_guest(sdb_file *file, scn_error *error) {
 }
 
 scn_status sdb_file_prepare_to_write(sdb_file *file, scn_error *error) {
-    if (file->options.read_only || file->peeked)
+    if (file->options.read_only)
         return sdb_fail(error, SCN_READ_ONLY, "%s is open read-only", file->path);
     sdb_environment *environment = file->environment;
     if (!sdb_sharing_is_guest(&environment->sharing)) return SCN_OK;
-    if (sdb_file_is_read_only(file))
+    if (environment->sharing.why_guest.status != SCN_DISK_FULL)
         return sdb_fail(error, SCN_READ_ONLY, "%s is open read-only: %s", file->path,
                         environment->sharing.why_guest.message);
     sdb_monitor_enter(environment->sharing.monitor);
@@ -99,18 +66,55 @@ scn_status sdb_file_prepare_to_write(sdb_file *file, scn_error *error) {
     return status;
 }
 
-const char *sdb_file_path(const sdb_file *file) { return file->path; }
+static void close_file(sdb_backend *backend) {
+    sdb_file *file = (sdb_file *)backend;
+    if (backend->process == sdb_process_generation()) {
+        if (file->limited_map) mdb_env_close(file->limited_map);
+        if (file->environment) sdb_environment_release(file->environment);
+        if (file->former) sdb_environment_release(file->former);
+    }
+    sdb_free(file->path);
+    sdb_free(file);
+}
 
-bool sdb_file_is_read_only(const sdb_file *file) {
-    if (file->options.read_only || file->peeked) return true;
-    const sdb_sharing *sharing = &file->environment->sharing;
+static sdb_environment *environment_of(const sdb_backend *backend) {
+    return ((const sdb_file *)backend)->environment;
+}
+
+static bool is_read_only(const sdb_backend *backend) {
+    if (((const sdb_file *)backend)->options.read_only) return true;
+    const sdb_sharing *sharing = &environment_of(backend)->sharing;
     return sdb_sharing_is_guest(sharing) && sharing->why_guest.status != SCN_DISK_FULL;
 }
 
-uint64_t sdb_file_size(const sdb_file *file) {
-    return sdb_handle_size(file->peeked ? file->peeked : file->environment->sharing.database);
+static uint64_t file_size(const sdb_backend *backend) {
+    return sdb_handle_size(environment_of(backend)->sharing.database);
 }
 
-uint64_t *sdb_file_high_water_marks(sdb_file *file) {
-    return file->environment ? file->environment->high_water_marks : NULL;
+static uint64_t *high_water_marks(sdb_backend *backend) {
+    return environment_of(backend)->high_water_marks;
+}
+
+static sdb_notifier *notifier(sdb_backend *backend) { return &environment_of(backend)->notifier; }
+
+scn_status sdb_file_open(const char *path, const sdb_file_options *options,
+                         sdb_backend **out_backend, scn_error *error) {
+    static const sdb_backend_ops ops = {.close = close_file,
+                                        .size = file_size,
+                                        .begin_read = sdb_file_begin_read,
+                                        .is_read_only = is_read_only,
+                                        .begin_write = sdb_file_begin_write,
+                                        .high_water_marks = high_water_marks,
+                                        .notifier = notifier};
+    *out_backend = NULL;
+    sdb_file *file = sdb_calloc(1, sizeof *file);
+    if (!file) return sdb_no_memory(error);
+    file->backend = (sdb_backend){.ops = &ops, .process = sdb_process_generation()};
+    if (options) file->options = *options;
+    scn_status status = start(file, path, error);
+    if (status == SCN_OK)
+        *out_backend = &file->backend;
+    else
+        close_file(&file->backend);
+    return status;
 }

@@ -1,7 +1,5 @@
 #include "storage/lmdb/sharing.h"
 
-#include "storage/support/progress.h"
-
 /* LMDB's table is a header of two cache lines and one for each reader. It takes as many slots as
  * fit in the lock file, and leaves alone a remainder that is too small for another. */
 enum { CACHE_LINE = 64, LMDB_TABLE_SIZE = (2 + SDB_READER_SLOTS) * CACHE_LINE };
@@ -18,6 +16,7 @@ static const char *path_of(const sdb_sharing *sharing) {
 scn_status sdb_sharing_open(sdb_sharing *sharing, const char *path, scn_error *error) {
     *sharing = (sdb_sharing){.signals = &sharing->guest_signals, .monitor = sdb_monitor_create()};
     if (!sharing->monitor) return sdb_no_memory(error);
+    sharing->threads.monitor = sharing->monitor;
     scn_status status =
         sdb_handle_open(path, SDB_ACCESS_WRITE, &sharing->database, &sharing->why_guest);
     if (status == SCN_NO_MEMORY) return sdb_no_memory(error);
@@ -129,51 +128,9 @@ void sdb_sharing_leave(sdb_sharing *sharing) {
 
 /* ---- The writer lock: a queue of this process's threads, then a queue of processes ---- */
 
-typedef struct patience {
-    uint64_t deadline;
-    const scn_progress *progress;
-    bool cancelled;
-} patience;
-
-/* When the next sleep ends, or 0 to give up. Sleeps are short, so that cancelling is quick, and
- * because the system takes a dead process out of the queue but wakes nobody. */
-static uint64_t next_waking(patience *wait) {
-    const uint64_t longest_sleep = 10 * SDB_MILLISECOND;
-    uint64_t now = sdb_monotonic_ns();
-    if (now >= wait->deadline) return 0;
-    wait->cancelled = !sdb_progress_report(wait->progress, 0, 0);
-    if (wait->cancelled) return 0;
-    return wait->deadline - now > longest_sleep ? now + longest_sleep : wait->deadline;
-}
-
-static bool is_turn_of(const sdb_sharing *sharing, const sdb_waiter *waiter) {
-    return !sharing->writer && sharing->waiters == waiter;
-}
-
-static bool wait_behind_threads(sdb_sharing *sharing, patience *wait) {
-    sdb_waiter self = {NULL}, **link = &sharing->waiters;
-    while (*link) link = &(*link)->next;
-    *link = &self;
-    while (!is_turn_of(sharing, &self)) {
-        sdb_monitor_leave(sharing->monitor); /* the caller's function may take any time */
-        uint64_t waking = next_waking(wait);
-        sdb_monitor_enter(sharing->monitor);
-        if (!waking) break;
-        if (!is_turn_of(sharing, &self)) sdb_monitor_wait(sharing->monitor, waking);
-    }
-    bool first = !wait->cancelled && is_turn_of(sharing, &self);
-    for (link = &sharing->waiters; *link != &self;) link = &(*link)->next;
-    *link = self.next;
-    if (first)
-        sharing->writer = sdb_thread_id();
-    else
-        sdb_monitor_wake_all(sharing->monitor);
-    return first;
-}
-
 /* A process's ticket is the time at which it came. A waiter locks the byte at its ticket, and the
  * writer all bytes up to its own, which it can do only once everyone earlier has gone. */
-static bool wait_behind_processes(sdb_sharing *sharing, patience *wait) {
+static bool wait_behind_processes(sdb_sharing *sharing, sdb_writer_wait *wait) {
     sdb_pulse *writer_left = &sharing->signals->writer_left;
     uint64_t ticket = 0;
     for (bool queued = false;;) {
@@ -182,7 +139,7 @@ static bool wait_behind_processes(sdb_sharing *sharing, patience *wait) {
         if (sdb_handle_lock(sharing->database, (sdb_byte_range){SDB_WRITER_QUEUE.start, ticket + 1},
                             SDB_EXCLUSIVE))
             return true;
-        uint64_t waking = next_waking(wait);
+        uint64_t waking = sdb_writer_wait_next_waking(wait);
         if (!waking) return false;
         queued = queued || sdb_handle_lock(sharing->database,
                                            (sdb_byte_range){SDB_WRITER_QUEUE.start + ticket, 1},
@@ -193,29 +150,17 @@ static bool wait_behind_processes(sdb_sharing *sharing, patience *wait) {
 
 scn_status sdb_sharing_lock_writer(sdb_sharing *sharing, int32_t timeout_ms,
                                    const scn_progress *waiting, scn_error *error) {
-    patience wait = {sdb_deadline_after(timeout_ms), waiting};
-    sdb_monitor_enter(sharing->monitor);
-    bool is_writing = sharing->writer == sdb_thread_id();
-    bool first = !is_writing && wait_behind_threads(sharing, &wait);
-    sdb_monitor_leave(sharing->monitor);
-    if (is_writing)
-        return sdb_fail(error, SCN_MISUSE, "this thread already has a write transaction on %s",
-                        path_of(sharing));
-    if (first && wait_behind_processes(sharing, &wait)) return SCN_OK;
-    if (first) sdb_sharing_unlock_writer(sharing);
-    if (wait.cancelled) return sdb_fail(error, SCN_CANCELLED, "cancelled");
-    return sdb_fail(error, SCN_BUSY, "%s is busy: another %s is writing it (waited %d ms)",
-                    path_of(sharing), first ? "process" : "thread",
-                    timeout_ms > 0 ? (int)timeout_ms : 0);
+    sdb_writer_wait wait = sdb_writer_wait_start(path_of(sharing), timeout_ms, waiting);
+    SDB_TRY(sdb_thread_queue_enter(&sharing->threads, &wait, error));
+    if (wait_behind_processes(sharing, &wait)) return SCN_OK;
+    sdb_sharing_unlock_writer(sharing);
+    return sdb_writer_wait_fail(&wait, "process", error);
 }
 
 void sdb_sharing_unlock_writer(sdb_sharing *sharing) {
     sdb_handle_lock(sharing->database, SDB_WRITER_QUEUE, SDB_UNLOCKED);
     sdb_pulse_send(&sharing->signals->writer_left);
-    sdb_monitor_enter(sharing->monitor);
-    sharing->writer = 0;
-    sdb_monitor_wake_all(sharing->monitor);
-    sdb_monitor_leave(sharing->monitor);
+    sdb_thread_queue_leave(&sharing->threads);
 }
 
 /* ---- Guests ---- */

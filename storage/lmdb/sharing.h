@@ -10,7 +10,8 @@
 #ifndef SDB_SHARING_H
 #define SDB_SHARING_H
 
-#include "storage/platform/handle.h"
+#include "storage/records/thread_queue.h"
+#include "storage/records/watch.h"
 
 enum { SDB_READER_SLOTS = 2045 };
 
@@ -20,15 +21,10 @@ enum { SDB_READER_SLOTS = 2045 };
 #define SDB_QUEUE_FRONT ((sdb_byte_range){SDB_WRITER_QUEUE.start, 1})
 #define SDB_MEMBERS ((sdb_byte_range){SDB_USE_LOCKS_END / 2, SDB_USE_LOCKS_END / 2})
 
-typedef struct sdb_waiter {
-    struct sdb_waiter *next;
-} sdb_waiter;
-
 /* In the lock file, after LMDB's last reader slot. */
 typedef struct sdb_signals {
     sdb_pulse writer_left;
-    sdb_pulse look_again; /* what watchers sleep on */
-    _Atomic uint64_t commits;
+    sdb_commit_signal commits;
 } sdb_signals;
 
 typedef struct sdb_sharing {
@@ -38,8 +34,7 @@ typedef struct sdb_sharing {
     sdb_signals *signals;
     sdb_signals guest_signals;
     sdb_monitor *monitor; /* guards the rest */
-    sdb_waiter *waiters;  /* this process's threads, in the order they came */
-    uint64_t writer;      /* the thread that holds the writer lock or is next, or 0 */
+    sdb_thread_queue threads;
     size_t guest_readers;
 } sdb_sharing;
 

@@ -96,6 +96,7 @@ scn_status sdb_draft_open(const char *target, bool replace, sdb_draft **out_draf
 }
 
 sdb_handle *sdb_draft_handle(const sdb_draft *draft) { return draft->handle; }
+const char *sdb_draft_target(const sdb_draft *draft) { return draft->target; }
 const char *sdb_draft_path(const sdb_draft *draft) { return draft->handle->path; }
 
 static scn_status move_to_free_name(const sdb_draft *draft, scn_error *error) {
@@ -157,64 +158,4 @@ void sdb_draft_abandon(sdb_draft *draft) {
     sdb_free(draft->target);
     sdb_free(draft->folder);
     sdb_free(draft);
-}
-
-struct sdb_writer {
-    sdb_draft *draft;
-    scn_error failure;
-    uint64_t written;
-    size_t buffered;
-    char buffer[1 << 16];
-};
-
-scn_status sdb_writer_open(const char *path, sdb_writer **out_writer, scn_error *error) {
-    *out_writer = NULL;
-    sdb_writer *writer = sdb_calloc(1, sizeof *writer);
-    if (!writer) return sdb_no_memory(error);
-    scn_status status = sdb_draft_open(path, true, &writer->draft, error);
-    if (status == SCN_OK)
-        *out_writer = writer;
-    else
-        sdb_free(writer);
-    return status;
-}
-
-static void flush(sdb_writer *writer) {
-    sdb_bytes bytes = {writer->buffer, writer->buffered};
-    if (writer->failure.status == SCN_OK) {
-        scn_status status = sdb_handle_write(writer->draft->handle, writer->written, bytes, NULL);
-        name_target(writer->draft, status, &writer->failure);
-    }
-    writer->written += bytes.size;
-    writer->buffered = 0;
-}
-
-void sdb_writer_write(sdb_writer *writer, const void *data, size_t size) {
-    for (size_t done = 0; done < size;) {
-        size_t room = sizeof writer->buffer - writer->buffered;
-        size_t count = size - done < room ? size - done : room;
-        memcpy(writer->buffer + writer->buffered, (const char *)data + done, count);
-        writer->buffered += count;
-        done += count;
-        if (count == room) flush(writer);
-    }
-}
-
-scn_status sdb_writer_commit(sdb_writer *writer, scn_error *error) {
-    flush(writer);
-    scn_status status = writer->failure.status;
-    if (status == SCN_OK) {
-        status = sdb_draft_install(writer->draft, error);
-        writer->draft = NULL;
-    } else if (error) {
-        *error = writer->failure;
-    }
-    sdb_writer_abandon(writer);
-    return status;
-}
-
-void sdb_writer_abandon(sdb_writer *writer) {
-    if (!writer) return;
-    sdb_draft_abandon(writer->draft);
-    sdb_free(writer);
 }

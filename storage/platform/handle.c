@@ -220,25 +220,7 @@ void sdb_handle_leave_gate(sdb_handle *handle) {
     sdb_handle_lock(handle, SDB_GATE_LOCK, SDB_UNLOCKED);
 }
 
-/* ---- Readers and lock files are handles under other names. ---- */
-
-scn_status sdb_reader_open(const char *path, sdb_reader **out_reader, scn_error *error) {
-    sdb_handle *handle;
-    scn_status status = sdb_handle_open(path, SDB_ACCESS_READ, &handle, error);
-    *out_reader = (sdb_reader *)handle;
-    return status;
-}
-
-uint64_t sdb_reader_size(const sdb_reader *reader) {
-    return (uint64_t)((const sdb_handle *)reader)->opened.st_size;
-}
-
-scn_status sdb_reader_read(sdb_reader *reader, uint64_t offset, void *out, size_t size,
-                           size_t *out_size, scn_error *error) {
-    return sdb_handle_read((sdb_handle *)reader, offset, out, size, out_size, error);
-}
-
-void sdb_reader_close(sdb_reader *reader) { sdb_handle_close((sdb_handle *)reader); }
+/* ---- A lock file is a handle under another name. ---- */
 
 scn_status sdb_lock_file_take(const char *path, int32_t timeout_ms, sdb_lock_file **out_lock,
                               scn_error *error) {

@@ -1,9 +1,8 @@
-/* Everything that the library asks of the operating system. A port replaces this folder's sources.
- */
+/* What the library asks of the operating system, beside the open files of handle.h. */
 #ifndef SDB_PLATFORM_H
 #define SDB_PLATFORM_H
 
-#include "storage/support/buffer.h"
+#include "storage/platform/streams.h"
 
 /* ---- Processes, threads and time ---- */
 
@@ -93,16 +92,6 @@ scn_status sdb_lock_file_take(const char *path, int32_t timeout_ms, sdb_lock_fil
                               scn_error *error);
 void sdb_lock_file_release(sdb_lock_file *lock);
 
-/* Reads a regular file in order or at offsets. */
-typedef struct sdb_reader sdb_reader;
-scn_status sdb_reader_open(const char *path, sdb_reader **out_reader, scn_error *error);
-uint64_t sdb_reader_size(const sdb_reader *reader);
-
-/* Reads fewer than `size` bytes only at the end of the file. */
-scn_status sdb_reader_read(sdb_reader *reader, uint64_t offset, void *out, size_t size,
-                           size_t *out_size, scn_error *error);
-void sdb_reader_close(sdb_reader *reader);
-
 /* An empty temporary file beside its target, to be filled by path and then to take the target's
  * place whole and durably. One that a killed process left is removed by the folder's next draft. */
 typedef struct sdb_draft sdb_draft;
@@ -111,20 +100,10 @@ typedef struct sdb_draft sdb_draft;
 scn_status sdb_draft_open(const char *target, bool replace, sdb_draft **out_draft,
                           scn_error *error);
 const char *sdb_draft_path(const sdb_draft *draft);
+const char *sdb_draft_target(const sdb_draft *draft);
 
 /* Both end the draft. Installing gives SCN_BUSY if the target is a database that is open. */
 scn_status sdb_draft_install(sdb_draft *draft, scn_error *error);
 void sdb_draft_abandon(sdb_draft *draft);
-
-/* Writes a file that replaces its target whole and durably, or not at all. */
-typedef struct sdb_writer sdb_writer;
-scn_status sdb_writer_open(const char *path, sdb_writer **out_writer, scn_error *error);
-
-/* Buffered. A failure is kept for sdb_writer_commit to report. */
-void sdb_writer_write(sdb_writer *writer, const void *data, size_t size);
-
-/* Both end the writer. Committing refuses to replace a database that someone has open. */
-scn_status sdb_writer_commit(sdb_writer *writer, scn_error *error);
-void sdb_writer_abandon(sdb_writer *writer);
 
 #endif

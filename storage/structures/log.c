@@ -81,15 +81,15 @@ static void encode_topic(sdb_store *store, const sdb_key *keys, size_t count, sd
 }
 
 static void encode_notes(sdb_store *store, size_t most_bytes, sdb_buffer *body) {
-    sdb_buffer list = {0};
+    sdb_keys list = {0};
     sdb_store_pending_keys(store, &list);
-    const sdb_key *keys = list.data;
-    size_t count = list.size / sizeof *keys;
+    const sdb_key *keys = list.items;
+    size_t count = list.count;
     for (size_t first = 0, end = 0; first < count && body->size <= most_bytes; first = end) {
         while (end < count && keys[end].space == keys[first].space) end++;
         encode_topic(store, keys + first, end - first, body);
     }
-    sdb_buffer_free(&list);
+    sdb_array_free(&list);
 }
 
 static bool log_exceeds(const sdb_head *head, uint64_t entries, uint64_t bytes) {

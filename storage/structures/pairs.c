@@ -27,6 +27,8 @@ typedef struct branch {
     uint64_t count;
 } branch;
 
+typedef SDB_ARRAY(branch) branch_list;
+
 /* A set as its blob describes it: `root.node` is 0 if the pairs are right there. */
 typedef struct contents {
     tree_root root;
@@ -354,14 +356,14 @@ bool sdb_pairs_remove(sdb_pairs set, sdb_pair pair) {
 
 /* Writes the items as full nodes of one level, and appends a branch for each. */
 static void fill_level(sdb_pairs set, const void *items, size_t count, size_t level,
-                       sdb_buffer *branches) {
+                       branch_list *branches) {
     size_t size = item_size(level), most = NODE_SIZE / size;
     for (size_t done = 0; done < count; done += most) {
         const void *part = (const uint8_t *)items + done * size;
         size_t taken = count - done < most ? count - done : most;
         branch above = {*(const sdb_pair *)part, write_new_node(set, part, taken * size),
                         pairs_under(part, taken, level)};
-        sdb_buffer_append(branches, &above, sizeof above);
+        sdb_array_push(branches, above);
     }
 }
 
@@ -370,21 +372,21 @@ void sdb_pairs_fill(sdb_pairs set, const sdb_pair *pairs, size_t count) {
         sdb_blobs_put(set.store, set.column, set.owner, (sdb_bytes){pairs, count * sizeof *pairs});
         return;
     }
-    sdb_buffer branches = {0};
+    branch_list branches = {0};
     size_t height = 0;
     fill_level(set, pairs, count, 0, &branches);
-    while (!branches.failed && branches.size > sizeof(branch)) {
-        sdb_buffer below = branches;
-        branches = (sdb_buffer){0};
-        fill_level(set, below.data, below.size / sizeof(branch), ++height, &branches);
-        sdb_buffer_free(&below);
+    while (!branches.failed && branches.count > 1) {
+        branch_list below = branches;
+        branches = (branch_list){0};
+        fill_level(set, below.items, below.count, ++height, &branches);
+        sdb_array_free(&below);
     }
-    if (branches.failed || !branches.data) {
+    if (branches.failed || !branches.items) {
         sdb_store_no_memory(set.store);
     } else {
-        write_root(set, (tree_root){((branch *)branches.data)->node, count, height});
+        write_root(set, (tree_root){branches.items->node, count, height});
     }
-    sdb_buffer_free(&branches);
+    sdb_array_free(&branches);
 }
 
 static void delete_node(sdb_pairs set, uint64_t node, size_t level) {

@@ -6,7 +6,6 @@
 #include "storage/structures/store.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -35,6 +34,7 @@ typedef struct before_image {
 
 typedef struct savepoint {
     sdb_head head;
+    uint64_t new_format;
     uint64_t serial;
     size_t journal_length;
     bool before_any_change;
@@ -47,8 +47,8 @@ struct sdb_cache {
     size_t pending_count; /* entries that never spill */
     size_t buffered;      /* bytes that a spill would free */
     bool changed;
-    sdb_buffer journal;    /* of before_image */
-    sdb_buffer savepoints; /* of savepoint */
+    SDB_ARRAY(before_image) journal;
+    SDB_ARRAY(savepoint) savepoints;
     uint64_t last_serial;
     const void *head; /* of a reader: where its head record lies, and the token there */
     uint64_t token;
@@ -170,18 +170,10 @@ bool sdb_store_is_buffered(sdb_store *store, sdb_key key) {
 
 /* ---- Changing records ---- */
 
-static size_t savepoint_count(const cache *records) {
-    return records->savepoints.size / sizeof(savepoint);
-}
-
-static savepoint *savepoint_at(const cache *records, size_t depth) {
-    return (savepoint *)records->savepoints.data + depth - 1;
-}
-
 /* The innermost savepoint, if it needs a journal. */
 static const savepoint *journalling(const cache *records) {
-    if (!records->savepoints.size) return NULL;
-    const savepoint *innermost = savepoint_at(records, savepoint_count(records));
+    if (!records->savepoints.count) return NULL;
+    const savepoint *innermost = sdb_array_last(&records->savepoints);
     return innermost->before_any_change ? NULL : innermost;
 }
 
@@ -190,7 +182,7 @@ static bool journal(sdb_store *store, entry *record) {
     if (!innermost || record->saved_at >= innermost->serial) return true;
     void *copy = record->size ? sdb_malloc(record->size) : NULL;
     before_image *image =
-        copy || !record->size ? sdb_buffer_extend(&store->cache->journal, sizeof *image) : NULL;
+        copy || !record->size ? sdb_array_extend(&store->cache->journal, 1) : NULL;
     if (!image) {
         sdb_free(copy);
         sdb_store_no_memory(store);
@@ -206,8 +198,9 @@ static bool journal(sdb_store *store, entry *record) {
 static entry *find_to_change(sdb_store *store, sdb_key key) {
     entry *record = find(store, key);
     if (!record) return NULL;
+    sdb_record old = {key, {record->data, record->size}};
     if (!record->dirty && record->size &&
-        sdb_record_verify(key, (sdb_bytes){record->data, record->size}, &store->failure) != SCN_OK)
+        sdb_view_verify(store->view, old, &store->failure) != SCN_OK)
         return NULL;
     if (!journal(store, record)) return NULL;
     record->dirty = store->cache->changed = true;
@@ -252,30 +245,27 @@ static int compare_keys(const void *left, const void *right) {
     return sdb_key_compare(*(const sdb_key *)left, *(const sdb_key *)right);
 }
 
-static size_t dirty_keys(sdb_store *store, bool pending, sdb_buffer *keys) {
+static void dirty_keys(sdb_store *store, bool pending, sdb_keys *keys) {
     const cache *records = store->cache;
     for (size_t at = 0; at < records->capacity; at++) {
         const entry *record = &records->entries[at];
-        if (record->dirty && is_pending(record) == pending)
-            sdb_buffer_append(keys, &record->key, sizeof record->key);
+        if (record->dirty && is_pending(record) == pending) sdb_array_push(keys, record->key);
     }
     if (keys->failed) sdb_store_no_memory(store);
-    size_t count = keys->size / sizeof(sdb_key);
-    if (count) qsort(keys->data, count, sizeof(sdb_key), compare_keys);
-    return count;
+    sdb_array_sort(keys, compare_keys);
 }
 
-void sdb_store_pending_keys(sdb_store *store, sdb_buffer *keys) { dirty_keys(store, true, keys); }
+void sdb_store_pending_keys(sdb_store *store, sdb_keys *keys) { dirty_keys(store, true, keys); }
 
-void sdb_store_buffered_keys(sdb_store *store, sdb_buffer *keys) { dirty_keys(store, false, keys); }
+void sdb_store_buffered_keys(sdb_store *store, sdb_keys *keys) { dirty_keys(store, false, keys); }
 
 /* Afterwards the cache's borrowed payloads are stale. */
 static void write_buffer(sdb_store *store) {
     cache *records = store->cache;
-    sdb_buffer keys = {0};
-    size_t count = dirty_keys(store, false, &keys);
-    for (size_t at = 0; at < count && !sdb_store_failed(store); at++) {
-        entry *record = probe(records->entries, records->capacity, ((sdb_key *)keys.data)[at]);
+    sdb_keys keys = {0};
+    dirty_keys(store, false, &keys);
+    for (size_t at = 0; at < keys.count && !sdb_store_failed(store); at++) {
+        entry *record = probe(records->entries, records->capacity, keys.items[at]);
         if (record->size) {
             sdb_view_put(store->view, record->key, (sdb_bytes){record->data, record->size},
                          &store->failure);
@@ -285,7 +275,7 @@ static void write_buffer(sdb_store *store) {
         /* LMDB's copy of the next record can then use this memory, which is already paged in. */
         drop_payload(records, record);
     }
-    sdb_buffer_free(&keys);
+    sdb_array_free(&keys);
 }
 
 void sdb_store_spill_if_full(sdb_store *store) {
@@ -300,32 +290,28 @@ void sdb_store_spill_if_full(sdb_store *store) {
 
 /* ---- Savepoints ---- */
 
-static size_t journal_length(const cache *records) {
-    return records->journal.size / sizeof(before_image);
-}
-
 /* Of the images from `first` on, keeps those that the savepoint of that serial still needs: the
  * first of each record since it began. */
 static void trim_journal(cache *records, size_t first, uint64_t serial) {
-    before_image *images = records->journal.data;
+    before_image *images = records->journal.items;
     size_t kept = first;
-    for (size_t at = first; at < journal_length(records); at++) {
+    for (size_t at = first; at < records->journal.count; at++) {
         if (images[at].saved_at < serial) {
             images[kept++] = images[at];
         } else {
             sdb_free(images[at].data);
         }
     }
-    records->journal.size = kept * sizeof *images;
+    records->journal.count = kept;
 }
 
 size_t sdb_store_savepoint(sdb_store *store) {
     cache *records = store->cache;
-    savepoint point = {store->head, ++records->last_serial, journal_length(records),
-                       !records->changed};
-    sdb_buffer_append(&records->savepoints, &point, sizeof point);
+    savepoint point = {store->head, store->new_format, ++records->last_serial,
+                       records->journal.count, !records->changed};
+    sdb_array_push(&records->savepoints, point);
     if (records->savepoints.failed) sdb_store_no_memory(store);
-    return savepoint_count(records);
+    return records->savepoints.count;
 }
 
 static void restore(sdb_store *store, before_image *image) {
@@ -340,30 +326,56 @@ static void restore(sdb_store *store, before_image *image) {
 void sdb_store_rollback(sdb_store *store, size_t depth) {
     if (sdb_store_failed(store)) return;
     cache *records = store->cache;
-    const savepoint *point = savepoint_at(records, depth);
+    const savepoint *point = &records->savepoints.items[depth - 1];
     if (point->before_any_change) {
         if (rebuild(store, FIRST_CAPACITY, KEEP_NONE)) {
-            sdb_view_discard(store->view, &store->failure);
+            sdb_view_discard(store->view);
             records->changed = false;
         }
     } else {
-        before_image *images = records->journal.data;
-        for (size_t at = journal_length(records); at > point->journal_length; at--)
+        before_image *images = records->journal.items;
+        for (size_t at = records->journal.count; at > point->journal_length; at--)
             restore(store, &images[at - 1]);
     }
     trim_journal(records, point->journal_length, 0);
-    records->savepoints.size = depth * sizeof *point;
+    records->savepoints.count = depth;
     store->head = point->head;
+    store->new_format = point->new_format;
     store->edits++;
 }
 
 void sdb_store_release(sdb_store *store, size_t depth) {
     if (sdb_store_failed(store)) return;
     cache *records = store->cache;
-    size_t first = savepoint_at(records, depth)->journal_length;
-    records->savepoints.size = (depth - 1) * sizeof(savepoint);
+    size_t first = records->savepoints.items[depth - 1].journal_length;
+    records->savepoints.count = depth - 1;
     const savepoint *outer = journalling(records);
     trim_journal(records, first, outer ? outer->serial : 0);
+}
+
+/* ---- The format version. Its record's key is a free slot's, so it stays out of the table. ---- */
+
+static uint64_t stored_format(sdb_store *store) {
+    sdb_bytes payload = {0};
+    if (!sdb_store_failed(store))
+        sdb_view_get(store->view, sdb_format_key(), &payload, &store->failure);
+    return sdb_format_version(payload);
+}
+
+uint64_t sdb_store_format(sdb_store *store) {
+    return store->new_format ? store->new_format : stored_format(store);
+}
+
+void sdb_store_require_format(sdb_store *store, uint64_t version) {
+    if (sdb_store_format(store) < version) store->new_format = version;
+}
+
+static void write_format(sdb_store *store) {
+    if (!store->new_format || store->new_format == stored_format(store) || sdb_store_failed(store))
+        return;
+    sdb_format format = sdb_format_make(store->new_format);
+    sdb_view_put(store->view, sdb_format_key(), (sdb_bytes){&format, sizeof format},
+                 &store->failure);
 }
 
 /* ---- Beginning and ending ---- */
@@ -384,6 +396,7 @@ static void read_head(sdb_store *store) {
 scn_status sdb_store_begin(sdb_store *store, sdb_view *view, bool writable, scn_error *error) {
     store->view = view;
     store->head = (sdb_head){0};
+    store->new_format = 0;
     store->failure.status = SCN_OK;
     store->writable = writable;
     store->edits = 0;
@@ -404,6 +417,7 @@ scn_status sdb_store_commit(sdb_store *store, scn_error *error) {
     if (head) {
         memcpy(head, &store->head, sizeof store->head);
         write_buffer(store);
+        write_format(store);
     }
     if (sdb_store_failed(store)) {
         if (error) *error = store->failure;
@@ -420,8 +434,8 @@ void sdb_cache_free(cache *records) {
         if (records->entries[at].capacity) sdb_free(records->entries[at].data);
     }
     trim_journal(records, 0, 0);
-    sdb_buffer_free(&records->journal);
-    sdb_buffer_free(&records->savepoints);
+    sdb_array_free(&records->journal);
+    sdb_array_free(&records->savepoints);
     sdb_free(records->entries);
     sdb_free(records);
 }

@@ -9,7 +9,7 @@
 #ifndef SDB_STORE_H
 #define SDB_STORE_H
 
-#include "storage/lmdb/file.h"
+#include "storage/records/backend.h"
 
 #include <stdatomic.h>
 
@@ -33,7 +33,8 @@ static inline size_t sdb_padded(size_t size) { return (size + 7) / 8 * 8; }
 
 typedef struct sdb_store {
     sdb_view *view;
-    sdb_head head; /* written at commit, restored by a rollback */
+    sdb_head head;       /* written at commit, restored by a rollback */
+    uint64_t new_format; /* the same; 0 while the transaction has not changed the version */
     scn_error failure;
     bool writable;
     uint64_t edits; /* grows whenever what a read would find may have changed */
@@ -66,6 +67,12 @@ SDB_PRINTF(2) void sdb_store_damaged(sdb_store *store, const char *format, ...);
 void sdb_store_malformed(sdb_store *store, sdb_key key);
 void sdb_store_no_memory(sdb_store *store);
 
+/* The format version, as this transaction would commit it. */
+uint64_t sdb_store_format(sdb_store *store);
+
+/* Raises the version to at least `version`. Call it before storing anything that needs that one. */
+void sdb_store_require_format(sdb_store *store, uint64_t version);
+
 /* {NULL, 0} if there is no such record. */
 sdb_bytes sdb_store_get(sdb_store *store, sdb_key key);
 
@@ -81,10 +88,10 @@ void sdb_store_delete(sdb_store *store, sdb_key key);
 void sdb_store_spill_if_full(sdb_store *store);
 
 /* Appends the keys of SDB_TABLE_PENDING's records, in order. */
-void sdb_store_pending_keys(sdb_store *store, sdb_buffer *keys);
+void sdb_store_pending_keys(sdb_store *store, sdb_keys *keys);
 
 /* The same for the other records that were changed or deleted since the buffer last spilled. */
-void sdb_store_buffered_keys(sdb_store *store, sdb_buffer *keys);
+void sdb_store_buffered_keys(sdb_store *store, sdb_keys *keys);
 
 /* Savepoints are named by their depth, from 1. Rolling back keeps that savepoint open and ends the
  * deeper ones; releasing ends it too. */

@@ -2,7 +2,7 @@
 #include "tests/faults/operations.h"
 
 #include "scenedb/value.h"
-#include "storage/lmdb/pages.h"
+#include "storage/pages/pages.h"
 #include "tests/support/folder.h"
 #include "tests/support/scene.h"
 

@@ -10,28 +10,28 @@ const char *new_file(void) {
     return path;
 }
 
-sdb_file *open_file_with(const char *path, sdb_file_options options) {
-    sdb_file *file;
+sdb_backend *open_file_with(const char *path, sdb_file_options options) {
+    sdb_backend *file;
     if (sdb_file_open(path, &options, &file, &failure) != SCN_OK) fail_msg("%s", failure.message);
     return file;
 }
 
-sdb_file *open_file(const char *path) { return open_file_with(path, (sdb_file_options){0}); }
+sdb_backend *open_file(const char *path) { return open_file_with(path, (sdb_file_options){0}); }
 
 scn_status try_open(const char *path) {
-    sdb_file *file;
+    sdb_backend *file;
     scn_status status = sdb_file_open(path, &(sdb_file_options){0}, &file, &failure);
-    sdb_file_close(file);
+    sdb_backend_close(file);
     return status;
 }
 
-sdb_view *begin_read(sdb_file *file) {
+sdb_view *begin_read(sdb_backend *file) {
     sdb_view *view;
     assert_ok(sdb_view_begin_read(file, &view, NULL));
     return view;
 }
 
-sdb_view *begin_write(sdb_file *file) {
+sdb_view *begin_write(sdb_backend *file) {
     sdb_view *view;
     assert_ok(sdb_view_begin_write(file, 60000, NULL, &view, NULL));
     return view;
@@ -51,17 +51,17 @@ uint64_t get_value(sdb_view *view, uint64_t index) {
     assert_ok(sdb_view_get(view, key_at(index), &payload, NULL));
     if (!payload.data) return 0;
     assert_int_equal((uintptr_t)payload.data % 8, 0);
-    assert_ok(sdb_record_verify(key_at(index), payload, NULL));
+    assert_ok(sdb_view_verify(view, (sdb_record){key_at(index), payload}, NULL));
     return *(const uint64_t *)payload.data;
 }
 
-void commit_value(sdb_file *file, uint64_t index, uint64_t value) {
+void commit_value(sdb_backend *file, uint64_t index, uint64_t value) {
     sdb_view *view = begin_write(file);
     assert_ok(put_words(view, index, value, 1));
     assert_ok(sdb_view_commit(view, NULL));
 }
 
-uint64_t read_value(sdb_file *file, uint64_t index) {
+uint64_t read_value(sdb_backend *file, uint64_t index) {
     sdb_view *view = begin_read(file);
     uint64_t value = get_value(view, index);
     sdb_view_end(view);
@@ -74,7 +74,7 @@ const char *lock_path(const char *path) {
     return name;
 }
 
-void churn(sdb_file *file, unsigned commits) {
+void churn(sdb_backend *file, unsigned commits) {
     for (unsigned i = 1; i <= commits; i++) {
         sdb_view *view = begin_write(file);
         assert_ok(put_words(view, 1, 1000 + i, 1500));
@@ -84,16 +84,16 @@ void churn(sdb_file *file, unsigned commits) {
 
 void child_commits(peer parent, const void *path) {
     (void)parent;
-    sdb_file *file = open_file(path);
+    sdb_backend *file = open_file(path);
     commit_value(file, 2, 7);
-    sdb_file_close(file);
+    sdb_backend_close(file);
 }
 
 void child_churns(peer parent, const void *path) {
     (void)parent;
-    sdb_file *file = open_file(path);
+    sdb_backend *file = open_file(path);
     churn(file, 10);
-    sdb_file_close(file);
+    sdb_backend_close(file);
 }
 
 static void child_tries_to_open(peer parent, const void *path) {

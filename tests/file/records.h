@@ -11,11 +11,11 @@ extern scn_error failure;
 
 /* A new file with no records of the test's own. */
 const char *new_file(void);
-sdb_file *open_file(const char *path);
-sdb_file *open_file_with(const char *path, sdb_file_options options);
+sdb_backend *open_file(const char *path);
+sdb_backend *open_file_with(const char *path, sdb_file_options options);
 scn_status try_open(const char *path);
-sdb_view *begin_read(sdb_file *file);
-sdb_view *begin_write(sdb_file *file);
+sdb_view *begin_read(sdb_backend *file);
+sdb_view *begin_write(sdb_backend *file);
 
 static inline sdb_key key_at(uint64_t index) { return sdb_key_make(SDB_TABLE_COLUMN, 1, index); }
 
@@ -24,8 +24,8 @@ scn_status put_words(sdb_view *view, uint64_t index, uint64_t value, size_t word
 uint64_t get_value(sdb_view *view, uint64_t index);
 
 /* The same in a transaction of their own. */
-void commit_value(sdb_file *file, uint64_t index, uint64_t value);
-uint64_t read_value(sdb_file *file, uint64_t index);
+void commit_value(sdb_backend *file, uint64_t index, uint64_t value);
+uint64_t read_value(sdb_backend *file, uint64_t index);
 
 /* Children whose context is a path. The first commits 7 at index 2. */
 void child_commits(peer parent, const void *path);
@@ -33,7 +33,7 @@ void child_churns(peer parent, const void *path);
 scn_status try_open_elsewhere(const char *path);
 
 /* Rewrites one large record again and again, so that any page that can be reused is. */
-void churn(sdb_file *file, unsigned commits);
+void churn(sdb_backend *file, unsigned commits);
 
 const char *lock_path(const char *path);
 

@@ -47,12 +47,12 @@ static void an_open_database_is_never_replaced(void **state) {
     const char *path = new_file();
     sdb_writer *begun_before;
     assert_ok(sdb_writer_open(path, &begun_before, NULL));
-    sdb_file *file = open_file(path);
+    sdb_backend *file = open_file(path);
     assert_status(sdb_writer_commit(begun_before, NULL), SCN_BUSY);
     assert_status(replace(path, "text"), SCN_BUSY);
     assert_status(replace(lock_path(path), "text"), SCN_BUSY);
     commit_value(file, 1, 1);
-    sdb_file_close(file);
+    sdb_backend_close(file);
     assert_ok(replace(path, "text"));
 }
 

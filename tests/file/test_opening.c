@@ -70,22 +70,22 @@ static void other_programs_lmdb_files_are_refused(void **state) {
 static void a_newer_format_is_refused_by_its_number(void **state) {
     (void)state;
     const char *path = new_file();
-    sdb_file *file = open_file(path);
+    sdb_backend *file = open_file(path);
     sdb_view *view = begin_write(file);
     uint64_t format[] = {0, 9, 0};
     memcpy(format, "scenedb", 8);
     assert_ok(sdb_view_put(view, (sdb_key){0, 0}, (sdb_bytes){format, sizeof format}, NULL));
     assert_ok(sdb_view_commit(view, NULL));
-    sdb_file_close(file);
+    sdb_backend_close(file);
     assert_refused(path, SCN_NEWER_FORMAT, "format version 9");
 }
 
 static void damage_is_found_unless_the_file_is_trusted(void **state) {
     (void)state;
     const char *path = new_file();
-    sdb_file *file = open_file(path);
+    sdb_backend *file = open_file(path);
     churn(file, 1);
-    sdb_file_close(file);
+    sdb_backend_close(file);
     size_t size;
     char *bytes = read_file(path, &size);
     char *payload = memmem(bytes, size, (uint64_t[]){1001, 1001}, 16);
@@ -97,10 +97,10 @@ static void damage_is_found_unless_the_file_is_trusted(void **state) {
     file = open_file_with(path, (sdb_file_options){.trusted = true});
     sdb_view *view = begin_read(file);
     const char *copy = fresh_path(".scndb");
-    assert_status(sdb_view_save(view, copy, NULL, NULL), SCN_DAMAGED);
+    assert_status(sdb_file_save(view, copy, NULL, NULL), SCN_DAMAGED);
     assert_false(sdb_path_exists(copy));
     sdb_view_end(view);
-    sdb_file_close(file);
+    sdb_backend_close(file);
 
     write_file(path, bytes, 100);
     assert_refused(path, SCN_DAMAGED, "cut short");
@@ -135,10 +135,10 @@ static void the_last_to_close_removes_the_lock_file(void **state) {
     (void)state;
     const char *path = new_file();
     write_file(lock_path(path), "left by a crash", 15);
-    sdb_file *file = open_file(path);
+    sdb_backend *file = open_file(path);
     assert_ok(try_open_elsewhere(path));
     assert_true(sdb_path_exists(lock_path(path)));
-    sdb_file_close(file);
+    sdb_backend_close(file);
     assert_false(sdb_path_exists(lock_path(path)));
 }
 
@@ -147,16 +147,16 @@ static void every_descriptor_closes_on_exec(void **state) {
     enum { MOST = 64 };
     bool was_open[MOST];
     for (int i = 0; i < MOST; i++) was_open[i] = fcntl(i, F_GETFD) >= 0;
-    sdb_file *file = open_file_with(new_file(), (sdb_file_options){.max_size = 1 << 20});
+    sdb_backend *file = open_file_with(new_file(), (sdb_file_options){.max_size = 1 << 20});
     for (int i = 0; i < MOST; i++) assert_true(was_open[i] || (fcntl(i, F_GETFD) & FD_CLOEXEC));
-    sdb_file_close(file);
+    sdb_backend_close(file);
     for (int i = 0; i < MOST; i++) assert_int_equal(fcntl(i, F_GETFD) >= 0, was_open[i]);
 }
 
 static void closing_unmaps_both_files(void **state) {
     (void)state;
     const char *path = new_file();
-    sdb_file_close(open_file_with(path, (sdb_file_options){.max_size = 1 << 20}));
+    sdb_backend_close(open_file_with(path, (sdb_file_options){.max_size = 1 << 20}));
     FILE *maps = fopen("/proc/self/maps", "r");
     for (char line[1024]; fgets(line, sizeof line, maps);) assert_null(strstr(line, path));
     fclose(maps);
@@ -166,9 +166,9 @@ static void child_prints_with_no_output(peer parent, const void *path) {
     (void)parent;
     close(STDIN_FILENO);
     close(STDOUT_FILENO);
-    sdb_file *file = open_file(path);
+    sdb_backend *file = open_file(path);
     assert_int_equal(write(STDOUT_FILENO, "printed", 7), -1);
-    sdb_file_close(file);
+    sdb_backend_close(file);
 }
 
 static void a_database_never_becomes_standard_output(void **state) {
@@ -182,8 +182,8 @@ static void child_reads_as_a_guest(peer parent, const void *path) {
     enum { NOBODY = 65534 };
     if (geteuid() == 0 && setuid(NOBODY) != 0) child_skip("cannot give up being root");
     if (access(path, R_OK) != 0) child_skip("the folder for temporary files is private");
-    sdb_file *file = open_file(path);
-    assert_true(sdb_file_is_read_only(file));
+    sdb_backend *file = open_file(path);
+    assert_true(sdb_backend_is_read_only(file));
     sdb_view *view;
     assert_status(sdb_view_begin_write(file, 0, NULL, &view, &failure), SCN_READ_ONLY);
     assert_contains(failure.message, "Permission denied");
@@ -191,7 +191,7 @@ static void child_reads_as_a_guest(peer parent, const void *path) {
     peer_send(parent, get_value(view, 2));
     peer_receive(parent);
     sdb_view_end(view);
-    sdb_file_close(file);
+    sdb_backend_close(file);
 }
 
 static void a_folder_that_cannot_be_written_opens_read_only(void **state) {
@@ -210,13 +210,13 @@ static void a_folder_that_cannot_be_written_opens_read_only(void **state) {
     assert_false(sdb_path_exists(lock_path(path)));
 
     /* The guest's snapshot is in no reader table, so it has to hold writers off. */
-    sdb_file *file = open_file(path);
+    sdb_backend *file = open_file(path);
     sdb_view *view;
     assert_status(sdb_view_begin_write(file, SCN_NO_WAIT, NULL, &view, NULL), SCN_BUSY);
     peer_send(guest, 0);
     commit_value(file, 2, 8);
     child_finish(guest);
-    sdb_file_close(file);
+    sdb_backend_close(file);
 }
 
 static void child_opens_in_little_address_space(peer parent, const void *path) {
@@ -232,7 +232,7 @@ static void a_short_address_space_gets_a_smaller_map(void **state) {
     child_finish(child_start(child_opens_in_little_address_space, new_file()));
 }
 
-static scn_status grow(sdb_file *file, uint64_t index) {
+static scn_status grow(sdb_backend *file, uint64_t index) {
     sdb_view *view = begin_write(file);
     scn_status status = put_words(view, index, index, 8000);
     if (status == SCN_OK) return sdb_view_commit(view, NULL);
@@ -244,8 +244,8 @@ static void each_opening_has_its_own_size_limit(void **state) {
     (void)state;
     enum { LIMIT = 1 << 20 };
     const char *path = new_file();
-    sdb_file *limited = open_file_with(path, (sdb_file_options){.max_size = LIMIT});
-    sdb_file *roomy = open_file_with(path, (sdb_file_options){.relaxed = true});
+    sdb_backend *limited = open_file_with(path, (sdb_file_options){.max_size = LIMIT});
+    sdb_backend *roomy = open_file_with(path, (sdb_file_options){.relaxed = true});
     uint64_t next = 10;
     while (grow(limited, next) == SCN_OK) next++;
     assert_status(grow(limited, next), SCN_FILE_FULL);
@@ -263,11 +263,11 @@ static void each_opening_has_its_own_size_limit(void **state) {
     /* Closing the smaller map must not end the other opening's snapshots. */
     commit_value(roomy, 1, 1);
     held = begin_read(roomy);
-    sdb_file_close(limited);
+    sdb_backend_close(limited);
     child_finish(child_start(child_churns, path));
     assert_int_equal(get_value(held, 1), 1);
     sdb_view_end(held);
-    sdb_file_close(roomy);
+    sdb_backend_close(roomy);
 }
 
 int main(void) {

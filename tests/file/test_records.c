@@ -2,6 +2,8 @@
  * accept all that LMDB writes. */
 #include "tests/file/records.h"
 
+#include "storage/pages/peek.h"
+
 #include <unistd.h>
 
 enum { KEYS = 3000 };
@@ -11,12 +13,20 @@ static void assert_holds(sdb_view *view, const uint64_t *expected) {
         assert_int_equal(get_value(view, index), expected[index]);
 }
 
-static void assert_file_holds(const char *path, sdb_file_options options, const uint64_t *values) {
-    sdb_file *file = open_file_with(path, options);
+static sdb_backend *open_to_peek(const char *path) {
+    sdb_reader *reader;
+    sdb_backend *file;
+    assert_ok(sdb_reader_open(path, &reader, NULL));
+    assert_ok(sdb_peek_open(reader, &file, NULL));
+    return file;
+}
+
+/* Closes the file. */
+static void assert_file_holds(sdb_backend *file, const uint64_t *values) {
     sdb_view *view = begin_read(file);
     assert_holds(view, values);
     sdb_view_end(view);
-    sdb_file_close(file);
+    sdb_backend_close(file);
 }
 
 static void change_a_run(sdb_view *view, uint64_t *values, uint64_t *seed) {
@@ -39,37 +49,37 @@ static void random_changes_match_an_array(void **state) {
     static uint64_t committed[KEYS], values[KEYS], held_values[KEYS];
     uint64_t seed = setting("SCENEDB_SEED", 1);
     const char *path = new_file(), *copy = fresh_path(".scndb");
-    sdb_file *file = open_file_with(path, (sdb_file_options){.relaxed = true});
+    sdb_backend *file = open_file_with(path, (sdb_file_options){.relaxed = true});
     sdb_view *held = begin_read(file);
     for (uint64_t round = setting("SCENEDB_ROUNDS", 100); round > 0; round--) {
         sdb_view *view = begin_write(file);
         for (uint64_t runs = 1 + random_below(&seed, 4); runs > 0; runs--)
             change_a_run(view, values, &seed);
         if (random_below(&seed, 8) == 0) {
-            assert_ok(sdb_view_discard(view, NULL));
+            sdb_view_discard(view);
             memcpy(values, committed, sizeof values);
         }
         assert_ok(sdb_view_commit(view, NULL));
         memcpy(committed, values, sizeof values);
-        assert_file_holds(path, (sdb_file_options){0}, values);
+        assert_file_holds(open_file(path), values);
         if (random_below(&seed, 10) != 0) continue;
         assert_holds(held, held_values);
-        assert_ok(sdb_view_save(held, copy, NULL, NULL));
-        assert_file_holds(copy, (sdb_file_options){0}, held_values);
+        assert_ok(sdb_file_save(held, copy, NULL, NULL));
+        assert_file_holds(open_file(copy), held_values);
         sdb_view_end(held);
         held = begin_read(file);
         memcpy(held_values, values, sizeof values);
     }
     sdb_view_end(held);
-    sdb_file_close(file);
-    assert_file_holds(path, (sdb_file_options){.peek = true}, values);
+    sdb_backend_close(file);
+    assert_file_holds(open_to_peek(path), values);
 }
 
 static void keys_are_in_the_order_of_their_numbers(void **state) {
     (void)state;
     static const sdb_key keys[] = {{1, 0xFF}, {1, 0x100},   {1, UINT64_MAX},
                                    {2, 0},    {0x100, 0x1}, {UINT64_C(1) << 63, 0}};
-    sdb_file *file = open_file(new_file());
+    sdb_backend *file = open_file(new_file());
     sdb_view *view = begin_write(file);
     for (size_t i = COUNT_OF(keys); i-- > 0;)
         assert_ok(sdb_view_put(view, keys[i], (sdb_bytes){&i, sizeof i}, NULL));
@@ -82,7 +92,7 @@ static void keys_are_in_the_order_of_their_numbers(void **state) {
     }
     assert_status(sdb_scan_next(&scan, NULL), SCN_DONE);
     sdb_view_end(view);
-    sdb_file_close(file);
+    sdb_backend_close(file);
 }
 
 int main(void) {

@@ -9,7 +9,7 @@
 /* Takes a snapshot, lets `disturb` happen, and has another process overwrite all that it may. */
 static void assert_snapshot_survives(const char *opened_as, const char *written_as,
                                      void (*disturb)(const char *path)) {
-    sdb_file *file = open_file(opened_as);
+    sdb_backend *file = open_file(opened_as);
     commit_value(file, 1, 1);
     sdb_view *view = begin_read(file);
     disturb(written_as);
@@ -17,7 +17,7 @@ static void assert_snapshot_survives(const char *opened_as, const char *written_
     assert_int_equal(get_value(view, 1), 1);
     sdb_view_end(view);
     assert_int_equal(read_value(file, 1), 1010);
-    sdb_file_close(file);
+    sdb_backend_close(file);
 }
 
 static void open_and_close(const char *path) { assert_ok(try_open(path)); }
@@ -51,35 +51,35 @@ static void a_hard_link_is_shared_here_and_refused_elsewhere(void **state) {
     (void)state;
     const char *path = new_file(), *alias = fresh_path(".scndb");
     assert_int_equal(link(path, alias), 0);
-    sdb_file *file = open_file(path), *same = open_file(alias);
+    sdb_backend *file = open_file(path), *same = open_file(alias);
     commit_value(same, 1, 5);
     assert_int_equal(read_value(file, 1), 5);
     assert_status(try_open_elsewhere(alias), SCN_BUSY);
     assert_false(sdb_path_exists(lock_path(alias)));
-    sdb_file_close(same);
-    sdb_file_close(file);
+    sdb_backend_close(same);
+    sdb_backend_close(file);
     assert_ok(try_open_elsewhere(alias));
 }
 
 static void a_deleted_lock_file_keeps_newcomers_out(void **state) {
     (void)state;
     const char *path = new_file();
-    sdb_file *file = open_file(path);
+    sdb_backend *file = open_file(path);
     assert_int_equal(unlink(lock_path(path)), 0);
     assert_status(try_open_elsewhere(path), SCN_FILE_MOVED);
     write_file(lock_path(path), "", 0);
     assert_status(try_open_elsewhere(path), SCN_FILE_MOVED);
     commit_value(file, 1, 5);
-    sdb_file_close(file);
+    sdb_backend_close(file);
     file = open_file(path);
     assert_int_equal(read_value(file, 1), 5);
-    sdb_file_close(file);
+    sdb_backend_close(file);
 }
 
 static void a_file_renamed_over_takes_no_more_commits(void **state) {
     (void)state;
     const char *path = new_file();
-    sdb_file *old = open_file(path);
+    sdb_backend *old = open_file(path);
     commit_value(old, 1, 5);
     sdb_view *view = begin_write(old);
     assert_ok(put_words(view, 1, 6, 1));
@@ -87,17 +87,17 @@ static void a_file_renamed_over_takes_no_more_commits(void **state) {
     assert_status(sdb_view_commit(view, NULL), SCN_FILE_MOVED);
     assert_status(sdb_view_begin_write(old, 0, NULL, &view, NULL), SCN_FILE_MOVED);
 
-    sdb_file *replacement = open_file(path);
+    sdb_backend *replacement = open_file(path);
     churn(replacement, 3);
     assert_int_equal(read_value(old, 1), 5);
-    sdb_file_close(old);
+    sdb_backend_close(old);
     child_finish(child_start(child_commits, path));
     assert_int_equal(read_value(replacement, 2), 7);
-    sdb_file_close(replacement);
+    sdb_backend_close(replacement);
 }
 
 typedef struct inheritance {
-    sdb_file *file;
+    sdb_backend *file;
     sdb_view *reading, *writing;
 } inheritance;
 
@@ -108,16 +108,16 @@ static void child_ends_what_it_inherited(peer parent, const void *context) {
     assert_status(sdb_view_begin_read(inherited->file, &view, NULL), SCN_MISUSE);
     assert_status(sdb_view_commit(inherited->writing, NULL), SCN_MISUSE);
     sdb_view_end(inherited->reading);
-    sdb_file *own = open_file(sdb_file_path(inherited->file));
-    sdb_file_close(inherited->file);
+    sdb_backend *own = open_file(inherited->file->name);
+    sdb_backend_close(inherited->file);
     assert_status(sdb_view_begin_write(own, SCN_NO_WAIT, NULL, &view, NULL), SCN_BUSY);
     assert_int_equal(read_value(own, 1), 1);
-    sdb_file_close(own);
+    sdb_backend_close(own);
 }
 
 static void a_forked_child_cannot_end_its_parents_views(void **state) {
     (void)state;
-    sdb_file *file = open_file(new_file());
+    sdb_backend *file = open_file(new_file());
     commit_value(file, 1, 1);
     inheritance views = {file, begin_read(file), begin_write(file)};
     assert_ok(put_words(views.writing, 1, 2, 1));
@@ -127,7 +127,7 @@ static void a_forked_child_cannot_end_its_parents_views(void **state) {
     churn(file, 10);
     assert_int_equal(get_value(views.reading, 1), 1);
     sdb_view_end(views.reading);
-    sdb_file_close(file);
+    sdb_backend_close(file);
 }
 
 /* Its own child lives on after it, until the test hangs up. */
@@ -141,7 +141,7 @@ static void child_writes_forks_and_hangs(peer parent, const void *path) {
 static void a_killed_writer_blocks_nobody(void **state) {
     (void)state;
     const char *path = new_file();
-    sdb_file *file = open_file(path);
+    sdb_backend *file = open_file(path);
     peer writer = child_start(child_writes_forks_and_hangs, path);
     peer_receive(writer);
     sdb_view *view;
@@ -151,11 +151,11 @@ static void a_killed_writer_blocks_nobody(void **state) {
     commit_value(file, 2, 7);
     assert_int_equal(read_value(file, 1), 0);
     child_kill(writer);
-    sdb_file_close(file);
+    sdb_backend_close(file);
 }
 
 static void child_reads_and_hangs(peer parent, const void *path) {
-    sdb_file *file = open_file(path);
+    sdb_backend *file = open_file(path);
     sdb_view *view;
     uint64_t count = 0;
     while (sdb_view_begin_read(file, &view, &failure) == SCN_OK) count++;
@@ -173,12 +173,12 @@ static void kill_a_reader_in_every_slot(const char *path) {
 static void killed_readers_free_their_slots(void **state) {
     (void)state;
     const char *path = new_file();
-    sdb_file *file = open_file(path);
+    sdb_backend *file = open_file(path);
     kill_a_reader_in_every_slot(path);
     assert_int_equal(read_value(file, 1), 0);
     kill_a_reader_in_every_slot(path);
     assert_ok(try_open_elsewhere(path));
-    sdb_file_close(file);
+    sdb_backend_close(file);
 }
 
 static void child_holds_a_snapshot(peer parent, const void *path) {
@@ -189,17 +189,17 @@ static void child_holds_a_snapshot(peer parent, const void *path) {
 static void a_killed_reader_pins_no_pages(void **state) {
     (void)state;
     const char *path = new_file();
-    sdb_file *file = open_file_with(path, (sdb_file_options){.relaxed = true});
+    sdb_backend *file = open_file_with(path, (sdb_file_options){.relaxed = true});
     peer reader = child_start(child_holds_a_snapshot, path);
     peer_receive(reader);
     child_kill(reader);
     churn(file, 100);
     assert_in_range(size_of(path), 0, 300 << 10);
-    sdb_file_close(file);
+    sdb_backend_close(file);
 }
 
 static void child_churns_for_ever(peer parent, const void *path) {
-    sdb_file *file = open_file_with(path, (sdb_file_options){.relaxed = true});
+    sdb_backend *file = open_file_with(path, (sdb_file_options){.relaxed = true});
     churn(file, 1);
     peer_send(parent, 0);
     for (;;) churn(file, 1000);
@@ -210,7 +210,8 @@ static void checking_works_beside_a_busy_writer(void **state) {
     const char *path = new_file();
     peer writer = child_start(child_churns_for_ever, path);
     peer_receive(writer);
-    for (uint64_t i = setting("SCENEDB_ROUNDS", 200); i > 0; i--) sdb_file_close(open_file(path));
+    for (uint64_t i = setting("SCENEDB_ROUNDS", 200); i > 0; i--)
+        sdb_backend_close(open_file(path));
     child_kill(writer);
 }
 
@@ -219,11 +220,11 @@ enum { COUNTERS = 4, INCREMENTS = 25 };
 static void child_counts(peer parent, const void *path) {
     (void)parent;
     for (int i = 0; i < INCREMENTS; i++) {
-        sdb_file *file = open_file(path);
+        sdb_backend *file = open_file(path);
         sdb_view *view = begin_write(file);
         assert_ok(put_words(view, 1, get_value(view, 1) + 1, 1));
         assert_ok(sdb_view_commit(view, NULL));
-        sdb_file_close(file);
+        sdb_backend_close(file);
     }
 }
 
@@ -233,9 +234,9 @@ static void processes_that_come_and_go_lose_no_update(void **state) {
     peer children[COUNTERS];
     for (int i = 0; i < COUNTERS; i++) children[i] = child_start(child_counts, path);
     for (int i = 0; i < COUNTERS; i++) child_finish(children[i]);
-    sdb_file *file = open_file(path);
+    sdb_backend *file = open_file(path);
     assert_int_equal(read_value(file, 1), COUNTERS * INCREMENTS);
-    sdb_file_close(file);
+    sdb_backend_close(file);
 }
 
 int main(void) {

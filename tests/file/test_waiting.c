@@ -2,7 +2,7 @@
 #include "tests/file/records.h"
 
 #include "storage/lmdb/environment.h"
-#include "storage/lmdb/watch.h"
+#include "storage/records/watch.h"
 
 #include <poll.h>
 
@@ -17,13 +17,13 @@ static sdb_thread *start_thread(void (*run)(void *context), void *context) {
 static void a_second_write_on_one_thread_is_misuse(void **state) {
     (void)state;
     const char *path = new_file();
-    sdb_file *file = open_file(path), *again = open_file(path);
+    sdb_backend *file = open_file(path), *again = open_file(path);
     sdb_view *first = begin_write(file), *second;
     assert_status(sdb_view_begin_write(again, SCN_WAIT_FOREVER, NULL, &second, NULL), SCN_MISUSE);
     sdb_view_end(first);
     commit_value(again, 1, 1);
-    sdb_file_close(again);
-    sdb_file_close(file);
+    sdb_backend_close(again);
+    sdb_backend_close(file);
 }
 
 static void thread_times_out(void *file) {
@@ -35,7 +35,7 @@ static void thread_ends_view(void *view) { sdb_view_end(view); }
 
 static void another_thread_times_out_or_ends_the_view(void **state) {
     (void)state;
-    sdb_file *file = open_file(new_file());
+    sdb_backend *file = open_file(new_file());
     sdb_view *view = begin_write(file);
     uint64_t earliest = sdb_deadline_after(30);
     sdb_thread_join(start_thread(thread_times_out, file));
@@ -44,22 +44,22 @@ static void another_thread_times_out_or_ends_the_view(void **state) {
 
     assert_ok(put_words(view, 1, 1, 1));
     assert_true(sdb_view_is_bound_to_thread(view));
-    assert_ok(sdb_view_discard(view, NULL));
+    sdb_view_discard(view);
     assert_false(sdb_view_is_bound_to_thread(view));
     sdb_thread_join(start_thread(thread_ends_view, view));
     commit_value(file, 1, 2);
-    sdb_file_close(file);
+    sdb_backend_close(file);
 }
 
 /* Record 1 collects a digit from each writer. */
-static void append_digit(sdb_file *file, uint64_t digit) {
+static void append_digit(sdb_backend *file, uint64_t digit) {
     sdb_view *view = begin_write(file);
     assert_ok(put_words(view, 1, 10 * get_value(view, 1) + digit, 1));
     assert_ok(sdb_view_commit(view, NULL));
 }
 
 typedef struct digit_writer {
-    sdb_file *file;
+    sdb_backend *file;
     uint64_t digit;
 } digit_writer;
 
@@ -72,45 +72,47 @@ static void wait_for_waiters(sdb_sharing *sharing, size_t count) {
     for (size_t found = 0; found < count; sdb_sleep_ns(SDB_MILLISECOND)) {
         found = 0;
         sdb_monitor_enter(sharing->monitor);
-        for (const sdb_waiter *waiter = sharing->waiters; waiter; waiter = waiter->next) found++;
+        for (const sdb_waiter *waiter = sharing->threads.waiters; waiter; waiter = waiter->next)
+            found++;
         sdb_monitor_leave(sharing->monitor);
     }
 }
 
 static void threads_write_in_the_order_they_came(void **state) {
     (void)state;
-    sdb_file *file = open_file(new_file());
+    sdb_backend *file = open_file(new_file());
     sdb_view *view = begin_write(file);
     digit_writer writers[] = {{file, 1}, {file, 2}, {file, 3}};
     sdb_thread *threads[COUNT_OF(writers)];
     for (size_t i = 0; i < COUNT_OF(writers); i++) {
         threads[i] = start_thread(thread_appends, &writers[i]);
-        wait_for_waiters(&file->environment->sharing, i + 1);
+        wait_for_waiters(&((sdb_file *)file)->environment->sharing, i + 1);
     }
     sdb_view_end(view);
     append_digit(file, 4);
     for (size_t i = 0; i < COUNT_OF(writers); i++) sdb_thread_join(threads[i]);
     assert_int_equal(read_value(file, 1), 1234);
-    sdb_file_close(file);
+    sdb_backend_close(file);
 }
 
 static void child_appends(peer parent, const void *context) {
     (void)parent;
     const digit_writer *writer = context;
-    append_digit(open_file(sdb_file_path(writer->file)), writer->digit);
+    append_digit(open_file(writer->file->name), writer->digit);
 }
 
-static peer queue_child(sdb_file *file, uint64_t digit) {
+static peer queue_child(sdb_backend *file, uint64_t digit) {
     sdb_byte_range later_tickets = {SDB_WRITER_QUEUE.start + sdb_monotonic_ns(), UINT64_C(1) << 50};
     peer child = child_start(child_appends, &(digit_writer){file, digit});
-    while (!sdb_handle_others_lock(file->environment->sharing.database, later_tickets))
+    while (
+        !sdb_handle_others_lock(((sdb_file *)file)->environment->sharing.database, later_tickets))
         sdb_sleep_ns(SDB_MILLISECOND);
     return child;
 }
 
 static void processes_write_in_the_order_they_came(void **state) {
     (void)state;
-    sdb_file *file = open_file(new_file());
+    sdb_backend *file = open_file(new_file());
     sdb_view *view = begin_write(file);
     peer children[4];
     for (size_t i = 0; i < COUNT_OF(children); i++) children[i] = queue_child(file, i + 1);
@@ -121,10 +123,10 @@ static void processes_write_in_the_order_they_came(void **state) {
     for (size_t i = 0; i < COUNT_OF(children); i++) {
         if (i != 1) child_finish(children[i]);
     }
-    sdb_file_close(file);
+    sdb_backend_close(file);
 }
 
-static sdb_watch *open_watch(sdb_file *file) {
+static sdb_watch *open_watch(sdb_backend *file) {
     sdb_watch *watch;
     assert_ok(sdb_watch_open(file, &watch, NULL));
     return watch;
@@ -138,7 +140,7 @@ static bool is_readable(sdb_watch *watch, int timeout_ms) {
 
 static void a_watch_is_pending_from_a_commit_until_drained(void **state) {
     (void)state;
-    sdb_file *file = open_file(new_file());
+    sdb_backend *file = open_file(new_file());
     sdb_watch *watch = open_watch(file);
     sdb_view_end(begin_write(file));
     assert_false(is_readable(watch, 0));
@@ -152,11 +154,11 @@ static void a_watch_is_pending_from_a_commit_until_drained(void **state) {
     sdb_watch_raise(watch);
     assert_true(is_readable(watch, 0));
     sdb_watch_close(watch);
-    sdb_file_close(file);
+    sdb_backend_close(file);
 }
 
 static void child_commits_what_it_is_sent(peer parent, const void *path) {
-    sdb_file *file = open_file(path);
+    sdb_backend *file = open_file(path);
     for (uint64_t value; (value = peer_receive(parent));) commit_value(file, 1, value);
 }
 
@@ -164,7 +166,7 @@ static void a_watcher_woken_from_elsewhere_sees_the_commit(void **state) {
     (void)state;
     const char *path = new_file();
     peer writer = child_start(child_commits_what_it_is_sent, path);
-    sdb_file *file = open_file(path);
+    sdb_backend *file = open_file(path);
     sdb_watch *watches[200];
     for (size_t i = 0; i < COUNT_OF(watches); i++) {
         watches[i] = open_watch(file);
@@ -182,7 +184,7 @@ static void a_watcher_woken_from_elsewhere_sees_the_commit(void **state) {
     peer_send(writer, 0);
     child_finish(writer);
     for (size_t i = 0; i < COUNT_OF(watches); i++) sdb_watch_close(watches[i]);
-    sdb_file_close(file);
+    sdb_backend_close(file);
 }
 
 int main(void) {

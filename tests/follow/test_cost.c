@@ -1,7 +1,7 @@
 /* Following a small change costs what the change costs. The measure is records read. */
 #include "space.h"
 
-#include "storage/lmdb/file.h"
+#include "storage/records/backend.h"
 
 static size_t records_read;
 

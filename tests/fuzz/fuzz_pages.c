@@ -2,14 +2,16 @@
  * must read and write without a fault, and leave sound. */
 #include "tests/fuzz/fuzz.h"
 
-#include "storage/lmdb/pages.h"
+#include "storage/lmdb/file.h"
+#include "storage/pages/pages.h"
+#include "storage/pages/peek.h"
 #include "tests/fuzz/edits.h"
 
 enum { KEYS = 600 };
 
 static sdb_key key_at(uint64_t index) { return sdb_key_make(SDB_TABLE_COLUMN, 0, index); }
 
-static void write_round(sdb_file *file, uint64_t round) {
+static void write_round(sdb_backend *file, uint64_t round) {
     static const uint64_t zeros[700];
     static const size_t words[] = {1, 3, 20, 2, 9, 1, 5};
     sdb_view *view;
@@ -26,28 +28,30 @@ static void write_round(sdb_file *file, uint64_t round) {
 static sdb_bytes healthy_file(const char *path) {
     static sdb_bytes healthy;
     if (healthy.data) return healthy;
-    sdb_file *file;
+    sdb_backend *file;
     assert_ok(sdb_file_create(path, NULL, 0, NULL));
     assert_ok(sdb_file_open(path, NULL, &file, NULL));
     for (uint64_t round = 0; round < 3; round++) write_round(file, round);
-    sdb_file_close(file);
+    sdb_backend_close(file);
     healthy.data = read_file(path, &healthy.size);
     return healthy;
 }
 
 static void peek(const char *path) {
-    sdb_file *file;
+    sdb_backend *file;
     sdb_view *view;
-    if (sdb_file_open(path, &(sdb_file_options){.peek = true}, &file, NULL) != SCN_OK) return;
+    sdb_reader *reader;
+    assert_ok(sdb_reader_open(path, &reader, NULL));
+    assert_ok(sdb_peek_open(reader, &file, NULL));
     if (sdb_view_begin_read(file, &view, NULL) == SCN_OK) {
         for (uint64_t index = 7; index < KEYS; index += 50)
             sdb_view_get(view, key_at(index), &(sdb_bytes){0}, NULL);
         sdb_view_end(view);
     }
-    sdb_file_close(file);
+    sdb_backend_close(file);
 }
 
-static void use(sdb_file *file) {
+static void use(sdb_backend *file) {
     for (uint64_t round = 0; round < 3; round++) write_round(file, round);
     sdb_view *view;
     assert_ok(sdb_view_begin_read(file, &view, NULL));
@@ -72,8 +76,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     free(bytes);
 
     peek(path);
-    sdb_file *file;
+    sdb_backend *file;
     if (sdb_file_open(path, &(sdb_file_options){.relaxed = true}, &file, NULL) == SCN_OK) use(file);
-    sdb_file_close(file);
+    sdb_backend_close(file);
     return 0;
 }

@@ -73,7 +73,7 @@ static size_t record_count;
 
 static void list_records(scn_db *db) {
     sdb_view *view;
-    assert_ok(sdb_view_begin_read(db->file, &view, NULL));
+    assert_ok(sdb_view_begin_read(db->backend, &view, NULL));
     for (sdb_scan scan = sdb_scan_start(view, NULL); sdb_scan_next(&scan, NULL) == SCN_OK;) {
         assert_true(record_count < MOST_RECORDS);
         if (sdb_key_table(scan.record.key) != SDB_TABLE_FORMAT)
@@ -202,7 +202,7 @@ static scn_status run(scn_db *db, size_t which, const uint8_t *data, size_t size
     work(txn, which);
     scn_status status = txn->store.failure.status;
     /* Nothing of one run may reach the next. */
-    memset(sdb_file_high_water_marks(db->file), 0, SDB_HIGH_WATER_MARKS * sizeof(uint64_t));
+    memset(sdb_backend_high_water_marks(db->backend), 0, SDB_HIGH_WATER_MARKS * sizeof(uint64_t));
     sdb_extension *spatial = atomic_exchange(&db->spatial, NULL);
     if (spatial) spatial->destroy(spatial);
     scn_txn_abort(txn);

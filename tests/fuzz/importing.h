@@ -51,7 +51,7 @@ static inline bool is_small(void *context, uint64_t done, uint64_t total) {
 static inline void check_import(const char *path) {
     static scn_db *db;
     /* A dump can use up the ids, and a rollback does not give them back. */
-    if (db && sdb_file_high_water_marks(db->file)[SDB_COUNTER_LAST_ID] > UINT32_MAX)
+    if (db && sdb_backend_high_water_marks(db->backend)[SDB_COUNTER_LAST_ID] > UINT32_MAX)
         db = scene_reopen(db);
     if (!db) db = scene_create();
     unsigned reports = 0;

@@ -78,7 +78,7 @@ with scenedb.create("level.scndb") as db:
 
 # The shared library exports what the headers declare, and the static one claims no other prefix.
 check_exports() {
-    cat "$source"/*/include/scenedb/*.h | tr '\n' ' ' | grep -o 'SCN_API [^;(#]*(' |
+    cat "$source"/{storage,db,query}/include/scenedb/*.h | tr '\n' ' ' | grep -o 'SCN_API [^;(#]*(' |
         grep -o 'scn_[a-z0-9_]*($' | tr -d '(' | sort >declared
     nm -D --defined-only --format=just-symbols "$build/libscenedb.so" | sort >exported
     grep -qx scn_db_open declared || fail "found no declarations"
@@ -90,7 +90,7 @@ check_exports() {
 check_headers() {
     local header flags=(-fsyntax-only -Wall -Wextra -Wpedantic -Wshadow -Werror -Iinclude)
     mkdir include units
-    cp -r "$source"/*/include/* include
+    cp -r "$source"/{storage,db,query}/include/* include
     for header in $(cd include && find . -name '*.h' -printf '%P\n'); do
         printf '#include <%s>\n' "$header" "$header" >"units/${header//\//_}.c"
     done

@@ -1,6 +1,8 @@
 /* Peeking into a file, and checking one. */
 #include "tests/saves/game.h"
 
+#include "storage/records/checksum.h"
+
 #include "db/core/catalog.h"
 #include "storage/platform/platform.h"
 #include "storage/records/record.h"

@@ -1,6 +1,6 @@
 #include "tests/saves/game.h"
 
-#include "db/core/txn.h"
+#include "db/core/catalog.h"
 
 static void ids_are_kept_and_never_given_again(void **state) {
     (void)state;
@@ -31,6 +31,30 @@ static void ids_are_kept_and_never_given_again(void **state) {
     assert_true(after > before);
     scn_txn_abort(txn);
     scn_db_close(db);
+}
+
+static void a_crafted_save_cannot_use_up_the_ids(void **state) {
+    (void)state;
+    for (sdb_counter counter = 0; counter <= SDB_COUNTER_LAST_TAG_KEY; counter++) {
+        scn_db *crafted = new_game("x"), *db = new_game("ab");
+        scn_txn *txn = scene_write(crafted);
+        add_roots(txn, "y");
+        txn->store.head.counters[counter] = SCN_SCENE - 2;
+        assert_ok(scn_txn_commit(txn, NULL, NULL));
+        scn_error error;
+        assert_status(scn_db_restore(db, scn_db_path(crafted), NULL, NULL, &error), SCN_LIMIT);
+        assert_contains(error.message, "more than 2^52");
+        assert_string_equal(roots_of(db), "ab");
+        txn = scene_write(db);
+        assert_int_equal(add_roots(txn, "c"), 3);
+        scn_txn_abort(txn);
+        /* A database that has come that far itself still loads its own saves. */
+        const char *slot = fresh_path(".scndb");
+        assert_ok(scn_db_save(crafted, slot, NULL, NULL, NULL));
+        assert_ok(scn_db_restore(crafted, slot, NULL, NULL, NULL));
+        scn_db_close(crafted);
+        scn_db_close(db);
+    }
 }
 
 static void followers_get_a_reset_and_snapshots_stay(void **state) {
@@ -130,6 +154,7 @@ static void an_older_save_is_migrated_in_the_same_commit(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(ids_are_kept_and_never_given_again),
+        cmocka_unit_test(a_crafted_save_cannot_use_up_the_ids),
         cmocka_unit_test(followers_get_a_reset_and_snapshots_stay),
         cmocka_unit_test(a_restore_is_a_step_of_a_transaction),
         cmocka_unit_test(a_bad_copy_or_a_cancel_changes_nothing),

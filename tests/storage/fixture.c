@@ -19,7 +19,7 @@ int fixture_set_up(void **state) {
 int fixture_tear_down(void **state) {
     fixture *fx = *state;
     sdb_store_end(&fx->store, NULL);
-    sdb_file_close(fx->file);
+    sdb_backend_close(fx->file);
     free(fx);
     return 0;
 }

@@ -4,10 +4,11 @@
 
 #include "tests/support/test.h"
 
+#include "storage/lmdb/file.h"
 #include "storage/structures/store.h"
 
 typedef struct fixture {
-    sdb_file *file;
+    sdb_backend *file;
     sdb_store store; /* writable */
     uint64_t random;
 } fixture;

@@ -30,6 +30,8 @@ typedef struct scn_db_options {
      * as the database. A new file starts at version migration_count. */
     const scn_migration *migrations;
     size_t migration_count;
+    bool create_if_missing; /* scn_db_open makes an empty database if there is no file, unless
+                               read_only */
 } scn_db_options;
 
 /** Opens an existing file, checking it first unless it is trusted. End with scn_db_close.

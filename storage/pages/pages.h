@@ -6,7 +6,7 @@
 #define SDB_PAGES_H
 
 #include "storage/platform/handle.h"
-#include "storage/records/record.h"
+#include "storage/records/checksum.h"
 
 enum { SDB_META_PAGES = 2, SDB_MAX_BTREE_DEPTH = 16, SDB_MAX_PAGE_SIZE = 32768 };
 #define SDB_NO_PAGE UINT64_MAX
@@ -41,14 +41,14 @@ typedef struct sdb_meta {
 
 /* One commit of a file. */
 typedef struct sdb_pages {
-    const sdb_handle *handle;
+    sdb_reader *reader;
     uint64_t file_size;
     size_t page_size;
     sdb_meta meta, other_meta;
 } sdb_pages;
 
 /* Reads the newest commit's description, refusing by name what is not a database of ours. */
-scn_status sdb_pages_open(const sdb_handle *handle, sdb_pages *out_pages, scn_error *error);
+scn_status sdb_pages_open(sdb_reader *reader, sdb_pages *out_pages, scn_error *error);
 
 /* Turns to the commit before; false unless it or the newest is `commit`. */
 bool sdb_pages_select(sdb_pages *pages, uint64_t commit);

@@ -1,6 +1,6 @@
 /* Checks all that LMDB takes on trust when it reads or writes: that both trees are well formed and
  * in order, and that each page is either in use or free, exactly once. Also every checksum. */
-#include "storage/lmdb/pages.h"
+#include "storage/pages/pages.h"
 
 #include "storage/support/idset.h"
 #include "storage/support/progress.h"

@@ -1,4 +1,4 @@
-#include "storage/lmdb/pages.h"
+#include "storage/pages/pages.h"
 
 #include <inttypes.h>
 
@@ -17,18 +17,18 @@ typedef struct node_header {
 scn_status sdb_pages_damaged(const sdb_pages *pages, uint64_t page, const char *fault,
                              scn_error *error) {
     return sdb_fail(error, SCN_DAMAGED, "%s is damaged at page %" PRIu64 ": %s",
-                    sdb_handle_path(pages->handle), page, fault);
+                    pages->reader->name, page, fault);
 }
 
 static scn_status not_a_database(const sdb_pages *pages, const char *reason, scn_error *error) {
     return sdb_fail(error, SCN_NOT_A_DATABASE, "%s is not a scene database: %s",
-                    sdb_handle_path(pages->handle), reason);
+                    pages->reader->name, reason);
 }
 
 static scn_status read_bytes(const sdb_pages *pages, uint64_t page, void *out, size_t size,
                              scn_error *error) {
     size_t got;
-    SDB_TRY(sdb_handle_read(pages->handle, page * pages->page_size, out, size, &got, error));
+    SDB_TRY(sdb_reader_read(pages->reader, page * pages->page_size, out, size, &got, error));
     return got == size ? SCN_OK : sdb_pages_damaged(pages, page, "the file is cut short", error);
 }
 
@@ -45,7 +45,7 @@ static scn_status recognise(const sdb_pages *pages, const sdb_meta *first, size_
     }
     sdb_meta second = {0};
     SDB_TRY(
-        sdb_handle_read(pages->handle, MIN_PAGE_SIZE, &second, sizeof second, &(size_t){0}, error));
+        sdb_reader_read(pages->reader, MIN_PAGE_SIZE, &second, sizeof second, &(size_t){0}, error));
     if (second.magic == LMDB_MAGIC)
         return sdb_pages_damaged(pages, 0, "the file's header is overwritten", error);
     uint32_t early;
@@ -74,7 +74,7 @@ static bool meta_is_plausible(const sdb_meta *meta, uint64_t number, size_t page
 static scn_status read_metas(sdb_pages *pages, scn_error *error) {
     sdb_meta metas[SDB_META_PAGES] = {0};
     size_t got;
-    SDB_TRY(sdb_handle_read(pages->handle, 0, &metas[0], sizeof metas[0], &got, error));
+    SDB_TRY(sdb_reader_read(pages->reader, 0, &metas[0], sizeof metas[0], &got, error));
     pages->meta = metas[0];
     SDB_TRY(recognise(pages, &metas[0], got, error));
     size_t size = pages->page_size = metas[0].free.page_size;
@@ -84,7 +84,7 @@ static scn_status read_metas(sdb_pages *pages, scn_error *error) {
     bool newest = metas[1].commit > metas[0].commit;
     pages->meta = metas[newest];
     pages->other_meta = metas[!newest];
-    pages->file_size = sdb_handle_size(pages->handle);
+    pages->file_size = sdb_reader_size(pages->reader);
 
     for (uint64_t number = 0; number < SDB_META_PAGES; number++) {
         if (!meta_is_plausible(&metas[number], number, size))
@@ -117,7 +117,8 @@ bool sdb_pages_are_current(const sdb_pages *pages) {
 }
 
 void sdb_pages_disown_failed_commit(sdb_handle *handle) {
-    sdb_pages pages = {.handle = handle};
+    sdb_reader reader = sdb_reader_of(handle);
+    sdb_pages pages = {.reader = &reader};
     if (read_metas(&pages, NULL) != SCN_OK) return;
     sdb_meta *failed = &pages.other_meta;
     failed->records = (sdb_btree){.root = SDB_NO_PAGE};
@@ -238,10 +239,9 @@ scn_status sdb_page_entry_verify(const sdb_pages *pages, uint64_t number, sdb_pa
                                  scn_error *error) {
     sdb_key key = sdb_key_decode(node.key);
     scn_error fault;
-    scn_status status =
-        sdb_value_size_is_valid(node.value.size)
-            ? sdb_record_verify(key, sdb_value_payload(node.value.data, node.value.size), &fault)
-            : sdb_record_damaged(key, "has an impossible size", &fault);
+    scn_status status = sdb_value_size_is_valid(node.value.size)
+                            ? sdb_value_verify(key, node.value, &fault)
+                            : sdb_record_damaged(key, "has an impossible size", &fault);
     if (status == SCN_OK) return SCN_OK;
     return sdb_pages_damaged(pages, node.page == SDB_NO_PAGE ? number : node.page, fault.message,
                              error);
@@ -272,8 +272,8 @@ static scn_status read_record(const sdb_pages *pages, const sdb_page *leaf, size
                               sdb_buffer *buffer, sdb_record *out_record, scn_error *error) {
     sdb_page_entry node = sdb_page_entry_at(leaf, index);
     out_record->key = sdb_key_decode(node.key);
-    sdb_stored_key kept = sdb_key_encode(out_record->key); /* the run takes the leaf's memory */
-    node.key = &kept;
+    sdb_stored_key key = sdb_key_encode(out_record->key); /* the run takes the leaf's memory */
+    node.key = &key;
     uint64_t run;
     if (!node.value.data) SDB_TRY(sdb_page_entry_read_overflow(pages, &node, buffer, &run, error));
     SDB_TRY(sdb_page_entry_verify(pages, leaf->number, node, error));
@@ -340,7 +340,6 @@ scn_status sdb_pages_get(const sdb_pages *pages, sdb_key key, sdb_buffer *buffer
  * record is looked at. Leaves the payload empty if that cannot be a format record. */
 static scn_status read_first_record(const sdb_pages *pages, sdb_buffer *buffer,
                                     sdb_record *out_record, scn_error *error) {
-    sdb_record format = sdb_format_record();
     if (pages->meta.records.flags != 0 || pages->meta.records.depth == 0) return SCN_OK;
     sdb_page page;
     SDB_TRY(start_descent(pages, buffer, &page, error));
@@ -357,7 +356,7 @@ static scn_status read_first_record(const sdb_pages *pages, sdb_buffer *buffer,
         node_size(&page, node_header_at(&page, pages->page_size - room), true, SDB_KEY_SIZE);
     if (size == 0 || size > room) return SCN_OK;
     sdb_page_entry node = sdb_page_entry_at(&page, 0);
-    if (!node.value.data || sdb_key_compare(sdb_key_decode(node.key), format.key) != 0)
+    if (!node.value.data || sdb_key_compare(sdb_key_decode(node.key), sdb_format_key()) != 0)
         return SCN_OK;
     SDB_TRY(sdb_page_entry_verify(pages, page.number, node, error));
     out_record->payload = sdb_value_payload(node.value.data, node.value.size);
@@ -369,16 +368,16 @@ static scn_status open_once(sdb_pages *pages, scn_error *error) {
     sdb_buffer buffer = {0};
     sdb_record first = {0};
     scn_status status = read_first_record(pages, &buffer, &first, error);
-    if (status == SCN_OK) status = sdb_format_verify(first, sdb_handle_path(pages->handle), error);
+    if (status == SCN_OK) status = sdb_format_verify(first.payload, pages->reader->name, error);
     sdb_buffer_free(&buffer);
     return status;
 }
 
-scn_status sdb_pages_open(const sdb_handle *handle, sdb_pages *out_pages, scn_error *error) {
+scn_status sdb_pages_open(sdb_reader *reader, sdb_pages *out_pages, scn_error *error) {
     /* A writer at work can look like damage, but not twice in the same way. */
     sdb_pages before = {0};
     for (;;) {
-        *out_pages = (sdb_pages){.handle = handle};
+        *out_pages = (sdb_pages){.reader = reader};
         scn_status status = open_once(out_pages, error);
         if (status != SCN_DAMAGED && status != SCN_NOT_A_DATABASE) return status;
         if (memcmp(&before, out_pages, sizeof before) == 0) return status;
