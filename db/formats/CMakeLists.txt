@@ -1,10 +1,10 @@
 if(SCENEDB_FORMATS)
-  scenedb_add_sources(. dump gltf godot unity ../diff)
+  scenedb_add_sources(. dispatch dot dump gltf godot import input unity ../diff)
   scenedb_use(scenedb_objects libyajl-dev yajl/yajl_parse.h yajl)
   scenedb_use(scenedb_objects libyaml-dev yaml.h yaml)
   # Never built: it tells the linter how to compile the stand-ins.
-  add_library(scenedb_formats_absent OBJECT EXCLUDE_FROM_ALL absent/unsupported.c)
+  add_library(scenedb_formats_absent OBJECT EXCLUDE_FROM_ALL dispatch/absent/unsupported.c)
   target_link_libraries(scenedb_formats_absent PRIVATE scenedb_objects)
 else()
-  target_sources(scenedb_objects PRIVATE names.c absent/unsupported.c)
+  target_sources(scenedb_objects PRIVATE dispatch/names.c dispatch/absent/unsupported.c)
 endif()

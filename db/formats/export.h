@@ -22,6 +22,10 @@ typedef struct sdb_exporter {
     sdb_buffer tags;
 } sdb_exporter;
 
+/* Limits the export to the given entities that lie below no other, and their subtrees. A forest
+ * stands for its own roots. */
+scn_status sdb_export_choose_part(sdb_exporter *exporter, const scn_id *given, size_t count);
+
 /* `parent` is a forest for a root of the export, whose depth is 0. */
 typedef scn_status sdb_export_visitor(void *context, scn_id id, scn_id parent, uint64_t depth);
 
@@ -29,14 +33,13 @@ typedef scn_status sdb_export_visitor(void *context, scn_id id, scn_id parent, u
 scn_status sdb_export_walk(sdb_exporter *exporter, bool with_shelf, sdb_export_visitor *visit,
                            void *context);
 
-/* Passes `text` on to the file if there is enough of it. */
+/* Pass `text` on to the file: the first if there is enough of it, the second in any case. */
 scn_status sdb_export_drain(sdb_exporter *exporter);
+scn_status sdb_export_flush(sdb_exporter *exporter);
 
 /* Writes the members "enabled" and "static", where they differ from a new entity's. */
 void sdb_export_flags(sdb_exporter *exporter, scn_id id);
 
-scn_status sdb_dump_export(sdb_exporter *exporter);
-scn_status sdb_gltf_export(sdb_exporter *exporter);
-scn_status sdb_dot_export(sdb_exporter *exporter);
+void sdb_exporter_free(sdb_exporter *exporter);
 
 #endif

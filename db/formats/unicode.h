@@ -1,8 +1,13 @@
-/* Code points, for the escapes and encodings of source files. */
+/* Scanning the text of source files: prefixes, code points and escapes. */
 #ifndef SDB_UNICODE_H
 #define SDB_UNICODE_H
 
 #include "storage/support/buffer.h"
+
+static inline bool sdb_starts_with(const char *text, size_t size, const char *prefix) {
+    for (; *prefix && size && *text == *prefix; size--) text++, prefix++;
+    return !*prefix;
+}
 
 static inline bool sdb_is_high_surrogate(uint32_t code) { return code >> 10 == 0xD800 >> 10; }
 

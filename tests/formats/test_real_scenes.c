@@ -3,7 +3,7 @@
 #include "fixture.h"
 
 #include "db/entities/hierarchy.h"
-#include "db/formats/json.h"
+#include "db/formats/input/json.h"
 
 #include <ftw.h>
 

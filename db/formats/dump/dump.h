@@ -2,10 +2,16 @@
 #ifndef SDB_DUMP_H
 #define SDB_DUMP_H
 
-#include "db/formats/builder.h"
-#include "db/formats/json_tree.h"
+#include "db/formats/export.h"
+#include "db/formats/import/builder.h"
+#include "db/formats/input/json_tree.h"
 
 enum { SDB_DUMP_VERSION = 1 };
+
+scn_status sdb_dump_import(sdb_builder *builder);
+scn_status sdb_dump_export(sdb_exporter *exporter);
+
+/* ---- What the files of the importer share ---- */
 
 typedef struct sdb_dump_reader {
     sdb_builder *builder;

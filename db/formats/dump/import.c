@@ -1,9 +1,8 @@
 /* Reading a dump, a line at a time. */
-#include "db/formats/import.h"
+#include "db/formats/dump/dump.h"
 
 #include "db/entities/entity.h"
-#include "db/formats/dump/dump.h"
-#include "db/formats/json.h"
+#include "db/formats/input/json.h"
 #include "scenedb/group.h"
 
 #include <inttypes.h>
@@ -243,7 +242,7 @@ scn_status sdb_dump_import(sdb_builder *builder) {
     if (status == SCN_OK && !reader.has_ended) {
         status =
             sdb_dump_refuse(&reader, "the dump is truncated: it lacks the line {\"end\":true}");
-        status = sdb_input_blame(builder->input, UINT64_MAX, status);
+        status = sdb_input_locate(builder->input, UINT64_MAX, status);
     }
     sdb_map_free(&reader.blocks);
     sdb_map_free(&reader.types);

@@ -1,9 +1,9 @@
 /* glTF 2.0 of nodes alone, numbered depth first. */
-#include "db/formats/export.h"
+#include "db/formats/gltf/gltf.h"
 
 #include "db/components/component.h"
 #include "db/entities/tag.h"
-#include "db/formats/json.h"
+#include "db/formats/input/json.h"
 #include "db/formats/pose.h"
 #include "db/scene/transform.h"
 
@@ -11,16 +11,16 @@
 
 /* A node cannot shear. What it cannot hold of its entity's matrix goes to the children, so every
  * origin stays in its place. */
-typedef struct leftover {
+typedef struct residual {
     bool exists;
     sdb_matrix matrix;
-} leftover;
+} residual;
 
 typedef struct writer {
     sdb_exporter *exporter;
     sdb_map indexes; /* entity -> node */
     sdb_ids roots;
-    sdb_buffer leftovers; /* by depth */
+    SDB_ARRAY(residual) residuals; /* by depth */
     sdb_json_tree extras;
     uint64_t non_finite;
 } writer;
@@ -65,8 +65,8 @@ static sdb_parts parts_of(const scn_transform *transform) {
 }
 
 /* Moves the scale along each axis from `post` to `parts`, and returns what remains. */
-static leftover take_scale(sdb_matrix post, sdb_parts *parts) {
-    leftover rest = {false, sdb_matrix_identity()};
+static residual take_scale(sdb_matrix post, sdb_parts *parts) {
+    residual rest = {false, sdb_matrix_identity()};
     for (size_t row = 0; row < 3; row++) {
         double largest = 0, scale = post.m[5 * row];
         for (size_t column = 0; column < 4; column++)
@@ -81,15 +81,15 @@ static leftover take_scale(sdb_matrix post, sdb_parts *parts) {
     return rest;
 }
 
-static leftover split(const sdb_matrix *local, sdb_parts *out_parts) {
+static residual split(const sdb_matrix *local, sdb_parts *out_parts) {
     scn_transform transform = sdb_pose_from_matrix(local).transform;
     transform.scale = 1;
     *out_parts = parts_of(&transform);
     transform.position = (scn_vec3){0};
     transform.rotation.w = -transform.rotation.w;
-    sdb_matrix unturn = sdb_matrix_from_transform(&transform), linear = *local;
+    sdb_matrix inverse_rotation = sdb_matrix_from_transform(&transform), linear = *local;
     linear.m[12] = linear.m[13] = linear.m[14] = 0;
-    return take_scale(sdb_matrix_multiply(&unturn, &linear), out_parts);
+    return take_scale(sdb_matrix_multiply(&inverse_rotation, &linear), out_parts);
 }
 
 /* False unless the stored numbers can be written as they are. */
@@ -123,18 +123,18 @@ static void write_numbers(writer *self, const char *key, const float *numbers, c
 
 static void write_transform(writer *self, scn_id id, size_t depth) {
     scn_txn *txn = self->exporter->txn;
-    const leftover *above = depth ? (const leftover *)self->leftovers.data + depth - 1 : NULL;
-    bool is_lifted = !depth && !sdb_is_forest(sdb_link_get(txn, id).parent);
+    const residual *above = depth ? &self->residuals.items[depth - 1] : NULL;
+    bool becomes_root = !depth && !sdb_is_forest(sdb_link_get(txn, id).parent);
     bool inherits = above && above->exists;
     sdb_parts parts, usual = sdb_parts_identity();
-    leftover rest = {false};
-    if (is_lifted || inherits || !read_exact_parts(txn, id, &parts)) {
-        sdb_matrix local = is_lifted ? sdb_world_matrix(txn, id) : sdb_local_matrix(txn, id);
+    residual rest = {false};
+    if (becomes_root || inherits || !read_exact_parts(txn, id, &parts)) {
+        sdb_matrix local = becomes_root ? sdb_world_matrix(txn, id) : sdb_local_matrix(txn, id);
         if (inherits) local = sdb_matrix_multiply(&above->matrix, &local);
         rest = split(&local, &parts);
     }
-    self->leftovers.size = depth * sizeof rest;
-    sdb_buffer_append(&self->leftovers, &rest, sizeof rest);
+    self->residuals.count = depth;
+    sdb_array_push(&self->residuals, rest);
     write_numbers(self, "translation", parts.position, usual.position, 3);
     write_numbers(self, "rotation", parts.rotation, usual.rotation, 4);
     write_numbers(self, "scale", parts.scale, usual.scale, 3);
@@ -162,7 +162,7 @@ static bool write_own_extras(writer *self, const sdb_type *type, scn_id id) {
         }
     }
     sdb_json_append_json(object, &exporter->text);
-    exporter->text.size -= !exporter->text.failed; /* reopens the object */
+    if (!exporter->text.failed) exporter->text.size--; /* reopens the object */
     return true;
 }
 
@@ -237,7 +237,7 @@ static scn_status write_node(void *context, scn_id id, scn_id parent, uint64_t d
     write_transform(self, id, (size_t)depth);
     write_extras(self, id);
     sdb_put(&exporter->text, "}");
-    return self->leftovers.failed ? sdb_no_memory(&exporter->txn->error) : SCN_OK;
+    return self->residuals.failed ? sdb_no_memory(&exporter->txn->error) : SCN_OK;
 }
 
 static scn_status write_file(writer *self) {
@@ -263,7 +263,7 @@ scn_status sdb_gltf_export(sdb_exporter *exporter) {
     scn_status status = write_file(&self);
     sdb_map_free(&self.indexes);
     sdb_ids_free(&self.roots);
-    sdb_buffer_free(&self.leftovers);
+    sdb_array_free(&self.residuals);
     sdb_json_tree_free(&self.extras);
     return status;
 }

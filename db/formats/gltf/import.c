@@ -1,8 +1,8 @@
 /* glTF 2.0 and its binary container. The members of the top-level object come in any order, so
  * indexes are checked once all of it is read. */
-#include "db/formats/import.h"
+#include "db/formats/gltf/gltf.h"
 
-#include "db/formats/json.h"
+#include "db/formats/input/json.h"
 #include "storage/support/text.h"
 
 #include <inttypes.h>
@@ -61,17 +61,28 @@ typedef struct node {
 
 typedef struct importer {
     sdb_builder *builder;
-    sdb_buffer arrays[SECTIONS]; /* of resource, node or index_list */
-    size_t counts[SECTIONS];
+    SDB_ARRAY(resource) resources[REFERENCES];
+    SDB_ARRAY(node) nodes;
+    SDB_ARRAY(index_list) scenes; /* the roots of each */
     section entered;
     sdb_ids indexes;
     bool has_asset;
     uint32_t default_scene;
-    sdb_buffer links, text;
+    SDB_ARRAY(scn_node_links) links;
+    sdb_buffer text;
     sdb_rows *resource_rows[REFERENCES], *extras_rows;
 } importer;
 
 #define refuse(self, ...) sdb_txn_fail((self)->builder->txn, SCN_BAD_INPUT, __VA_ARGS__)
+
+static size_t count_of(const importer *self, section kind) {
+    if (kind == NODES) return self->nodes.count;
+    return kind == SCENES ? self->scenes.count : self->resources[kind].count;
+}
+
+static scn_status check_memory(const importer *self, bool has_failed) {
+    return has_failed ? sdb_no_memory(&self->builder->txn->error) : SCN_OK;
+}
 
 /* ---- Members. An absent one leaves the output as it is. ---- */
 
@@ -94,7 +105,7 @@ static scn_status read_indexes(importer *self, const sdb_json *array, index_list
         SDB_TRY(read_index(self, member, "a listed node", &index));
         sdb_ids_push(&self->indexes, index);
     }
-    return self->indexes.failed ? sdb_no_memory(&self->builder->txn->error) : SCN_OK;
+    return check_memory(self, self->indexes.failed);
 }
 
 static bool read_number(const sdb_json *item, float *out_number) {
@@ -124,8 +135,8 @@ static scn_status read_text(importer *self, const sdb_json *item, size_t limit,
 /* Moves `self->text` to lasting memory. */
 static scn_status keep_text(importer *self, scn_slice *out_text) {
     sdb_buffer *text = &self->text;
-    *out_text =
-        (scn_slice){sdb_arena_copy(&self->builder->lasting, text->data, text->size), text->size};
+    *out_text = (scn_slice){sdb_arena_copy(&self->builder->import_arena, text->data, text->size),
+                            text->size};
     text->size = 0;
     if (text->failed || !out_text->data) return sdb_no_memory(&self->builder->txn->error);
     if (sdb_utf8_is_valid(out_text->data, out_text->count)) return SCN_OK;
@@ -135,8 +146,8 @@ static scn_status keep_text(importer *self, scn_slice *out_text) {
 static scn_status read_extras(importer *self, const sdb_json *item, const extras **out_extras) {
     if (!item) return SCN_OK;
     size_t count = item->kind == SDB_JSON_OBJECT ? item->size : 0;
-    extras *made = sdb_arena_alloc(&self->builder->lasting, 1, sizeof *made);
-    scn_slice *property = sdb_arena_alloc(&self->builder->lasting, count, sizeof *property);
+    extras *made = sdb_arena_alloc(&self->builder->import_arena, 1, sizeof *made);
+    scn_slice *property = sdb_arena_alloc(&self->builder->import_arena, count, sizeof *property);
     if (!made || !property) return sdb_no_memory(&self->builder->txn->error);
     *out_extras = made;
     made->properties = (scn_slice){property, count};
@@ -162,7 +173,7 @@ static scn_status read_matrix(importer *self, const sdb_json *array, const sdb_p
     SDB_TRY(read_numbers(self, array, numbers.m, SDB_COUNT(numbers.m)));
     sdb_matrix matrix = sdb_matrix_from_mat4(&numbers);
     sdb_pose pose = sdb_pose_from_matrix(&matrix);
-    *out_pose = sdb_arena_copy(&self->builder->lasting, &pose, sizeof pose);
+    *out_pose = sdb_arena_copy(&self->builder->import_arena, &pose, sizeof pose);
     return *out_pose ? SCN_OK : sdb_no_memory(&self->builder->txn->error);
 }
 
@@ -186,19 +197,19 @@ static scn_status read_node(importer *self, const sdb_json *object) {
     SDB_TRY(read_numbers(self, sdb_json_get(object, "scale"), made.parts.scale, 3));
     SDB_TRY(read_matrix(self, sdb_json_get(object, "matrix"), &made.matrix));
     SDB_TRY(read_extras(self, sdb_json_get(object, "extras"), &made.extras));
-    sdb_buffer_append(&self->arrays[NODES], &made, sizeof made);
-    return SCN_OK;
+    sdb_array_push(&self->nodes, made);
+    return check_memory(self, self->nodes.failed);
 }
 
 static scn_status read_scene(importer *self, const sdb_json *object) {
     index_list roots = {0};
     SDB_TRY(read_indexes(self, sdb_json_get(object, "nodes"), &roots));
-    sdb_buffer_append(&self->arrays[SCENES], &roots, sizeof roots);
-    return SCN_OK;
+    sdb_array_push(&self->scenes, roots);
+    return check_memory(self, self->scenes.failed);
 }
 
 static scn_status read_resource(importer *self, section kind, const sdb_json *object) {
-    resource made = {(uint32_t)self->counts[kind], .color = {1, 1, 1}, .intensity = 1};
+    resource made = {(uint32_t)count_of(self, kind), .color = {1, 1, 1}, .intensity = 1};
     const char *name = "", *type = "";
     SDB_TRY(read_text(self, sdb_json_get(object, "name"), SCN_MAX_ENTITY_NAME, &name));
     SDB_TRY(read_text(self, sdb_json_get(object, "type"), SCN_MAX_NAME, &type));
@@ -210,22 +221,20 @@ static scn_status read_resource(importer *self, section kind, const sdb_json *ob
         if (intensity && !read_number(intensity, &made.intensity))
             return refuse(self, "\"intensity\" must be a finite number");
     }
-    sdb_buffer_append(&self->arrays[kind], &made, sizeof made);
-    return SCN_OK;
+    sdb_array_push(&self->resources[kind], made);
+    return check_memory(self, self->resources[kind].failed);
 }
 
 static scn_status read_element(importer *self, section kind, const sdb_json *item) {
     scn_error *error = &self->builder->txn->error;
     if (item->kind != SDB_JSON_OBJECT)
-        return refuse(self, "%s[%zu] must be an object", section_names[kind], self->counts[kind]);
+        return refuse(self, "%s[%zu] must be an object", section_names[kind], count_of(self, kind));
     scn_status status = kind == NODES    ? read_node(self, item)
                         : kind == SCENES ? read_scene(self, item)
                                          : read_resource(self, kind, item);
-    if (status != SCN_OK)
-        return sdb_fail(error, status, "%s[%zu]: %s", section_names[kind], self->counts[kind],
-                        error->message);
-    self->counts[kind]++;
-    return self->arrays[kind].failed ? sdb_no_memory(error) : SCN_OK;
+    if (status == SCN_OK) return SCN_OK;
+    return sdb_fail(error, status, "%s[%zu]: %s", section_names[kind], count_of(self, kind),
+                    error->message);
 }
 
 /* ---- The top-level object ---- */
@@ -303,11 +312,11 @@ static scn_status find_json(sdb_input *input) {
 
 static scn_status check_index(const importer *self, section owner, size_t position, section target,
                               uint64_t index) {
-    if (index < self->counts[target]) return SCN_OK;
+    if (index < count_of(self, target)) return SCN_OK;
     return sdb_input_fail(
         self->builder->input, 0,
         "%s[%zu] refers to %s[%" PRIu64 "], which is out of range: the file has %zu",
-        section_names[owner], position, section_names[target], index, self->counts[target]);
+        section_names[owner], position, section_names[target], index, count_of(self, target));
 }
 
 static scn_status check_list(const importer *self, section owner, size_t position,
@@ -318,19 +327,19 @@ static scn_status check_list(const importer *self, section owner, size_t positio
 }
 
 static scn_status check(const importer *self) {
-    const node *nodes = self->arrays[NODES].data;
-    const index_list *scenes = self->arrays[SCENES].data;
-    if (!self->has_asset && !self->counts[NODES])
+    const node *nodes = self->nodes.items;
+    const index_list *scenes = self->scenes.items;
+    if (!self->has_asset && !self->nodes.count)
         return sdb_input_fail(self->builder->input, 1,
                               "this is JSON, but neither glTF (it has no \"asset\") nor a dump");
-    if (self->default_scene != NONE && self->default_scene >= self->counts[SCENES])
+    if (self->default_scene != NONE && self->default_scene >= self->scenes.count)
         return sdb_input_fail(self->builder->input, 0,
                               "\"scene\" refers to scenes[%" PRIu32
                               "], which is out of range: the file has %zu",
-                              self->default_scene, self->counts[SCENES]);
-    for (size_t at = 0; at < self->counts[SCENES]; at++)
+                              self->default_scene, self->scenes.count);
+    for (size_t at = 0; at < self->scenes.count; at++)
         SDB_TRY(check_list(self, SCENES, at, scenes[at]));
-    for (size_t at = 0; at < self->counts[NODES]; at++) {
+    for (size_t at = 0; at < self->nodes.count; at++) {
         SDB_TRY(check_list(self, NODES, at, nodes[at].children));
         for (section kind = 0; kind < NODES; kind++) {
             uint32_t index = nodes[at].references[kind];
@@ -342,18 +351,12 @@ static scn_status check(const importer *self) {
 
 /* ---- The hierarchy ---- */
 
-static scn_node_links *links_of(const importer *self, size_t *out_count) {
-    *out_count = self->links.size / sizeof(scn_node_links);
-    return self->links.data;
-}
-
 /* Links name a node by its index plus one, so NONE becomes 0. */
 static void place(importer *self, uint32_t index, uint32_t parent) {
-    node *placed = (node *)self->arrays[NODES].data + index;
+    node *placed = &self->nodes.items[index];
     if (!placed->is_placed) {
         placed->is_placed = true;
-        scn_node_links links = {index + 1, (uint32_t)(parent + 1)};
-        sdb_buffer_append(&self->links, &links, sizeof links);
+        sdb_array_push(&self->links, (scn_node_links){index + 1, (uint32_t)(parent + 1)});
     } else if (parent == NONE) {
         sdb_builder_warn(self->builder,
                          "the scene lists nodes[%" PRIu32 "] twice, so it is imported once", index);
@@ -373,20 +376,20 @@ static void place_all(importer *self, index_list list, uint32_t parent) {
 
 /* Breadth first, so a node that is listed twice keeps the place nearest to the roots. */
 static void link_scene(importer *self, index_list roots) {
-    const node *nodes = self->arrays[NODES].data;
+    const node *nodes = self->nodes.items;
     place_all(self, roots, NONE);
-    for (size_t at = 0, count; links_of(self, &count), at < count; at++) {
-        uint32_t index = (uint32_t)(links_of(self, &count)[at].id - 1);
+    for (size_t at = 0; at < self->links.count; at++) {
+        uint32_t index = (uint32_t)(self->links.items[at].id - 1);
         place_all(self, nodes[index].children, index);
     }
 }
 
 /* A file without scenes is a library of nodes. */
 static void link_library(importer *self) {
-    const node *nodes = self->arrays[NODES].data;
+    const node *nodes = self->nodes.items;
     sdb_builder_warn(self->builder, "the file has no scene, so all of its nodes are imported");
-    for (uint32_t at = 0; at < self->counts[NODES]; at++) place_all(self, nodes[at].children, at);
-    for (uint32_t at = 0; at < self->counts[NODES]; at++) {
+    for (uint32_t at = 0; at < self->nodes.count; at++) place_all(self, nodes[at].children, at);
+    for (uint32_t at = 0; at < self->nodes.count; at++) {
         if (!nodes[at].is_placed) place(self, at, NONE);
     }
 }
@@ -394,24 +397,24 @@ static void link_library(importer *self) {
 /* ---- Entities ---- */
 
 static size_t index_of(const importer *self, size_t link) {
-    return (size_t)((const scn_node_links *)self->links.data)[link].id - 1;
+    return (size_t)self->links.items[link].id - 1;
 }
 
 static const char *name_of(void *context, size_t link) {
     const importer *self = context;
-    return ((const node *)self->arrays[NODES].data)[index_of(self, link)].name;
+    return self->nodes.items[index_of(self, link)].name;
 }
 
 static scn_status describe(void *context, size_t link, size_t depth) {
     (void)depth;
     importer *self = context;
     size_t index = index_of(self, link);
-    const node *source = (const node *)self->arrays[NODES].data + index;
+    const node *source = &self->nodes.items[index];
     sdb_pose pose = source->matrix ? *source->matrix : sdb_pose_from_parts(&source->parts);
     sdb_builder_numbered_key(self->builder, "gltf:", (int64_t)index);
     sdb_builder_pose(self->builder, &pose);
     for (size_t kind = 0; kind < REFERENCES; kind++) {
-        const resource *resources = self->arrays[kind].data;
+        const resource *resources = self->resources[kind].items;
         if (source->references[kind] == NONE) continue;
         sdb_builder_component(self->builder, self->resource_rows[kind],
                               &resources[source->references[kind]]);
@@ -435,25 +438,26 @@ static scn_status import(importer *self) {
     SDB_TRY(find_json(self->builder->input));
     SDB_TRY(sdb_json_read(self->builder->input, (sdb_json_visitor){choose, take, self}));
     SDB_TRY(check(self));
-    if (self->counts[SCENES]) {
-        const index_list *scenes = self->arrays[SCENES].data;
+    if (self->scenes.count) {
+        const index_list *scenes = self->scenes.items;
         link_scene(self, scenes[self->default_scene == NONE ? 0 : self->default_scene]);
-    } else if (self->counts[NODES]) {
+    } else if (self->nodes.count) {
         link_library(self);
     }
     if (self->links.failed) return sdb_no_memory(&self->builder->txn->error);
     SDB_TRY(prepare_components(self));
-    sdb_source source = {.context = self, .name = name_of, .describe = describe};
-    source.links = links_of(self, &source.count);
+    sdb_source source = {self->links.items, self->links.count, self, name_of, describe};
     return sdb_builder_add_source(self->builder, &source);
 }
 
 scn_status sdb_gltf_import(sdb_builder *builder) {
     importer self = {builder, .default_scene = NONE};
     scn_status status = import(&self);
-    for (size_t at = 0; at < SECTIONS; at++) sdb_buffer_free(&self.arrays[at]);
+    for (size_t at = 0; at < REFERENCES; at++) sdb_array_free(&self.resources[at]);
+    sdb_array_free(&self.nodes);
+    sdb_array_free(&self.scenes);
     sdb_ids_free(&self.indexes);
-    sdb_buffer_free(&self.links);
+    sdb_array_free(&self.links);
     sdb_buffer_free(&self.text);
     return status;
 }

@@ -1,7 +1,7 @@
 /* Applies the sections of a scene and of its instances, in order, to one tree of nodes. */
 #include "db/formats/godot/godot.h"
 
-enum { PROGRESS_STEP = 4096, MOST_NODES = 20000000 };
+enum { PROGRESS_STEP = 4096, MAX_NODES = 20000000 };
 
 typedef struct expander {
     sdb_godot *godot;
@@ -13,11 +13,11 @@ typedef struct expander {
 } expander;
 
 static sdb_godot_node *node_at(const expander *self, uint32_t index) {
-    return SDB_GODOT_AT(self->godot, nodes, sdb_godot_node, index);
+    return &self->godot->nodes.items[index];
 }
 
 static const sdb_godot_section *section_at(const expander *self, size_t index) {
-    return SDB_GODOT_AT(self->godot, sections, sdb_godot_section, index);
+    return &self->godot->sections.items[index];
 }
 
 static uint64_t child_key(uint32_t parent, uint32_t name) {
@@ -27,16 +27,16 @@ static uint64_t child_key(uint32_t parent, uint32_t name) {
 static scn_status add_node(expander *self, uint32_t parent, uint32_t name, uint32_t position,
                            uint32_t *out_node) {
     sdb_godot_node node = {name, parent, SDB_GODOT_NONE, SDB_GODOT_NONE,
-                           .origin = SDB_GODOT_UNSEEN};
-    *out_node = (uint32_t)(self->godot->nodes.size / sizeof node);
-    if (*out_node == MOST_NODES) {
+                           .origin = SDB_GODOT_UNREAD};
+    *out_node = (uint32_t)(self->godot->nodes.count);
+    if (*out_node == MAX_NODES) {
         sdb_input_error(self->godot->builder->input, SCN_LIMIT, 0,
-                        "the scene has more than %d nodes", MOST_NODES);
+                        "the scene has more than %d nodes", MAX_NODES);
         return SCN_LIMIT;
     }
     if (parent != SDB_GODOT_NONE) {
         sdb_godot_node *above = node_at(self, parent);
-        above->is_shuffled |= position < above->child_count;
+        above->is_reordered |= position < above->child_count;
         node.position = position < above->child_count ? position : above->child_count;
         node.older_sibling = above->newest_child;
         above->newest_child = *out_node;
@@ -44,7 +44,7 @@ static scn_status add_node(expander *self, uint32_t parent, uint32_t name, uint3
         if (above->is_indexed && !sdb_map_put(&self->children, child_key(parent, name), *out_node))
             return sdb_no_memory(&self->txn->error);
     }
-    sdb_buffer_append(&self->godot->nodes, &node, sizeof node);
+    sdb_array_push(&self->godot->nodes, node);
     return self->godot->nodes.failed ? sdb_no_memory(&self->txn->error) : SCN_OK;
 }
 
@@ -77,8 +77,8 @@ static scn_status find_child(expander *self, uint32_t parent, scn_slice name, ui
     return SCN_OK;
 }
 
-/* Goes from `*node` to its child of that name. What lies in a file that was not read is taken on
- * trust. Otherwise a missing child gives SCN_NOT_FOUND, unless it `is_needed`. */
+/* Goes from `*node` to its child of that name. A node in a file that was not read is assumed to
+ * exist. Otherwise a missing child gives SCN_NOT_FOUND, unless it `is_needed`. */
 static scn_status step_down(expander *self, size_t section, scn_slice name, bool is_needed,
                             uint32_t *node) {
     uint32_t child = SDB_GODOT_NONE;
@@ -128,21 +128,22 @@ static scn_status apply_section(expander *self, size_t section, uint32_t node) {
         SDB_TRY(apply_scene(self, source->scene, node));
     } else if (source->instance) {
         bool is_text = sdb_path_has_extension(source->instance, ".tscn");
-        node_at(self, node)->origin = is_text ? SDB_GODOT_UNSEEN : SDB_GODOT_MODEL;
+        node_at(self, node)->origin = is_text ? SDB_GODOT_UNREAD : SDB_GODOT_MODEL;
     } else if (source->type) {
         node_at(self, node)->origin = SDB_GODOT_DECLARED;
     }
     sdb_godot_layer layer = {(uint32_t)section, node_at(self, node)->newest_layer};
-    node_at(self, node)->newest_layer = (uint32_t)(self->godot->layers.size / sizeof layer);
-    sdb_buffer_append(&self->godot->layers, &layer, sizeof layer);
+    node_at(self, node)->newest_layer = (uint32_t)(self->godot->layers.count);
+    sdb_array_push(&self->godot->layers, layer);
     if (self->godot->layers.failed) return sdb_no_memory(&self->txn->error);
     uint64_t total = self->godot->builder->input->progress_total;
-    return self->steps++ % PROGRESS_STEP ? SCN_OK : sdb_txn_progress(self->txn, total / 2, total);
+    if (self->steps++ % PROGRESS_STEP) return SCN_OK;
+    return sdb_txn_progress(self->txn, total / 2, total);
 }
 
 /* The loader has bounded how deep this recurses. */
 static scn_status apply_scene(expander *self, uint32_t scene, uint32_t root) {
-    const sdb_godot_scene *source = SDB_GODOT_AT(self->godot, scenes, sdb_godot_scene, scene);
+    const sdb_godot_scene *source = &self->godot->scenes.items[scene];
     for (size_t at = 0; at < source->section_count; at++) {
         uint32_t node = root;
         scn_status status = at ? place(self, source->first_section + at, &node) : SCN_OK;
@@ -161,7 +162,8 @@ static size_t take_place(uint64_t *tree, size_t size, uint64_t nth) {
         if (tree[place + step] > nth) {
             tree[place + step]--;
         } else {
-            nth -= tree[place += step];
+            place += step;
+            nth -= tree[place];
         }
     }
     return place;
@@ -187,13 +189,13 @@ static scn_status order_children(expander *self, uint32_t parent, scn_node_links
 
 /* Links name a node by its index plus one, so SDB_GODOT_NONE becomes 0. */
 static scn_status link_nodes(expander *self) {
-    size_t count = self->godot->nodes.size / sizeof(sdb_godot_node);
-    scn_node_links *links = sdb_buffer_extend(&self->godot->links, count * sizeof *links);
+    size_t count = self->godot->nodes.count;
+    scn_node_links *links = sdb_array_extend(&self->godot->links, count);
     if (!links) return sdb_no_memory(&self->txn->error);
     for (uint32_t at = 0; at < count; at++)
         links[at] = (scn_node_links){at + 1, (uint32_t)(node_at(self, at)->parent + 1)};
     for (uint32_t at = 0; at < count; at++) {
-        if (node_at(self, at)->is_shuffled) SDB_TRY(order_children(self, at, links));
+        if (node_at(self, at)->is_reordered) SDB_TRY(order_children(self, at, links));
     }
     return SCN_OK;
 }

@@ -3,7 +3,11 @@
 #ifndef SDB_GODOT_H
 #define SDB_GODOT_H
 
-#include "db/formats/builder.h"
+#include "db/formats/import/builder.h"
+
+scn_status sdb_godot_import(sdb_builder *builder);
+
+/* ---- What the files of the importer share ---- */
 
 #define SDB_GODOT_NONE UINT32_MAX
 
@@ -51,7 +55,7 @@ typedef struct sdb_godot_scene {
 typedef enum sdb_godot_origin {
     SDB_GODOT_DECLARED, /* by a section with a type */
     SDB_GODOT_MODEL,    /* an instance of something that is no text scene */
-    SDB_GODOT_UNSEEN    /* a missing scene, or a node inside one or inside a model */
+    SDB_GODOT_UNREAD    /* a missing scene, or a node inside one or inside a model */
 } sdb_godot_origin;
 
 typedef struct sdb_godot_node {
@@ -59,7 +63,7 @@ typedef struct sdb_godot_node {
     uint32_t newest_layer;
     uint32_t newest_child, older_sibling, child_count;
     uint32_t position; /* among the siblings that it had when it was added */
-    bool is_shuffled;  /* a child was added before others */
+    bool is_reordered; /* a child was added before others */
     bool is_indexed;   /* its children can be found by name */
     sdb_godot_origin origin;
 } sdb_godot_node;
@@ -71,21 +75,24 @@ typedef struct sdb_godot_layer {
 
 typedef struct sdb_godot {
     sdb_builder *builder;
-    sdb_buffer names; /* of scn_slice */
+    SDB_ARRAY(scn_slice) names;
     sdb_map name_numbers;
-    sdb_buffer scenes, sections,
-        properties;                  /* of all files; the first scene is the one asked for */
-    sdb_ids groups;                  /* names */
-    sdb_buffer nodes, layers, links; /* the expanded tree */
+    /* Of all files. The first scene is the one asked for. */
+    SDB_ARRAY(sdb_godot_scene) scenes;
+    SDB_ARRAY(sdb_godot_section) sections;
+    SDB_ARRAY(sdb_godot_property) properties;
+    sdb_ids groups; /* names */
+    /* The expanded tree. */
+    SDB_ARRAY(sdb_godot_node) nodes;
+    SDB_ARRAY(sdb_godot_layer) layers;
+    SDB_ARRAY(scn_node_links) links;
 } sdb_godot;
-
-#define SDB_GODOT_AT(godot, array, type, index) ((type *)(godot)->array.data + (index))
 
 /* The name's number. After a failure, which poisons the transaction, some other name's. */
 uint32_t sdb_godot_intern(sdb_godot *godot, const char *text, size_t size);
 
 static inline scn_slice sdb_godot_name_text(const sdb_godot *godot, uint64_t name) {
-    return *SDB_GODOT_AT(godot, names, scn_slice, name);
+    return godot->names.items[name];
 }
 
 /* Appends the sections of one file, which has at least one. */

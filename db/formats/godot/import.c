@@ -1,12 +1,11 @@
 /* Makes an entity of each node of the expanded tree. */
-#include "db/formats/import.h"
-
 #include "db/formats/godot/godot.h"
+
 #include "storage/support/text.h"
 
 #include <inttypes.h>
 
-enum { LONGEST_KEY = 1024 };
+enum { MAX_KEY_SIZE = 1024 };
 
 typedef struct godot_node {
     scn_slice type, script, instance;
@@ -32,7 +31,8 @@ typedef struct level {
 typedef struct importer {
     sdb_godot godot;
     sdb_rows *rows;
-    sdb_buffer levels, keys;
+    SDB_ARRAY(level) levels; /* by depth */
+    sdb_buffer keys;
     /* Of the current node. */
     sdb_ids sections;   /* newest first */
     sdb_ids properties; /* one for each name */
@@ -41,12 +41,12 @@ typedef struct importer {
 } importer;
 
 static const sdb_godot_property *property_at(const importer *self, uint64_t index) {
-    return SDB_GODOT_AT(&self->godot, properties, sdb_godot_property, index);
+    return &self->godot.properties.items[index];
 }
 
 static const char *name_of(void *context, size_t node) {
     const sdb_godot *godot = &((importer *)context)->godot;
-    return sdb_godot_name_text(godot, SDB_GODOT_AT(godot, nodes, sdb_godot_node, node)->name).data;
+    return sdb_godot_name_text(godot, godot->nodes.items[node].name).data;
 }
 
 static void merge_section(importer *self, const sdb_godot_section *section, godot_node *out) {
@@ -74,14 +74,12 @@ static void merge_layers(importer *self, const sdb_godot_node *node, godot_node 
     self->sections.count = self->properties.count = 0;
     memset(self->known, 0, sizeof self->known);
     for (uint32_t at = node->newest_layer; at != SDB_GODOT_NONE;) {
-        const sdb_godot_layer *layer = SDB_GODOT_AT(&self->godot, layers, sdb_godot_layer, at);
+        const sdb_godot_layer *layer = &self->godot.layers.items[at];
         sdb_ids_push(&self->sections, layer->section);
         at = layer->older;
     }
     for (size_t at = self->sections.count; at--;)
-        merge_section(
-            self, SDB_GODOT_AT(&self->godot, sections, sdb_godot_section, self->sections.items[at]),
-            out);
+        merge_section(self, &self->godot.sections.items[self->sections.items[at]], out);
 }
 
 /* "" if the node lacks the property, or if it is null. */
@@ -143,7 +141,7 @@ static void add_key(importer *self, const char *name, size_t depth, const level 
     if (depth != 1) sdb_buffer_append_text(keys, depth ? "/" : "godot:");
     own->key_end = keys->size;
     sdb_buffer_append_text(keys, depth ? name : ".");
-    if (keys->size - own->key_start > LONGEST_KEY && !keys->failed) {
+    if (keys->size - own->key_start > MAX_KEY_SIZE && !keys->failed) {
         uint64_t hash = sdb_hash((char *)keys->data + own->key_start, keys->size - own->key_start);
         own->key_start = keys->size;
         sdb_buffer_printf(keys, "godot:%016" PRIx64, hash);
@@ -156,10 +154,10 @@ static void add_key(importer *self, const char *name, size_t depth, const level 
 
 static scn_status describe(void *context, size_t index, size_t depth) {
     importer *self = context;
-    const sdb_godot_node *node = SDB_GODOT_AT(&self->godot, nodes, sdb_godot_node, index);
+    const sdb_godot_node *node = &self->godot.nodes.items[index];
     const char *name = name_of(self, index);
-    level above = depth ? ((const level *)self->levels.data)[depth - 1]
-                        : (level){SDB_GODOT_PLAIN, sdb_matrix_identity()};
+    level above =
+        depth ? self->levels.items[depth - 1] : (level){SDB_GODOT_PLAIN, sdb_matrix_identity()};
     godot_node value = {sdb_slice_of(""), .instance = sdb_slice_of(""),
                         .placeholder = node->origin != SDB_GODOT_DECLARED};
     merge_layers(self, node, &value);
@@ -169,8 +167,8 @@ static scn_status describe(void *context, size_t index, size_t depth) {
     value.script = sdb_slice_of(known_value(self, SDB_GODOT_SCRIPT));
     value.properties = list_properties(self, own.family);
     sdb_builder_component(self->godot.builder, self->rows, &value);
-    self->levels.size = depth * sizeof own;
-    sdb_buffer_append(&self->levels, &own, sizeof own);
+    self->levels.count = depth;
+    sdb_array_push(&self->levels, own);
     if (self->levels.failed || self->keys.failed || self->sections.failed ||
         self->properties.failed)
         return sdb_no_memory(&self->godot.builder->txn->error);
@@ -187,27 +185,37 @@ static scn_status import(importer *self) {
     SDB_TRY(sdb_godot_load(godot));
     SDB_TRY(sdb_godot_expand(godot));
 
-    size_t name_count = godot->names.size / sizeof(scn_slice);
+    size_t name_count = godot->names.count;
     if (!sdb_ids_extend(&self->places, name_count))
         return sdb_no_memory(&godot->builder->txn->error);
     memset(self->places.items, 0, name_count * sizeof *self->places.items);
     scn_layout_desc desc = {sizeof desc, "GodotNode", sizeof(godot_node), godot_node_fields,
                             SDB_COUNT(godot_node_fields)};
     SDB_TRY(sdb_builder_rows(godot->builder, &desc, &self->rows));
-    sdb_source source = {godot->links.data, godot->links.size / sizeof(scn_node_links), self,
-                         name_of, describe};
+    sdb_source source = {godot->links.items, godot->links.count, self, name_of, describe};
     return sdb_builder_add_source(godot->builder, &source);
+}
+
+static void free_godot(sdb_godot *godot) {
+    sdb_array_free(&godot->names);
+    sdb_array_free(&godot->scenes);
+    sdb_array_free(&godot->sections);
+    sdb_array_free(&godot->properties);
+    sdb_array_free(&godot->groups);
+    sdb_array_free(&godot->nodes);
+    sdb_array_free(&godot->layers);
+    sdb_array_free(&godot->links);
+    sdb_map_free(&godot->name_numbers);
 }
 
 scn_status sdb_godot_import(sdb_builder *builder) {
     importer self = {{builder}};
     scn_status status = import(&self);
-    sdb_buffer *buffers[] = {&self.godot.names,      &self.godot.scenes, &self.godot.sections,
-                             &self.godot.properties, &self.godot.nodes,  &self.godot.layers,
-                             &self.godot.links,      &self.levels,       &self.keys};
-    sdb_ids *arrays[] = {&self.godot.groups, &self.sections, &self.properties, &self.places};
-    for (size_t at = 0; at < SDB_COUNT(buffers); at++) sdb_buffer_free(buffers[at]);
-    for (size_t at = 0; at < SDB_COUNT(arrays); at++) sdb_ids_free(arrays[at]);
-    sdb_map_free(&self.godot.name_numbers);
+    free_godot(&self.godot);
+    sdb_array_free(&self.levels);
+    sdb_buffer_free(&self.keys);
+    sdb_ids_free(&self.sections);
+    sdb_ids_free(&self.properties);
+    sdb_ids_free(&self.places);
     return status;
 }

@@ -1,9 +1,9 @@
 /* Finding and parsing the scenes that a scene instances, inside its project's folder. */
 #include "db/formats/godot/godot.h"
 
-#include "db/formats/import.h"
+#include "db/formats/import/detect.h"
 
-enum { MOST_NESTING = 100, MOST_ADDED_NODES = 2000000, MOST_ADDED_MEBIBYTES = 1024 };
+enum { MAX_NESTING = 100, MAX_ADDED_NODES = 2000000, MAX_ADDED_MEBIBYTES = 1024 };
 
 typedef struct loader {
     sdb_godot *godot;
@@ -14,7 +14,7 @@ typedef struct loader {
 } loader;
 
 static sdb_godot_scene *scene_at(const loader *self, uint64_t index) {
-    return SDB_GODOT_AT(self->godot, scenes, sdb_godot_scene, index);
+    return &self->godot->scenes.items[index];
 }
 
 /* The length of the folder that holds the first `size` bytes of an absolute path. */
@@ -48,8 +48,11 @@ static const char *join(loader *self, const char *from, const char *written) {
     bool is_rooted = sdb_starts_with(written, strlen(written), "res://");
     path->size = 0;
     if (!is_rooted && (*written == '/' || strstr(written, "://"))) return sdb_buffer_text(path);
-    is_rooted ? sdb_buffer_append(path, self->project.data, self->project.size)
-              : sdb_buffer_append(path, from, folder_size(from, strlen(from)));
+    if (is_rooted) {
+        sdb_buffer_append(path, self->project.data, self->project.size);
+    } else {
+        sdb_buffer_append(path, from, folder_size(from, strlen(from)));
+    }
     for (const char *step = written + (is_rooted ? strlen("res://") : 0); *step;) {
         size_t size = strcspn(step, "/");
         if (size == 2 && sdb_starts_with(step, size, "..")) {
@@ -128,30 +131,30 @@ static scn_status load_instances(loader *self, const sdb_input *input, uint32_t 
     sdb_godot_scene scene = *scene_at(self, index);
     uint64_t added_sections = 0, added_bytes = 0;
     for (size_t at = scene.first_section; at < scene.first_section + scene.section_count; at++) {
-        sdb_godot_section section = *SDB_GODOT_AT(self->godot, sections, sdb_godot_section, at);
+        sdb_godot_section section = self->godot->sections.items[at];
         scene.bytes += section.bytes;
         if (!section.instance || section.is_deferred ||
             !sdb_path_has_extension(section.instance, ".tscn"))
             continue;
-        if (depth < MOST_NESTING)
+        if (depth < MAX_NESTING)
             SDB_TRY(find_instance(self, scene.path, section.instance, depth + 1, &section.scene));
         const sdb_godot_scene *inner =
             section.scene == SDB_GODOT_NONE ? NULL : scene_at(self, section.scene);
-        if (depth + (inner ? inner->height : 0) >= MOST_NESTING)
-            return refuse_size(input, "scenes are instanced more than %d deep", MOST_NESTING);
+        if (depth + (inner ? inner->height : 0) >= MAX_NESTING)
+            return refuse_size(input, "scenes are instanced more than %d deep", MAX_NESTING);
         if (!inner) continue;
         if (inner->is_loading)
             return sdb_input_fail(input, 0,
                                   "the scene includes itself, by way of its instance of %s",
                                   section.instance);
-        SDB_GODOT_AT(self->godot, sections, sdb_godot_section, at)->scene = section.scene;
+        self->godot->sections.items[at].scene = section.scene;
         if (inner->height >= scene.height) scene.height = inner->height + 1;
         added_sections += inner->sections;
         added_bytes += inner->bytes;
-        if (added_sections > MOST_ADDED_NODES || added_bytes >> 20 >= MOST_ADDED_MEBIBYTES)
+        if (added_sections > MAX_ADDED_NODES || added_bytes >> 20 >= MAX_ADDED_MEBIBYTES)
             return refuse_size(input,
                                "its instances expand past the limit of %d nodes or %d MiB of text",
-                               MOST_ADDED_NODES, MOST_ADDED_MEBIBYTES);
+                               MAX_ADDED_NODES, MAX_ADDED_MEBIBYTES);
     }
     scene.sections = scene.section_count + added_sections;
     scene.bytes += added_bytes;
@@ -163,12 +166,12 @@ static scn_status load_instances(loader *self, const sdb_input *input, uint32_t 
 static scn_status load_scene(loader *self, sdb_input *input, uint64_t key, size_t depth,
                              uint32_t *out_scene) {
     sdb_godot *godot = self->godot;
-    sdb_godot_scene scene = {sdb_godot_name_text(godot, key - 1).data,
-                             godot->sections.size / sizeof(sdb_godot_section), .is_loading = true};
+    sdb_godot_scene scene = {sdb_godot_name_text(godot, key - 1).data, godot->sections.count,
+                             .is_loading = true};
     SDB_TRY(sdb_godot_parse(godot, input));
-    scene.section_count = godot->sections.size / sizeof(sdb_godot_section) - scene.first_section;
-    *out_scene = (uint32_t)(godot->scenes.size / sizeof scene);
-    sdb_buffer_append(&godot->scenes, &scene, sizeof scene);
+    scene.section_count = godot->sections.count - scene.first_section;
+    *out_scene = (uint32_t)(godot->scenes.count);
+    sdb_array_push(&godot->scenes, scene);
     if (godot->scenes.failed) return sdb_no_memory(&self->txn->error);
     SDB_TRY(remember(self, key, *out_scene));
     return load_instances(self, input, *out_scene, depth);

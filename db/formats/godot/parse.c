@@ -2,7 +2,7 @@
 #include "db/formats/godot/godot.h"
 
 #include "db/formats/godot/lexer.h"
-#include "db/formats/json_tree.h"
+#include "db/formats/input/json_tree.h"
 #include "db/formats/unicode.h"
 #include "storage/support/number.h"
 #include "storage/support/text.h"
@@ -37,9 +37,9 @@ uint32_t sdb_godot_intern(sdb_godot *godot, const char *text, size_t size) {
         scn_slice name = sdb_godot_name_text(godot, *number);
         if (name.count == size && !memcmp(name.data, text, size)) return (uint32_t)*number;
     }
-    size_t number = godot->names.size / sizeof(scn_slice);
-    scn_slice name = {sdb_arena_copy(&godot->builder->lasting, text, size), size};
-    sdb_buffer_append(&godot->names, &name, name.data ? sizeof name : 0);
+    size_t number = godot->names.count;
+    scn_slice name = {sdb_arena_copy(&godot->builder->import_arena, text, size), size};
+    if (name.data) sdb_array_push(&godot->names, name);
     if (name.data && !godot->names.failed && sdb_map_put(&godot->name_numbers, hash, number))
         return (uint32_t)number;
     sdb_store_no_memory(&godot->builder->txn->store);
@@ -50,7 +50,7 @@ uint32_t sdb_godot_intern(sdb_godot *godot, const char *text, size_t size) {
 
 static const char *end_of(sdb_godot_token token) { return token.text + token.size; }
 
-static bool spells(sdb_godot_token token, const char *word) {
+static bool token_is(sdb_godot_token token, const char *word) {
     return token.size == strlen(word) && !memcmp(token.text, word, token.size);
 }
 
@@ -95,8 +95,8 @@ static scn_status read_value(parser *self, sdb_godot_token *out_first) {
     if (token.kind == SDB_GODOT_STRING || token.kind == SDB_GODOT_NUMBER) return SCN_OK;
     if (token.kind == SDB_GODOT_OPEN) return skip_brackets(self, token);
     if (token.kind != SDB_GODOT_WORD) return unexpected(self, token, "a value");
-    if (spells(token, "true") || spells(token, "false") || spells(token, "null") ||
-        spells(token, "nil"))
+    if (token_is(token, "true") || token_is(token, "false") || token_is(token, "null") ||
+        token_is(token, "nil"))
         return SCN_OK;
     /* A constructor, perhaps with element types: Array[int]([1, 2]). */
     if (*self->next == '[') SDB_TRY(skip_brackets(self, next_token(self)));
@@ -173,7 +173,7 @@ static scn_status read_text(parser *self, sdb_godot_token token, const char *wha
 
 /* The path of a value that is an ExtResource(id) which the file declares, or NULL. */
 static const char *external_path(parser *self, sdb_godot_token first) {
-    if (!spells(first, "ExtResource")) return NULL;
+    if (!token_is(first, "ExtResource")) return NULL;
     sdb_godot_token id = sdb_godot_lex(end_of(sdb_godot_lex(end_of(first))));
     const uint64_t *path = sdb_map_find(&self->externals, (uint64_t)intern(self, id) + 1);
     return path ? text_of(self, *path) : NULL;
@@ -183,9 +183,9 @@ static bool read_number(sdb_godot_token token, float *out) {
     if (token.kind != SDB_GODOT_NUMBER) return false;
     bool has_sign = *token.text == '-' || *token.text == '+';
     char letter = token.text[has_sign];
-    double real = letter == 'n'                                    ? NAN
-                  : *token.text == '-' || spells(token, "inf_neg") ? -INFINITY
-                                                                   : INFINITY;
+    double real = letter == 'n'                                      ? NAN
+                  : *token.text == '-' || token_is(token, "inf_neg") ? -INFINITY
+                                                                     : INFINITY;
     if (letter != 'i' && letter != 'n' && !sdb_parse_f64(token.text, token.size, &real))
         return false;
     *out = (float)real;
@@ -203,7 +203,7 @@ static scn_status read_numbers(parser *self, sdb_godot_token *out_first,
     sdb_godot_token first = *out_first = sdb_godot_lex(self->next);
     float numbers[12];
     size_t which = 0;
-    while (which < SDB_COUNT(constructors) && !spells(first, constructors[which].name)) which++;
+    while (which < SDB_COUNT(constructors) && !token_is(first, constructors[which].name)) which++;
     if (which == SDB_COUNT(constructors)) {
         property->number_count = read_number(first, numbers);
         SDB_TRY(read_value(self, out_first));
@@ -223,7 +223,7 @@ static scn_status read_numbers(parser *self, sdb_godot_token *out_first,
                           (unsigned)count);
     }
     float *kept =
-        sdb_arena_alloc(&self->godot->builder->lasting, property->number_count, sizeof *kept);
+        sdb_arena_alloc(&self->godot->builder->import_arena, property->number_count, sizeof *kept);
     if (!kept) return sdb_no_memory(&self->input->txn->error);
     property->numbers = memcpy(kept, numbers, property->number_count * sizeof *kept);
     return SCN_OK;
@@ -241,7 +241,7 @@ static scn_status keep_entry(parser *self, sdb_godot_token key, sdb_godot_token 
     if (first.kind != SDB_GODOT_STRING) first.size = (size_t)(self->next - first.text);
     path ? sdb_buffer_append_text(entry, path) : append_text(entry, first);
     *out_entry = (scn_slice){
-        sdb_arena_copy(&self->godot->builder->lasting, entry->data, entry->size), entry->size};
+        sdb_arena_copy(&self->godot->builder->import_arena, entry->data, entry->size), entry->size};
     return out_entry->data ? SCN_OK : sdb_no_memory(&self->input->txn->error);
 }
 
@@ -252,7 +252,7 @@ static scn_status read_node_property(parser *self, sdb_godot_token key) {
                                                 : read_value(self, &first));
     if (property.name != SDB_GODOT_TRANSFORM || property.number_count != 12)
         SDB_TRY(keep_entry(self, key, first, &property.entry));
-    sdb_buffer_append(&self->godot->properties, &property, sizeof property);
+    sdb_array_push(&self->godot->properties, property);
     self->node.property_count++;
     self->node.bytes += sizeof property + property.entry.count;
     return SCN_OK;
@@ -302,20 +302,20 @@ static scn_status read_parent(parser *self, sdb_godot_token token) {
 static scn_status read_node_field(parser *self, sdb_godot_token key, sdb_godot_token value) {
     sdb_godot_section *node = &self->node;
     int64_t index = 0;
-    if (spells(key, "name"))
+    if (token_is(key, "name"))
         return read_name(self, value, "a name", SCN_MAX_ENTITY_NAME, &node->name);
-    if (spells(key, "parent")) return read_parent(self, value);
-    if (spells(key, "type")) return read_text(self, value, "a type", &node->type);
-    if (spells(key, "groups")) return read_groups(self, value);
-    if (spells(key, "instance_placeholder")) {
+    if (token_is(key, "parent")) return read_parent(self, value);
+    if (token_is(key, "type")) return read_text(self, value, "a type", &node->type);
+    if (token_is(key, "groups")) return read_groups(self, value);
+    if (token_is(key, "instance_placeholder")) {
         node->is_deferred = true;
         return read_text(self, value, "a path", &node->instance);
     }
-    if (spells(key, "index")) {
+    if (token_is(key, "index")) {
         if (!read_integer(self, value, &index)) return unexpected(self, value, "an index");
         node->index = index >= 0 && index < SDB_GODOT_NONE ? (uint32_t)index : SDB_GODOT_NONE;
-    } else if (spells(key, "instance")) {
-        node->instance = spells(value, "SubResource") ? "" : external_path(self, value);
+    } else if (token_is(key, "instance")) {
+        node->instance = token_is(value, "SubResource") ? "" : external_path(self, value);
         if (!node->instance)
             return unexpected(self, value, "an ExtResource that the file declares");
     }
@@ -325,11 +325,11 @@ static scn_status read_node_field(parser *self, sdb_godot_token key, sdb_godot_t
 static scn_status read_field(parser *self, sdb_godot_token key, sdb_godot_token value) {
     int64_t format = 0;
     if (self->kind == NODE) return read_node_field(self, key, value);
-    if (self->kind == EXTERNAL && spells(key, "id")) self->external_id = intern(self, value);
+    if (self->kind == EXTERNAL && token_is(key, "id")) self->external_id = intern(self, value);
     if (self->kind == EXTERNAL &&
-        (spells(key, "path") || (spells(key, "uid") && self->external_path == SDB_GODOT_NONE)))
+        (token_is(key, "path") || (token_is(key, "uid") && self->external_path == SDB_GODOT_NONE)))
         return read_name(self, value, "a path", SCN_MAX_ENTITY_NAME, &self->external_path);
-    if (self->kind == HEADER && spells(key, "format") &&
+    if (self->kind == HEADER && token_is(key, "format") &&
         (!read_integer(self, value, &format) || format < OLDEST_FORMAT || format > NEWEST_FORMAT))
         return refuse(
             self, value.text,
@@ -350,24 +350,23 @@ static scn_status check_node(parser *self, const char *place) {
 }
 
 static void finish_section(parser *self) {
-    if (self->kind == NODE)
-        sdb_buffer_append(&self->godot->sections, &self->node, sizeof self->node);
+    if (self->kind == NODE) sdb_array_push(&self->godot->sections, self->node);
 }
 
 static scn_status read_section(parser *self) {
     sdb_godot_token value, key, word = next_token(self);
     if (word.kind != SDB_GODOT_WORD) return unexpected(self, word, "the name of a section");
-    if (spells(word, "gd_resource"))
+    if (token_is(word, "gd_resource"))
         return refuse(self, word.text, "this is a Godot resource, not a scene");
     finish_section(self);
-    self->kind = spells(word, "node")           ? NODE
-                 : spells(word, "ext_resource") ? EXTERNAL
-                 : spells(word, "gd_scene")     ? HEADER
-                                                : OTHER;
+    self->kind = token_is(word, "node")           ? NODE
+                 : token_is(word, "ext_resource") ? EXTERNAL
+                 : token_is(word, "gd_scene")     ? HEADER
+                                                  : OTHER;
     self->external_id = self->external_path = SDB_GODOT_NONE;
-    self->node = (sdb_godot_section){
-        SDB_GODOT_NONE, SDB_GODOT_NONE, SDB_GODOT_NONE, .first_group = self->godot->groups.count,
-        .first_property = self->godot->properties.size / sizeof(sdb_godot_property)};
+    self->node = (sdb_godot_section){SDB_GODOT_NONE, SDB_GODOT_NONE, SDB_GODOT_NONE,
+                                     .first_group = self->godot->groups.count,
+                                     .first_property = self->godot->properties.count};
     while (*(key = next_token(self)).text != ']') {
         if (key.kind != SDB_GODOT_WORD) return unexpected(self, key, "']'");
         sdb_godot_token equals = next_token(self);
@@ -424,7 +423,7 @@ static scn_status read_text_of_file(parser *self) {
     return SCN_OK;
 }
 
-static scn_status blame(const parser *self, scn_status status) {
+static scn_status locate(const parser *self, scn_status status) {
     const char *start = self->text.data;
     uint64_t line = 1;
     for (const char *at = start; at < self->place; at++) {
@@ -433,7 +432,7 @@ static scn_status blame(const parser *self, scn_status status) {
         start = at + 1;
     }
     SDB_TRY(sdb_input_check_conflict(self->input, line, start, strlen(start)));
-    return sdb_input_blame_line(self->input, line, status);
+    return sdb_input_locate_line(self->input, line, status);
 }
 
 scn_status sdb_godot_parse(sdb_godot *godot, sdb_input *input) {
@@ -443,7 +442,7 @@ scn_status sdb_godot_parse(sdb_godot *godot, sdb_input *input) {
     if (self.scratch.failed || godot->sections.failed || godot->properties.failed ||
         godot->groups.failed)
         status = sdb_no_memory(&input->txn->error);
-    if (status != SCN_OK && status != SCN_NO_MEMORY && self.place) status = blame(&self, status);
+    if (status != SCN_OK && status != SCN_NO_MEMORY && self.place) status = locate(&self, status);
     sdb_buffer_free(&self.text);
     sdb_buffer_free(&self.scratch);
     sdb_buffer_free(&self.brackets);

@@ -1,5 +1,5 @@
 /* libyaml cannot read Unity's headers and some of its scalars, so the file is split here, and each
- * document is mended before libyaml sees it. Mending keeps the lines where they are. */
+ * document is rewritten before libyaml sees it. Rewriting keeps the lines where they are. */
 #include "db/formats/unity/documents.h"
 
 #include "db/formats/unicode.h"
@@ -10,7 +10,7 @@ typedef struct reader {
     sdb_input *input;
     sdb_unity_visitor *visit;
     void *context;
-    sdb_buffer line, body, mended;
+    sdb_buffer line, body, rewritten;
     uint64_t line_number;
     sdb_unity_document document; /* its line is 0 before the first header */
     sdb_json_tree tree;
@@ -39,10 +39,10 @@ static const char *entry_end(const char *line, const char *end, size_t indent) {
     return last;
 }
 
-/* ---- Mending ---- */
+/* ---- Rewriting ---- */
 
 /* Unity writes \' and the halves of surrogate pairs, which YAML does not allow. */
-static const char *mend_escape(sdb_buffer *out, const char *text, const char *end) {
+static const char *rewrite_escape(sdb_buffer *out, const char *text, const char *end) {
     uint32_t code = 0;
     size_t size = sdb_unicode_escape_read(text, end, &code);
     if (size) {
@@ -60,7 +60,7 @@ static const char *copy_quoted(sdb_buffer *out, const char *text, const char *en
     for (; at < end && *at != quote; at++) {
         if (quote == '\'' || *at != '\\' || at + 1 == end) continue;
         sdb_buffer_append(out, text, (size_t)(at - text));
-        text = mend_escape(out, at, end);
+        text = rewrite_escape(out, at, end);
         at = text - 1;
     }
     at += at < end;
@@ -87,7 +87,7 @@ static bool holds_free_text(const char *key, size_t size) {
 }
 
 /* Copies one line, or more if its value spans them, and returns where it stopped. */
-static const char *mend_entry(sdb_buffer *out, const char *line, const char *end) {
+static const char *rewrite_entry(sdb_buffer *out, const char *line, const char *end) {
     const char *stop = line_end(line, end), *key = line + indent_of(line, end);
     while (sdb_starts_with(key, (size_t)(stop - key), "- ")) key += 2;
     const char *colon = *key == '"' || *key == '\'' ? NULL : memchr(key, ':', (size_t)(stop - key));
@@ -151,9 +151,9 @@ static scn_status explain(const reader *self, const yaml_parser_t *parser) {
     if (parser->error == YAML_MEMORY_ERROR) return sdb_no_memory(&self->input->txn->error);
     uint64_t line = self->document.line + 1 + parser->problem_mark.line;
     for (size_t at = 0; parser->error == YAML_READER_ERROR && at < parser->problem_offset &&
-                        at < self->mended.size;
+                        at < self->rewritten.size;
          at++)
-        line += ((const char *)self->mended.data)[at] == '\n';
+        line += ((const char *)self->rewritten.data)[at] == '\n';
     bool is_at_end = self->document.is_last && line >= self->line_number;
     return sdb_input_fail(self->input, is_at_end ? self->line_number : line, "%s: %s",
                           is_at_end ? "the file is truncated" : "not valid YAML", parser->problem);
@@ -161,11 +161,11 @@ static scn_status explain(const reader *self, const yaml_parser_t *parser) {
 
 static scn_status parse(reader *self) {
     scn_error *error = &self->input->txn->error;
-    const char *text = sdb_buffer_text(&self->mended);
+    const char *text = sdb_buffer_text(&self->rewritten);
     yaml_parser_t parser;
     yaml_event_t event;
-    if (self->mended.failed || !yaml_parser_initialize(&parser)) return sdb_no_memory(error);
-    yaml_parser_set_input_string(&parser, (const unsigned char *)text, self->mended.size);
+    if (self->rewritten.failed || !yaml_parser_initialize(&parser)) return sdb_no_memory(error);
+    yaml_parser_set_input_string(&parser, (const unsigned char *)text, self->rewritten.size);
     sdb_json_tree_clear(&self->tree);
     scn_status status = SCN_OK;
     while (status == SCN_OK && yaml_parser_parse(&parser, &event)) {
@@ -174,7 +174,7 @@ static scn_status parse(reader *self) {
     }
     status = status == SCN_DONE ? SCN_OK
              : status == SCN_OK ? explain(self, &parser)
-                                : sdb_input_blame_line(self->input, self->document.line, status);
+                                : sdb_input_locate_line(self->input, self->document.line, status);
     yaml_parser_delete(&parser);
     return status;
 }
@@ -185,15 +185,15 @@ static scn_status finish_document(reader *self, bool whole) {
     const char *text = sdb_buffer_text(&self->body), *end = text + self->body.size;
     if (self->body.failed) return sdb_no_memory(&self->input->txn->error);
     if (!whole) end = needed_end(document, text, end);
-    self->mended.size = self->body.size = 0;
-    while (text < end) text = mend_entry(&self->mended, text, end);
+    self->rewritten.size = self->body.size = 0;
+    while (text < end) text = rewrite_entry(&self->rewritten, text, end);
     SDB_TRY(parse(self));
     const sdb_json *root = sdb_json_tree_root(&self->tree);
     if (!sdb_json_is(root, SDB_JSON_OBJECT) || !root->size)
         return sdb_input_fail(self->input, document->line, "the object has no class and fields%s",
                               document->is_last ? ": the file is truncated" : "");
     document->fields = root + 1;
-    return sdb_input_blame_line(self->input, document->line, self->visit(self->context, document));
+    return sdb_input_locate_line(self->input, document->line, self->visit(self->context, document));
 }
 
 /* ---- Splitting ---- */
@@ -277,7 +277,7 @@ scn_status sdb_unity_read(sdb_input *input, sdb_unity_visitor *visit, void *cont
     scn_status status = read_all(&self, out_ends_in_newline);
     sdb_buffer_free(&self.line);
     sdb_buffer_free(&self.body);
-    sdb_buffer_free(&self.mended);
+    sdb_buffer_free(&self.rewritten);
     sdb_json_tree_free(&self.tree);
     return status;
 }

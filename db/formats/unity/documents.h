@@ -2,8 +2,8 @@
 #ifndef SDB_UNITY_DOCUMENTS_H
 #define SDB_UNITY_DOCUMENTS_H
 
-#include "db/formats/input.h"
-#include "db/formats/json_tree.h"
+#include "db/formats/input/input.h"
+#include "db/formats/input/json_tree.h"
 
 enum {
     SDB_UNITY_GAME_OBJECT = 1,

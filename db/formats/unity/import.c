@@ -1,10 +1,7 @@
 /* Joins a Unity file's objects into nodes: one for each GameObject and each prefab instance. */
-#include "db/formats/import.h"
-
 #include "db/formats/unity/unity.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 #define NONE SIZE_MAX
 
@@ -30,6 +27,8 @@ typedef struct node {
     const struct node *first_added, *next_added;
 } node;
 
+typedef SDB_ARRAY(scn_slice) slices;
+
 typedef struct importer {
     sdb_unity unity;
     const sdb_unity_object *objects;
@@ -38,7 +37,7 @@ typedef struct importer {
     const node **sorted;
     scn_node_links *links;
     sdb_rows *rows;
-    sdb_buffer classes, scripts; /* of the current node */
+    slices classes, scripts; /* of the current node */
 } importer;
 
 static const sdb_unity_object *find(const importer *self, uint64_t id) {
@@ -148,7 +147,7 @@ static size_t link_nodes(importer *self) {
         if (is_node(each->object)) self->sorted[count++] = each;
         if (each->placement) rank_children(self, at, each->placement->list);
     }
-    qsort(self->sorted, count, sizeof(const node *), compare_nodes);
+    sdb_sort(self->sorted, count, sizeof(const node *), compare_nodes);
     for (size_t at = 0; at < count; at++) {
         const node *each = self->sorted[at];
         bool is_lost = each->parent == NONE && each->placement && each->placement->father;
@@ -166,16 +165,17 @@ static const char *name_of(void *context, size_t link) {
 
 static void list_component(importer *self, const sdb_unity_object *component) {
     if (!component) return;
-    scn_slice class_name = sdb_slice_of(component->class_name),
-              guid = sdb_slice_of(component->guid);
-    sdb_buffer_append(&self->classes, &class_name, sizeof class_name);
-    if (guid.count) sdb_buffer_append(&self->scripts, &guid, sizeof guid);
+    sdb_array_push(&self->classes, sdb_slice_of(component->class_name));
+    if (*component->guid) sdb_array_push(&self->scripts, sdb_slice_of(component->guid));
 }
 
-static scn_slice take_list(sdb_builder *builder, sdb_buffer *slices) {
-    scn_slice list = sdb_builder_copy(builder, slices->data, slices->size);
-    slices->size = 0;
-    return (scn_slice){list.count ? list.data : NULL, list.count / sizeof(scn_slice)};
+/* Moves the strings to the value of a list field. */
+static scn_slice take_list(sdb_builder *builder, slices *strings) {
+    size_t count = strings->count;
+    scn_slice *list = count ? sdb_builder_alloc(builder, count, sizeof *list) : NULL;
+    strings->count = 0;
+    if (!list) return (scn_slice){0};
+    return (scn_slice){memcpy(list, strings->items, count * sizeof *list), count};
 }
 
 static scn_status describe(void *context, size_t link, size_t depth) {
@@ -207,12 +207,12 @@ static scn_status describe(void *context, size_t link, size_t depth) {
 static scn_status import(importer *self) {
     sdb_builder *builder = self->unity.builder;
     SDB_TRY(sdb_unity_read_objects(&self->unity));
-    self->objects = self->unity.objects.data;
-    self->count = self->unity.objects.size / sizeof *self->objects;
+    self->objects = self->unity.objects.items;
+    self->count = self->unity.objects.count;
     if (self->count) SDB_TRY(check_references(self));
-    self->nodes = sdb_arena_alloc(&builder->lasting, self->count, sizeof *self->nodes);
-    self->sorted = sdb_arena_alloc(&builder->lasting, self->count, sizeof(const node *));
-    self->links = sdb_arena_alloc(&builder->lasting, self->count, sizeof *self->links);
+    self->nodes = sdb_arena_alloc(&builder->import_arena, self->count, sizeof *self->nodes);
+    self->sorted = sdb_arena_alloc(&builder->import_arena, self->count, sizeof(const node *));
+    self->links = sdb_arena_alloc(&builder->import_arena, self->count, sizeof *self->links);
     if (!self->nodes || !self->sorted || !self->links) return sdb_no_memory(&builder->txn->error);
     join_parts(self);
     sdb_source source = {self->links, link_nodes(self), self, name_of, describe};
@@ -230,10 +230,10 @@ static scn_status import(importer *self) {
 scn_status sdb_unity_import(sdb_builder *builder) {
     importer self = {{builder}};
     scn_status status = import(&self);
-    sdb_buffer_free(&self.unity.objects);
+    sdb_array_free(&self.unity.objects);
     sdb_map_free(&self.unity.by_id);
     sdb_ids_free(&self.unity.references);
-    sdb_buffer_free(&self.classes);
-    sdb_buffer_free(&self.scripts);
+    sdb_array_free(&self.classes);
+    sdb_array_free(&self.scripts);
     return status;
 }

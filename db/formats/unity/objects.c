@@ -265,18 +265,19 @@ static scn_status read_document(void *context, const sdb_unity_document *documen
     if (document->is_last && is_cut_short(document, object.kind))
         return refuse(unity, "the file is truncated: this %s is not complete", object.class_name);
     if (!object.id) return SCN_OK;
-    size_t index = unity->objects.size / sizeof object;
-    const sdb_unity_object *earlier = unity->objects.data;
-    const uint64_t *twin = sdb_map_find(&unity->by_id, object.id);
-    if (twin) {
+    size_t index = unity->objects.count;
+    const sdb_unity_object *earlier = unity->objects.items;
+    const uint64_t *duplicate = sdb_map_find(&unity->by_id, object.id);
+    if (duplicate) {
         sdb_builder_warn(unity->builder,
                          "line %" PRIu64 ": the file id %" PRId64
                          " is already used on line %" PRIu64 ", so this %s is left out",
-                         object.line, document->file_id, earlier[*twin].line, object.class_name);
+                         object.line, document->file_id, earlier[*duplicate].line,
+                         object.class_name);
         return SCN_OK;
     }
     unity->is_unsorted |= index && (int64_t)earlier[index - 1].id > document->file_id;
-    sdb_buffer_append(&unity->objects, &object, sizeof object);
+    sdb_array_push(&unity->objects, object);
     if (!unity->objects.failed && sdb_map_put(&unity->by_id, object.id, index)) return SCN_OK;
     return sdb_no_memory(&unity->builder->txn->error);
 }

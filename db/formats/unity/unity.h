@@ -2,7 +2,11 @@
 #ifndef SDB_UNITY_H
 #define SDB_UNITY_H
 
-#include "db/formats/builder.h"
+#include "db/formats/import/builder.h"
+
+scn_status sdb_unity_import(sdb_builder *builder);
+
+/* ---- What the files of the importer share ---- */
 
 typedef enum sdb_unity_kind {
     SDB_UNITY_IS_GAME_OBJECT,
@@ -37,8 +41,8 @@ typedef struct sdb_unity_object {
 
 typedef struct sdb_unity {
     sdb_builder *builder;
-    sdb_buffer objects; /* in the file's order */
-    sdb_map by_id;      /* -> index */
+    SDB_ARRAY(sdb_unity_object) objects; /* in the file's order */
+    sdb_map by_id;                       /* -> index */
     sdb_ids references;
     sdb_unity_list roots;
     uint64_t roots_line;

@@ -4,6 +4,7 @@
 #define SDB_INPUT_H
 
 #include "db/core/txn.h"
+#include "db/formats/unicode.h"
 #include "storage/platform/platform.h"
 
 enum { SDB_INPUT_PIECE = 64 << 10 };
@@ -45,10 +46,10 @@ void sdb_input_error(const sdb_input *input, scn_status status, uint64_t line, c
 
 /* Puts the path and the line of `offset` before the transaction's message, and returns `status`. If
  * that line is a merge-conflict marker, the message says so instead. It moves the position. */
-scn_status sdb_input_blame(sdb_input *input, uint64_t offset, scn_status status);
+scn_status sdb_input_locate(sdb_input *input, uint64_t offset, scn_status status);
 
 /* The same for a known line, if the status tells of a fault in the file and not in the system. */
-scn_status sdb_input_blame_line(const sdb_input *input, uint64_t line, scn_status status);
+scn_status sdb_input_locate_line(const sdb_input *input, uint64_t line, scn_status status);
 
 /* Fails if the line that starts at `text` is a merge-conflict marker. */
 scn_status sdb_input_check_conflict(const sdb_input *input, uint64_t line, const char *text,
@@ -56,10 +57,5 @@ scn_status sdb_input_check_conflict(const sdb_input *input, uint64_t line, const
 
 /* In any letter case. `extension` has its dot. */
 bool sdb_path_has_extension(const char *path, const char *extension);
-
-static inline bool sdb_starts_with(const char *text, size_t size, const char *prefix) {
-    for (; *prefix && size && *text == *prefix; size--) text++, prefix++;
-    return !*prefix;
-}
 
 #endif

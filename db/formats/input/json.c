@@ -1,4 +1,4 @@
-#include "db/formats/json.h"
+#include "db/formats/input/json.h"
 
 #include "db/formats/unicode.h"
 
@@ -6,20 +6,21 @@
 #include <yajl/yajl_parse.h>
 
 /* yajl holds a parser, a lexer, a stack and two buffers of two blocks each. */
-enum { MOST_BLOCKS = 16 };
+enum { MAX_BLOCKS = 16 };
 
 typedef struct reader {
     sdb_json_visitor visitor;
     sdb_json_tree *tree;
     scn_error *error;
     scn_status status;
-    size_t depth;      /* containers entered */
-    size_t skipping;   /* containers open in a value that is being skipped */
-    bool advanced;     /* a token ended in the last piece */
-    sdb_buffer mended; /* the last piece with escapes, then `held` bytes that wait for the next */
+    size_t depth;    /* containers entered */
+    size_t skipping; /* containers open in a value that is being skipped */
+    bool advanced;   /* a token ended in the last piece */
+    sdb_buffer
+        rewritten; /* the last piece with escapes, then `held` bytes that wait for the next */
     size_t held;
     yajl_handle parser;
-    void *blocks[MOST_BLOCKS];
+    void *blocks[MAX_BLOCKS];
     jmp_buf out_of_memory;
 } reader;
 
@@ -28,8 +29,8 @@ typedef struct reader {
 static void *reallocate(void *context, void *block, size_t size) {
     reader *self = context;
     size_t slot = 0;
-    while (slot < MOST_BLOCKS && self->blocks[slot] != block) slot++;
-    void *moved = slot < MOST_BLOCKS ? sdb_realloc(block, size) : NULL;
+    while (slot < MAX_BLOCKS && self->blocks[slot] != block) slot++;
+    void *moved = slot < MAX_BLOCKS ? sdb_realloc(block, size) : NULL;
     if (!moved) longjmp(self->out_of_memory, 1); /* NOLINT(cert-err52-cpp): see above */
     return self->blocks[slot] = moved;
 }
@@ -38,13 +39,13 @@ static void *allocate(void *context, size_t size) { return reallocate(context, N
 
 static void release(void *context, void *block) {
     reader *self = context;
-    for (size_t slot = 0; slot < MOST_BLOCKS; slot++) {
+    for (size_t slot = 0; slot < MAX_BLOCKS; slot++) {
         if (self->blocks[slot] == block) self->blocks[slot] = NULL;
     }
     sdb_free(block);
 }
 
-static int hand_over_if_whole(reader *self) {
+static int deliver_if_complete(reader *self) {
     if (self->status == SCN_OK && !self->tree->depth && self->visitor.take) {
         self->status = self->visitor.take(self->visitor.context, sdb_json_tree_root(self->tree));
         sdb_json_tree_clear(self->tree);
@@ -64,22 +65,27 @@ static int on_value(reader *self, sdb_json_kind kind, const void *text, size_t s
         sdb_json_choice choice =
             self->visitor.choose(self->visitor.context, self->depth, key, kind);
         if (choice != SDB_JSON_TAKE) {
-            *(choice == SDB_JSON_ENTER ? &self->depth : &self->skipping) += is_container;
+            if (is_container && choice == SDB_JSON_ENTER) self->depth++;
+            if (is_container && choice == SDB_JSON_SKIP) self->skipping++;
             sdb_json_tree_clear(self->tree);
             return 1;
         }
     }
     self->status = sdb_json_tree_add(self->tree, kind, text, size, self->error);
-    return hand_over_if_whole(self);
+    return deliver_if_complete(self);
 }
 
 static int on_end(void *context) {
     reader *self = context;
     if (self->tree->depth) {
         sdb_json_tree_close(self->tree);
-        return hand_over_if_whole(self);
+        return deliver_if_complete(self);
     }
-    *(self->skipping ? &self->skipping : &self->depth) -= 1;
+    if (self->skipping) {
+        self->skipping--;
+    } else {
+        self->depth--;
+    }
     return 1;
 }
 
@@ -151,13 +157,13 @@ static scn_status feed(reader *self, sdb_bytes piece) {
 }
 
 static void finish(reader *self) {
-    for (size_t slot = 0; slot < MOST_BLOCKS; slot++) sdb_free(self->blocks[slot]);
-    sdb_buffer_free(&self->mended);
+    for (size_t slot = 0; slot < MAX_BLOCKS; slot++) sdb_free(self->blocks[slot]);
+    sdb_buffer_free(&self->rewritten);
 }
 
 /* yajl makes a wrong character of half a surrogate pair, so that becomes U+FFFD first. Returns how
  * much is settled: the rest starts an escape that may go on in the next piece. */
-static size_t mend_surrogates(char *text, size_t size, bool is_last) {
+static size_t replace_lone_surrogates(char *text, size_t size, bool is_last) {
     static const char replacement[6] = {'\\', 'u', 'F', 'F', 'F', 'D'};
     size_t at = 0;
     for (char *escape; at < size && (escape = memchr(text + at, '\\', size - at));) {
@@ -173,19 +179,20 @@ static size_t mend_surrogates(char *text, size_t size, bool is_last) {
 
 /* Empty only at the end. */
 static scn_status next_piece(reader *self, sdb_input *input, size_t wanted, sdb_bytes *out_piece) {
-    sdb_buffer *mended = &self->mended;
+    sdb_buffer *rewritten = &self->rewritten;
     for (sdb_bytes read;;) {
         SDB_TRY(sdb_input_next(input, wanted, &read));
         *out_piece = read;
         if (!self->held && (!read.size || !memchr(read.data, '\\', read.size))) return SCN_OK;
         if (self->held)
-            memmove(mended->data, (char *)mended->data + mended->size - self->held, self->held);
-        mended->size = self->held;
-        sdb_buffer_append(mended, read.data, read.size);
-        if (mended->failed) return sdb_no_memory(self->error);
-        *out_piece =
-            (sdb_bytes){mended->data, mend_surrogates(mended->data, mended->size, !read.size)};
-        self->held = mended->size - out_piece->size;
+            memmove(rewritten->data, (char *)rewritten->data + rewritten->size - self->held,
+                    self->held);
+        rewritten->size = self->held;
+        sdb_buffer_append(rewritten, read.data, read.size);
+        if (rewritten->failed) return sdb_no_memory(self->error);
+        *out_piece = (sdb_bytes){
+            rewritten->data, replace_lone_surrogates(rewritten->data, rewritten->size, !read.size)};
+        self->held = rewritten->size - out_piece->size;
         if (out_piece->size) return SCN_OK;
     }
 }
@@ -201,7 +208,7 @@ static scn_status feed_all(reader *self, sdb_input *input) {
         if (status == SCN_NO_MEMORY) return status;
         if (status != SCN_OK) {
             offset += piece.size ? yajl_get_bytes_consumed(self->parser) : 0;
-            return sdb_input_blame(input, offset ? offset - 1 : 0, status);
+            return sdb_input_locate(input, offset ? offset - 1 : 0, status);
         }
         offset += piece.size;
         /* yajl scans an unfinished token again for each piece. Doubling keeps that linear for the

@@ -1,4 +1,4 @@
-#include "db/formats/json_tree.h"
+#include "db/formats/input/json_tree.h"
 
 #include "storage/support/number.h"
 #include "storage/support/text.h"
@@ -67,7 +67,7 @@ void sdb_json_append_json(const sdb_json *item, sdb_buffer *out) {
 }
 
 static sdb_json *innermost(const sdb_json_tree *tree) {
-    return (sdb_json *)tree->items.data + tree->open[tree->depth - 1];
+    return &tree->values.items[tree->open[tree->depth - 1]];
 }
 
 scn_status sdb_json_tree_key(sdb_json_tree *tree, const void *key, size_t size, scn_error *error) {
@@ -83,18 +83,18 @@ scn_status sdb_json_tree_add(sdb_json_tree *tree, sdb_json_kind kind, const void
         return sdb_fail(error, SCN_LIMIT, "a value is nested more than %d deep",
                         SDB_MAX_JSON_DEPTH);
     const char *copy = is_container ? "" : sdb_arena_copy(&tree->texts, text, size);
-    sdb_json *item = copy ? sdb_buffer_extend(&tree->items, sizeof *item) : NULL;
+    sdb_json *item = copy ? sdb_array_extend(&tree->values, 1) : NULL;
     if (!item) return sdb_no_memory(error);
     *item = (sdb_json){kind, 1, tree->key ? tree->key : "", tree->key_size, copy, size};
     tree->key = NULL;
     tree->key_size = 0;
     if (tree->depth) innermost(tree)->size++;
-    if (is_container) tree->open[tree->depth++] = tree->items.size / sizeof *item - 1;
+    if (is_container) tree->open[tree->depth++] = tree->values.count - 1;
     return SCN_OK;
 }
 
 void sdb_json_tree_close(sdb_json_tree *tree) {
-    innermost(tree)->span = tree->items.size / sizeof(sdb_json) - tree->open[tree->depth - 1];
+    innermost(tree)->span = tree->values.count - tree->open[tree->depth - 1];
     tree->depth--;
 }
 
@@ -104,11 +104,11 @@ bool sdb_json_tree_wants_key(const sdb_json_tree *tree) {
 
 void sdb_json_tree_clear(sdb_json_tree *tree) {
     sdb_arena_reset(&tree->texts);
-    tree->items.size = tree->key_size = tree->depth = 0;
+    tree->values.count = tree->key_size = tree->depth = 0;
     tree->key = NULL;
 }
 
 void sdb_json_tree_free(sdb_json_tree *tree) {
-    sdb_buffer_free(&tree->items);
+    sdb_array_free(&tree->values);
     sdb_arena_free(&tree->texts);
 }

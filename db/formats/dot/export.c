@@ -1,5 +1,5 @@
 /* Graphviz: solid edges to children, dashed ones to group members, dotted ones for references. */
-#include "db/formats/export.h"
+#include "db/formats/dot/dot.h"
 
 #include "db/components/component.h"
 #include "db/entities/tag.h"
@@ -9,32 +9,36 @@
 #include <inttypes.h>
 
 /* Graphviz refuses a string of more than 16 KiB, and nobody reads a box that large. */
-enum { LONGEST_TEXT = 120, MOST_TAGS = 16 };
+enum { MAX_TEXT_SIZE = 120, MAX_TAGS = 16 };
 
 static void put_label_text(sdb_buffer *out, const char *text) {
-    char cut[LONGEST_TEXT + 1];
+    char cut[MAX_TEXT_SIZE + 1];
     size_t size = sdb_text_copy_out(text, strlen(text), cut, sizeof cut);
     for (const char *c = cut; *c; c++) {
         if (*c == '"' || *c == '\\') sdb_put(out, "\\");
         sdb_buffer_append_byte(out, (uint8_t)*c < ' ' || *c == 0x7F ? ' ' : (uint8_t)*c);
         if (*c == '&') sdb_put(out, "amp;");
     }
-    if (size > LONGEST_TEXT) sdb_put(out, "...");
+    if (size > MAX_TEXT_SIZE) sdb_put(out, "...");
 }
 
 static void write_box(sdb_exporter *exporter, scn_id id) {
     sdb_buffer *out = &exporter->text;
     const char *name = sdb_name(exporter->txn, id);
     sdb_buffer_printf(out, "  e%" PRIu64 " [label=\"", id);
-    *name ? put_label_text(out, name) : sdb_buffer_printf(out, "@%" PRIu64, id);
+    if (*name) {
+        put_label_text(out, name);
+    } else {
+        sdb_buffer_printf(out, "@%" PRIu64, id);
+    }
     sdb_tags_of(exporter->txn, id, &exporter->tags);
     const scn_tag_instance *tags = exporter->tags.data;
     size_t count = exporter->tags.size / sizeof *tags;
-    for (size_t at = 0; at < count && at < MOST_TAGS; at++) {
+    for (size_t at = 0; at < count && at < MAX_TAGS; at++) {
         sdb_put(out, at ? " #" : "\\n#");
         put_label_text(out, tags[at].tag);
     }
-    if (count > MOST_TAGS) sdb_put(out, " ...");
+    if (count > MAX_TAGS) sdb_put(out, " ...");
     bool is_disabled = sdb_bitmap_has(&exporter->txn->store, SDB_SET_DISABLED, id);
     sdb_put(out, is_disabled ? "\", color=gray, fontcolor=gray];\n" : "\"];\n");
 }

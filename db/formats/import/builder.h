@@ -7,7 +7,7 @@
 #define SDB_BUILDER_H
 
 #include "db/entities/entity.h"
-#include "db/formats/input.h"
+#include "db/formats/input/input.h"
 #include "db/formats/pose.h"
 #include "scenedb/component.h"
 #include "scenedb/entity.h"
@@ -17,15 +17,20 @@
 
 #include <string.h>
 
-/* The waiting values of one component type. */
+/* The pending values of one component type. */
 typedef struct sdb_rows {
     const scn_layout *layout;
     const scn_layout_desc *desc;
     sdb_ids ids;
-    sdb_buffer structs;
+    sdb_buffer structs;            /* each of desc->size bytes */
     struct sdb_rows *older;        /* of all types */
-    struct sdb_rows *next_waiting; /* of those that have values */
+    struct sdb_rows *next_pending; /* of those that have values */
 } sdb_rows;
+
+typedef struct sdb_pending_tag {
+    scn_id id;
+    scn_tag_instance instance;
+} sdb_pending_tag;
 
 typedef struct sdb_builder {
     scn_txn *txn;
@@ -33,7 +38,7 @@ typedef struct sdb_builder {
     scn_id parent;   /* of the file's roots */
     const char *tag; /* for every entity, or NULL */
     uint64_t entities, roots, warnings, keys_taken;
-    sdb_arena lasting; /* for the importer, until the end */
+    sdb_arena import_arena; /* for the importer, until the end */
     sdb_rows *transforms, *post_transforms;
     sdb_staged_keys staged_keys;
     size_t staged_key_count;
@@ -41,12 +46,13 @@ typedef struct sdb_builder {
     /* The batch. */
     scn_id current, highest;
     bool is_scattered; /* its ids do not rise */
-    size_t waiting_bytes;
-    sdb_arena batch;
+    size_t pending_bytes;
+    sdb_arena batch_arena;
     sdb_ids ids, parents, keyed;
-    sdb_buffer names; /* as stored: with the NUL, or empty */
-    sdb_buffer keys, tags;
-    sdb_rows *newest_rows, *first_waiting, *last_waiting;
+    SDB_ARRAY(sdb_bytes) names; /* as stored: with the NUL, or empty */
+    SDB_ARRAY(scn_key) keys;
+    SDB_ARRAY(sdb_pending_tag) tags;
+    sdb_rows *newest_rows, *first_pending, *last_pending;
 } sdb_builder;
 
 /* Set the first four members before. End it also when this fails. */

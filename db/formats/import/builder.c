@@ -1,4 +1,4 @@
-#include "db/formats/builder.h"
+#include "db/formats/import/builder.h"
 
 #include "db/components/component.h"
 #include "db/entities/entity.h"
@@ -6,20 +6,15 @@
 #include "db/formats/output.h"
 #include "scenedb/transform.h"
 
-enum { BATCH_ENTITIES = 2048, BATCH_BYTES = 4 << 20, MOST_STAGED_KEYS = 1 << 20 };
+enum { BATCH_ENTITIES = 2048, BATCH_BYTES = 4 << 20, MAX_STAGED_KEYS = 1 << 20 };
 
 /* The ids in a dump of a much edited scene jump about, so each entity touches other blocks. Larger
  * batches keep the write buffer on one column for longer. */
 enum { SCATTERED_BATCH_ENTITIES = 1 << 17, SCATTERED_BATCH_BYTES = 16 << 20 };
 
-typedef struct waiting_tag {
-    scn_id id;
-    scn_tag_instance instance;
-} waiting_tag;
-
 /* Takes over one reference to the layout. */
 static scn_status add_rows(sdb_builder *builder, const scn_layout *layout, sdb_rows **out_rows) {
-    sdb_rows *rows = sdb_arena_alloc(&builder->lasting, 1, sizeof *rows);
+    sdb_rows *rows = sdb_arena_alloc(&builder->import_arena, 1, sizeof *rows);
     if (!rows) {
         sdb_layout_release(layout);
         return sdb_no_memory(&builder->txn->error);
@@ -51,14 +46,14 @@ void sdb_builder_end(sdb_builder *builder) {
     }
     sdb_ids_free(&builder->ids);
     sdb_ids_free(&builder->parents);
-    sdb_buffer_free(&builder->names);
+    sdb_array_free(&builder->names);
     sdb_ids_free(&builder->keyed);
-    sdb_buffer_free(&builder->keys);
+    sdb_array_free(&builder->keys);
     sdb_buffer_free(&builder->staged_keys.numbers);
     sdb_buffer_free(&builder->staged_keys.texts);
-    sdb_buffer_free(&builder->tags);
-    sdb_arena_free(&builder->batch);
-    sdb_arena_free(&builder->lasting);
+    sdb_array_free(&builder->tags);
+    sdb_arena_free(&builder->batch_arena);
+    sdb_arena_free(&builder->import_arena);
 }
 
 void sdb_builder_warn(sdb_builder *builder, const char *format, ...) {
@@ -86,19 +81,19 @@ static const char *copy_into(sdb_builder *builder, sdb_arena *arena, const void 
 }
 
 const char *sdb_builder_keep(sdb_builder *builder, const void *data, size_t size) {
-    const char *copy = copy_into(builder, &builder->lasting, data, size);
+    const char *copy = copy_into(builder, &builder->import_arena, data, size);
     return copy ? copy : "";
 }
 
 scn_slice sdb_builder_copy(sdb_builder *builder, const void *data, size_t size) {
-    const char *copy = copy_into(builder, &builder->batch, data, size);
-    builder->waiting_bytes += size;
+    const char *copy = copy_into(builder, &builder->batch_arena, data, size);
+    builder->pending_bytes += size;
     return copy ? (scn_slice){copy, size} : (scn_slice){"", 0};
 }
 
 void *sdb_builder_alloc(sdb_builder *builder, size_t count, size_t size) {
-    builder->waiting_bytes += count * size;
-    return sdb_txn_alloc(builder->txn, &builder->batch, count, size);
+    builder->pending_bytes += count * size;
+    return sdb_txn_alloc(builder->txn, &builder->batch_arena, count, size);
 }
 
 /* ---- Writing a batch ---- */
@@ -106,7 +101,7 @@ void *sdb_builder_alloc(sdb_builder *builder, size_t count, size_t size) {
 /* A run of ids above all earlier ones takes the fast way in. */
 static scn_status write_entities(sdb_builder *builder) {
     const scn_id *ids = builder->ids.items, *parents = builder->parents.items;
-    const sdb_bytes *names = builder->names.data;
+    const sdb_bytes *names = builder->names.items;
     for (size_t at = 0, run; at < builder->ids.count; at += run) {
         run = 1;
         if (ids[at] <= builder->highest) {
@@ -126,15 +121,15 @@ static void index_keys(sdb_builder *builder) {
 }
 
 static void write_keys(sdb_builder *builder) {
-    sdb_keys_stage(builder->txn, &builder->staged_keys, builder->keyed.items, builder->keys.data,
+    sdb_keys_stage(builder->txn, &builder->staged_keys, builder->keyed.items, builder->keys.items,
                    builder->keyed.count);
     builder->staged_key_count += builder->keyed.count;
-    if (builder->staged_key_count >= MOST_STAGED_KEYS) index_keys(builder);
+    if (builder->staged_key_count >= MAX_STAGED_KEYS) index_keys(builder);
 }
 
 static scn_status write_tags(sdb_builder *builder) {
-    const waiting_tag *tags = builder->tags.data;
-    for (size_t at = 0; at < builder->tags.size / sizeof *tags; at++) {
+    const sdb_pending_tag *tags = builder->tags.items;
+    for (size_t at = 0; at < builder->tags.count; at++) {
         scn_tag_instance instance = tags[at].instance;
         SDB_TRY(sdb_tag_add_as(builder->txn, tags[at].id, instance.tag, instance.key));
     }
@@ -143,13 +138,13 @@ static scn_status write_tags(sdb_builder *builder) {
 }
 
 static scn_status write_components(sdb_builder *builder) {
-    for (sdb_rows *rows = builder->first_waiting; rows; rows = rows->next_waiting) {
+    for (sdb_rows *rows = builder->first_pending; rows; rows = rows->next_pending) {
         if (rows->ids.failed || rows->structs.failed) return sdb_no_memory(&builder->txn->error);
         SDB_TRY(scn_component_set(builder->txn, rows->layout, rows->ids.items, rows->ids.count,
                                   rows->structs.data));
         rows->ids.count = rows->structs.size = 0;
     }
-    builder->first_waiting = builder->last_waiting = NULL;
+    builder->first_pending = builder->last_pending = NULL;
     return SCN_OK;
 }
 
@@ -164,8 +159,8 @@ scn_status sdb_builder_flush(sdb_builder *builder) {
     SDB_TRY(write_components(builder));
     builder->is_scattered = false;
     builder->ids.count = builder->parents.count = builder->keyed.count = 0;
-    builder->names.size = builder->keys.size = builder->tags.size = builder->waiting_bytes = 0;
-    sdb_arena_reset(&builder->batch);
+    builder->names.count = builder->keys.count = builder->tags.count = builder->pending_bytes = 0;
+    sdb_arena_reset(&builder->batch_arena);
     return SCN_OK;
 }
 
@@ -180,13 +175,12 @@ scn_status sdb_builder_finish(sdb_builder *builder) {
 scn_status sdb_builder_add(sdb_builder *builder, scn_id id, scn_id parent, const char *name) {
     builder->is_scattered |= id < builder->current;
     if (builder->ids.count >= (builder->is_scattered ? SCATTERED_BATCH_ENTITIES : BATCH_ENTITIES) ||
-        builder->waiting_bytes >= (builder->is_scattered ? SCATTERED_BATCH_BYTES : BATCH_BYTES))
+        builder->pending_bytes >= (builder->is_scattered ? SCATTERED_BATCH_BYTES : BATCH_BYTES))
         SDB_TRY(sdb_builder_flush(builder));
     scn_slice copy = sdb_builder_copy(builder, name, strlen(name));
     sdb_ids_push(&builder->ids, id);
     sdb_ids_push(&builder->parents, parent);
-    sdb_buffer_append(&builder->names, &(sdb_bytes){copy.data, copy.count ? copy.count + 1 : 0},
-                      sizeof(sdb_bytes));
+    sdb_array_push(&builder->names, (sdb_bytes){copy.data, copy.count ? copy.count + 1 : 0});
     builder->current = id;
     builder->entities++;
     builder->roots += parent == builder->parent;
@@ -196,7 +190,7 @@ scn_status sdb_builder_add(sdb_builder *builder, scn_id id, scn_id parent, const
 void sdb_builder_key(sdb_builder *builder, scn_key key) {
     if (key.text) key.text = sdb_builder_copy(builder, key.text, strlen(key.text)).data;
     sdb_ids_push(&builder->keyed, builder->current);
-    sdb_buffer_append(&builder->keys, &key, sizeof key);
+    sdb_array_push(&builder->keys, key);
 }
 
 void sdb_builder_numbered_key(sdb_builder *builder, const char *prefix, int64_t number) {
@@ -213,20 +207,22 @@ void sdb_builder_flags(sdb_builder *builder, bool enabled, bool is_static) {
 }
 
 void sdb_builder_tag(sdb_builder *builder, const char *tag, scn_tag_key key) {
-    waiting_tag waiting = {builder->current,
-                           {sdb_builder_copy(builder, tag, strlen(tag)).data, key}};
-    sdb_buffer_append(&builder->tags, &waiting, sizeof waiting);
+    const char *copy = sdb_builder_copy(builder, tag, strlen(tag)).data;
+    sdb_array_push(&builder->tags, (sdb_pending_tag){builder->current, {copy, key}});
 }
 
 void *sdb_builder_component(sdb_builder *builder, sdb_rows *rows, const void *value) {
     if (!rows->ids.count && !rows->ids.failed) {
-        *(builder->last_waiting ? &builder->last_waiting->next_waiting : &builder->first_waiting) =
-            rows;
-        builder->last_waiting = rows;
-        rows->next_waiting = NULL;
+        if (builder->last_pending) {
+            builder->last_pending->next_pending = rows;
+        } else {
+            builder->first_pending = rows;
+        }
+        builder->last_pending = rows;
+        rows->next_pending = NULL;
     }
     sdb_ids_push(&rows->ids, builder->current);
-    builder->waiting_bytes += rows->desc->size;
+    builder->pending_bytes += rows->desc->size;
     void *copy = sdb_buffer_extend(&rows->structs, rows->desc->size);
     return copy ? memcpy(copy, value, rows->desc->size) : NULL;
 }
@@ -243,7 +239,7 @@ static scn_status sanitize(sdb_builder *builder, const sdb_source *source, scn_f
     size_t count = 0;
     SDB_TRY(scn_hierarchy_sanitize(source->links, source->count, 0, nodes, NULL, 0, &count, error));
     if (!count) return SCN_OK;
-    scn_repair *repairs = sdb_arena_alloc(&builder->lasting, count, sizeof *repairs);
+    scn_repair *repairs = sdb_arena_alloc(&builder->import_arena, count, sizeof *repairs);
     if (!repairs) return sdb_no_memory(error);
     SDB_TRY(scn_hierarchy_sanitize(source->links, source->count, 0, nodes, repairs, count, &count,
                                    error));

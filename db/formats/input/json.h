@@ -2,8 +2,8 @@
 #ifndef SDB_JSON_H
 #define SDB_JSON_H
 
-#include "db/formats/input.h"
-#include "db/formats/json_tree.h"
+#include "db/formats/input/input.h"
+#include "db/formats/input/json_tree.h"
 
 typedef enum sdb_json_choice {
     SDB_JSON_SKIP,

@@ -1,4 +1,4 @@
-#include "db/formats/input.h"
+#include "db/formats/input/input.h"
 
 #include "db/formats/unicode.h"
 #include "storage/support/text.h"
@@ -120,14 +120,14 @@ static bool is_fault_of_file(scn_status status) {
     }
 }
 
-scn_status sdb_input_blame_line(const sdb_input *input, uint64_t line, scn_status status) {
+scn_status sdb_input_locate_line(const sdb_input *input, uint64_t line, scn_status status) {
     if (!is_fault_of_file(status)) return status;
     if (status != SCN_LIMIT && status != SCN_WRONG_TYPE) status = SCN_BAD_INPUT;
     sdb_input_error(input, status, line, "%s", input->txn->error.message);
     return status;
 }
 
-scn_status sdb_input_blame(sdb_input *input, uint64_t offset, scn_status status) {
+scn_status sdb_input_locate(sdb_input *input, uint64_t offset, scn_status status) {
     if (!is_fault_of_file(status)) return status;
     enum { LONG_LINE = 1000 }; /* as in minified JSON, where a line is no help */
     char head[8];              /* how the line starts */
@@ -153,7 +153,7 @@ scn_status sdb_input_blame(sdb_input *input, uint64_t offset, scn_status status)
     if (offset < seen && offset - line_start >= LONG_LINE)
         sdb_error_set(&input->txn->error, status, "column %" PRIu64 ": %s", offset - line_start + 1,
                       input->txn->error.message);
-    return sdb_input_blame_line(input, line, status);
+    return sdb_input_locate_line(input, line, status);
 }
 
 bool sdb_path_has_extension(const char *path, const char *extension) {

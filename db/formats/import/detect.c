@@ -1,4 +1,6 @@
-#include "db/formats/import.h"
+#include "db/formats/import/detect.h"
+
+#include <string.h>
 
 static const char known_formats[] = "glTF, GLB, a Godot .tscn, a Unity text scene or a dump";
 
@@ -105,5 +107,5 @@ scn_status sdb_input_format(sdb_input *input, scn_format *out_format) {
     SDB_TRY(explain_binary(input, text, head.size));
     sdb_error_set(&input->txn->error, SCN_BAD_INPUT, "not a scene that can be imported (%s)",
                   known_formats);
-    return sdb_input_blame(input, start, SCN_BAD_INPUT);
+    return sdb_input_locate(input, start, SCN_BAD_INPUT);
 }

@@ -1,18 +1,26 @@
-#include "db/formats/import.h"
-
+/* scn_file_import: finds the format, and runs its importer inside a savepoint. */
 #include "db/entities/entity.h"
+#include "db/formats/dump/dump.h"
+#include "db/formats/gltf/gltf.h"
+#include "db/formats/godot/godot.h"
+#include "db/formats/import/detect.h"
+#include "db/formats/unity/unity.h"
 
 #include <inttypes.h>
+
+static scn_status (*const importers[])(sdb_builder *builder) = {
+    [SCN_FORMAT_DUMP] = sdb_dump_import,
+    [SCN_FORMAT_GLTF] = sdb_gltf_import,
+    [SCN_FORMAT_GODOT] = sdb_godot_import,
+    [SCN_FORMAT_UNITY] = sdb_unity_import,
+};
 
 static scn_status run_importer(sdb_builder *builder, scn_format format) {
     sdb_input *input = builder->input;
     /* A dump is written as it is read; a source file is read first. */
     input->progress_total = input->end * (format == SCN_FORMAT_DUMP ? 1 : 2);
     SDB_TRY(sdb_builder_begin(builder));
-    SDB_TRY(format == SCN_FORMAT_DUMP    ? sdb_dump_import(builder)
-            : format == SCN_FORMAT_GLTF  ? sdb_gltf_import(builder)
-            : format == SCN_FORMAT_GODOT ? sdb_godot_import(builder)
-                                         : sdb_unity_import(builder));
+    SDB_TRY(importers[format](builder));
     SDB_TRY(sdb_builder_finish(builder));
     SDB_TRY(sdb_txn_progress(builder->txn, input->progress_total, input->progress_total));
     if (builder->keys_taken)

@@ -59,7 +59,7 @@ void sdb_json_append_json(const sdb_json *item, sdb_buffer *out);
 
 /* A zeroed struct is an empty tree. */
 typedef struct sdb_json_tree {
-    sdb_buffer items;
+    SDB_ARRAY(sdb_json) values;
     sdb_arena texts;
     const char *key; /* of the next item, or NULL */
     size_t key_size;
@@ -79,7 +79,7 @@ bool sdb_json_tree_wants_key(const sdb_json_tree *tree);
 
 /* Once every container is closed. NULL if the tree is empty. */
 static inline const sdb_json *sdb_json_tree_root(const sdb_json_tree *tree) {
-    return tree->items.size ? tree->items.data : NULL;
+    return tree->values.count ? tree->values.items : NULL;
 }
 
 void sdb_json_tree_clear(sdb_json_tree *tree);

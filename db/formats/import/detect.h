@@ -1,0 +1,14 @@
+/* Telling a file's format from its content. */
+#ifndef SDB_DETECT_H
+#define SDB_DETECT_H
+
+#include "db/formats/input/input.h"
+#include "scenedb/formats.h"
+
+/* True if the file starts as a scene database does. */
+scn_status sdb_path_is_database(scn_txn *txn, const char *path, bool *out_is_database);
+
+/* SCN_BAD_INPUT, saying what the file is instead, unless it can be imported. */
+scn_status sdb_input_format(sdb_input *input, scn_format *out_format);
+
+#endif
