@@ -165,6 +165,19 @@ check_wheel() {
     install -D -m 644 -t "$build/dist" scenedb-*.whl scenedb-*.tar.gz
 }
 
+# One wheel serves every Python version: build it on the newest, and run the tests on the oldest.
+check_versions() {
+    : "${NEWEST_PYTHON:?}" "${OLDEST_PYTHON:?which has pytest}"
+    snapshot
+    quietly "$NEWEST_PYTHON" -m venv builder
+    quietly builder/bin/pip wheel --no-index --no-cache-dir ./repository
+    python=$OLDEST_PYTHON install_and_use_in_venv scenedb-*.whl
+    quietly venv/bin/pip install --no-index --no-cache-dir --target installed scenedb-*.whl
+    PYTHONPATH=$work/installed quietly "$OLDEST_PYTHON" -B -m pytest -q -p no:cacheprovider \
+        repository/tests/python
+    echo "$check: built on $("$NEWEST_PYTHON" -V), run on $("$OLDEST_PYTHON" -V): $(tail -1 log)"
+}
+
 # The package stays in BUILD_FOLDER/dist.
 check_deb() {
     quietly cpack --config "$build/CPackConfig.cmake" -B "$work"

@@ -11,15 +11,6 @@ def in_scratch_folder(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
 
 
-@pytest.hookimpl(hookwrapper=True)
-def pytest_runtest_makereport(item, call):
-    """A test that meets a part which the build leaves out is skipped."""
-    report = (yield).get_result()
-    if call.excinfo and call.excinfo.errisinstance(scenedb.UnsupportedError):
-        report.outcome = "skipped"
-        report.longrepr = (str(item.path), 0, str(call.excinfo.value))
-
-
 @pytest.fixture
 def db():
     with contextlib.closing(scenedb.create("level.scndb", relaxed=True)) as database:

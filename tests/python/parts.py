@@ -1,10 +1,19 @@
 """Components and helpers for several tests."""
 
+import os
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Optional
 
+import pytest
+
 import scenedb
+
+# CMake says what the build leaves out. Without it, every part is expected.
+needs_sql = pytest.mark.skipif(os.getenv("SCENEDB_HAS_SQL") == "0", reason="SCENEDB_SQL is off")
+needs_formats = pytest.mark.skipif(
+    os.getenv("SCENEDB_HAS_FORMATS") == "0", reason="SCENEDB_FORMATS is off"
+)
 
 
 @dataclass

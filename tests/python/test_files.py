@@ -4,9 +4,10 @@ from pathlib import Path
 import pytest
 
 import scenedb
-from parts import Health, names
+from parts import Health, names, needs_formats
 
 
+@needs_formats
 def test_save_and_restore(level):
     goblin = level.find("/Level/Goblin")
     with level.read() as before:
@@ -31,6 +32,7 @@ def test_damage_is_an_exception(level):
             attempt("slot.scndb")
 
 
+@needs_formats
 def test_export_and_import(level):
     assert level.export_file("goblin.gltf", "/Level/Goblin") == 2
     report = level.import_file("goblin.gltf", "/Level", tag="copy")
@@ -43,6 +45,7 @@ def test_export_and_import(level):
         level.import_file("bad.gltf")
 
 
+@needs_formats
 def test_repairs_are_warnings(db):
     nodes = [{"name": "A", "children": [1]}, {"name": "B", "children": [0]}]
     Path("loop.gltf").write_text(json.dumps({"asset": {"version": "2.0"}, "nodes": nodes}))
@@ -51,6 +54,7 @@ def test_repairs_are_warnings(db):
     assert report.warnings == len(warned) and warned[0].filename == __file__
 
 
+@needs_formats
 def test_progress_can_cancel(db):
     db.create_many(50_000)
 

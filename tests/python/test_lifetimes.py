@@ -16,7 +16,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import scenedb
-from parts import Health, names, on_another_thread
+from parts import Health, names, needs_formats, needs_sql, on_another_thread
 
 
 def open_everything(path):
@@ -110,6 +110,7 @@ def test_threads_share_a_database_and_a_snapshot(level):
     assert level.find("/Level/Goblin")[Health].max == 120
 
 
+@needs_formats
 def test_closing_during_a_call(db):
     db.create_many(20_000)
     with db.read() as txn:
@@ -126,7 +127,10 @@ def test_closing_during_a_call(db):
         assert reports and txn.closed
 
 
-@pytest.mark.parametrize("wait", ["query", "sql", "write", "statement", "commit", "ticket"])
+@pytest.mark.parametrize(
+    "wait",
+    ["query", pytest.param("sql", marks=needs_sql), "write", "statement", "commit", "ticket"],
+)
 def test_ctrl_c(db, wait):
     """The signal comes from another thread, which also shows that the GIL is released."""
     db.create_many(50_000, nesting=range(-1, 49_999))
@@ -205,8 +209,83 @@ batch.create("Last")
 batch.submit()
 left_open = db.read()
 """
-    ended = subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=60)
-    assert (ended.returncode, ended.stderr, names(db.roots)) == (0, b"", ["Last"])
+    ended = run_script(script)
+    assert (ended.returncode, ended.stderr, names(db.roots)) == (0, "", ["Last"])
+
+
+def run_script(script):
+    return subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, text=True, timeout=60
+    )
+
+
+@pytest.mark.parametrize("timeout", [5, None])
+@pytest.mark.parametrize(
+    "open_write",
+    [
+        'db.execute("begin; create /Lost")',
+        "held = db.write()",
+        'other = scenedb.open(db.path); other.execute("begin; create /Lost")',
+        "other = scenedb.open(db.path); held = other.write()",
+        "pool = ThreadPoolExecutor(1); held = pool.submit(db.write).result()",
+    ],
+)
+def test_exit_rolls_back_the_write_that_is_in_a_batchs_way(db, open_write, timeout):
+    ended = run_script(f"""
+import scenedb
+from concurrent.futures import ThreadPoolExecutor
+db = scenedb.open("level.scndb", timeout={timeout})
+{open_write}
+batch = db.batch()
+batch.create("Last")
+batch.submit()
+""")
+    assert (ended.returncode, ended.stderr, names(db.roots)) == (0, "", ["Last"])
+
+
+@pytest.mark.parametrize("closing", [True, False])
+def test_closing_or_collecting_after_begin_commits_the_batch(db, closing):
+    other = scenedb.open(db.path, timeout=2)
+    other.execute("begin; create /Lost")
+    batch = other.batch()
+    batch.create("Last")
+    batch.submit()
+    if closing:
+        other.close()
+    del other, batch
+    gc.collect()
+    assert names(db.roots) == ["Last"]
+
+
+def test_a_failed_batch_that_nobody_waited_for_is_a_warning(db):
+    with db.write():
+        ended = run_script("""
+import scenedb
+batch = scenedb.open("level.scndb", timeout=0).batch()
+batch.create("Last")
+batch.submit()
+""")
+    assert "SceneWarning: a batch submitted to" in ended.stderr
+    batch = db.batch()
+    batch.rename(99, "Nobody")
+    batch.submit()
+    with pytest.warns(scenedb.SceneWarning, match="failed: .*99"):
+        db.close()
+
+
+def test_calls_count_their_references_to_none(db):
+    """Before Python 3.12, a None that is given out uncounted is freed in the end."""
+    db.execute("component Target { entity: entity }; create /A Target")
+
+    def references_after(rounds):
+        for _ in range(rounds):
+            db.execute("find /A select null, Target.entity")
+            assert db.find("/A")["Target"]["entity"] is None
+        gc.collect()
+        return sys.getrefcount(None)
+
+    first = references_after(10)
+    assert abs(references_after(500) - first) < 100
 
 
 def test_calls_leak_no_objects(level):

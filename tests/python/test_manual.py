@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pytest
 
+from parts import needs_formats, needs_sql
+
 SOURCE = Path(__file__).parents[2]
 
 
@@ -18,9 +20,10 @@ def run(path, monkeypatch, *arguments):
     runpy.run_path(str(SOURCE / path), run_name="__main__")
 
 
-def test_manual(db):
+@needs_sql
+@needs_formats
+def test_manual():
     pytest.importorskip("numpy")
-    db.sql("select 1"), db.export_file("probe.jsonl")  # skips if the build lacks either
     page = (SOURCE / "docs/python.md").read_text()
     examples = "\n".join(re.findall(r"```pycon\n(.*?)```", page, re.DOTALL))
     test = doctest.DocTestParser().get_doctest(examples, {"__name__": "__main__"}, "manual", "", 0)

@@ -5,7 +5,7 @@ from contextlib import closing
 import pytest
 
 import scenedb
-from parts import Health, names
+from parts import Health, names, needs_sql
 
 
 def test_rows(level):
@@ -89,6 +89,7 @@ def test_selectors(level):
     ]
 
 
+@needs_sql
 def test_sql(level):
     assert level.sql("select hp from c_Health where hp > ? order by 1", [0]) == [(5,), (30,)]
     level.create("Late")

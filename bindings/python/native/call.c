@@ -1,6 +1,7 @@
 /* One call into the library: its handles, the GIL, Ctrl-C, warnings and errors. */
 #include "native.h"
 
+#include <stdatomic.h>
 #include <time.h>
 
 /* Taking the GIL can cost milliseconds when other threads want it, so signals are not checked at
@@ -14,6 +15,7 @@ struct warning {
 
 python_parts python;
 static _Thread_local call *current;
+static _Atomic(warning *) background_warnings; /* from threads that are in no call */
 
 static void raise_error(scn_status status, PyObject *message, int offset, int length) {
     PyObject *error =
@@ -39,7 +41,7 @@ void call_begin(call *c) {
 
 bool call_also(call *c, PyObject *object, handle_kind kind) {
     bool wants_txn = kind == HANDLE_TXN;
-    if (wants_txn && handle_is(object, HANDLE_LENT_TXN)) kind = HANDLE_LENT_TXN;
+    if (wants_txn && handle_is(object, HANDLE_BORROWED_TXN)) kind = HANDLE_BORROWED_TXN;
     if (wants_txn && handle_is(object, HANDLE_SESSION)) kind = HANDLE_SESSION;
     void *pointer = handle_acquire(object, kind);
     if (pointer) c->handles[c->handles[0] ? 1 : 0] = object;
@@ -47,7 +49,10 @@ bool call_also(call *c, PyObject *object, handle_kind kind) {
         c->txn = pointer = kind == HANDLE_SESSION ? scn_session_txn(pointer) : pointer;
         if (!pointer) raise_status(SCN_MISUSE, "the transaction is closed");
     }
-    if (!pointer) return call_leave(c, SCN_OK, NULL) != NULL;
+    if (!pointer) {
+        call_leave(c, SCN_OK, NULL);
+        return false;
+    }
     if (kind == HANDLE_BATCH) c->batch = pointer;
     c->pointer = pointer;
     return true;
@@ -81,14 +86,19 @@ void call_keep_exception(call *c) {
 }
 
 /* Python code may call the library, which a warning's receiver must not, so the warnings wait for
- * the end of the call. The committer's thread has no call, and nobody to warn. */
+ * the end of the call. Those of the committer's thread wait for the end of any call. */
 void call_note_warning(void *Py_UNUSED(context), const char *message) {
     size_t size = strlen(message) + 1;
-    warning *note = current ? malloc(sizeof *note + size) : NULL;
+    warning *note = malloc(sizeof *note + size);
     if (!note) return;
     memcpy(note->message, message, size);
-    note->next = current->warnings;
-    current->warnings = note;
+    if (current) {
+        note->next = current->warnings;
+        current->warnings = note;
+        return;
+    }
+    note->next = atomic_load(&background_warnings);
+    while (!atomic_compare_exchange_weak(&background_warnings, &note->next, note)) continue;
 }
 
 static bool signal_check_is_due(call *c) {
@@ -153,6 +163,8 @@ PyObject *call_leave(call *c, scn_status status, PyObject *result) {
     if (c->handles[1]) handle_release(c->handles[1]);
     if (c->handles[0]) handle_release(c->handles[0]);
     deliver_warnings(c->warnings);
+    if (!current && atomic_load(&background_warnings) && !PyErr_Occurred())
+        deliver_warnings(atomic_exchange(&background_warnings, NULL));
     if (PyErr_Occurred()) Py_CLEAR(result);
     return result;
 }

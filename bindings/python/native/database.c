@@ -4,11 +4,11 @@
 static scn_status run_migration(void *context, scn_txn *txn) {
     PyGILState_STATE state = PyGILState_Ensure();
     call *c = call_current();
-    PyObject *lent = handle_new(HANDLE_LENT_TXN, txn);
-    if (lent) {
-        Py_XDECREF(PyObject_CallFunctionObjArgs(context, lent, NULL));
-        handle_disown(lent);
-        Py_DECREF(lent);
+    PyObject *borrowed = handle_new(HANDLE_BORROWED_TXN, txn);
+    if (borrowed) {
+        Py_XDECREF(PyObject_CallFunctionObjArgs(context, borrowed, NULL));
+        handle_disown(borrowed);
+        Py_DECREF(borrowed);
     }
     if (PyErr_Occurred()) call_keep_exception(c);
     PyGILState_Release(state);
@@ -18,12 +18,13 @@ static scn_status run_migration(void *context, scn_txn *txn) {
 static PyObject *open_database(PyObject *Py_UNUSED(module), PyObject *args) {
     scn_db_options options = {sizeof options, .warn = call_note_warning};
     const char *path;
-    int create, read_only, trusted, relaxed;
+    int exclusive, create_if_missing, read_only, trusted, relaxed;
     PyObject *steps;
-    if (!PyArg_ParseTuple(args, "yppppiO&O!", &path, &create, &read_only, &trusted, &relaxed,
-                          &options.timeout_ms, parse_id, &options.max_file_size, &PyTuple_Type,
-                          &steps))
+    if (!PyArg_ParseTuple(args, "ypppppiO&O!", &path, &exclusive, &create_if_missing, &read_only,
+                          &trusted, &relaxed, &options.timeout_ms, parse_id, &options.max_file_size,
+                          &PyTuple_Type, &steps))
         return NULL;
+    options.create_if_missing = create_if_missing;
     options.read_only = read_only;
     options.trusted = trusted;
     options.relaxed = relaxed;
@@ -38,7 +39,8 @@ static PyObject *open_database(PyObject *Py_UNUSED(module), PyObject *args) {
     scn_db *db;
     scn_status status;
     call_begin(&c);
-    WITHOUT_GIL(&c, status = (create ? scn_db_create : scn_db_open)(path, &options, &db, &c.error));
+    WITHOUT_GIL(&c, status = exclusive ? scn_db_create(path, &options, &db, &c.error)
+                                       : scn_db_open(path, &options, &db, &c.error));
     PyMem_Free(migrations);
     return LEAVE(&c, status, handle_new(HANDLE_DATABASE, db));
 }

@@ -11,7 +11,7 @@ static const struct {
 } KINDS[] = {
     [HANDLE_DATABASE] = {"database", ANY_THREADS},
     [HANDLE_TXN] = {"transaction", ONE_THREAD},
-    [HANDLE_LENT_TXN] = {"transaction", ONE_THREAD},
+    [HANDLE_BORROWED_TXN] = {"transaction", ONE_THREAD},
     [HANDLE_SESSION] = {"database", ONE_THREAD},
     [HANDLE_LAYOUT] = {"layout", ANY_THREADS},
     [HANDLE_BATCH] = {"batch", ONE_THREAD},
@@ -64,7 +64,7 @@ static void end_pointer(handle_kind kind, void *pointer) {
     switch (kind) {
     case HANDLE_DATABASE: scn_db_close(pointer); break;
     case HANDLE_TXN: abort_txn(pointer); break;
-    case HANDLE_LENT_TXN: break;
+    case HANDLE_BORROWED_TXN: break;
     case HANDLE_SESSION: scn_session_close(pointer); break;
     case HANDLE_LAYOUT: layout_destroy(pointer); break;
     case HANDLE_BATCH: scn_batch_destroy(pointer); break;
@@ -120,11 +120,11 @@ static void take_lock(handle *self, unsigned long thread) {
     self->depth++;
 }
 
-static const char *obstacle(const handle *self, unsigned long thread) {
+static const char *why_unusable(const handle *self, unsigned long thread) {
     if (self->forks != forks && self->kind != HANDLE_LAYOUT)
         return "belongs to the parent process: open the file again in this one";
     if (self->closed || !self->pointer) return "is closed";
-    if (self->kind == HANDLE_LENT_TXN && self->thread != thread)
+    if (self->kind == HANDLE_BORROWED_TXN && self->thread != thread)
         return "of a hook or migration stays on its thread";
     if (self->depth && self->holder == thread && KINDS[self->kind].sharing == ONE_THREAD)
         return "is in the middle of another call";
@@ -136,7 +136,7 @@ void *handle_acquire(PyObject *object, handle_kind kind) {
         return raise_status(SCN_MISUSE, "this needs a %s", KINDS[kind].name);
     handle *self = (handle *)object;
     unsigned long thread = PyThread_get_thread_ident();
-    const char *reason = obstacle(self, thread);
+    const char *reason = why_unusable(self, thread);
     if (reason) return raise_status(SCN_MISUSE, "the %s %s", KINDS[kind].name, reason);
     self->users++;
     if (self->lock) take_lock(self, thread);

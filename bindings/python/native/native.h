@@ -12,13 +12,27 @@
 
 #include "scenedb.h"
 
+/* A module that is built with newer headers must still run on 3.9, so two of their changes are
+ * undone here. From 3.12 on, Py_RETURN_NONE does not count its reference, as None is immortal. */
+#undef Py_RETURN_NONE
+#define Py_RETURN_NONE return (Py_INCREF(Py_None), Py_None)
+
+/* From 3.13 on they ignore PY_SSIZE_T_CLEAN, and older versions then refuse or misread a format
+ * with '#'. The functions that it chose remain in the stable ABI. */
+#if PY_VERSION_HEX >= 0x030D0000
+PyAPI_FUNC(int) _PyArg_Parse_SizeT(PyObject *, const char *, ...);
+PyAPI_FUNC(int) _PyArg_ParseTuple_SizeT(PyObject *, const char *, ...);
+#define PyArg_Parse _PyArg_Parse_SizeT
+#define PyArg_ParseTuple _PyArg_ParseTuple_SizeT
+#endif
+
 /* ---- Handles ---- */
 
 typedef enum handle_kind {
     HANDLE_DATABASE,
     HANDLE_TXN,
-    HANDLE_LENT_TXN, /* the library's, for as long as a hook or migration runs */
-    HANDLE_SESSION,  /* also stands for the transaction that `begin` opened */
+    HANDLE_BORROWED_TXN, /* the library's, for as long as a hook or migration runs */
+    HANDLE_SESSION,      /* also stands for the transaction that `begin` opened */
     HANDLE_LAYOUT,
     HANDLE_BATCH,
     HANDLE_COMMITTER,

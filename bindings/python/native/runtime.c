@@ -9,18 +9,18 @@ static bool dispatch(const char *hook, const layout *shape, const scn_hook_call 
     PyGILState_STATE state = PyGILState_Ensure();
     call *c = call_current();
     PyObject *answer = NULL;
-    PyObject *lent = handle_new(HANDLE_LENT_TXN, h->txn);
-    PyObject *value = lent ? layout_unpack(c->scene, shape, h->value) : NULL;
+    PyObject *borrowed = handle_new(HANDLE_BORROWED_TXN, h->txn);
+    PyObject *value = borrowed ? layout_unpack(c->scene, shape, h->value) : NULL;
     PyObject *old = !value         ? NULL
                     : h->old_value ? layout_unpack(c->scene, shape, h->old_value)
                                    : PyTuple_New(0);
     if (old)
-        answer = PyObject_CallFunction(c->callback, "ssOKOO", hook, shape->name, lent, h->entity,
-                                       value, old);
+        answer = PyObject_CallFunction(c->callback, "ssOKOO", hook, shape->name, borrowed,
+                                       h->entity, value, old);
     if (!answer) call_keep_exception(c);
     bool consumed = !answer || answer == Py_True;
-    if (lent) handle_disown(lent);
-    Py_XDECREF(lent);
+    if (borrowed) handle_disown(borrowed);
+    Py_XDECREF(borrowed);
     Py_XDECREF(value);
     Py_XDECREF(old);
     Py_XDECREF(answer);
@@ -66,35 +66,37 @@ static PyObject *register_hooks(PyObject *self, PyObject *args) {
     return call_leave_none(&c, scn_runtime_register(c.pointer, shape->described, &hooks, &c.error));
 }
 
-/* `hosts` is the pair of the function that runs hooks and the scene. */
-static bool enter(call *c, PyObject *self, PyObject *hosts) {
-    return call_enter(c, self, HANDLE_RUNTIME) &&
-           (PyArg_ParseTuple(hosts, "OO", &c->callback, &c->scene) || call_leave(c, SCN_OK, NULL));
+/* `callbacks` is the pair of the function that runs hooks and the scene. */
+static bool enter(call *c, PyObject *self, PyObject *callbacks) {
+    if (!call_enter(c, self, HANDLE_RUNTIME)) return false;
+    if (PyArg_ParseTuple(callbacks, "OO", &c->callback, &c->scene)) return true;
+    call_leave(c, SCN_OK, NULL);
+    return false;
 }
 
-static PyObject *run(PyObject *self, PyObject *hosts,
+static PyObject *run(PyObject *self, PyObject *callbacks,
                      scn_status (*step)(scn_runtime *, scn_error *)) {
     call c;
-    if (!enter(&c, self, hosts)) return NULL;
+    if (!enter(&c, self, callbacks)) return NULL;
     scn_status status;
     WITHOUT_GIL(&c, status = step(c.pointer, &c.error));
     return call_leave_none(&c, status);
 }
 
-static PyObject *update(PyObject *self, PyObject *hosts) {
-    return run(self, hosts, scn_runtime_update);
+static PyObject *update(PyObject *self, PyObject *callbacks) {
+    return run(self, callbacks, scn_runtime_update);
 }
 
-static PyObject *start_simulation(PyObject *self, PyObject *hosts) {
-    return run(self, hosts, scn_runtime_start_simulation);
+static PyObject *start_simulation(PyObject *self, PyObject *callbacks) {
+    return run(self, callbacks, scn_runtime_start_simulation);
 }
 
-static PyObject *stop_simulation(PyObject *self, PyObject *hosts) {
-    return run(self, hosts, scn_runtime_stop_simulation);
+static PyObject *stop_simulation(PyObject *self, PyObject *callbacks) {
+    return run(self, callbacks, scn_runtime_stop_simulation);
 }
 
-static PyObject *shut_down(PyObject *self, PyObject *hosts) {
-    return run(self, hosts, scn_runtime_shutdown);
+static PyObject *shut_down(PyObject *self, PyObject *callbacks) {
+    return run(self, callbacks, scn_runtime_shutdown);
 }
 
 static PyObject *runtime_state(PyObject *self, PyObject *Py_UNUSED(args)) {
@@ -106,8 +108,9 @@ static PyObject *runtime_state(PyObject *self, PyObject *Py_UNUSED(args)) {
 
 static PyObject *runtime_commit(PyObject *self, PyObject *args) {
     call c;
-    PyObject *hosts, *txn_handle;
-    if (!PyArg_ParseTuple(args, "OO", &hosts, &txn_handle) || !enter(&c, self, hosts)) return NULL;
+    PyObject *callbacks, *txn_handle;
+    if (!PyArg_ParseTuple(args, "OO", &callbacks, &txn_handle) || !enter(&c, self, callbacks))
+        return NULL;
     scn_txn *txn = handle_take_txn(txn_handle);
     if (!txn) return call_leave(&c, SCN_OK, NULL);
     uint64_t revision = 0;
@@ -118,11 +121,11 @@ static PyObject *runtime_commit(PyObject *self, PyObject *args) {
 
 static PyObject *runtime_get(PyObject *self, PyObject *args) {
     call c;
-    PyObject *hosts;
+    PyObject *callbacks;
     scn_id entity;
     const layout *shape;
-    if (!PyArg_ParseTuple(args, "OO&O&", &hosts, parse_id, &entity, parse_layout, &shape) ||
-        !enter(&c, self, hosts))
+    if (!PyArg_ParseTuple(args, "OO&O&", &callbacks, parse_id, &entity, parse_layout, &shape) ||
+        !enter(&c, self, callbacks))
         return NULL;
     const void *value;
     scn_status status = scn_runtime_get(c.pointer, entity, shape->name, &value, &c.error);
@@ -132,10 +135,11 @@ static PyObject *runtime_get(PyObject *self, PyObject *args) {
 /* The event itself stays in Python. */
 static PyObject *send_event(PyObject *self, PyObject *args) {
     call c;
-    PyObject *hosts;
+    PyObject *callbacks;
     scn_id entity;
     int up;
-    if (!PyArg_ParseTuple(args, "OO&p", &hosts, parse_id, &entity, &up) || !enter(&c, self, hosts))
+    if (!PyArg_ParseTuple(args, "OO&p", &callbacks, parse_id, &entity, &up) ||
+        !enter(&c, self, callbacks))
         return NULL;
     scn_event event = {"python"};
     bool consumed = false;

@@ -7,7 +7,7 @@ struct stored_block {
 };
 
 /* Replaces what the value points at with a copy. The library bounds how deeply lists nest. */
-static bool own(value_store *store, scn_value *value) {
+static bool copy_data(value_store *store, scn_value *value) {
     bool is_list = value->kind == SCN_KIND_LIST;
     if (!is_list && value->kind != SCN_KIND_STRING && value->kind != SCN_KIND_BYTES) return true;
     if (!value->size) return true;
@@ -18,7 +18,7 @@ static bool own(value_store *store, scn_value *value) {
     store->blocks = block;
     value->data = memcpy(block->data, value->data, size);
     for (size_t i = 0; is_list && i < value->size; i++)
-        if (!own(store, (scn_value *)(void *)block->data + i)) return false;
+        if (!copy_data(store, (scn_value *)(void *)block->data + i)) return false;
     return true;
 }
 
@@ -32,7 +32,7 @@ scn_status value_store_add(value_store *store, const scn_value *values, size_t c
     }
     for (size_t i = 0; i < count; i++) {
         store->values[store->count] = values[i];
-        if (!own(store, &store->values[store->count++])) return SCN_NO_MEMORY;
+        if (!copy_data(store, &store->values[store->count++])) return SCN_NO_MEMORY;
     }
     return SCN_OK;
 }

@@ -17,7 +17,8 @@ except ImportError as _cause:
 
 from ._arrays import Column
 from ._batch import Batch, BatchResult, Placeholder, Ticket
-from ._database import Database, Peek, Transaction, create, open, peek
+from ._connection import Transaction
+from ._database import Database, Peek, create, open, peek
 from ._entity import Components, Entity, Fields, Tags
 from ._errors import (
     AmbiguousError,
@@ -52,7 +53,8 @@ from ._errors import (
     WaitTimeoutError,
     WrongTypeError,
 )
-from ._follow import Change, Commit, LiveQuery, LiveUpdate, Subscription
+from ._follow import LiveQuery, LiveUpdate, Subscription
+from ._log import Change, Commit
 from ._rows import Result, Row
 from ._runtime import HookCall, Runtime
 from ._scene import Difference, ImportReport, Metadata, Scene, Stats

@@ -2,21 +2,18 @@
 
 from __future__ import annotations
 
+import asyncio
 import contextlib
 from collections.abc import Generator
-from typing import TYPE_CHECKING, Any, Callable, NamedTuple
+from typing import Any, Callable, NamedTuple, Protocol
 
 from . import _native
-from ._bridge import Handle, Path, T, optional_path, patiently
+from ._bridge import Handle, Path, T, retry_until
 from ._editor import Editor, destroy_flags
-from ._entity import Entity, Key
+from ._entity import Entity, EntitySource
 from ._errors import MisuseError, WaitTimeoutError, make_error
 from ._schema import Layout
-from ._values import Identified
-
-if TYPE_CHECKING:
-    from ._database import Database
-    from ._scene import Scene
+from ._values import Identified, Key
 
 
 class Placeholder(Identified):
@@ -40,17 +37,80 @@ class BatchResult(NamedTuple):
     destroyed: int
 
 
+class Ticket:
+    """Tells how a batch went. `await ticket` is `wait` for asyncio."""
+
+    def __init__(self, scene: EntitySource, handle: Handle, recording: object) -> None:
+        self._scene = scene
+        self._handle = handle
+        self._recording = recording
+        self._on_wait: Callable[[], object] | None = None
+
+    def done(self) -> bool:
+        return self._handle.ticket_is_done()
+
+    def wait(self, timeout: float | None = None) -> BatchResult:
+        """Raises what the batch failed with, or WaitTimeoutError if it has not finished."""
+        status, message, failed, *result = retry_until(
+            self._handle.ticket_wait, timeout, WaitTimeoutError
+        )
+        if self._on_wait:
+            self._on_wait()
+        if status:
+            error = make_error(status, message)
+            error.operation = failed if failed >= 0 else None
+            raise error
+        return BatchResult(*result)
+
+    def resolve(self, placeholder: Placeholder) -> Entity | None:
+        """Waits, and gives the placeholder's entity; None if it was skipped."""
+        number = placeholder._id_in(self._recording)
+        self.wait()
+        return self._scene._optional(self._handle.ticket_resolve(number))
+
+    def __await__(self) -> Generator[Any, None, BatchResult]:
+        def wait_a_little() -> None:  # so that a cancelled task leaves no thread waiting
+            with contextlib.suppress(WaitTimeoutError):
+                self._handle.ticket_wait(100)
+
+        while not self.done():
+            yield from asyncio.to_thread(wait_a_little).__await__()
+        return self.wait()
+
+
+class BatchTarget(Protocol):
+    """What a batch needs of its database."""
+
+    @property
+    def _path(self) -> str: ...
+
+    def _column_layout(self, column: type | str) -> tuple[Layout, bool]: ...
+
+    def _submit(
+        self,
+        batch: Batch,
+        save: Path | None,
+        origin: str | None,
+        label: str | None,
+        expect_revision: int | None,
+    ) -> Ticket: ...
+
+
 class Batch(Editor[Placeholder]):
     """Records changes without writing. They are checked against the file when they are run."""
 
-    def __init__(self, database: Database, skip_missing: bool) -> None:
+    def __init__(self, database: BatchTarget, skip_missing: bool) -> None:
         self._database = database
         self._handle = _native.create_batch(bool(skip_missing))
         self._recording = object()
 
     @property
-    def database(self) -> Database:
+    def database(self) -> Any:
         return self._database
+
+    @property
+    def _path(self) -> str:
+        return self._database._path
 
     def _write(self, method: Callable[..., T], *arguments: Any) -> T:
         return method(self._handle, *arguments)
@@ -103,51 +163,6 @@ class Batch(Editor[Placeholder]):
 
         Raises QueueFullError, and keeps the changes, if too many batches are waiting.
         """
-        database = self._database
-        origin = database._origin if origin is None else origin
-        handle = database._committer().submit(
-            self._handle, optional_path(save), origin, label, expect_revision
-        )
-        ticket = Ticket(database, handle, self._recording)
+        ticket = self._database._submit(self, save, origin, label, expect_revision)
         self._recording = object()
         return ticket
-
-
-class Ticket:
-    """Tells how a batch went. `await ticket` is `wait` for asyncio."""
-
-    def __init__(self, scene: Scene, handle: Handle, recording: object) -> None:
-        self._scene = scene
-        self._handle = handle
-        self._recording = recording
-
-    def done(self) -> bool:
-        return self._handle.ticket_is_done()
-
-    def wait(self, timeout: float | None = None) -> BatchResult:
-        """Raises what the batch failed with, or WaitTimeoutError if it has not finished."""
-        status, message, failed, *result = patiently(
-            self._handle.ticket_wait, timeout, WaitTimeoutError
-        )
-        if status:
-            error = make_error(status, message)
-            error.operation = failed if failed >= 0 else None
-            raise error
-        return BatchResult(*result)
-
-    def resolve(self, placeholder: Placeholder) -> Entity | None:
-        """Waits, and gives the placeholder's entity; None if it was skipped."""
-        number = placeholder._id_in(self._recording)
-        self.wait()
-        return self._scene._optional(self._handle.ticket_resolve(number))
-
-    def __await__(self) -> Generator[Any, None, BatchResult]:
-        import asyncio
-
-        def wait_a_little() -> None:  # so that a cancelled task leaves no thread waiting
-            with contextlib.suppress(WaitTimeoutError):
-                self._handle.ticket_wait(100)
-
-        while not self.done():
-            yield from asyncio.to_thread(wait_a_little).__await__()
-        return self.wait()

@@ -1,10 +1,12 @@
-"""Introduces the extension to the package, and has what its callers share."""
+"""Sets up the extension, and has the types and waits that its callers share."""
 
 from __future__ import annotations
 
+import contextlib
 import math
 import os
 import time
+import weakref
 from collections.abc import Iterator, Mapping
 from typing import Any, Callable, TypeVar, Union
 
@@ -57,7 +59,9 @@ def slices(timeout: float | None) -> Iterator[int]:
             return
 
 
-def patiently(attempt: Callable[[int], T], timeout: float | None, again: type[_errors.Error]) -> T:
+def retry_until(
+    attempt: Callable[[int], T], timeout: float | None, again: type[_errors.Error]
+) -> T:
     """Repeats an attempt that waits a little, for as long as it fails with `again`."""
     for wait_ms in slices(timeout):
         try:
@@ -65,3 +69,9 @@ def patiently(attempt: Callable[[int], T], timeout: float | None, again: type[_e
         except again as error:
             reason = error.message.partition(" (waited ")[0]  # that was only the last wait
     raise again(f"{reason} (waited {timeout:g} seconds)")
+
+
+def close_all(things: weakref.WeakSet[Any]) -> None:
+    with contextlib.suppress(KeyError):  # unlike a loop, popping suits a set that others change
+        while True:
+            things.pop().close()

@@ -5,24 +5,22 @@ from __future__ import annotations
 import array
 import contextlib
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any, Callable, Generic, TypeVar
+from typing import Any, Callable, Generic, TypeVar
 
 from . import _arrays
 from ._bridge import Handle, T
-from ._entity import Entity, Key, pack_id
 from ._errors import InvalidError, NotFoundError, WrongTypeError
 from ._schema import Layout, class_layout, name_of
-from ._values import Forest, Identified, ValueSource
-
-if TYPE_CHECKING:
-    from ._database import Database
+from ._values import EntityId, Forest, Identified, Key, ValueSource, pack_id
 
 E = TypeVar("E")
 NO_CONTEXT = contextlib.nullcontext()
 
 
-def destroy_flags(*tree_groups_unlink_children: bool) -> int:
-    return sum(1 << bit for bit, flag in enumerate(tree_groups_unlink_children) if flag)
+def destroy_flags(tree: bool, with_groups: bool, unlink: bool, keep_children: bool) -> int:
+    """The SCN_DESTROY_ flags."""
+    flags = {1: tree, 2: with_groups, 4: unlink, 8: keep_children}
+    return sum(flag for flag, wanted in flags.items() if wanted)
 
 
 class Editor(ValueSource, Generic[E]):
@@ -30,7 +28,8 @@ class Editor(ValueSource, Generic[E]):
     takes several, it takes one, an iterable or a NumPy array of ids."""
 
     @property
-    def database(self) -> Database:
+    def database(self) -> Any:
+        """The Database that this belongs to."""
         raise NotImplementedError
 
     def _write(self, method: Callable[..., T], *arguments: Any) -> T:
@@ -52,10 +51,10 @@ class Editor(ValueSource, Generic[E]):
         return NO_CONTEXT
 
     def _id(self, entity: Any) -> int:
-        if not isinstance(entity, Entity):
+        if not isinstance(entity, EntityId):
             return super()._id(entity)
-        if entity._source is not self and entity._source.database.path != self.database.path:
-            raise InvalidError(f"@{entity.id} is an entity of {entity._source.database.path}")
+        if entity._source is not self and entity._source._path != self._path:
+            raise InvalidError(f"@{entity.id} is an entity of {entity._source._path}")
         return entity.id
 
     def _ids(self, entities: Any) -> bytes:

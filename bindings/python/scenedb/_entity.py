@@ -2,39 +2,35 @@
 
 from __future__ import annotations
 
-import struct
 from collections.abc import Iterable, Iterator, Mapping, MutableMapping, MutableSet
-from typing import TYPE_CHECKING, Any, Callable, Union, overload
+from typing import Any, Callable, overload
 
 from ._bridge import Handle, T
+from ._editor import Editor
 from ._errors import Error, MisuseError, NotFoundError, WrongTypeError
-from ._schema import class_layout, mat4, name_of
-from ._values import Forest, Identified
+from ._schema import Field, FieldInfo, Kind, class_layout, mat4, name_of
+from ._values import EntityId, Forest, Key, pack_id
 
-if TYPE_CHECKING:
-    from ._scene import Scene
-
-Key = Union[int, str]
 _DESCENDANTS, _ANCESTORS = 1, 2
-pack_id = struct.Struct("Q").pack
 
 
-class Entity(Identified):
+class Entity(EntityId):
     """An id in a scene. Nothing is cached: each attribute reads or writes the scene.
 
     An entity works through the transaction that it came from, and once that has ended, through
     the database.
     """
 
-    __slots__ = ("_source", "id")
+    __slots__ = ()
+    _source: EntitySource
     __iter__ = None  # it has items, but is no sequence
 
-    def __init__(self, source: Scene, id: int) -> None:
+    def __init__(self, source: EntitySource, id: int) -> None:
         self._source = source
         self.id = id
 
     @property
-    def _scene(self) -> Scene:
+    def _scene(self) -> EntitySource:
         return self._source._successor()
 
     def _read(self, method: Callable[..., T], *arguments: Any) -> T:
@@ -46,7 +42,7 @@ class Entity(Identified):
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Entity):
             return NotImplemented
-        return self.id == other.id and self._source.database.path == other._source.database.path
+        return self.id == other.id and self._source._path == other._source._path
 
     def __hash__(self) -> int:
         return hash(self.id)
@@ -291,6 +287,31 @@ class Entity(Identified):
                 if added[-1]:
                     self.set(component)
         return added
+
+
+class EntitySource(Editor[Entity]):
+    """The part of a scene that its entities work through."""
+
+    def _read(self, method: Callable[..., T], *arguments: Any) -> T:
+        raise NotImplementedError
+
+    def _successor(self) -> EntitySource:
+        """The scene that this one's entities work through now."""
+        return self
+
+    def _entity(self, id: int) -> Entity:
+        return Entity(self, id)
+
+    def _optional(self, id: int | None) -> Entity | None:
+        return Entity(self, id) if id else None
+
+    def fields(self, component: type | str) -> list[FieldInfo]:
+        """The fields of a stored component type."""
+        _, stored = self._read(Handle.schema_get, name_of(component), self)
+        return [
+            FieldInfo(name, Field(name, Kind(kind), length).spelling, default, tuple(former))
+            for name, kind, length, default, former in stored
+        ]
 
 
 class Tags(MutableSet[str]):

@@ -2,49 +2,18 @@
 
 from __future__ import annotations
 
+import asyncio
 import contextlib
-import datetime
 import os
-from typing import TYPE_CHECKING, Any, Callable, Generic, NamedTuple, TypeVar
+from typing import Any, Callable, Generic, NamedTuple, TypeVar
 
 from ._bridge import NO_WAIT, Handle, T, slices
+from ._connection import Connection, Transaction
+from ._entity import Entity
 from ._errors import MisuseError
-
-if TYPE_CHECKING:
-    from ._database import Database, Transaction
-    from ._entity import Entity
+from ._log import Commit, make_commit
 
 F = TypeVar("F", bound="Follower[Any]")
-
-
-class Change(NamedTuple):
-    """One kind of change, such as "created", to a run of ids. `name` is its tag or component."""
-
-    kind: str
-    name: str
-    ids: range
-
-
-class Commit(NamedTuple):
-    """If `reset` is set, anything may have changed: start again from the current state."""
-
-    revision: int
-    token: int
-    time: datetime.datetime
-    origin: str
-    label: str
-    changes: list[Change]
-    reset: bool
-
-
-def from_epoch(time_ms: int) -> datetime.datetime:
-    return datetime.datetime.fromtimestamp(time_ms / 1000, datetime.timezone.utc)
-
-
-def make_commit(parts: tuple[Any, ...]) -> Commit:
-    revision, token, time_ms, origin, label, runs, reset = parts
-    changes = [Change(kind, name, range(first, first + count)) for kind, name, first, count in runs]
-    return Commit(revision, token, from_epoch(time_ms), origin, label, changes, reset)
 
 
 class LiveUpdate(NamedTuple):
@@ -60,10 +29,10 @@ class LiveUpdate(NamedTuple):
 class Follower(Generic[T]):
     """Works with `for`, `async for` and `poll`. Closing it, or its database, ends the loops."""
 
-    def __init__(self, database: Database, handle: Handle) -> None:
+    def __init__(self, database: Connection, handle: Handle) -> None:
         self._database = database
         self._handle = handle
-        self._sleepers: set[Callable[[], object]] = set()
+        self._wakeups: set[Callable[[], object]] = set()
         database._followers.add(self)
 
     def _step(self, wait_ms: int) -> T | None:
@@ -86,7 +55,7 @@ class Follower(Generic[T]):
 
     def close(self) -> None:
         self._handle.close()
-        for wake in self._sleepers.copy():
+        for wake in self._wakeups.copy():
             with contextlib.suppress(RuntimeError):  # its loop is closed
                 wake()
 
@@ -123,8 +92,6 @@ class Follower(Generic[T]):
         return item
 
     async def _readable(self) -> None:
-        import asyncio
-
         loop, ready = asyncio.get_running_loop(), asyncio.Event()
 
         def wake() -> None:
@@ -132,8 +99,8 @@ class Follower(Generic[T]):
 
         # The loop gets a descriptor of its own, so closing cannot pull one from under it.
         with contextlib.ExitStack() as stack:
-            self._sleepers.add(wake)
-            stack.callback(self._sleepers.discard, wake)
+            self._wakeups.add(wake)
+            stack.callback(self._wakeups.discard, wake)
             descriptor = os.dup(self.fileno())
             stack.callback(os.close, descriptor)
             loop.add_reader(descriptor, ready.set)

@@ -4,12 +4,10 @@ from __future__ import annotations
 
 import functools
 import operator
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
+from ._entity import Entity
 from ._errors import AmbiguousError, NotFoundError
-
-if TYPE_CHECKING:
-    from ._entity import Entity
 
 
 class Row(tuple[Any, ...]):

@@ -8,7 +8,7 @@ import typing
 from typing import Any, Callable, Generic, Optional
 
 from ._bridge import Handle, T
-from ._database import Database, Transaction
+from ._connection import Connection, Transaction
 from ._entity import Entity
 from ._schema import ClassLayout, class_layout
 from ._values import Forest
@@ -35,7 +35,7 @@ class Runtime:
     """Runs hooks on the thread that calls it. If hooks raise, the others still run, and the first
     exception comes out of that call."""
 
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Connection) -> None:
         self._database = database
         self._handle = database._adopt(database._handle.create_runtime())
         self._hooked: dict[str, tuple[type, ClassLayout, dict[str, Any]]] = {}
@@ -77,24 +77,24 @@ class Runtime:
         answer = hooks[hook](call)
         return hook == "receive" and bool(answer)
 
-    def _hosts(self, event: Any = None) -> tuple[Any, Database]:
+    def _callbacks(self, event: Any = None) -> tuple[Any, Connection]:
         return functools.partial(self._dispatch, event), self._database
 
     def update(self) -> None:
         """Runs the hooks for the net difference since the last update."""
-        self._handle.update(self._hosts())
+        self._handle.update(self._callbacks())
 
     def write(self, **options: Any) -> Transaction:
         """Like `Database.write`, but the commit also updates."""
         txn = self._database.write(**options)
-        txn._finish = functools.partial(self._handle.runtime_commit, self._hosts())
+        txn._finish = functools.partial(self._handle.runtime_commit, self._callbacks())
         return txn
 
     def start_simulation(self) -> None:
-        self._handle.start_simulation(self._hosts())
+        self._handle.start_simulation(self._callbacks())
 
     def stop_simulation(self) -> None:
-        self._handle.stop_simulation(self._hosts())
+        self._handle.stop_simulation(self._callbacks())
 
     @property
     def simulating(self) -> bool:
@@ -111,23 +111,25 @@ class Runtime:
         hooked, layout, _ = self._hooked.get(class_layout(component).name, (None, None, None))
         if hooked is not component or layout is None:
             return None
-        values = self._handle.runtime_get(self._hosts(), self._database._id(entity), layout.handle)
+        values = self._handle.runtime_get(
+            self._callbacks(), self._database._id(entity), layout.handle
+        )
         return None if values is None else typing.cast(T, layout.build(values))
 
     def send_down(self, event: Any, entity: Any = Forest.SCENE) -> bool:
         """Offers any object to the entity's components, then to its subtree's, until one consumes
         it. Tells whether one did."""
-        return self._handle.send_event(self._hosts(event), self._database._id(entity), False)
+        return self._handle.send_event(self._callbacks(event), self._database._id(entity), False)
 
     def send_up(self, event: Any, entity: Any) -> bool:
         """The same, but on to each ancestor."""
-        return self._handle.send_event(self._hosts(event), self._database._id(entity), True)
+        return self._handle.send_event(self._callbacks(event), self._database._id(entity), True)
 
     def close(self) -> None:
         """Runs the hooks as if everything left the scene, and ends the runtime."""
         try:
             if not self._handle.is_closed():
-                self._handle.shut_down(self._hosts())
+                self._handle.shut_down(self._callbacks())
         finally:
             self._handle.close()
 

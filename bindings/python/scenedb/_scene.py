@@ -12,13 +12,12 @@ from typing import Any, Callable, NamedTuple
 from . import _arrays, _native
 from ._arrays import Column
 from ._bridge import Handle, Pairs, Path, Progress, T, pairs
-from ._editor import Editor
-from ._entity import Entity, Key, pack_id
+from ._entity import Entity, EntitySource
 from ._errors import Error, InvalidError, NotFoundError
-from ._follow import Commit, make_commit
+from ._log import Commit, make_commit
 from ._rows import Result
-from ._schema import Field, FieldInfo, Kind, Layout, class_layout, name_of, stored_layout
-from ._values import Forest
+from ._schema import Field, Kind, Layout, class_layout, stored_layout
+from ._values import Forest, Key, pack_id
 
 _EXPORT_FORMATS = {None: 0, "dump": 1, "gltf": 2, "dot": 5}
 _DIFF_MATCHES = {None: 0, "id": 1, "key": 2, "path": 3}
@@ -60,19 +59,16 @@ def _choose(what: str, choice: str | None, choices: dict[str | None, int]) -> in
     return choices[choice]
 
 
-class Scene(Editor[Entity]):
+class Scene(EntitySource):
     """A scene to read and change: a Database or a Transaction."""
-
-    def _read(self, method: Callable[..., T], *arguments: Any) -> T:
-        raise NotImplementedError
 
     def _reading(self) -> contextlib.AbstractContextManager[Scene]:
         """Gives a scene in which several calls see one revision."""
         return contextlib.nullcontext(self)
 
-    def _successor(self) -> Scene:
-        """The scene that this one's entities work through now."""
-        return self
+    def _world(self) -> Handle:
+        """The database's cache of world transforms."""
+        raise NotImplementedError
 
     def _run(self, text: bytes, start: int, parameters: Pairs) -> tuple[int, _native.Table] | None:
         return self._read(Handle.execute, text, start, parameters, self)
@@ -88,12 +84,6 @@ class Scene(Editor[Entity]):
                 self._write(Handle.savepoint_release, savepoint)
             raise
         self._write(Handle.savepoint_release, savepoint)
-
-    def _entity(self, id: int) -> Entity:
-        return Entity(self, id)
-
-    def _optional(self, id: int | None) -> Entity | None:
-        return Entity(self, id) if id else None
 
     def _id(self, entity: Any) -> int:
         if isinstance(entity, str):
@@ -292,7 +282,7 @@ class Scene(Editor[Entity]):
         """World matrices as rows of 16. The database keeps them, and recomputes what has moved."""
         with self._reading() as scene:
             ids = scene._chosen(entities, parameters)
-            block = scene._read(Handle.world_matrices, self.database._world(), ids)
+            block = scene._read(Handle.world_matrices, self._world(), ids)
         return Column(_arrays.id_array(bytearray(ids)), _arrays.matrices(block))
 
     # The file as a whole
@@ -320,14 +310,6 @@ class Scene(Editor[Entity]):
     def component_names(self) -> list[str]:
         """The stored component types, in the order they were defined."""
         return self._read(Handle.component_list, 0)
-
-    def fields(self, component: type | str) -> list[FieldInfo]:
-        """The fields of a stored component type."""
-        _, stored = self._read(Handle.schema_get, name_of(component), self)
-        return [
-            FieldInfo(name, Field(name, Kind(kind), length).spelling, default, tuple(former))
-            for name, kind, length, default, former in stored
-        ]
 
     def tag_counts(self, prefix: str = "") -> dict[str, int]:
         """For each tag in use, how many entities hold exactly that type."""

@@ -13,7 +13,7 @@ from typing import Annotated, Any, Callable, NamedTuple, TypeVar
 
 from . import _native
 from ._errors import WrongTypeError
-from ._values import ValueSource
+from ._values import EntityId, ValueSource
 
 C = TypeVar("C", bound=type)
 LIST = 2**32 - 1
@@ -149,10 +149,15 @@ def _unwrap(hint: Any) -> tuple[Any, list[Any]]:
     return hint, []
 
 
+def _is_entity(hint: Any) -> bool:
+    """True for `Entity` and `Optional[Entity]`."""
+    if typing.get_origin(hint) in _UNIONS:
+        return all(part is type(None) or _is_entity(part) for part in typing.get_args(hint))
+    return EntityId in getattr(hint, "__mro__", ())
+
+
 def _single(hint: Any) -> tuple[Kind, Restore] | None:
     """The kind of one value, and what turns the stored value back into that type."""
-    from ._entity import Entity
-
     hint, marks = _unwrap(hint)
     kind = next((mark for mark in marks if isinstance(mark, Kind)), None)
     if isinstance(hint, enum.EnumMeta):
@@ -160,8 +165,7 @@ def _single(hint: Any) -> tuple[Kind, Restore] | None:
         stored = {_BUILT_IN.get(type(member.value)) for member in members}
         kind = kind or (stored.pop() if len(stored) == 1 else None)
         return (kind, hint) if kind else None
-    optional = typing.get_origin(hint) in _UNIONS and set(typing.get_args(hint))
-    if hint is Entity or optional == {Entity, type(None)}:
+    if _is_entity(hint):
         kind = Kind.entity
     kind = kind or _BUILT_IN.get(hint)
     return (kind, None) if kind else None

@@ -79,8 +79,11 @@ class Transform:
         return _transform(_native.transform_transform(self._floats(), child._floats()))
 
 
+_IDENTITY = Transform().to_matrix()
+
+
 @dataclasses.dataclass(frozen=True)
 class PostTransform:
     """Applied before the Transform. It carries non-uniform or mirrored scale, and shear."""
 
-    matrix: mat4 = tuple(float(index % 5 == 0) for index in range(16))
+    matrix: mat4 = _IDENTITY

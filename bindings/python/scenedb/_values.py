@@ -4,11 +4,15 @@ from __future__ import annotations
 
 import enum
 import operator
+import struct
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Union
 
 from ._bridge import Reference
 from ._errors import OutOfRangeError, WrongTypeError
+
+Key = Union[int, str]
+pack_id = struct.Struct("Q").pack
 
 
 class Forest(enum.IntEnum):
@@ -24,7 +28,21 @@ class Identified:
     __slots__ = ()
 
 
+class EntityId(Identified):
+    """All that the modules below `Entity` need of one: its id, and where it came from."""
+
+    __slots__ = ("_source", "id")
+    _source: ValueSource
+    id: int
+
+
 class ValueSource:
+    """Turns a caller's objects into the ids and values of one file."""
+
+    @property
+    def _path(self) -> str:
+        raise NotImplementedError
+
     def _id(self, entity: Any) -> int:
         try:
             id = operator.index(entity)
