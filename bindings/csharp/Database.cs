@@ -9,6 +9,9 @@ namespace SceneDb
     {
         public bool ReadOnly { get; set; }
 
+        /// <summary>Lets Open make an empty database where there is no file.</summary>
+        public bool CreateIfMissing { get; set; }
+
         /// <summary>Skips the check at open. Damage may then crash the process.</summary>
         public bool Trusted { get; set; }
 
@@ -58,6 +61,7 @@ namespace SceneDb
                     relaxed = Arguments.Flag(options.Relaxed),
                     timeout_ms = Arguments.Timeout(options.Timeout),
                     max_file_size = options.MaxFileSize,
+                    create_if_missing = Arguments.Flag(options.CreateIfMissing),
                 };
                 callbacks.Install(ref native, scratch);
                 scn_error error;
@@ -68,7 +72,7 @@ namespace SceneDb
             Path = Text.Read(C.scn_db_path(Handle));
         }
 
-        /// <summary>Opens a file that exists, and checks it.</summary>
+        /// <summary>Opens a file and checks it. It must exist, unless the options say otherwise.</summary>
         public static Database Open(string path, DatabaseOptions options = null) => new Database(path, options, false);
 
         /// <summary>Makes a file that does not exist yet.</summary>

@@ -51,7 +51,7 @@ static class Autosave
     static void Main()
     {
         const string path = "game.scndb";
-        using (Database db = File.Exists(path) ? Database.Open(path) : Database.Create(path))
+        using (Database db = Database.Open(path, new DatabaseOptions { CreateIfMissing = true }))
         {
             Play(db).Wait();
             Load(db);

@@ -67,6 +67,13 @@ static class LifetimeTests
         }
     }
 
+    public static void OpenCanCreateAMissingFile(Database db)
+    {
+        var options = new DatabaseOptions { CreateIfMissing = true };
+        using (var made = Database.Open("new.scndb", options)) made.Execute("create /A");
+        using (var found = Database.Open("new.scndb", options)) Assert.Equal(1L, Count(found));
+    }
+
     public static void ATicketCanBeAwaited(Database db)
     {
         using (var committer = new Committer(db))
