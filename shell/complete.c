@@ -99,7 +99,7 @@ static void offer_value(shell *sh, choices *found, const char *typed, const para
     case TAKES_TAG: offer_from_library(sh, found, typed, found->start, "", true); break;
     case TAKES_FILE: offer_files(found, typed); break;
     case TAKES_CHOICE:
-        for (const char *at = p->value; *at; at += strcspn(at, "|"), at += *at == '|')
+        for (const char *at = p->value; *at; at = next_choice(at))
             offer_word(found, typed, at, strcspn(at, "|"));
         break;
     case TAKES_WORD:
@@ -143,7 +143,8 @@ static void offer_arguments(shell *sh, choices *found, const char *typed, size_t
             break;
         }
         at += strlen(p->keyword);
-        found->start = at += strspn(typed + at, BLANKS);
+        at += strspn(typed + at, BLANKS);
+        found->start = at;
         at = skip_value(typed, at, p);
         if (typed[at]) continue;
         offer_value(sh, found, typed, p);

@@ -1,5 +1,6 @@
 /* The interactive shell: the prompt, line editing and history. */
 #include "shell/complete.h"
+#include "shell/run.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -80,19 +81,19 @@ static History *load_history(const text *path) {
 
 /* The file is read again each time, so that shells that are open together all keep their entries.
  */
-static void remember(editor *e, const char *entry) {
+static void add_to_history(editor *e, const char *entry) {
     HistEvent event;
     history(e->history, &event, H_ENTER, entry);
     History *saved = e->history_path.size ? load_history(&e->history_path) : NULL;
     if (!saved) return;
-    text draft = {0};
-    text_printf(&draft, "%s.%ld", e->history_path.data, (long)getpid());
+    text temporary = {0};
+    text_printf(&temporary, "%s.%ld", e->history_path.data, (long)getpid());
     history(saved, &event, H_ENTER, entry);
-    if (history(saved, &event, H_SAVE, draft.data) < 0 ||
-        rename(draft.data, e->history_path.data) != 0)
-        unlink(draft.data);
+    if (history(saved, &event, H_SAVE, temporary.data) < 0 ||
+        rename(temporary.data, e->history_path.data) != 0)
+        unlink(temporary.data);
     history_end(saved);
-    text_free(&draft);
+    text_free(&temporary);
 }
 
 /* ---- Keys ---- */
@@ -121,11 +122,11 @@ static int read_key(EditLine *line, wchar_t *out_key) {
     }
 }
 
-static void replace_before_cursor(editor *e, const char *old, const char *replacement) {
+static void replace_before_cursor(editor *e, const char *old, const char *completed) {
     size_t characters = mbstowcs(NULL, old, 0);
     if (characters == (size_t)-1) return;
     el_deletestr(e->line, (int)characters);
-    el_insertstr(e->line, replacement);
+    el_insertstr(e->line, completed);
 }
 
 static unsigned char offer_choices(editor *e, const char *typed, const choices *found) {
@@ -169,12 +170,20 @@ static unsigned char on_tab(EditLine *line, int key) {
 
 static void bind_keys(EditLine *line) {
     static const char *const keys[][2] = {
-        {"^I", "scenedb-complete"},    {"^R", "em-inc-search-prev"},
-        {"^W", "ed-delete-prev-word"}, {"\\e[3~", "ed-delete-next-char"},
-        {"\\e[1~", "ed-move-to-beg"},  {"\\e[4~", "ed-move-to-end"},
-        {"\\e[1;5C", "em-next-word"},  {"\\e[1;5D", "ed-prev-word"}};
-    el_set(line, EL_ADDFN, "scenedb-complete", "Complete from the scene", on_tab);
+        {"^R", "em-inc-search-prev"},      {"^W", "ed-delete-prev-word"},
+        {"\\e[3~", "ed-delete-next-char"}, {"\\e[1~", "ed-move-to-beg"},
+        {"\\e[4~", "ed-move-to-end"},      {"\\e[1;5C", "em-next-word"},
+        {"\\e[1;5D", "ed-prev-word"}};
     for (size_t i = 0; i < COUNT_OF(keys); i++) el_set(line, EL_BIND, keys[i][0], keys[i][1], NULL);
+}
+
+/* The user's keys win over ours. But `bind -v` or `bind -e` in the file resets every key, so Tab,
+ * which has no other use here, is bound last. */
+static void set_up_keys(EditLine *line) {
+    el_set(line, EL_ADDFN, "scenedb-complete", "Complete from the scene", on_tab);
+    bind_keys(line);
+    el_source(line, NULL);
+    el_set(line, EL_BIND, "^I", "scenedb-complete", NULL);
 }
 
 /* libedit drops what the locale cannot spell, and names are UTF-8 whatever the locale says. */
@@ -196,8 +205,7 @@ static bool editor_start(editor *e) {
     el_set(e->line, EL_PROMPT, get_prompt);
     el_set(e->line, EL_HIST, history, e->history);
     el_wset(e->line, EL_GETCFN, read_key);
-    bind_keys(e->line);
-    el_source(e->line, NULL);
+    set_up_keys(e->line);
     return true;
 }
 
@@ -216,7 +224,7 @@ static void run_typed(editor *e) {
     while (typed->size && strchr(" \t\r\n", typed->data[typed->size - 1]))
         text_truncate(typed, typed->size - 1);
     if (typed->size) {
-        remember(e, typed->data);
+        add_to_history(e, typed->data);
         run_text(e->shell, typed->data);
     }
     text_truncate(typed, 0);

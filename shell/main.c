@@ -1,5 +1,7 @@
 /* The scenedb program: its command line, and where its statements come from. */
-#include "shell/state/shell.h"
+#include "shell/commands/arguments.h"
+#include "shell/hints.h"
+#include "shell/run.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -65,6 +67,15 @@ static int32_t parse_timeout(const char *value) {
     return milliseconds > 0 ? (int32_t)milliseconds : SCN_NO_WAIT;
 }
 
+static mode parse_mode(const char *value) {
+    mode chosen;
+    if (mode_from_name(value, &chosen)) return chosen;
+    const char *meant = find_choice_in_any_case(MODE_CHOICES, value);
+    if (!meant) refuse_usage("there is no mode \"%s\"", value);
+    refuse_usage("there is no mode \"%s\"; did you mean \"%.*s\"?", value, (int)strlen(value),
+                 meant);
+}
+
 /* Returns how many more words it took. */
 static int apply_option(shell *sh, char *const *words) {
     option chosen = find_option(words[0]);
@@ -73,9 +84,7 @@ static int apply_option(shell *sh, char *const *words) {
     if (takes_value && !value) refuse_usage("%s needs a value", words[0]);
     if (!takes_value && equals) refuse_usage("%s takes no value", option_names[chosen]);
     switch (chosen) {
-    case MODE:
-        if (!mode_from_name(value, &sh->mode)) refuse_usage("there is no mode \"%s\"", value);
-        break;
+    case MODE: sh->mode = parse_mode(value); break;
     case TIMEOUT: sh->options.timeout_ms = parse_timeout(value); break;
     case READONLY: sh->options.read_only = true; break;
     case TRUST: sh->options.trusted = true; break;
@@ -104,7 +113,7 @@ static int parse_options(shell *sh, char **words) {
 
 /* With one of them closed, the database would get its number, and results would be written into it.
  */
-static void occupy_standard_descriptors(void) {
+static void reserve_standard_descriptors(void) {
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
         if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDONLY) != fd) exit(EXIT_FAILED);
 }
@@ -121,7 +130,21 @@ static bool open_if_present(shell *sh) {
 /* As in `scenedb FILE find //Lamp`, where the system's shell has split one command into words. */
 static void suggest_quotes(char *const *commands, int left) {
     if (left > 1 && !strchr(commands[0], ' ') && strchr("/~#@[.(", *commands[1]) && *commands[1])
-        say_labelled(STYLE_YELLOW, "note: ", "each COMMAND is one argument; put it in quotes");
+        say_hint("each COMMAND is one argument; put it in quotes");
+}
+
+/* Word processors and web pages turn "--" into a dash, and the option then passes for FILE. */
+static void suggest_hyphens(char *const *words, int count) {
+    for (int i = 0; i < count; i++) {
+        text plain = {0};
+        text_add_replaced(&plain, words[i], DASHES);
+        const char *name = text_string(&plain) + strspn(text_string(&plain), "-");
+        bool has_dash = strcmp(text_string(&plain), words[i]) != 0;
+        for (size_t known = 0; has_dash && known < COUNT_OF(option_names); known++)
+            if (starts_with(name, option_names[known] + 2))
+                say_hint("%s has a dash where hyphens belong; type --%s", words[i], name);
+        text_free(&plain);
+    }
 }
 
 static bool run(shell *sh, char *const *commands, int count) {
@@ -137,7 +160,7 @@ static bool run(shell *sh, char *const *commands, int count) {
 }
 
 int main(int argc, char **argv) {
-    occupy_standard_descriptors();
+    reserve_standard_descriptors();
     shell sh = {.options = {.struct_size = sizeof sh.options}, .out = output_open(STDOUT_FILENO)};
     int count = argc > 0 ? parse_options(&sh, argv + 1) : 0;
     if (!count || !*argv[1]) refuse_usage("name the FILE to open");
@@ -146,6 +169,8 @@ int main(int argc, char **argv) {
     terminal_start(sh.interactive);
 
     bool done = run(&sh, argv + 2, count - 1);
+    if (!done) suggest_hyphens(argv + 1, count);
+    if (!done && sh.exit_status == EXIT_BAD_FILE) hint_at_database_name(sh.path);
     roll_back(&sh);
     database_close(&sh);
     output_close(&sh.out);

@@ -1,12 +1,13 @@
 /* Cutting text into statements, and reading scripts as people and their editors save them. A
  * statement runs as soon as it is whole, so another program can drive the shell through a pipe. */
-#include "shell/state/shell.h"
+#include "shell/run.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { READ_SIZE = 64 << 10 };
+enum { READ_SIZE = 64 << 10, DEEPEST_SCRIPT = 16 };
 
 static void advance(source_line *where, const char *passed, size_t size) {
     for (size_t i = 0; where->line && i < size; i++) where->line += passed[i] == '\n';
@@ -48,7 +49,8 @@ static bool run_pending(shell *sh, text *pending, size_t size, bool more_to_come
 bool run_text(shell *sh, const char *statements) {
     text pending = {0};
     text_add(&pending, statements);
-    source_line where = {.line = !sh->interactive && strchr(statements, '\n')};
+    source_line where = {0};
+    if (!sh->interactive && strchr(statements, '\n')) where.line = 1;
     bool done = run_pending(sh, &pending, pending.size, false, &where);
     text_free(&pending);
     return done;
@@ -144,5 +146,22 @@ bool run_script(shell *sh, int fd, const char *file) {
     }
     text_free(&r.raw);
     text_free(&r.pending);
+    return done;
+}
+
+/* A transaction that was open before the script is not the script's to roll back. */
+bool command_read(call *c) {
+    shell *sh = c->shell;
+    const char *path = c->arguments[0].word.data;
+    if (sh->script_depth == DEEPEST_SCRIPT)
+        return fail(c, "scripts read one another more than %d deep", DEEPEST_SCRIPT);
+    int fd = open(path, O_RDONLY);
+    if (fd < 0) return fail(c, "cannot read %s: %s", path, strerror(errno));
+    bool had_transaction = open_transaction(sh);
+    sh->script_depth++;
+    bool done = run_script(sh, fd, path);
+    sh->script_depth--;
+    close(fd);
+    if (!done && !had_transaction) roll_back(sh);
     return done;
 }

@@ -1,77 +1,11 @@
-/* Running one statement: dispatch, results, and the report of a failure. */
+/* Running one statement, and printing its results. */
 #include "shell/commands/arguments.h"
-#include "shell/state/target.h"
+#include "shell/hints.h"
+#include "shell/run.h"
+#include "shell/state/output_file.h"
 
 #include <errno.h>
 #include <stdlib.h>
-#include <unistd.h>
-
-enum { EXCERPT_WIDTH = 160 }; /* off a terminal */
-
-/* ---- Failures ---- */
-
-/* Shows the line that holds the fault, or of a long line the part around it, and points at it. */
-static void print_caret(const char *statement, size_t offset, size_t length) {
-    size_t start = offset, end = offset + strcspn(statement + offset, "\r\n");
-    while (start > 0 && statement[start - 1] != '\n') start--;
-    text before = {0}, rest = {0}, excerpt = {0};
-    text_add_safe(&before, statement + start, offset - start);
-    text_add_safe(&rest, statement + offset, smaller(length, end - offset));
-    size_t marked = display_width(rest.data, rest.size);
-    text_truncate(&rest, 0);
-    text_add_safe(&rest, statement + offset, end - offset);
-
-    size_t room = larger(terminal_columns(STDERR_FILENO), 30) - 4;
-    if (!isatty(STDERR_FILENO)) room = EXCERPT_WIDTH;
-    size_t kept = suffix_that_fits(text_string(&before), before.size, room * 2 / 3);
-    if (kept < before.size) text_add(&excerpt, "…");
-    text_add(&excerpt, text_string(&before) + before.size - kept);
-    size_t indent = display_width(excerpt.data, excerpt.size);
-    text_add_bytes(&excerpt, rest.data, prefix_that_fits(rest.data, rest.size, room - indent));
-    say("  %s", text_string(&excerpt));
-
-    text_truncate(&excerpt, 0);
-    text_repeat(&excerpt, " ", indent + 2);
-    text_repeat(&excerpt, "^", larger(smaller(marked, room - indent), 1));
-    say_labelled(STYLE_RED, excerpt.data, "");
-    text_free(&before);
-    text_free(&rest);
-    text_free(&excerpt);
-}
-
-/* Word processors and web pages put these in, and they are hard to see. */
-static void name_look_alikes(const char *statement) {
-    static const char *const look_alikes[][2] = {{"\u00a0", "a no-break space"},
-                                                 {"\u200b", "a zero-width space"},
-                                                 {"\u3000", "an ideographic space"},
-                                                 {"“", "a curly quote"},
-                                                 {"‘", "a curly quote"}};
-    for (size_t i = 0; i < COUNT_OF(look_alikes); i++) {
-        if (!strstr(statement, look_alikes[i][0])) continue;
-        say("note: the statement holds %s, which outside quotes is part of a name",
-            look_alikes[i][1]);
-        return;
-    }
-}
-
-void report_failure(const call *c, source_line where) {
-    const scn_error *error = &c->error;
-    if (error->status == SCN_OK) return;
-    c->shell->exit_status = c->bad_file ? EXIT_BAD_FILE : EXIT_FAILED;
-    bool placed = c->statement && error->offset >= 0;
-    size_t offset = placed ? smaller((size_t)error->offset, strlen(c->statement)) : 0;
-    for (size_t i = 0; where.line && i < offset; i++) where.line += c->statement[i] == '\n';
-
-    text message = {0};
-    if (where.file) text_printf(&message, "%s, ", where.file);
-    if (where.line) text_printf(&message, "line %zu: ", where.line);
-    text_add(&message, error->status == SCN_CANCELLED ? "cancelled" : error->message);
-    say_labelled(STYLE_RED, "error: ", message.data);
-    text_free(&message);
-    if (placed && error->status != SCN_CANCELLED)
-        print_caret(c->statement, offset, (size_t)error->length);
-    if (placed) name_look_alikes(c->statement);
-}
 
 /* ---- The library's statements ---- */
 
@@ -81,6 +15,11 @@ static bool lists_entities(const call *c, const column *columns, size_t count) {
            strcmp(columns[1].name, "locator") == 0;
 }
 
+/* What `count` and the other aggregates give for no matches. */
+static bool is_nothing(const scn_value *value) {
+    return value->kind == SCN_KIND_NULL || (value->kind == SCN_KIND_INT && !value->integer);
+}
+
 static bool print_rows(call *c, scn_rows *rows) {
     size_t count = scn_rows_column_count(rows);
     if (!count) return true;
@@ -88,6 +27,7 @@ static bool print_rows(call *c, scn_rows *rows) {
     scn_status status = scn_rows_next(rows, &values, &c->error);
     if (status != SCN_OK && status != SCN_DONE) return false;
 
+    c->maybe_unmatched = status == SCN_DONE || is_nothing(&values[0]);
     column *columns = allocate(count, sizeof *columns);
     for (size_t i = 0; i < count; i++) columns[i].name = scn_rows_column_name(rows, i);
     bool entities = lists_entities(c, columns, count);
@@ -101,6 +41,7 @@ static bool print_rows(call *c, scn_rows *rows) {
         }
         if (!table_add(&shown, values)) break;
     }
+    if (shown.shown > 1) c->maybe_unmatched = false;
     table_end(&shown);
     free(columns);
     return status == SCN_OK || status == SCN_DONE;
@@ -113,6 +54,7 @@ static void note_changes(call *c, const scn_rows *rows) {
     const char *verb = "changed";
     for (size_t i = 0; i < COUNT_OF(verbs); i++)
         if (starts_with(c->statement, verbs[i][0])) verb = verbs[i][1];
+    c->maybe_unmatched = !scn_rows_changed(rows);
     text_add_entities(&c->note, scn_rows_changed(rows));
     text_printf(&c->note, " %s", verb);
 }
@@ -133,7 +75,7 @@ static bool run_in_session(call *c, const scn_query *query) {
                 print_rows(c, rows);
     scn_rows_close(rows);
     /* Rolling back the first transaction leaves no file either. */
-    if (starts_with(c->statement, "rollback")) database_settle(c->shell, false);
+    if (starts_with(c->statement, "rollback")) database_keep_or_remove(c->shell, false);
     return done;
 }
 
@@ -152,10 +94,13 @@ static bool run_query(call *c, bool moved) {
         explain_unknown_word(c);
         return false;
     }
-    bool done = !scn_query_writes(query) ? run_in_session(c, query)
-                : moved                  ? refuse_after_move(c)
-                                         : run_change(c, query);
+    bool done;
+    if (!scn_query_writes(query))
+        done = run_in_session(c, query);
+    else
+        done = moved ? refuse_after_move(c) : run_change(c, query);
     c->bad_file |= !done && c->error.status == SCN_DAMAGED;
+    if (scn_query_get_kind(query) == SCN_QUERY_SQL) c->maybe_unmatched = false;
     scn_query_destroy(query);
     return done;
 }
@@ -183,11 +128,11 @@ static bool dispatch(call *c, const topic *command) {
 static bool dispatch_to_file(call *c, const topic *command) {
     text path = c->shell->once;
     c->shell->once = (text){0};
-    target file;
-    bool done = target_open(c, path.data, &file);
+    output_file file;
+    bool done = output_file_open(c, path.data, &file);
     if (done) {
         c->out = &file.out;
-        done = target_close(c, &file, dispatch(c, command));
+        done = output_file_close(c, &file, dispatch(c, command));
         c->out = &c->shell->out;
     }
     text_free(&path);
@@ -202,6 +147,20 @@ static bool was_written(call *c) {
     return fail(c, "cannot write the results: %s", strerror(error));
 }
 
+static bool run_with_output(call *c, const topic *command, bool is_setting) {
+    if (interrupted()) return fail(c, "cancelled");
+    if (c->shell->once.size && !is_setting) return dispatch_to_file(c, command);
+    return dispatch(c, command) && was_written(c);
+}
+
+/* Other things are not found as well, such as components. Their errors offer the nearest name. */
+static bool may_have_missed(const call *c, bool done) {
+    if (done) return c->maybe_unmatched;
+    if (c->error.status == SCN_OK || c->error.offset < 0) return false;
+    return c->maybe_unmatched ||
+           (c->error.status == SCN_NOT_FOUND && strstr(c->error.message, "matches nothing"));
+}
+
 bool run_statement(shell *sh, const char *statement, source_line where) {
     call c = {.shell = sh, .statement = statement, .out = &sh->out};
     const topic *command = find_command(statement);
@@ -209,14 +168,17 @@ bool run_statement(shell *sh, const char *statement, source_line where) {
     double start = seconds_now();
     progress_restart();
 
-    bool done = interrupted()                  ? fail(&c, "cancelled")
-                : sh->once.size && !is_setting ? dispatch_to_file(&c, command)
-                                               : dispatch(&c, command) && was_written(&c);
+    if (command && takes_file(command)) prepare_file_hint(statement, command, &c.file_hint);
+
+    bool done = run_with_output(&c, command, is_setting);
     if (done && c.note.size) say("%s", c.note.data);
     if (!done) report_failure(&c, where);
     if (sh->timer && !is_setting) say("time: %.3f ms", (seconds_now() - start) * 1000);
-    database_settle(sh, done);
+    if (c.file_hint.size) say_hint("%s", c.file_hint.data);
+    if (may_have_missed(&c, done)) hint_at_near_miss(&c, done);
+    database_keep_or_remove(sh, done);
     place_refresh(sh);
+    text_free(&c.file_hint);
     text_free(&c.note);
     return done;
 }

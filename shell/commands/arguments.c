@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
+#include <strings.h>
 
 static value_type type_of(const char *value) {
     if (strcmp(value, "SELECTOR") == 0) return TAKES_SELECTOR;
@@ -64,7 +65,7 @@ static size_t read_escape(const char *at, text *word) {
     return letter ? 2 : 1;
 }
 
-static size_t read_word(const char *at, text *word, bool *out_closed) {
+size_t read_word(const char *at, text *word, bool *out_closed) {
     char quote = *at;
     *out_closed = true;
     if (quote != '"' && quote != '\'' && quote != '`') {
@@ -93,12 +94,25 @@ size_t read_file_name(const char *at, text *name, bool *out_closed) {
     return length;
 }
 
-static bool is_choice(const char *choices, const text *word) {
-    for (size_t length; *choices; choices += length + (choices[length] == '|')) {
-        length = strcspn(choices, "|");
-        if (length == word->size && starts_with(choices, text_string(word))) return true;
+const char *next_choice(const char *choices) {
+    const char *bar = strchr(choices, '|');
+    return bar ? bar + 1 : "";
+}
+
+const char *find_choice_in_any_case(const char *choices, const char *word) {
+    for (; *choices; choices = next_choice(choices)) {
+        size_t length = strcspn(choices, "|");
+        if (length == strlen(word) && strncasecmp(choices, word, length) == 0) return choices;
     }
-    return false;
+    return NULL;
+}
+
+static bool check_choice(call *c, const parameter *p, const argument *a) {
+    const char *choice = find_choice_in_any_case(p->value, a->word.data);
+    if (!choice) return fail_at(c, a->offset, a->length, "expected %s", p->value);
+    return starts_with(choice, a->word.data) ||
+           fail_at(c, a->offset, a->length, "expected %s; did you mean \"%.*s\"?", p->value,
+                   (int)a->word.size, choice);
 }
 
 static bool read_number(const parameter *p, argument *a) {
@@ -129,9 +143,8 @@ static bool read_value(call *c, const parameter *p, argument *a) {
     if (!closed) return fail_at(c, a->offset, a->length, "this quote is never closed");
     if (p->type == TAKES_NUMBER && !read_number(p, a))
         return fail_at(c, a->offset, a->length, "expected a whole number");
-    if (!a->word.size || (p->type == TAKES_CHOICE && !is_choice(p->value, &a->word)))
-        return fail_at(c, a->offset, a->length, "expected %s", p->value);
-    return true;
+    if (!a->word.size) return fail_at(c, a->offset, a->length, "expected %s", p->value);
+    return p->type != TAKES_CHOICE || check_choice(c, p, a);
 }
 
 const parameter *take_parameter(grammar *g, const char *at) {

@@ -35,12 +35,20 @@ bool takes_file(const topic *command);
  * NULL if none is left. */
 const parameter *take_parameter(grammar *g, const char *at);
 
+/* These take choices as a usage spells them, "a|b|c", and point at one of them. After the last
+ * comes "", and NULL means that none is the word. */
+const char *next_choice(const char *choices);
+const char *find_choice_in_any_case(const char *choices, const char *word);
+
 /* Fills c->arguments from c->statement. */
 bool arguments_parse(call *c, const topic *command);
 void arguments_free(call *c);
 
-/* Appends the file name without its quotes, and with "~/" expanded. Returns how many bytes it
- * covers in `at`; `out_closed` is false if a quote stays open. */
+/* Appends a bare word, or a quoted one without its quotes. Returns how many bytes it covers in
+ * `at`; `out_closed` is false if a quote stays open. */
+size_t read_word(const char *at, text *word, bool *out_closed);
+
+/* The same, with "~/" expanded. */
 size_t read_file_name(const char *at, text *name, bool *out_closed);
 
 #endif

@@ -1,6 +1,6 @@
 /* What the file holds as a whole: schema, tags and stats. */
 #include "shell/commands/commands.h"
-#include "shell/commands/facts.h"
+#include "shell/state/lookup.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

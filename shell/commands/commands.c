@@ -10,10 +10,11 @@ const topic topics[] = {
      "`cd -` back. If the current entity is destroyed, the shell moves up.",
      "cd /Level/Hall\ncd ..\ncd -", command_cd, NEEDS_SNAPSHOT},
     {NULL, "pwd", "pwd", "print the current entity", NULL, "pwd", command_pwd, NEEDS_FILE},
-    {NULL, "tree", "tree [SELECTOR] [depth N] [width N]", "draw the hierarchy",
+    {NULL, "tree", "tree [SELECTOR] [depth N] [width N] [locators path|id]", "draw the hierarchy",
      "Shows each entity with its id, tags and components. A large tree is cut to size, with a "
      "count of the rest. `depth` is the number of levels below the start, and `width` the number "
-     "of children shown for each entity. N may be `all`.",
+     "of children shown for each entity. N may be `all`. In rows for programs, `locators id` gives "
+     "@id in place of each path, which keeps a very deep tree short.",
      "tree\ntree /Level depth 1\ntree /Level width 2", command_tree, NEEDS_SNAPSHOT},
     {NULL, "show", "show [SELECTOR]", "all about an entity",
      "Shows the fields, tags, world position and groups of each match, and who refers to it.",
@@ -23,7 +24,7 @@ const topic topics[] = {
      "Draws the matches at their world positions, marked by tag. A single match comes with all "
      "that is below it. The plane suits the scene unless you name one. A few entities very far "
      "from the rest are left out and counted, unless you say `frame all`.",
-     "map /Level\nmap #enemy plane xy\nmap //* to level.svg", command_map, NEEDS_SNAPSHOT},
+     "map /Level\nmap #enemy plane xy\nmap //* to level.svg", command_map, NEEDS_SNAPSHOT, true},
     {NULL, "schema", "schema [COMPONENT]", "the component types",
      "Prints each type as the statement that defines it.", "schema\nschema Health", command_schema,
      NEEDS_SNAPSHOT},
@@ -127,10 +128,11 @@ const topic topics[] = {
     {NULL, "export", "export FILE [from SELECTOR]", "write dump, glTF or DOT",
      "The extension decides: .jsonl is the lossless dump, .gltf has the hierarchy and transforms, "
      "and .dot is for Graphviz. `from` takes only the matches and their subtrees.",
-     "export level.jsonl\nexport hall.dot from /Level/Hall", command_export, NEEDS_SNAPSHOT},
+     "export level.jsonl\nexport hall.dot from /Level/Hall", command_export, NEEDS_SNAPSHOT, true},
     {NULL, "save", "save FILE", "write a compact copy",
-     "The copy is itself a scene database. It replaces FILE whole or not at all.",
-     "save slot1.scndb", command_save, NEEDS_FILE},
+     "The copy is itself a scene database. It replaces FILE whole or not at all, but never a scene "
+     "that `import` reads.",
+     "save slot1.scndb", command_save, NEEDS_FILE, true},
     {NULL, "restore", "restore FILE", "load a saved copy back",
      "Makes this database equal to the copy, in one transaction.",
      "save slot1.scndb\ndestroy #enemy\nrestore slot1.scndb", command_restore, NEEDS_TO_WRITE},
@@ -141,7 +143,7 @@ const topic topics[] = {
      NEEDS_SNAPSHOT},
     {NULL, "mirror", "mirror FILE", "write a SQLite copy",
      "A standalone file with the tables of `help sql`, for any SQLite tool.", "mirror level.sqlite",
-     command_mirror, NEEDS_FILE},
+     command_mirror, NEEDS_FILE, true},
     {NULL, "check", "check", "look for damage",
      "Verifies every page, every checksum and every rule of the scene model.", "check",
      command_check, NEEDS_FILE},
@@ -155,7 +157,8 @@ const topic topics[] = {
      "N may be `all`. Without N, each command goes back to its own limit.", ".maxrows 2\nfind //*",
      command_maxrows},
     {NULL, ".once", ".once FILE", "next result to a file", NULL,
-     ".mode csv\n.once enemies.csv\nfind #enemy select name(), Health.hp", command_once},
+     ".mode csv\n.once enemies.csv\nfind #enemy select name(), Health.hp", command_once,
+     NEEDS_NOTHING, true},
     {NULL, ".read", ".read FILE", "run a script",
      "The first error stops it, and rolls back a transaction that it began.",
      ".once types.scn\nschema Health\n.read types.scn", command_read},
@@ -189,7 +192,8 @@ const topic topics[] = {
      "find [distance(/Level/Vault) < 5]\n"
      "find (#enemy union #loot) except /Level/Hall//*    -- also intersect"},
     {NULL, "expressions", "help expressions", "operators and functions",
-     "Operators: and or not, = != < <= > >=, in, like, is null, + - * / %, and -> to follow a "
+     "Operators: and or not, = != < <= > >=, in, like, ilike, is null, + - * / %, and -> to follow "
+     "a "
      "reference. Functions: id() key() name() locator() parent() depth() index() tags() enabled() "
      "static() world() distance(point or selector) inside(min, max) count(selector) has(selector) "
      "alive(entity) len(x), and the usual maths. A field of an absent component is null.",

@@ -16,6 +16,7 @@ typedef struct topic {
     const char *examples; /* a statement a line; the tests run them */
     bool (*run)(call *c); /* NULL for a statement of the library's, and for a guide */
     need needs;
+    bool writes_file; /* its FILE need not exist */
 } topic;
 
 extern const topic topics[];
@@ -48,7 +49,7 @@ bool command_mode(call *c);
 bool command_once(call *c);
 bool command_pwd(call *c);
 bool command_quit(call *c);
-bool command_read(call *c);
+bool command_read(call *c); /* in shell/script.c, as it runs other statements */
 bool command_restore(call *c);
 bool command_save(call *c);
 bool command_schema(call *c);

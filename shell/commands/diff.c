@@ -15,7 +15,10 @@ typedef struct report {
 static void add_value(report *r, const scn_value *value, bool is_locator) {
     output *out = r->call->out;
     text spelled = {0};
-    (is_locator ? text_add_display : text_add_literal)(&spelled, value);
+    if (is_locator)
+        text_add_display(&spelled, value);
+    else
+        text_add_literal(&spelled, value);
     bool whole = is_locator || !out->is_terminal || r->call->shell->mode == MODE_LINE;
     text_add_fitted(&out->pending, spelled.data, spelled.size, whole ? SIZE_MAX : LONGEST_VALUE);
     text_free(&spelled);

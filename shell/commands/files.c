@@ -1,6 +1,6 @@
 /* Commands that work on whole files. */
 #include "shell/commands/commands.h"
-#include "shell/commands/facts.h"
+#include "shell/state/lookup.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,15 +1,15 @@
 /* map: gathers the entities' world positions, tags and names into a picture. */
 #include "shell/commands/commands.h"
-#include "shell/commands/facts.h"
+#include "shell/commands/summary.h"
 #include "shell/render/picture.h"
-#include "shell/state/target.h"
+#include "shell/state/output_file.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <strings.h>
 
 enum {
-    WORTH_A_CACHE = 64, /* entities */
+    FEWEST_TO_CACHE = 64, /* entities */
     WIDEST_LABEL = 24,
     WIDEST_TITLE = 50,
     RANKED_DEPTH = 16
@@ -40,8 +40,8 @@ static bool find_entities(call *c, ids *entities) {
 static bool locate(call *c, const ids *entities, picture *p) {
     scn_world *cache = NULL;
     bool located =
-        entities->count < WORTH_A_CACHE || (scn_world_create(NULL, &cache, &c->error) == SCN_OK &&
-                                            ok(c, scn_world_update(cache, c->txn)));
+        entities->count < FEWEST_TO_CACHE || (scn_world_create(NULL, &cache, &c->error) == SCN_OK &&
+                                              ok(c, scn_world_update(cache, c->txn)));
     p->marks = allocate(entities->count, sizeof *p->marks);
     for (; located && p->count < entities->count; p->count++) {
         scn_id entity = entities->items[p->count];
@@ -67,15 +67,15 @@ static void drop_unplaceable(picture *p) {
 
 /* ---- The legend ---- */
 
-typedef struct census {
+typedef struct tag_counts {
     scn_tag_info *types; /* by name; `entities` counts those in the picture */
     size_t type_count;
     const char *chosen[LEGEND_TAGS]; /* the commonest first */
     scn_tag_instance *held;          /* by the entity last read */
     size_t held_count, held_capacity;
-} census;
+} tag_counts;
 
-static bool read_tags(call *c, census *tags, scn_id entity) {
+static bool read_tags(call *c, tag_counts *tags, scn_id entity) {
     do {
         tags->held =
             reserve(tags->held, &tags->held_capacity, tags->held_count, sizeof *tags->held);
@@ -97,7 +97,7 @@ static int commonest_first(const void *a, const void *b) {
 }
 
 /* Also marks the tagged entities as OTHER_TAGS. */
-static bool choose_tags(call *c, picture *p, census *tags) {
+static bool choose_tags(call *c, picture *p, tag_counts *tags) {
     for (size_t i = 0; i < tags->type_count; i++) tags->types[i].entities = 0;
     for (size_t i = 0; tags->type_count && i < p->count; i++) {
         if (!read_tags(c, tags, p->marks[i].id)) return false;
@@ -117,14 +117,14 @@ static bool choose_tags(call *c, picture *p, census *tags) {
 }
 
 /* The rarest of its tags says most about an entity: a whole level may share another. */
-static uint8_t entry_for(const census *tags) {
+static uint8_t entry_for(const tag_counts *tags) {
     for (uint8_t entry = LEGEND_TAGS; entry-- > 0;)
         for (size_t t = 0; t < tags->held_count; t++)
             if (strcmp(tags->held[t].tag, tags->chosen[entry]) == 0) return entry;
     return OTHER_TAGS;
 }
 
-static void name_entries(picture *p, const census *tags) {
+static void name_entries(picture *p, const tag_counts *tags) {
     for (size_t i = 0; i < LEGEND_TAGS; i++) {
         text spelled = {0};
         text_add_tag(&spelled, tags->chosen[i]);
@@ -136,12 +136,14 @@ static void name_entries(picture *p, const census *tags) {
 }
 
 static bool make_legend(call *c, picture *p) {
-    census tags = {0};
+    tag_counts tags = {0};
     tags.types = list_tag_types(c, &tags.type_count);
     bool made = tags.types && choose_tags(c, p, &tags);
     for (mark *m = p->marks; made && m < p->marks + p->count; m++) {
-        if (m->entry != UNTAGGED && (made = read_tags(c, &tags, m->id)))
-            m->entry = entry_for(&tags);
+        if (m->entry != UNTAGGED) {
+            made = read_tags(c, &tags, m->id);
+            if (made) m->entry = entry_for(&tags);
+        }
         p->legend[m->entry].count++;
     }
     if (made) name_entries(p, &tags);
@@ -224,7 +226,7 @@ static void make_title(call *c, picture *p) {
     text_free(&safe);
 }
 
-static bool compose(call *c, picture *p) {
+static bool prepare_picture(call *c, picture *p) {
     const argument *plane = &c->arguments[2], *frame = &c->arguments[3];
     make_title(c, p);
     drop_unplaceable(p);
@@ -235,21 +237,22 @@ static bool compose(call *c, picture *p) {
 }
 
 static bool write_svg(call *c, picture *p, const char *path) {
-    target file;
-    if (!compose(c, p) || !target_open(c, path, &file)) return false;
+    output_file file;
+    if (!prepare_picture(c, p) || !output_file_open(c, path, &file)) return false;
     draw_svg(p, &file.out);
     text_add_entities(&c->note, p->count);
     text_printf(&c->note, " drawn in %s", path);
-    return target_close(c, &file, true);
+    return output_file_close(c, &file, true);
 }
 
 static bool list_marks(call *c, const picture *p) {
     static const column columns[] = {{"id"}, {"locator"}, {"world"}, {"tags"}};
     table rows = call_table(c, columns, COUNT_OF(columns));
-    facts f = {0};
+    summary f = {0};
     bool listed = true;
     for (const mark *m = p->marks; m < p->marks + p->count; m++) {
-        if (!(listed = facts_read(c, m->id, &f))) break;
+        listed = summary_read(c, m->id, &f);
+        if (!listed) break;
         scn_value world[] = {float_value(m->world[0]), float_value(m->world[1]),
                              float_value(m->world[2])};
         scn_value values[] = {entity_value(m->id), string_value(f.locator.data),
@@ -257,7 +260,7 @@ static bool list_marks(call *c, const picture *p) {
         if (!table_add(&rows, values)) break;
     }
     table_end(&rows);
-    facts_free(&f);
+    summary_free(&f);
     return listed;
 }
 
@@ -265,7 +268,7 @@ static bool draw(call *c, picture *p) {
     const argument *to = &c->arguments[1];
     if (to->given) return write_svg(c, p, to->word.data);
     if (!for_people(c)) return list_marks(c, p);
-    if (!compose(c, p)) return false;
+    if (!prepare_picture(c, p)) return false;
     draw_in_terminal(p, c->out);
     return true;
 }

@@ -1,12 +1,6 @@
 /* The dot commands, which steer the shell itself. */
 #include "shell/commands/commands.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <unistd.h>
-
-enum { DEEPEST_SCRIPT = 16 };
-
 bool command_mode(call *c) {
     shell *sh = c->shell;
     const argument *name = &c->arguments[0], *raw = &c->arguments[1];
@@ -45,23 +39,6 @@ bool command_once(call *c) {
     text_truncate(&c->shell->once, 0);
     text_add(&c->shell->once, c->arguments[0].word.data);
     return true;
-}
-
-/* A transaction that was open before the script is not the script's to roll back. */
-bool command_read(call *c) {
-    shell *sh = c->shell;
-    const char *path = c->arguments[0].word.data;
-    if (sh->script_depth == DEEPEST_SCRIPT)
-        return fail(c, "scripts read one another more than %d deep", DEEPEST_SCRIPT);
-    int fd = open(path, O_RDONLY);
-    if (fd < 0) return fail(c, "cannot read %s: %s", path, strerror(errno));
-    bool had_transaction = open_transaction(sh);
-    sh->script_depth++;
-    bool done = run_script(sh, fd, path);
-    sh->script_depth--;
-    close(fd);
-    if (!done && !had_transaction) roll_back(sh);
-    return done;
 }
 
 bool command_quit(call *c) {

@@ -1,6 +1,7 @@
 /* show: all that is known of an entity. */
 #include "shell/commands/commands.h"
-#include "shell/commands/facts.h"
+#include "shell/commands/references.h"
+#include "shell/commands/summary.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -8,92 +9,25 @@
 enum {
     SHOWN_ENTITIES = 10,
     SHOWN_IN_LIST = 10,
+    STRINGS_OFF_TERMINAL = 100,
     LABEL_WIDTH = 12,
     LONGEST_VALUE = 400,
-    WORDY_LIST = 60
+    LONG_STRING_LIST = 60
 };
 
-/* A field that can point at an entity, and the selector that finds who points at $target. */
-typedef struct pointer_field {
-    const char *component, *field;
-    scn_query *selector;
-} pointer_field;
-
-typedef struct pointer_fields {
-    pointer_field *items;
-    size_t count, capacity;
-} pointer_fields;
-
-typedef struct referrer {
-    scn_id entity;
-    const pointer_field *through;
-} referrer;
-
-typedef struct sheet {
-    facts facts;
+typedef struct details {
+    summary summary;
     scn_id parent;
     size_t index;
     scn_value key;
     bool is_static, shelved;
     scn_value world[3];
     ids members, owners; /* of its own group; of the other groups that it is in */
-    referrer *referrers;
-    size_t referrer_count, referrer_capacity, referrer_total;
-} sheet;
+    const reference *referrers;
+    size_t referrer_count;
+} details;
 
 static size_t list_limit(const call *c) { return row_limit(c, SHOWN_IN_LIST, SHOWN_IN_LIST); }
-
-static bool add_pointer_field(call *c, pointer_fields *fields, const char *component,
-                              const scn_field_info *field) {
-    text test = {0}, selector = {0};
-    text_add(&test, field->count ? "$target in " : "$target = ");
-    text_add_backticked(&test, component);
-    text_add(&test, ".");
-    text_add_backticked(&test, field->name);
-    text_printf(&selector, "//*[%s] union ~//*[%s]", test.data, test.data);
-    pointer_field added = {component, field->name, NULL};
-    scn_status status = scn_query_prepare_selector(selector.data, &added.selector, NULL, &c->error);
-    c->error.offset = -1;
-    fields->items = reserve(fields->items, &fields->capacity, fields->count + 1, sizeof added);
-    fields->items[fields->count++] = added;
-    text_free(&test);
-    text_free(&selector);
-    return status == SCN_OK;
-}
-
-static bool find_pointer_fields(call *c, pointer_fields *fields) {
-    size_t count;
-    const char **names = list_schema(c, &count);
-    bool found = names;
-    for (size_t i = 0; found && i < count; i++) {
-        scn_component_info info;
-        found = ok(c, scn_schema_get(c->txn, names[i], &info));
-        for (size_t f = 0; found && f < info.field_count; f++)
-            if (info.fields[f].type == SCN_ENTITY)
-                found = add_pointer_field(c, fields, info.name, &info.fields[f]);
-    }
-    free(names);
-    return found;
-}
-
-static bool read_referrers(call *c, sheet *s, const pointer_fields *fields) {
-    size_t limit = list_limit(c);
-    scn_value target = entity_value(s->facts.id);
-    ids found = {0};
-    bool read = true;
-    s->referrer_count = s->referrer_total = 0;
-    for (size_t i = 0; read && i < fields->count; i++) {
-        const pointer_field *through = &fields->items[i];
-        read = scn_query_bind(through->selector, "target", &target, &c->error) == SCN_OK &&
-               find_matches(c, through->selector, limit, &found, &s->referrer_total);
-        s->referrers = reserve(s->referrers, &s->referrer_capacity, found.count, sizeof(referrer));
-        for (; s->referrer_count < found.count; s->referrer_count++)
-            s->referrers[s->referrer_count] = (referrer){found.items[s->referrer_count], through};
-    }
-    c->error.offset = -1;
-    free(found.items);
-    return read;
-}
 
 typedef scn_status group_lister(scn_txn *, scn_id, scn_id *, size_t, size_t *);
 
@@ -119,27 +53,28 @@ static bool read_key(call *c, scn_id entity, scn_value *out_key) {
     return true;
 }
 
-static bool read_sheet(call *c, scn_id entity, sheet *s, const pointer_fields *fields) {
+static bool read_details(call *c, scn_id entity, details *s, const references *all) {
+    s->referrers = references_to(all, entity, &s->referrer_count);
     scn_mat4 world;
     if (!ok(c, scn_entity_world(c->txn, entity, &world))) return false;
     for (size_t axis = 0; axis < 3; axis++) s->world[axis] = float_value(world.m[12 + axis]);
-    return facts_read(c, entity, &s->facts) && parent_of(c, entity, &s->parent) &&
+    return summary_read(c, entity, &s->summary) && parent_of(c, entity, &s->parent) &&
            ok(c, scn_entity_index(c->txn, entity, &s->index)) && read_key(c, entity, &s->key) &&
            ok(c, scn_entity_get_static(c->txn, entity, &s->is_static)) &&
            ok(c, scn_entity_is_shelved(c->txn, entity, &s->shelved)) &&
            read_group(c, scn_group_members, entity, &s->members) &&
-           read_group(c, scn_group_owners, entity, &s->owners) && read_referrers(c, s, fields);
+           read_group(c, scn_group_owners, entity, &s->owners);
 }
 
-static bool read_component(call *c, const sheet *s, size_t index, scn_component_info *out_info) {
-    const scn_value *names = s->facts.components.data;
+static bool read_component(call *c, const details *s, size_t index, scn_component_info *out_info) {
+    const scn_value *names = s->summary.components.data;
     return ok(c, scn_schema_get(c->txn, names[index].data, out_info));
 }
 
-static bool read_field(call *c, const sheet *s, const scn_component_info *info, size_t index,
+static bool read_field(call *c, const details *s, const scn_component_info *info, size_t index,
                        scn_value *out_value) {
-    return ok(c,
-              scn_field_get(c->txn, s->facts.id, info->name, info->fields[index].name, out_value));
+    return ok(
+        c, scn_field_get(c->txn, s->summary.id, info->name, info->fields[index].name, out_value));
 }
 
 /* ---- For people ---- */
@@ -163,40 +98,55 @@ static bool print_entities(call *c, const char *label, const ids *list) {
     return true;
 }
 
-static bool print_referrers(call *c, const sheet *s) {
-    for (size_t i = 0; i < s->referrer_count; i++) {
+static bool print_referrers(call *c, const details *s) {
+    for (size_t i = 0; i < smaller(s->referrer_count, list_limit(c)); i++) {
         text *line = begin_line(c, i ? "" : "referrers");
-        if (!add_locator(c, line, s->referrers[i].entity)) return false;
+        if (!add_locator(c, line, s->referrers[i].from)) return false;
         text_add(line, "  by ");
-        text_add_identifier(line, s->referrers[i].through->component);
+        text_add_identifier(line, s->referrers[i].component);
         text_add(line, ".");
-        text_add_identifier(line, s->referrers[i].through->field);
+        text_add_identifier(line, s->referrers[i].field);
     }
-    print_rest(c, s->referrer_total);
+    print_rest(c, s->referrer_count);
     return true;
+}
+
+/* One value can be a whole tile map. */
+static bool cuts_values(const call *c) {
+    return c->shell->mode == MODE_BOX && c->shell->max_rows != SIZE_MAX;
+}
+
+static void note_cut(call *c) {
+    if (!c->note.size) text_add(&c->note, "long values were cut; `.mode line` shows them whole");
 }
 
 static void print_literal(call *c, const scn_value *value) {
     text literal = {0};
     text_add_literal(&literal, value);
-    text_add_fitted(&c->out->pending, literal.data, literal.size,
-                    c->out->is_terminal && c->shell->mode == MODE_BOX ? LONGEST_VALUE : SIZE_MAX);
+    size_t shown = literal.size;
+    if (cuts_values(c)) shown = prefix_that_fits(literal.data, literal.size, LONGEST_VALUE);
+    text_add_bytes(&c->out->pending, literal.data, shown);
+    if (shown < literal.size) {
+        text_printf(&c->out->pending, "… %zu more bytes", literal.size - shown);
+        note_cut(c);
+    }
     text_free(&literal);
 }
 
-static bool is_wordy_list(const scn_value *value) {
+static bool is_long_string_list(const scn_value *value) {
     if (value->kind != SCN_KIND_LIST) return false;
     const scn_value *items = value->data;
     size_t letters = 0;
     for (size_t i = 0; i < value->size && items[i].kind == SCN_KIND_STRING; i++)
         letters += items[i].size + 4;
-    return letters > WORDY_LIST;
+    return letters > LONG_STRING_LIST;
 }
 
 /* A line for each, as suits the properties that importers keep. */
 static void print_strings(call *c, const scn_value *list, size_t indent) {
     const scn_value *items = list->data;
-    size_t shown = smaller(list->size, row_limit(c, TERMINAL_ROWS, SIZE_MAX));
+    size_t shown = smaller(
+        list->size, cuts_values(c) ? row_limit(c, TERMINAL_ROWS, STRINGS_OFF_TERMINAL) : SIZE_MAX);
     text *line = &c->out->pending;
     text_add(line, "[");
     for (size_t i = 0; i < shown; i++) {
@@ -205,13 +155,16 @@ static void print_strings(call *c, const scn_value *list, size_t indent) {
         text_add(line, ",\n");
         text_repeat(line, " ", indent + 1);
     }
-    if (shown < list->size) text_printf(line, "… %zu more", list->size - shown);
+    if (shown < list->size) {
+        text_printf(line, "… %zu more", list->size - shown);
+        note_cut(c);
+    }
     text_add(line, "]");
 }
 
 /* A reference is followed by where it leads. */
 static bool print_value(call *c, const scn_value *value, size_t indent) {
-    if (is_wordy_list(value))
+    if (is_long_string_list(value))
         print_strings(c, value, indent);
     else
         print_literal(c, value);
@@ -230,7 +183,7 @@ static size_t identifier_width(const char *name) {
     return width;
 }
 
-static bool print_component(call *c, const sheet *s, const scn_component_info *info) {
+static bool print_component(call *c, const details *s, const scn_component_info *info) {
     text *line = &c->out->pending;
     text_add(line, "\n  ");
     text_add_style(line, c->out->colour, STYLE_CYAN);
@@ -249,8 +202,8 @@ static bool print_component(call *c, const sheet *s, const scn_component_info *i
     return true;
 }
 
-static bool print_sheet(call *c, const sheet *s) {
-    const facts *f = &s->facts;
+static bool print_details(call *c, const details *s) {
+    const summary *f = &s->summary;
     scn_value world = list_value(s->world, 3);
     output_styled(c->out, STYLE_BOLD, f->locator.data);
     text_printf(begin_line(c, "id"), "@%" PRIu64, f->id);
@@ -272,9 +225,9 @@ static bool print_sheet(call *c, const sheet *s) {
 
 /* ---- For programs ---- */
 
-static bool add_components_json(call *c, const sheet *s, text *json) {
+static bool add_components_json(call *c, const details *s, text *json) {
     text_add(json, "{");
-    for (size_t i = 0; i < s->facts.components.size; i++) {
+    for (size_t i = 0; i < s->summary.components.size; i++) {
         scn_component_info info;
         if (!read_component(c, s, i, &info)) return false;
         text_add_json_key(json, info.name);
@@ -291,11 +244,11 @@ static bool add_components_json(call *c, const sheet *s, text *json) {
     return true;
 }
 
-static void add_referrers_json(const sheet *s, text *json) {
+static void add_referrers_json(const details *s, text *json) {
     text_add(json, "[");
     for (size_t i = 0; i < s->referrer_count; i++) {
-        const pointer_field *through = s->referrers[i].through;
-        text_printf(json, "%s{\"id\":%" PRIu64, i ? "," : "", s->referrers[i].entity);
+        const reference *through = &s->referrers[i];
+        text_printf(json, "%s{\"id\":%" PRIu64, i ? "," : "", s->referrers[i].from);
         text_add_json_key(json, "component");
         text_add_quoted(json, through->component, strlen(through->component));
         text_add_json_key(json, "field");
@@ -311,25 +264,25 @@ static scn_value *entity_values(const ids *list) {
     return values;
 }
 
-static const column sheet_columns[] = {{"id"},
-                                       {"locator"},
-                                       {"name"},
-                                       {"key"},
-                                       {"parent"},
-                                       {"index"},
-                                       {"enabled"},
-                                       {"static"},
-                                       {"shelved"},
-                                       {"children"},
-                                       {"tags"},
-                                       {"world"},
-                                       {"members"},
-                                       {"owners"},
-                                       {"referrers", true},
-                                       {"components", true}};
+static const column detail_columns[] = {{"id"},
+                                        {"locator"},
+                                        {"name"},
+                                        {"key"},
+                                        {"parent"},
+                                        {"index"},
+                                        {"enabled"},
+                                        {"static"},
+                                        {"shelved"},
+                                        {"children"},
+                                        {"tags"},
+                                        {"world"},
+                                        {"members"},
+                                        {"owners"},
+                                        {"referrers", true},
+                                        {"components", true}};
 
-static bool add_sheet_row(call *c, table *rows, const sheet *s) {
-    const facts *f = &s->facts;
+static bool add_details_row(call *c, table *rows, const details *s) {
+    const summary *f = &s->summary;
     text components = {0}, referrers = {0};
     scn_value *members = entity_values(&s->members), *owners = entity_values(&s->owners);
     add_referrers_json(s, &referrers);
@@ -358,38 +311,36 @@ static bool add_sheet_row(call *c, table *rows, const sheet *s) {
     return read;
 }
 
-static bool show_all(call *c, const ids *entities, const pointer_fields *fields) {
-    sheet s = {0};
+static bool show_all(call *c, const ids *entities, const references *all) {
+    details s = {0};
     table rows = {0};
-    if (!for_people(c)) rows = call_table(c, sheet_columns, COUNT_OF(sheet_columns));
+    if (!for_people(c)) rows = call_table(c, detail_columns, COUNT_OF(detail_columns));
     bool shown = true;
     for (size_t i = 0; shown && i < entities->count && output_step(c->out); i++) {
         if (i && for_people(c)) text_add(&c->out->pending, "\n");
-        shown = read_sheet(c, entities->items[i], &s, fields) &&
-                (for_people(c) ? print_sheet(c, &s) : add_sheet_row(c, &rows, &s));
+        shown = read_details(c, entities->items[i], &s, all) &&
+                (for_people(c) ? print_details(c, &s) : add_details_row(c, &rows, &s));
     }
     if (!for_people(c)) table_end(&rows);
-    facts_free(&s.facts);
+    summary_free(&s.summary);
     free(s.members.items);
     free(s.owners.items);
-    free(s.referrers);
     return shown;
 }
 
 bool command_show(call *c) {
     ids entities = {0};
-    pointer_fields fields = {0};
+    references all = {0};
     size_t total, limit = row_limit(c, SHOWN_ENTITIES, SHOWN_ENTITIES);
     bool shown = find_places(c, &c->arguments[0], limit, &entities, &total);
     if (shown && !is_entity(entities.items[0]))
         shown = fail(c, "%s is not an entity; `ls` and `tree` show what is in it",
                      entities.items[0] == SCN_SHELF ? "the shelf" : "the scene");
-    shown = shown && find_pointer_fields(c, &fields) && show_all(c, &entities, &fields);
+    shown = shown && references_find(c, &entities, &all) && show_all(c, &entities, &all);
     if (shown && entities.count < total)
         text_printf(&c->out->pending, "\n… %zu more; `.maxrows all` shows them\n",
                     total - entities.count);
-    for (size_t i = 0; i < fields.count; i++) scn_query_destroy(fields.items[i].selector);
-    free(fields.items);
+    free(all.items);
     free(entities.items);
     return shown;
 }

@@ -1,7 +1,7 @@
 /* tree. For people it first measures, a bounded number of lines at a time, how deep and how wide it
  * can go, so that its cost follows what it prints. */
 #include "shell/commands/commands.h"
-#include "shell/commands/facts.h"
+#include "shell/commands/summary.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -9,9 +9,9 @@
 enum { LINES_ON_TERMINAL = 100, LINES_ELSEWHERE = 1000, NARROWEST = 20, DEEPEST = 32 };
 
 /* Levels below the roots, and children of each entity. */
-typedef struct caps {
+typedef struct limits {
     size_t depth, width;
-} caps;
+} limits;
 
 typedef struct level {
     scn_id parent;
@@ -20,7 +20,7 @@ typedef struct level {
 
 typedef struct traversal {
     call *call;
-    caps caps;
+    limits limits;
     level *levels;
     size_t depth, capacity;
 } traversal;
@@ -29,11 +29,11 @@ typedef enum step_kind { STEP_FAILED, STEP_END, STEP_CHILD, STEP_REST } step_kin
 
 /* Makes the entity's children come next, unless they are too deep. */
 static bool descend(traversal *t, scn_id parent) {
-    if (t->depth >= t->caps.depth) return true;
+    if (t->depth >= t->limits.depth) return true;
     level l = {.parent = parent};
     if (!count_children(t->call, parent, &l.total)) return false;
     /* A line that says "1 more" might as well show it. */
-    l.shown = l.total && l.total - 1 > t->caps.width ? t->caps.width : l.total;
+    l.shown = l.total && l.total - 1 > t->limits.width ? t->limits.width : l.total;
     t->levels = reserve(t->levels, &t->capacity, t->depth + 1, sizeof l);
     t->levels[t->depth++] = l;
     return true;
@@ -55,8 +55,8 @@ static step_kind step(traversal *t, scn_id *out_child) {
 }
 
 /* A failure counts as too many lines; printing then meets it again. */
-static bool fits(call *c, const ids *roots, caps tried, size_t budget) {
-    traversal t = {.call = c, .caps = tried};
+static bool fits(call *c, const ids *roots, limits tried, size_t budget) {
+    traversal t = {.call = c, .limits = tried};
     size_t lines = 0;
     for (size_t i = 0; i < smaller(roots->count, tried.width) && lines <= budget; i++) {
         scn_id entity = roots->items[i];
@@ -68,9 +68,10 @@ static bool fits(call *c, const ids *roots, caps tried, size_t budget) {
     return lines <= budget;
 }
 
-static caps choose_caps(call *c, const ids *roots, const argument *depth, const argument *width) {
-    caps chosen = {depth->given ? (size_t)depth->number : SIZE_MAX,
-                   width->given ? (size_t)width->number : SIZE_MAX};
+static limits choose_limits(call *c, const ids *roots, const argument *depth,
+                            const argument *width) {
+    limits chosen = {depth->given ? (size_t)depth->number : SIZE_MAX,
+                     width->given ? (size_t)width->number : SIZE_MAX};
     size_t budget =
         row_limit(c, depth->given ? LINES_ELSEWHERE : LINES_ON_TERMINAL, LINES_ELSEWHERE);
     if (budget == SIZE_MAX) return chosen;
@@ -81,11 +82,11 @@ static caps choose_caps(call *c, const ids *roots, const argument *depth, const 
     if (!depth->given) {
         chosen.depth = 1;
         while (chosen.depth < DEEPEST &&
-               fits(c, roots, (caps){chosen.depth + 1, chosen.width}, budget))
+               fits(c, roots, (limits){chosen.depth + 1, chosen.width}, budget))
             chosen.depth++;
     }
     while (!width->given && chosen.width < budget &&
-           fits(c, roots, (caps){chosen.depth, chosen.width * 2}, budget))
+           fits(c, roots, (limits){chosen.depth, chosen.width * 2}, budget))
         chosen.width *= 2;
     return chosen;
 }
@@ -93,10 +94,10 @@ static caps choose_caps(call *c, const ids *roots, const argument *depth, const 
 typedef struct printer {
     traversal traversal;
     table rows; /* for programs */
-    facts facts;
+    summary summary;
     text part;
     size_t room; /* columns left in the line */
-    bool left_out;
+    bool left_out, hinted;
 } printer;
 
 /* Prints and clears p->part, as far as there is room. */
@@ -127,7 +128,7 @@ static void print_branches(printer *p) {
 
 /* The name and the id are never cut, so that either can be pasted. */
 static void print_entity(printer *p) {
-    const facts *f = &p->facts;
+    const summary *f = &p->summary;
     output *out = p->traversal.call->out;
     const char *name = p->traversal.depth ? last_step(f->locator.data) : f->locator.data;
     print_branches(p);
@@ -138,7 +139,7 @@ static void print_entity(printer *p) {
     p->room -= smaller(p->room, display_width(name, strlen(name)) + p->part.size);
     text_truncate(&p->part, 0);
 
-    if (f->children && p->traversal.depth >= p->traversal.caps.depth) {
+    if (f->children && p->traversal.depth >= p->traversal.limits.depth) {
         text_add(&p->part, "(");
         text_add_count(&p->part, f->children, "child)", "children)");
         print_part(p, " ", STYLE_DIM);
@@ -171,11 +172,13 @@ static bool visit(printer *p, scn_id entity, size_t depth) {
         return descend(t, entity);
     }
     scn_id parent;
-    if (!facts_read(c, entity, &p->facts) || !parent_of(c, entity, &parent)) return false;
-    if (for_people(c))
+    if (!summary_read(c, entity, &p->summary) || !parent_of(c, entity, &parent)) return false;
+    if (for_people(c)) {
         print_entity(p);
-    else
-        add_entity_row(&p->rows, &p->facts, parent, depth + t->depth - 1);
+    } else {
+        hint_if_long(p->summary.locator.data, &p->hinted);
+        add_entity_row(&p->rows, &p->summary, parent, depth + t->depth - 1);
+    }
     return descend(t, entity);
 }
 
@@ -197,8 +200,9 @@ static bool print_tree(printer *p, scn_id root) {
 
 static bool print_trees(call *c, const ids *roots, size_t total) {
     const argument *depth = &c->arguments[1], *width = &c->arguments[2];
-    printer p = {.traversal = {.call = c, .caps = choose_caps(c, roots, depth, width)}};
-    size_t shown = smaller(roots->count, larger(p.traversal.caps.width, 1));
+    printer p = {.traversal = {.call = c, .limits = choose_limits(c, roots, depth, width)}};
+    size_t shown = smaller(roots->count, larger(p.traversal.limits.width, 1));
+    p.summary.id_as_locator = !for_people(c) && wants_id_locators(&c->arguments[3]);
     if (!for_people(c)) p.rows = begin_entity_rows(c);
     bool printed = true;
     for (size_t i = 0; printed && i < shown && output_step(c->out); i++)
@@ -211,7 +215,7 @@ static bool print_trees(call *c, const ids *roots, size_t total) {
     if (p.left_out && !depth->given && !width->given)
         output_styled(c->out, STYLE_DIM, "`depth N` and `width N` show more; N may be `all`\n");
     free(p.traversal.levels);
-    facts_free(&p.facts);
+    summary_free(&p.summary);
     text_free(&p.part);
     return printed;
 }

@@ -1,6 +1,6 @@
 /* watch: a row for each change as others commit. It holds a snapshot only while it makes rows. */
 #include "shell/commands/commands.h"
-#include "shell/commands/facts.h"
+#include "shell/state/lookup.h"
 
 #include <inttypes.h>
 

@@ -231,8 +231,8 @@ static size_t stem_size(const text *name) {
 
 /* One label for a spot, and in a crowded picture one for each neighbourhood of things that are
  * alike, leave room for those that say more. */
-static bool adds_little(const picture *p, const canvas *on, const label *name,
-                        const placed_label *placed, size_t count) {
+static bool is_redundant(const picture *p, const canvas *on, const label *name,
+                         const placed_label *placed, size_t count) {
     size_t stem = stem_size(&name->name);
     rectangle spot = mark_rectangle(p, on, name->mark);
     rectangle around = {spot.x - on->width / 6, spot.y - on->height / 6, on->width / 3,
@@ -256,7 +256,7 @@ size_t place_labels(const picture *p, const canvas *on, placed_label *out_placed
     for (const label *name = p->labels; name < p->labels + p->label_count && count < capacity;
          name++) {
         rectangle room;
-        if (adds_little(p, on, name, out_placed, count) ||
+        if (is_redundant(p, on, name, out_placed, count) ||
             !find_room(&l, mark_rectangle(p, on, name->mark), name, &room))
             continue;
         l.taken[l.count++] = room;

@@ -13,13 +13,13 @@ static void show_warning(void *context, const char *message) {
     say_labelled(STYLE_YELLOW, "warning: ", message);
 }
 
-static scn_status open_or_create(shell *sh, bool create, scn_error *error) {
+static scn_status open_file(shell *sh, bool create, scn_error *error) {
     sh->options.warn = show_warning;
+    sh->options.create_if_missing = create && !sh->options.read_only;
+    bool was_missing = access(sh->path, F_OK) != 0;
     scn_status status = scn_db_open(sh->path, &sh->options, &sh->db, error);
-    if (status != SCN_NO_FILE || !create || sh->options.read_only) return status;
-    status = scn_db_create(sh->path, &sh->options, &sh->db, error);
-    sh->provisional = status == SCN_OK;
-    return status == SCN_EXISTS ? scn_db_open(sh->path, &sh->options, &sh->db, error) : status;
+    sh->is_new = status == SCN_OK && was_missing;
+    return status;
 }
 
 static bool is_other_than_a_file(const char *path) {
@@ -39,7 +39,7 @@ static void suggest_importing(call *c) {
 bool database_open(call *c, bool create) {
     shell *sh = c->shell;
     if (sh->db) return true;
-    scn_status status = open_or_create(sh, create, &c->error);
+    scn_status status = open_file(sh, create, &c->error);
     c->bad_file = status == SCN_NO_FILE || status == SCN_NOT_A_DATABASE || status == SCN_DAMAGED ||
                   status == SCN_NEWER_FORMAT ||
                   (status == SCN_IO && is_other_than_a_file(sh->path));
@@ -68,18 +68,18 @@ static void remove_if_unwritten(scn_db *db) {
 
 void database_close(shell *sh) {
     scn_session_close(sh->session);
-    if (sh->provisional) remove_if_unwritten(sh->db);
+    if (sh->is_new) remove_if_unwritten(sh->db);
     scn_db_close(sh->db);
     sh->session = NULL;
     sh->db = NULL;
-    sh->provisional = false;
+    sh->is_new = false;
     sh->place.previous = SCN_NO_ID;
 }
 
-void database_settle(shell *sh, bool succeeded) {
-    if (!sh->provisional || open_transaction(sh)) return;
+void database_keep_or_remove(shell *sh, bool succeeded) {
+    if (!sh->is_new || open_transaction(sh)) return;
     if (succeeded)
-        sh->provisional = false;
+        sh->is_new = false;
     else
         database_close(sh);
 }
@@ -92,7 +92,7 @@ void roll_back(shell *sh) {
     if (!open_transaction(sh)) return;
     scn_session_execute(sh->session, "rollback", NULL, NULL);
     say_labelled(STYLE_YELLOW, "warning: ", "the open transaction was rolled back");
-    database_settle(sh, false);
+    database_keep_or_remove(sh, false);
 }
 
 /* The statement is the commit's label, so that `log` tells what was done. */

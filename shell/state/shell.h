@@ -24,7 +24,7 @@ typedef struct shell {
     scn_db_options options;
     scn_db *db; /* NULL while the file does not exist */
     scn_session *session;
-    bool provisional; /* this run made the file, and nothing has been committed yet */
+    bool is_new; /* this run made the file, and nothing has been committed yet */
     place place;
 
     mode mode;
@@ -37,7 +37,8 @@ typedef struct shell {
     bool interactive;
     bool quitting;
     unsigned script_depth;
-    int exit_status; /* for the last failure */
+    double hint_seconds; /* of processor time, spent on looking for near misses */
+    int exit_status;     /* for the last failure */
 } shell;
 
 enum { MAX_ARGUMENTS = 4, TERMINAL_ROWS = 40 };
@@ -56,9 +57,11 @@ typedef struct call {
     argument arguments[MAX_ARGUMENTS]; /* in the order of the command's usage */
     scn_txn *txn;
     output *out;
-    text note;       /* for standard error, once the statement has succeeded */
-    scn_error error; /* a failure whose status is SCN_OK has been reported already */
-    bool bad_file;   /* the failure is that the database is missing, damaged or foreign */
+    text note;            /* for standard error, once the statement has succeeded */
+    text file_hint;       /* for standard error, at a FILE that was probably mistyped */
+    scn_error error;      /* a failure whose status is SCN_OK has been reported already */
+    bool maybe_unmatched; /* the result is one that a selector without matches gives */
+    bool bad_file;        /* the failure is that the database is missing, damaged or foreign */
 } call;
 
 /* Functions that take a call return false after putting the reason in its error. */
@@ -103,36 +106,18 @@ bool call_begin(call *c, need needed);
 bool call_end(call *c, bool succeeded);
 
 /* After each statement: a file that was made for work that failed is removed again. */
-void database_settle(shell *sh, bool succeeded);
+void database_keep_or_remove(shell *sh, bool succeeded);
 
 /* ---- place.c ---- */
 
 scn_id current_entity(const shell *sh);
 const char *current_locator(const shell *sh);
 
+/* A place is an entity or a forest. */
+bool place_exists(call *c, scn_id target);
+bool place_set(call *c, scn_id target);
+
 /* If the current entity is gone, says so, moves up and returns true. */
 bool place_refresh(shell *sh);
-
-/* ---- statement.c ---- */
-
-/* Where a statement stands in a script. Line 0 is for one that was typed or was an argument. */
-typedef struct source_line {
-    const char *file; /* NULL for standard input */
-    size_t line;
-} source_line;
-
-/* Runs one statement or command, and reports its failure. */
-bool run_statement(shell *sh, const char *statement, source_line where);
-void report_failure(const call *c, source_line where);
-
-/* ---- script.c ---- */
-
-/* Both stop at the first failure. */
-bool run_text(shell *sh, const char *statements);
-bool run_script(shell *sh, int fd, const char *file);
-
-/* ---- editor.c ---- */
-
-bool run_interactively(shell *sh);
 
 #endif

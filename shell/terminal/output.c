@@ -6,13 +6,13 @@
 #include <unistd.h>
 
 enum { CHUNK = 64 << 10 };
-static const double PATIENCE = 0.25;
+static const double LONGEST_WAIT = 0.25;
 
 output output_open(int fd) {
     return (output){.fd = fd,
                     .is_terminal = isatty(fd),
                     .colour = terminal_has_colour(fd),
-                    .patience = PATIENCE};
+                    .wait_left = LONGEST_WAIT};
 }
 
 void output_close(output *out) {
@@ -28,22 +28,22 @@ void output_styled(output *out, style chosen, const char *safe) {
     text_add_styled(&out->pending, out->colour, chosen, safe);
 }
 
-static bool becomes_writable(output *out, bool patiently) {
+static bool becomes_writable(output *out, bool without_limit) {
     struct pollfd target = {.fd = out->fd, .events = POLLOUT};
     while (poll(&target, 1, 0) <= 0) {
-        if (interrupted() || (!patiently && out->patience <= 0)) return false;
+        if (interrupted() || (!without_limit && out->wait_left <= 0)) return false;
         double start = seconds_now();
         poll(&target, 1, 50);
-        out->patience -= seconds_now() - start;
+        out->wait_left -= seconds_now() - start;
     }
     return true;
 }
 
 /* Returns how much the reader took. A pipe that polls as writable has room for PIPE_BUF bytes. */
-static size_t offer(output *out, const char *bytes, size_t size, bool patiently) {
+static size_t write_available(output *out, const char *bytes, size_t size, bool without_limit) {
     size_t done = 0;
     if (size) progress_restart();
-    while (done < size && !out->error && becomes_writable(out, patiently)) {
+    while (done < size && !out->error && becomes_writable(out, without_limit)) {
         ssize_t written = write(out->fd, bytes + done, smaller(size - done, PIPE_BUF));
         if (written >= 0)
             done += (size_t)written;
@@ -54,13 +54,14 @@ static size_t offer(output *out, const char *bytes, size_t size, bool patiently)
     return done;
 }
 
-static void pass_on(output *out) {
+static void write_or_spool(output *out) {
     const char *bytes = text_string(&out->pending);
-    size_t size = out->pending.size, done = out->spool ? 0 : offer(out, bytes, size, false);
+    size_t size = out->pending.size,
+           done = out->spool ? 0 : write_available(out, bytes, size, false);
     if (done < size && !out->error) {
         if (!out->spool) out->spool = tmpfile();
         if (!out->spool)
-            offer(out, bytes + done, size - done, true);
+            write_available(out, bytes + done, size - done, true);
         else if (fwrite(bytes + done, 1, size - done, out->spool) < size - done)
             out->error = errno;
     }
@@ -74,7 +75,7 @@ void output_probe(output *out) {
 
 bool output_step(output *out) {
     if (out->pending.size >= CHUNK) {
-        pass_on(out);
+        write_or_spool(out);
         if (out->spool) output_probe(out);
     }
     out->cut_short |= interrupted();
@@ -85,7 +86,7 @@ static void drain_spool(output *out) {
     char bytes[CHUNK];
     if (fseek(out->spool, 0, SEEK_SET) != 0) out->error = errno;
     for (size_t size; (size = fread(bytes, 1, sizeof bytes, out->spool)) > 0;)
-        if (offer(out, bytes, size, true) < size) break;
+        if (write_available(out, bytes, size, true) < size) break;
     if (ferror(out->spool) && !out->error) out->error = EIO;
     fclose(out->spool);
     out->spool = NULL;
@@ -93,7 +94,7 @@ static void drain_spool(output *out) {
 
 void output_drain(output *out) {
     if (out->spool) drain_spool(out);
-    offer(out, text_string(&out->pending), out->pending.size, true);
+    write_available(out, text_string(&out->pending), out->pending.size, true);
     text_truncate(&out->pending, 0);
-    out->patience = PATIENCE;
+    out->wait_left = LONGEST_WAIT;
 }

@@ -16,9 +16,9 @@ typedef struct output {
     bool colour;
     text pending; /* append here */
     FILE *spool;
-    double patience; /* how many more seconds the command may wait for the reader */
-    bool cut_short;  /* by Ctrl-C */
-    int error;       /* an errno; nothing more is written once it is set */
+    double wait_left; /* how many more seconds the command may wait for the reader */
+    bool cut_short;   /* by Ctrl-C */
+    int error;        /* an errno; nothing more is written once it is set */
 } output;
 
 output output_open(int fd);

@@ -125,14 +125,25 @@ void say_labelled(style chosen, const char *label, const char *message) {
     text_free(&line);
 }
 
-void say(const char *format, ...) {
+SDB_VPRINTF(2) static void say_formatted(const char *label, const char *format, va_list list) {
     text message = {0};
+    text_vprintf(&message, format, list);
+    say_labelled(STYLE_CYAN, label, text_string(&message));
+    text_free(&message);
+}
+
+void say(const char *format, ...) {
     va_list list;
     va_start(list, format);
-    text_vprintf(&message, format, list);
+    say_formatted("", format, list);
     va_end(list);
-    say_labelled(STYLE_PLAIN, "", text_string(&message));
-    text_free(&message);
+}
+
+void say_hint(const char *format, ...) {
+    va_list list;
+    va_start(list, format);
+    say_formatted("hint: ", format, list);
+    va_end(list);
 }
 
 /* Without a total, a block travels along the bar. */

@@ -43,6 +43,7 @@ double seconds_now(void);
 
 /* Lines for standard error. They may hold users' text. */
 SDB_PRINTF(1) void say(const char *format, ...);
+SDB_PRINTF(1) void say_hint(const char *format, ...);
 void say_labelled(style chosen, const char *label, const char *message);
 
 /* For the library's long calls: it cancels on Ctrl-C, and draws a bar if the work lasts. */

@@ -1,5 +1,7 @@
 #include "shell/terminal/text.h"
 
+#include "scenedb/base.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -90,36 +92,14 @@ size_t next_character(const char *bytes, size_t size, int32_t *out_character) {
     return length > 0 ? (size_t)length : 1;
 }
 
-/* What a terminal would act on, and the two characters that XML has no way to hold. */
-static bool is_unsafe(int32_t c) {
-    return c < 0x20 || (c >= 0x7f && c < 0xa0) || (c >= 0x2028 && c <= 0x202e) ||
-           (c >= 0x2066 && c <= 0x2069) || c == 0xfffe || c == 0xffff;
-}
-
-static void add_escape(text *t, int32_t c) {
-    switch (c) {
-    case -1: text_add_character(t, 0xfffd); break;
-    case '\n': text_add(t, "\\n"); break;
-    case '\r': text_add(t, "\\r"); break;
-    case '\t': text_add(t, "\\t"); break;
-    case '"': text_add(t, "\\\""); break;
-    case '\\': text_add(t, "\\\\"); break;
-    default: text_printf(t, "\\u%04x", (unsigned)c);
-    }
-}
-
-static void add_escaped(text *t, const char *bytes, size_t size, bool in_quotes) {
+static void add_escaped(text *t, const char *bytes, size_t size, bool for_quotes) {
     if (!size) return;
-    size_t copied = 0;
-    for (size_t at = 0, length; at < size; at += length) {
-        int32_t c;
-        length = next_character(bytes + at, size - at, &c);
-        if (!is_unsafe(c) && !(in_quotes && (c == '"' || c == '\\'))) continue;
-        text_add_bytes(t, bytes + copied, at - copied);
-        add_escape(t, c);
-        copied = at + length;
-    }
-    text_add_bytes(t, bytes + copied, size - copied);
+    /* Escapes only make text longer, and most text has none. */
+    size_t start = t->size;
+    size_t length = scn_text_escape(bytes, size, for_quotes, text_extend(t, size), size + 1);
+    if (length == size) return;
+    text_truncate(t, start);
+    scn_text_escape(bytes, size, for_quotes, text_extend(t, length), length + 1);
 }
 
 void text_add_safe(text *t, const char *bytes, size_t size) { add_escaped(t, bytes, size, false); }
@@ -181,6 +161,19 @@ size_t text_add_fitted(text *t, const char *safe, size_t size, size_t width) {
         text_add_bytes(t, safe + size - tail, tail);
     }
     return display_width(text_string(t) + start, t->size - start);
+}
+
+void text_add_replaced(text *t, const char *string, const replacement *pairs) {
+    while (*string) {
+        const replacement *entry = pairs;
+        while (entry->from && !starts_with(string, entry->from)) entry++;
+        if (entry->from) {
+            text_add(t, entry->to);
+            string += strlen(entry->from);
+        } else {
+            text_add_bytes(t, string++, 1);
+        }
+    }
 }
 
 bool starts_with(const char *string, const char *prefix) {

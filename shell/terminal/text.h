@@ -66,6 +66,13 @@ size_t suffix_that_fits(const char *safe, size_t size, size_t width);
  * loses its middle and other text its end. */
 size_t text_add_fitted(text *t, const char *safe, size_t size, size_t width);
 
+typedef struct replacement {
+    const char *from, *to;
+} replacement;
+
+/* The pairs end with {0}. */
+void text_add_replaced(text *t, const char *string, const replacement *pairs);
+
 bool starts_with(const char *string, const char *prefix);
 
 #endif

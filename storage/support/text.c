@@ -1,5 +1,8 @@
 #include "storage/support/text.h"
 
+#include "scenedb/base.h"
+
+#include <stdio.h>
 #include <string.h>
 
 /* The length of the well-formed character at `text`, or 0. */
@@ -38,38 +41,76 @@ size_t sdb_utf8_prefix(const char *text, size_t size) {
     return at;
 }
 
-/* Control characters, line separators, the marks that reorder a line, and the byte-order mark. */
+/* Control characters, line separators, the marks that reorder a line, the byte-order mark, and the
+ * two characters that XML cannot hold. */
 static bool is_unprintable(uint32_t code) {
-    return code < 0x20 || (code >= 0x7F && code < 0xA0) || (code >= 0x2028 && code <= 0x202E) ||
-           (code >= 0x2066 && code <= 0x2069) || code == 0xFEFF;
+    if (code < 0xA0) return code < 0x20 || code >= 0x7F;
+    return (code >= 0x2028 && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069) ||
+           code == 0xFEFF || code == 0xFFFE || code == 0xFFFF;
 }
 
-static void append_escape(sdb_buffer *out, uint32_t code) {
-    static const char plain[] = "\"\\\n\r\t", escaped[] = "\"\\nrt";
-    const char *known = code && code < 0x80 ? strchr(plain, (int)code) : NULL;
-    if (known) {
-        sdb_buffer_printf(out, "\\%c", escaped[known - plain]);
-    } else {
-        sdb_buffer_printf(out, "\\u%04x", (unsigned)code);
+static size_t plain_prefix(const char *text, size_t size, bool for_quotes) {
+    size_t at = 0;
+    while (at < size) {
+        uint32_t code;
+        size_t length = decode((const uint8_t *)text + at, size - at, &code);
+        if (!length || is_unprintable(code) || (for_quotes && (code == '"' || code == '\\'))) break;
+        at += length;
     }
+    return at;
+}
+
+/* A piece of escaped text: a run that stays as it is, or one character's escape. */
+typedef struct piece {
+    const char *text;
+    size_t size;
+    char escape[sizeof "\\uffff"];
+} piece;
+
+/* Returns how many bytes of `text` the piece stands for. */
+static size_t next_piece(const char *text, size_t size, bool for_quotes, piece *out) {
+    out->text = text;
+    out->size = plain_prefix(text, size, for_quotes);
+    if (out->size) return out->size;
+
+    uint32_t code;
+    size_t length = decode((const uint8_t *)text, size, &code);
+    switch (length ? code : UINT32_MAX) {
+    case UINT32_MAX: out->text = for_quotes ? "\\ufffd" : "\xEF\xBF\xBD"; break;
+    case '"': out->text = "\\\""; break;
+    case '\\': out->text = "\\\\"; break;
+    case '\n': out->text = "\\n"; break;
+    case '\r': out->text = "\\r"; break;
+    case '\t': out->text = "\\t"; break;
+    default:
+        snprintf(out->escape, sizeof out->escape, "\\u%04x", (unsigned)(uint16_t)code);
+        out->text = out->escape;
+    }
+    out->size = strlen(out->text);
+    return length ? length : 1;
 }
 
 void sdb_text_quote(sdb_buffer *out, const char *text, size_t size) {
-    size_t copied = 0;
     sdb_buffer_append_byte(out, '"');
     for (size_t at = 0; at < size;) {
-        uint32_t code;
-        size_t length = decode((const uint8_t *)text + at, size - at, &code);
-        if (length && code != '"' && code != '\\' && !is_unprintable(code)) {
-            at += length;
-            continue;
-        }
-        sdb_buffer_append(out, text + copied, at - copied);
-        append_escape(out, length ? code : 0xFFFD);
-        copied = at += length ? length : 1;
+        piece next;
+        at += next_piece(text + at, size - at, true, &next);
+        sdb_buffer_append(out, next.text, next.size);
     }
-    if (size > copied) sdb_buffer_append(out, text + copied, size - copied);
     sdb_buffer_append_byte(out, '"');
+}
+
+size_t scn_text_escape(const char *text, size_t size, bool for_quotes, char *out_text,
+                       size_t capacity) {
+    size_t length = sdb_text_copy_out("", 0, out_text, capacity);
+    for (size_t at = 0; text && at < size;) {
+        piece next;
+        at += next_piece(text + at, size - at, for_quotes, &next);
+        if (out_text && length < capacity)
+            sdb_text_copy_out(next.text, next.size, out_text + length, capacity - length);
+        length += next.size;
+    }
+    return length;
 }
 
 static bool is_bare(uint32_t code) {

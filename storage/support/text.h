@@ -12,8 +12,7 @@ static inline bool sdb_utf8_is_valid(const char *text, size_t size) {
     return sdb_utf8_prefix(text, size) == size;
 }
 
-/* Appends a JSON string. Characters that a terminal would act on are escaped too, and bytes that
- * are not UTF-8 become U+FFFD. */
+/* Appends a JSON string. It is escaped as by scn_text_escape. */
 void sdb_text_quote(sdb_buffer *out, const char *text, size_t size);
 
 /* True if the text can stand unquoted as a path step or a tag. */

@@ -197,6 +197,19 @@ static void no_snapshot_is_held_at_the_prompt(void **state) {
     leave(&shell);
 }
 
+static void tab_completes_whichever_keymap_the_user_chooses(void **state) {
+    (void)state;
+    static const char *const settings[] = {"bind -v\n", "bind -e\n"};
+    build_level();
+    for (size_t i = 0; i < COUNT_OF(settings); i++) {
+        write_text(".editrc", settings[i]);
+        process shell = start_shell();
+        assert_contains(enter(&shell, "coun\t#lo\t", PROMPT), "{\"count\":1}");
+        type(&shell, ".quit\r");
+        assert_int_equal(finish(&shell).status, 0);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         shell_test(the_prompt_shows_the_place_and_the_transaction),
@@ -209,6 +222,7 @@ int main(void) {
         shell_test(tab_completes_from_the_scene),
         shell_test(the_shell_moves_up_when_its_place_is_destroyed_elsewhere),
         shell_test(no_snapshot_is_held_at_the_prompt),
+        shell_test(tab_completes_whichever_keymap_the_user_chooses),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

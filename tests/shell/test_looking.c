@@ -183,6 +183,81 @@ static void what_ls_prints_can_be_pasted_back(void **state) {
     }
 }
 
+static void show_cuts_a_tile_map_for_people_only(void **state) {
+    (void)state;
+    enum { TILES = 50000 };
+    sdb_buffer script = {0};
+    sdb_buffer_append_text(&script, "component Map { tiles: i32[], notes: string[] }\n"
+                                    "create /M Map { tiles: [7");
+    for (int i = 1; i < TILES; i++) sdb_buffer_append_text(&script, ",7");
+    sdb_buffer_append_text(&script, "], notes: [\"");
+    for (int i = 0; i < TILES; i++) sdb_buffer_append_text(&script, "%");
+    for (int i = 0; i < TILES; i++) sdb_buffer_append_text(&script, "\",\"$");
+    sdb_buffer_append_text(&script, "\"] }");
+    output_of(run_script(sdb_buffer_text(&script)));
+    sdb_buffer_free(&script);
+
+    result cut = run(DB, "show /M");
+    assert_true(strlen(cut.out) < 4000);
+    assert_contains(cut.out, "… 149600 more bytes");
+    assert_contains(cut.out, "… 49901 more]");
+    assert_contains(cut.err, "`.mode line` shows them whole");
+    const char *whole[] = {jsonl("show /M"), people(".mode line", "show /M"),
+                           people(".maxrows all", "show /M")};
+    for (size_t i = 0; i < COUNT_OF(whole); i++) assert_true(strlen(whole[i]) > 7 * (size_t)TILES);
+}
+
+/* Few entities and many are looked up in different ways. */
+static void referrers_come_by_field_and_then_in_tree_order(void **state) {
+    (void)state;
+    const char *referrers = "\"referrers\":[{\"id\":3,\"component\":\"R\",\"field\":\"many\"},"
+                            "{\"id\":2,\"component\":\"R\",\"field\":\"many\"},"
+                            "{\"id\":4,\"component\":\"R\",\"field\":\"many\"},"
+                            "{\"id\":2,\"component\":\"R\",\"field\":\"one\"}]";
+    people("component R { many: entity[], one: entity }", "create /T",
+           "create /B R { many: [@1, null, @1], one: @1 }", "create /T/A R { many: [@1] }",
+           "create ~/S R { many: [@1] }", "create ~/Unit", "instantiate ~/Unit under / times 20");
+    assert_contains(jsonl("show /T"), referrers);
+    const char *all = jsonl("show //*");
+    assert_contains(all, referrers);
+    assert_int_equal(count_of(all, "\"referrers\":[]"), 22);
+}
+
+static void a_deep_tree_has_rows_without_paths(void **state) {
+    (void)state;
+    enum { DEPTH = 300 };
+    sdb_buffer create = {0};
+    sdb_buffer_append_text(&create, "create ");
+    for (int i = 0; i < DEPTH; i++) sdb_buffer_append_text(&create, "/OneLinkOfTheChain");
+    people(sdb_buffer_text(&create));
+    sdb_buffer_free(&create);
+
+    result paths = run("--mode", "jsonl", DB, "tree");
+    result short_rows = run("--mode", "jsonl", DB, "tree locators id");
+    assert_int_equal(count_of(paths.err, "add `locators id`"), 1);
+    assert_string_equal(short_rows.err, "");
+    assert_contains(short_rows.out,
+                    "{\"id\":300,\"locator\":\"@300\",\"name\":\"OneLinkOfTheChain\","
+                    "\"parent\":299,\"depth\":299,");
+    assert_true(strlen(short_rows.out) < 150 * (size_t)DEPTH);
+}
+
+static void the_shell_escapes_what_the_library_does(void **state) {
+    (void)state;
+    people("create /\"a\\ufeff\\ufffe\\uffff\\u202e\\u001b\"");
+    assert_string_equal(jsonl("find /* select name() as n, locator() as l"),
+                        "{\"n\":\"a\\ufeff\\ufffe\\uffff\\u202e\\u001b\","
+                        "\"l\":\"/\\\"a\\\\ufeff\\\\ufffe\\\\uffff\\\\u202e\\\\u001b\\\"\"}\n");
+    assert_contains(people("find /* select name()"), " a\\ufeff\\ufffe\\uffff\\u202e\\u001b ");
+
+    char out[8];
+    assert_int_equal(scn_text_escape("\"\xff\n", 3, false, out, sizeof out), 6);
+    assert_string_equal(out, "\"\ufffd\\n");
+    assert_int_equal(scn_text_escape("\"\xff\n", 3, true, out, sizeof out), 10);
+    assert_string_equal(out, "\\\"\\ufff");
+    assert_int_equal(scn_text_escape("\t", 1, true, NULL, 0), 2);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         shell_test(cd_moves_about),
@@ -197,6 +272,10 @@ int main(void) {
         shell_test(tags_and_stats_count),
         shell_test(commands_see_the_open_transaction),
         shell_test(what_ls_prints_can_be_pasted_back),
+        shell_test(show_cuts_a_tile_map_for_people_only),
+        shell_test(referrers_come_by_field_and_then_in_tree_order),
+        shell_test(a_deep_tree_has_rows_without_paths),
+        shell_test(the_shell_escapes_what_the_library_does),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

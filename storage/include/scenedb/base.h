@@ -131,5 +131,12 @@ SCN_API const char *scn_version(void);
 SCN_API const char *scn_status_name(scn_status status);
 SCN_API const char *scn_status_text(scn_status status);
 
+/** Writes `size` bytes of users' text, like snprintf, so that it is safe to show. Whatever a
+ *  terminal would act on or XML cannot hold becomes a JSON escape, and bytes that are not UTF-8
+ *  become U+FFFD. With `for_quotes`, " and \ are escaped too, for a JSON string or a quoted name;
+ *  the caller adds the quotes. Returns the length. */
+SCN_API size_t scn_text_escape(const char *text, size_t size, bool for_quotes, char *out_text,
+                               size_t capacity);
+
 SCN_END_DECLS
 #endif

@@ -1,4 +1,4 @@
-#include "shell/state/target.h"
+#include "shell/state/output_file.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -32,21 +32,21 @@ static mode_t default_permissions(void) {
     return 0666 & ~mask;
 }
 
-static int open_draft(target *file, mode_t permissions) {
-    text_printf(&file->draft, "%s.XXXXXX", file->path.data);
-    int fd = mkstemp(file->draft.data);
+static int open_temporary(output_file *file, mode_t permissions) {
+    text_printf(&file->temporary, "%s.XXXXXX", file->path.data);
+    int fd = mkstemp(file->temporary.data);
     if (fd >= 0) fchmod(fd, permissions);
     return fd;
 }
 
-bool target_open(call *c, const char *path, target *file) {
+bool output_file_open(call *c, const char *path, output_file *file) {
     struct stat present;
     bool exists = stat(path, &present) == 0;
     /* These may lead to a regular file that already holds earlier output. */
     bool is_stream = starts_with(path, "/dev/std") || starts_with(path, "/dev/fd/");
     bool is_special = exists && (is_stream || !S_ISREG(present.st_mode));
     char *resolved = is_special ? NULL : realpath(path, NULL);
-    *file = (target){0};
+    *file = (output_file){0};
     text_add(&file->path, resolved ? resolved : path);
     free(resolved);
 
@@ -54,30 +54,30 @@ bool target_open(call *c, const char *path, target *file) {
     int fd = refused ? -1
              : is_special
                  ? open(path, O_WRONLY | O_APPEND)
-                 : open_draft(file, exists ? present.st_mode & 0777 : default_permissions());
+                 : open_temporary(file, exists ? present.st_mode & 0777 : default_permissions());
     if (fd >= 0) {
         file->out = output_open(fd);
         return true;
     }
     int error = errno;
     text_free(&file->path);
-    text_free(&file->draft);
+    text_free(&file->temporary);
     if (refused) return fail(c, "%s is part of a scene database, so it is not overwritten", path);
     return cannot_write(c, path, error);
 }
 
-bool target_close(call *c, target *file, bool succeeded) {
+bool output_file_close(call *c, output_file *file, bool succeeded) {
     output *out = &file->out;
     output_drain(out);
     if (succeeded && out->cut_short) succeeded = fail(c, "cancelled");
-    if (succeeded && !out->error && file->draft.size && fsync(out->fd) != 0) out->error = errno;
+    if (succeeded && !out->error && file->temporary.size && fsync(out->fd) != 0) out->error = errno;
     output_close(out);
-    if (succeeded && !out->error && file->draft.size &&
-        rename(file->draft.data, file->path.data) != 0)
+    if (succeeded && !out->error && file->temporary.size &&
+        rename(file->temporary.data, file->path.data) != 0)
         out->error = errno;
     if (succeeded && out->error) succeeded = cannot_write(c, file->path.data, out->error);
-    if (!succeeded && file->draft.size) unlink(file->draft.data);
+    if (!succeeded && file->temporary.size) unlink(file->temporary.data);
     text_free(&file->path);
-    text_free(&file->draft);
+    text_free(&file->temporary);
     return succeeded;
 }

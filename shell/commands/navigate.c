@@ -1,66 +1,12 @@
-/* The current entity: cd, pwd and ls. */
+/* cd, pwd and ls. */
 #include "shell/commands/commands.h"
-#include "shell/commands/facts.h"
+#include "shell/commands/summary.h"
 
 #include <stdlib.h>
 
 enum {
-    REMEMBERED_ANCESTORS = 256,
     LISTED_OFF_TERMINAL = 1000 /* by `ls`, for people */
 };
-
-scn_id current_entity(const shell *sh) {
-    return sh->session ? scn_session_get_current(sh->session) : SCN_SCENE;
-}
-
-const char *current_locator(const shell *sh) {
-    scn_id current = current_entity(sh);
-    if (is_entity(current)) return text_string(&sh->place.locator);
-    return current == SCN_SHELF ? "~/" : "/";
-}
-
-static bool stand_at(call *c, scn_id target) {
-    place *here = &c->shell->place;
-    scn_session_set_current(c->shell->session, target);
-    text_truncate(&here->locator, 0);
-    here->ancestors.count = 0;
-    for (scn_id at = target; is_entity(at) && here->ancestors.count < REMEMBERED_ANCESTORS;) {
-        if (!parent_of(c, at, &at)) return false;
-        ids_push(&here->ancestors, at);
-    }
-    return add_locator(c, &here->locator, target);
-}
-
-static bool exists(call *c, scn_id target) {
-    bool alive = true;
-    if (is_entity(target)) scn_entity_is_alive(c->txn, target, &alive);
-    return alive;
-}
-
-static void move_up(call *c) {
-    place *here = &c->shell->place;
-    text gone = here->locator;
-    here->locator = (text){0};
-    size_t at = 0;
-    while (at < here->ancestors.count && !exists(c, here->ancestors.items[at])) at++;
-    stand_at(c, at < here->ancestors.count ? here->ancestors.items[at] : SCN_SCENE);
-    say("%s was destroyed; moved up to %s", text_string(&gone), current_locator(c->shell));
-    text_free(&gone);
-}
-
-/* A failure to read is left for the next statement to report. */
-bool place_refresh(shell *sh) {
-    call c = {.shell = sh};
-    scn_id current = current_entity(sh);
-    if (!is_entity(current) || !call_begin(&c, NEEDS_SNAPSHOT)) return false;
-    bool gone = !exists(&c, current);
-    if (gone)
-        move_up(&c);
-    else
-        stand_at(&c, current);
-    call_end(&c, false);
-    return gone;
-}
 
 bool command_cd(call *c) {
     const argument *where = &c->arguments[0];
@@ -68,13 +14,13 @@ bool command_cd(call *c) {
     scn_id target = SCN_SCENE;
     if (strcmp(text_string(&where->word), "-") == 0) {
         target = here->previous;
-        if (!target || !exists(c, target))
+        if (!target || !place_exists(c, target))
             return fail(c, "there is no earlier place to go back to");
     } else if (where->given && !find_one(c, where, &target)) {
         return false;
     }
     here->previous = current_entity(c->shell);
-    return stand_at(c, target);
+    return place_set(c, target);
 }
 
 bool command_pwd(call *c) {
@@ -87,7 +33,7 @@ bool command_pwd(call *c) {
 
 typedef struct listing {
     table rows;
-    facts child;
+    summary child;
     bool short_names; /* the children are the current entity's, so a name finds them */
     bool stopped;
 } listing;
@@ -103,8 +49,8 @@ static void text_add_relative(text *t, const char *step) {
     text_free(&statement);
 }
 
-static bool add_glance(listing *l) {
-    const facts *f = &l->child;
+static bool add_short_row(listing *l) {
+    const summary *f = &l->child;
     text name = {0}, tags = {0}, components = {0};
     if (l->short_names) text_add_relative(&name, last_step(f->locator.data));
     text_add_tags(&tags, &f->tags);
@@ -133,10 +79,10 @@ static bool list_children(call *c, listing *l, scn_id parent) {
     for (size_t i = 0; i < shown && !l->stopped; i++) {
         scn_id child;
         if (!ok(c, scn_entity_children(c->txn, parent, i, &child, 1, &count)) ||
-            !facts_read(c, child, &l->child))
+            !summary_read(c, child, &l->child))
             return false;
-        l->stopped =
-            !(for_people(c) ? add_glance(l) : add_entity_row(&l->rows, &l->child, parent, depth));
+        l->stopped = !(for_people(c) ? add_short_row(l)
+                                     : add_entity_row(&l->rows, &l->child, parent, depth));
     }
     return true;
 }
@@ -156,7 +102,7 @@ bool command_ls(call *c) {
         if (for_people(c) && c->arguments[0].given && !l.rows.shown)
             text_add(&c->note, "no children; `find` lists the matches themselves");
         table_end(&l.rows);
-        facts_free(&l.child);
+        summary_free(&l.child);
     }
     free(parents.items);
     return listed;

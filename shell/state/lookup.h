@@ -1,6 +1,6 @@
-/* What the commands that look around need to know of entities. */
-#ifndef SHELL_FACTS_H
-#define SHELL_FACTS_H
+/* Looking up entities, matches and types in the transaction of a call. */
+#ifndef SHELL_LOOKUP_H
+#define SHELL_LOOKUP_H
 
 #include "shell/state/shell.h"
 
@@ -27,36 +27,10 @@ bool find_places(call *c, const argument *given, size_t limit, ids *places, size
 /* The one entity or forest that the argument names. */
 bool find_one(call *c, const argument *given, scn_id *out_id);
 
-/* Start from a zeroed struct, and reuse it. The strings belong to the transaction. */
-typedef struct facts {
-    scn_id id;
-    const char *name;
-    text locator;
-    bool enabled;
-    size_t children;
-    scn_value tags;       /* a list of strings, one for each instance */
-    scn_value components; /* a list of strings */
-    scn_value *items;     /* of both lists */
-} facts;
-
-bool facts_read(call *c, scn_id entity, facts *f);
-void facts_free(facts *f);
-
-/* The last step of a locator: the name as a path has to spell it. */
-const char *last_step(const char *locator);
-
-/* Names with a space between them; tags get their '#'. */
-void text_add_tags(text *t, const scn_value *tags);
-void text_add_components(text *t, const scn_value *components);
-
 /* The names of all component types. The caller frees the array. NULL after a failure. */
 const char **list_schema(call *c, size_t *out_count);
 
 /* The tag types in use, by name. The caller frees the array. NULL after a failure. */
 scn_tag_info *list_tag_types(call *c, size_t *out_count);
-
-/* The rows that `ls` and `tree` give to programs. */
-table begin_entity_rows(call *c);
-bool add_entity_row(table *rows, const facts *f, scn_id parent, size_t depth);
 
 #endif

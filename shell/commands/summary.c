@@ -1,0 +1,101 @@
+#include "shell/commands/summary.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+static bool read_lists(call *c, summary *f) {
+    size_t tag_count, component_count;
+    if (!ok(c, scn_tag_list(c->txn, f->id, NULL, 0, &tag_count)) ||
+        !ok(c, scn_component_list(c->txn, f->id, NULL, 0, &component_count)))
+        return false;
+    scn_tag_instance *tags = allocate(tag_count, sizeof *tags);
+    const char **components = allocate(component_count, sizeof *components);
+    bool read =
+        ok(c, scn_tag_list(c->txn, f->id, tags, tag_count, &tag_count)) &&
+        ok(c, scn_component_list(c->txn, f->id, components, component_count, &component_count));
+    f->items = resize(f->items, tag_count + component_count, sizeof *f->items);
+    for (size_t i = 0; read && i < tag_count; i++) f->items[i] = string_value(tags[i].tag);
+    for (size_t i = 0; read && i < component_count; i++)
+        f->items[tag_count + i] = string_value(components[i]);
+    f->tags = list_value(f->items, tag_count);
+    f->components = list_value(f->items + tag_count, component_count);
+    free(tags);
+    free(components);
+    return read;
+}
+
+bool summary_read(call *c, scn_id entity, summary *f) {
+    f->id = entity;
+    text_truncate(&f->locator, 0);
+    if (f->id_as_locator)
+        text_printf(&f->locator, "@%" PRIu64, entity);
+    else if (!add_locator(c, &f->locator, entity))
+        return false;
+    return ok(c, scn_entity_get_name(c->txn, entity, &f->name)) &&
+           ok(c, scn_entity_get_enabled(c->txn, entity, &f->enabled)) &&
+           count_children(c, entity, &f->children) && read_lists(c, f);
+}
+
+void summary_free(summary *f) {
+    text_free(&f->locator);
+    free(f->items);
+}
+
+const char *last_step(const char *locator) {
+    const char *step = locator;
+    bool quoted = false;
+    for (const char *at = locator; *at; at++) {
+        if (*at == '\\' && at[1])
+            at++;
+        else if (*at == '"')
+            quoted = !quoted;
+        else if (*at == '/' && !quoted)
+            step = at + 1;
+    }
+    return step;
+}
+
+static void add_names(text *t, const scn_value *list, void (*add_name)(text *, const char *)) {
+    const scn_value *names = list->data;
+    for (size_t i = 0; i < list->size; i++) {
+        if (i) text_add(t, " ");
+        add_name(t, names[i].data);
+    }
+}
+
+void text_add_tags(text *t, const scn_value *tags) { add_names(t, tags, text_add_tag); }
+
+void text_add_components(text *t, const scn_value *components) {
+    add_names(t, components, text_add_identifier);
+}
+
+bool wants_id_locators(const argument *locators) {
+    return locators->given && strcmp(locators->word.data, "id") == 0;
+}
+
+void hint_if_long(const char *locator, bool *hinted) {
+    enum { LONG_LOCATOR = 4096 };
+    if (*hinted || strnlen(locator, LONG_LOCATOR) < LONG_LOCATOR) return;
+    say_hint("each path repeats all its ancestors, so the output grows with the square of the "
+             "depth; add `locators id` to get ids in their place");
+    *hinted = true;
+}
+
+table begin_entity_rows(call *c) {
+    static const column columns[] = {{"id"},      {"locator"},  {"name"}, {"parent"},    {"depth"},
+                                     {"enabled"}, {"children"}, {"tags"}, {"components"}};
+    return call_table(c, columns, COUNT_OF(columns));
+}
+
+bool add_entity_row(table *rows, const summary *f, scn_id parent, size_t depth) {
+    scn_value values[] = {entity_value(f->id),
+                          string_value(f->locator.data),
+                          string_value(f->name),
+                          entity_value(parent),
+                          count_value(depth),
+                          bool_value(f->enabled),
+                          count_value(f->children),
+                          f->tags,
+                          f->components};
+    return table_add(rows, values);
+}
