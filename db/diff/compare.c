@@ -1,7 +1,6 @@
 #include "db/diff/compare.h"
 
 #include "db/components/component.h"
-#include "db/entities/tag.h"
 #include "db/formats/lists.h"
 
 #include <math.h>
@@ -88,7 +87,7 @@ static void report(sdb_differ *self, scn_difference_kind kind, const char *subje
     if (!self->locator) self->locator = self->ids[side] ? locate(self, side, self->ids[side]) : "";
     scn_difference difference = {kind,  self->ids[SDB_NEW],         self->locator, subject,
                                  field, translate(self, old_value), new_value};
-    sdb_buffer_append(&self->found, &difference, sizeof difference);
+    sdb_array_push(&self->found, difference);
 }
 
 static void report_change(sdb_differ *self, scn_difference_kind kind, const char *subject,
@@ -144,17 +143,15 @@ static const char *first_name(const char *a, const char *b) {
     return !a || (b && strcmp(b, a) < 0) ? b : a;
 }
 
-static const char *tag_at(const sdb_buffer *tags, size_t at) {
-    return at < tags->size / sizeof(scn_tag_instance)
-               ? ((const scn_tag_instance *)tags->data)[at].tag
-               : NULL;
+static const char *tag_at(const sdb_tag_instances *tags, size_t at) {
+    return at < tags->count ? tags->items[at].tag : NULL;
 }
 
 static void compare_tags(sdb_differ *self) {
-    sdb_buffer *tags = self->tags;
+    sdb_tag_instances *tags = self->tags;
     size_t next[2] = {0, 0};
     for (sdb_side side = SDB_OLD; side <= SDB_NEW; side++) {
-        tags[side].size = 0;
+        tags[side].count = 0;
         sdb_tags_of(txn_of(self, side), self->ids[side], &tags[side]);
         self->found.failed |= tags[side].failed;
     }
@@ -248,7 +245,7 @@ static scn_status compare_group(sdb_differ *self) {
 /* ---- Whole steps ---- */
 
 static void begin(sdb_differ *self) {
-    self->found.size = 0;
+    self->found.count = 0;
     self->locator = NULL;
     self->ids[SDB_OLD] = self->ids[SDB_NEW] = SCN_NO_ID;
     sdb_arena_reset(&self->arena);
@@ -306,14 +303,14 @@ scn_status sdb_compare_metadata(sdb_differ *self) {
     return finish(self);
 }
 
-void sdb_comparison_free(sdb_differ *self) {
+void sdb_differ_free(sdb_differ *self) {
     sdb_pairing_free(&self->pairing);
     sdb_idset_free(&self->reordered);
-    sdb_buffer_free(&self->found);
+    sdb_array_free(&self->found);
     sdb_buffer_free(&self->text);
     sdb_arena_free(&self->arena);
     for (sdb_side side = SDB_OLD; side <= SDB_NEW; side++) {
-        sdb_buffer_free(&self->tags[side]);
+        sdb_array_free(&self->tags[side]);
         sdb_ids_free(&self->lists[side]);
     }
 }

@@ -1,15 +1,17 @@
 /* A diff reads two transactions. A dump or a source file gets one by being imported into a
  * throwaway database, so it compares exactly as it would import. */
 #include "db/diff/compare.h"
-#include "db/formats/import.h"
+#include "db/formats/import/detect.h"
+
+#include <string.h>
 
 struct scn_diff {
-    sdb_differ comparison;
-    sdb_tour tours[2]; /* by side */
-    sdb_side side;     /* the new one first */
-    size_t given;      /* of the differences found last */
-    uint64_t edits;    /* of the caller's transaction, at the start */
-    scn_error stop;    /* why there is nothing more, once that is so */
+    sdb_differ differ;
+    sdb_traversal traversals[2]; /* by side */
+    sdb_side side;               /* the new one first */
+    size_t given;                /* of the differences found last */
+    uint64_t edits;              /* of the caller's transaction, at the start */
+    scn_error stop;              /* why there is nothing more, once that is so */
 };
 
 /* Its error is the only part of `txn` that this changes. */
@@ -66,18 +68,18 @@ static scn_status read_save(scn_txn *txn, const char *path, scn_txn **out_old) {
 }
 
 static scn_status start(scn_diff *diff, scn_txn *txn, const char *path) {
-    sdb_differ *comparison = &diff->comparison;
-    sdb_pairing *pairing = &comparison->pairing;
+    sdb_differ *differ = &diff->differ;
+    sdb_pairing *pairing = &differ->pairing;
     scn_txn **old = &pairing->txns[SDB_OLD];
     scn_format format = SCN_FORMAT_DUMP;
     bool is_database = false;
     SDB_TRY(sdb_path_is_database(txn, path, &is_database));
     SDB_TRY(is_database ? read_save(txn, path, old) : read_imported(txn, path, &format, old));
-    comparison->is_source = format != SCN_FORMAT_DUMP;
-    if (pairing->match == SCN_DIFF_AUTO && !comparison->is_source) pairing->match = SCN_DIFF_BY_ID;
-    diff->tours[SDB_OLD].txn = *old;
+    differ->is_source = format != SCN_FORMAT_DUMP;
+    if (pairing->match == SCN_DIFF_AUTO && !differ->is_source) pairing->match = SCN_DIFF_BY_ID;
+    diff->traversals[SDB_OLD].txn = *old;
     SDB_TRY(sdb_pairing_make(pairing));
-    return sdb_compare_metadata(comparison);
+    return sdb_compare_metadata(differ);
 }
 
 scn_status scn_diff_open(scn_txn *txn, const char *path, const scn_diff_options *options,
@@ -93,45 +95,57 @@ scn_status scn_diff_open(scn_txn *txn, const char *path, const scn_diff_options 
     scn_diff *diff = sdb_malloc(sizeof *diff);
     if (!diff) return sdb_no_memory(&txn->error);
     *diff = (scn_diff){.side = SDB_NEW, .edits = txn->store.edits};
-    diff->comparison.pairing.txns[SDB_NEW] = diff->tours[SDB_NEW].txn = sdb_txn_retain(txn);
-    diff->comparison.pairing.match = chosen.match;
+    diff->differ.pairing.txns[SDB_NEW] = diff->traversals[SDB_NEW].txn = sdb_txn_retain(txn);
+    diff->differ.pairing.match = chosen.match;
     scn_status status = sdb_txn_leave(txn, start(diff, txn, path));
-    status == SCN_OK ? (void)(*out_diff = diff) : scn_diff_close(diff);
+    if (status == SCN_OK) {
+        *out_diff = diff;
+    } else {
+        scn_diff_close(diff);
+    }
     return status;
 }
 
 static scn_status find_more(scn_diff *diff) {
-    while (diff->given == diff->comparison.found.size / sizeof(scn_difference)) {
-        scn_id id = sdb_tour_next(&diff->tours[diff->side]);
-        if (!id && diff->side == SDB_NEW) id = sdb_tour_next(&diff->tours[diff->side = SDB_OLD]);
+    while (diff->given == diff->differ.found.count) {
+        scn_id id = sdb_traversal_next(&diff->traversals[diff->side]);
+        if (!id && diff->side == SDB_NEW) {
+            diff->side = SDB_OLD;
+            id = sdb_traversal_next(&diff->traversals[SDB_OLD]);
+        }
         diff->given = 0;
-        /* At the end, a last step that finds nothing reports any failure of the tour. */
-        SDB_TRY(sdb_compare_entity(&diff->comparison, diff->side, id ? id : SCN_SCENE));
-        if (!id) return sdb_txn_fail(diff->tours[SDB_NEW].txn, SCN_DONE, "no more differences");
+        /* At the end, a last step that finds nothing reports any failure of the traversal. */
+        SDB_TRY(sdb_compare_entity(&diff->differ, diff->side, id ? id : SCN_SCENE));
+        if (!id)
+            return sdb_txn_fail(diff->traversals[SDB_NEW].txn, SCN_DONE, "no more differences");
     }
     return SCN_OK;
 }
 
 scn_status scn_diff_next(scn_diff *diff, const scn_difference **out_difference) {
     if (!diff) return SCN_MISUSE;
-    scn_txn *txn = diff->tours[SDB_NEW].txn;
+    scn_txn *txn = diff->traversals[SDB_NEW].txn;
     SDB_TRY(sdb_txn_enter(txn));
     SDB_REQUIRE(txn, out_difference);
     *out_difference = NULL;
     if (txn->store.edits != diff->edits)
         return sdb_txn_fail(txn, SCN_MISUSE, "the transaction has written since the diff began");
-    if (diff->stop.status != SCN_OK) return (txn->error = diff->stop).status;
-    if (sdb_txn_leave(txn, find_more(diff)) != SCN_OK) return (diff->stop = txn->error).status;
-    *out_difference = (const scn_difference *)diff->comparison.found.data + diff->given++;
+    if (diff->stop.status == SCN_OK && sdb_txn_leave(txn, find_more(diff)) != SCN_OK)
+        diff->stop = txn->error;
+    if (diff->stop.status != SCN_OK) {
+        txn->error = diff->stop;
+        return diff->stop.status;
+    }
+    *out_difference = &diff->differ.found.items[diff->given++];
     return SCN_OK;
 }
 
 void scn_diff_close(scn_diff *diff) {
     if (!diff) return;
-    sdb_tour_end(&diff->tours[SDB_OLD]);
-    sdb_tour_end(&diff->tours[SDB_NEW]);
-    (void)scn_txn_abort(diff->comparison.pairing.txns[SDB_OLD]);
-    sdb_txn_release(diff->comparison.pairing.txns[SDB_NEW]);
-    sdb_comparison_free(&diff->comparison);
+    sdb_traversal_end(&diff->traversals[SDB_OLD]);
+    sdb_traversal_end(&diff->traversals[SDB_NEW]);
+    (void)scn_txn_abort(diff->differ.pairing.txns[SDB_OLD]);
+    sdb_txn_release(diff->differ.pairing.txns[SDB_NEW]);
+    sdb_differ_free(&diff->differ);
     sdb_free(diff);
 }

@@ -1,21 +1,20 @@
 #include "db/diff/pairing.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum { PROGRESS_STEP = 1024 };
 
-scn_id sdb_tour_next(sdb_tour *tour) {
-    if (tour->forest && sdb_descent_next(&tour->descent)) return tour->descent.id;
-    if (tour->forest == SCN_SHELF) return SCN_NO_ID;
-    sdb_tour_end(tour);
-    tour->forest = tour->forest ? SCN_SHELF : SCN_SCENE;
-    tour->descent = sdb_descent_begin(tour->txn, tour->forest);
-    return tour->forest;
+scn_id sdb_traversal_next(sdb_traversal *traversal) {
+    if (traversal->forest && sdb_descent_next(&traversal->descent)) return traversal->descent.id;
+    if (traversal->forest == SCN_SHELF) return SCN_NO_ID;
+    sdb_traversal_end(traversal);
+    traversal->forest = traversal->forest ? SCN_SHELF : SCN_SCENE;
+    traversal->descent = sdb_descent_begin(traversal->txn, traversal->forest);
+    return traversal->forest;
 }
 
-void sdb_tour_end(sdb_tour *tour) {
-    if (tour->forest) sdb_descent_end(&tour->descent);
+void sdb_traversal_end(sdb_traversal *traversal) {
+    if (traversal->forest) sdb_descent_end(&traversal->descent);
 }
 
 scn_status sdb_pairing_step(sdb_pairing *pairing) {
@@ -54,6 +53,8 @@ typedef struct candidate {
     scn_id id;
 } candidate;
 
+typedef SDB_ARRAY(candidate) candidates;
+
 static int compare_candidates(const void *left, const void *right) {
     const candidate *a = left, *b = right;
     int order = strcmp(a->name, b->name);
@@ -62,7 +63,7 @@ static int compare_candidates(const void *left, const void *right) {
 
 /* The children that may be paired by name, sorted by name and then position. */
 static void list_candidates(const sdb_pairing *pairing, sdb_side side, scn_id parent,
-                            sdb_buffer *out) {
+                            candidates *out) {
     scn_txn *txn = pairing->txns[side];
     sdb_ids children = {0};
     scn_key key;
@@ -70,42 +71,40 @@ static void list_candidates(const sdb_pairing *pairing, sdb_side side, scn_id pa
     for (size_t at = 0; at < children.count; at++) {
         scn_id id = children.items[at];
         if (pairing->match == SCN_DIFF_BY_KEY && sdb_key_get(txn, id, &key)) continue;
-        sdb_buffer_append(out, &(candidate){sdb_name(txn, id), at, id}, sizeof(candidate));
+        sdb_array_push(out, (candidate){sdb_name(txn, id), at, id});
     }
     out->failed |= children.failed;
     sdb_ids_free(&children);
-    if (out->size)
-        qsort(out->data, out->size / sizeof(candidate), sizeof(candidate), compare_candidates);
+    sdb_array_sort(out, compare_candidates);
 }
 
 static scn_status pair_children_by_name(sdb_pairing *pairing, scn_id parent) {
     scn_id old_parent = sdb_partner(pairing, SDB_NEW, parent);
     if (!old_parent || !sdb_child_count(pairing->txns[SDB_NEW], parent)) return SCN_OK;
-    sdb_buffer olds = {0}, news = {0};
+    candidates olds = {0}, news = {0};
     list_candidates(pairing, SDB_OLD, old_parent, &olds);
     list_candidates(pairing, SDB_NEW, parent, &news);
-    const candidate *a = olds.data, *b = news.data;
+    const candidate *a = olds.items, *b = news.items;
     scn_status status = olds.failed || news.failed ? no_memory(pairing) : SCN_OK;
-    for (size_t i = 0, j = 0;
-         status == SCN_OK && i < olds.size / sizeof *a && j < news.size / sizeof *b;) {
+    for (size_t i = 0, j = 0; status == SCN_OK && i < olds.count && j < news.count;) {
         int order = strcmp(a[i].name, b[j].name);
         if (!order) status = pair(pairing, a[i].id, b[j].id);
         i += order <= 0;
         j += order >= 0;
     }
-    sdb_buffer_free(&olds);
-    sdb_buffer_free(&news);
+    sdb_array_free(&olds);
+    sdb_array_free(&news);
     return status;
 }
 
 static scn_status visit_new(sdb_pairing *pairing, scn_status (*visit)(sdb_pairing *, scn_id)) {
-    sdb_tour tour = {pairing->txns[SDB_NEW]};
+    sdb_traversal traversal = {pairing->txns[SDB_NEW]};
     scn_status status = SCN_OK;
-    for (scn_id id; status == SCN_OK && (id = sdb_tour_next(&tour));) {
+    for (scn_id id; status == SCN_OK && (id = sdb_traversal_next(&traversal));) {
         status = sdb_pairing_step(pairing);
         if (status == SCN_OK) status = visit(pairing, id);
     }
-    sdb_tour_end(&tour);
+    sdb_traversal_end(&traversal);
     return status;
 }
 
@@ -131,7 +130,11 @@ static void clear_longest_rise(const uint64_t *sorts, scn_id *ids, size_t count,
         size_t low = 0;
         for (size_t high = longest; low < high;) {
             size_t middle = low + (high - low) / 2;
-            sorts[ends[middle]] < sorts[at] ? (low = middle + 1) : (high = middle);
+            if (sorts[ends[middle]] < sorts[at]) {
+                low = middle + 1;
+            } else {
+                high = middle;
+            }
         }
         before[at] = low ? ends[low - 1] : 0;
         ends[low] = at;

@@ -29,14 +29,14 @@ scn_status sdb_find_reordered(const sdb_pairing *pairing, scn_id parent, sdb_ids
 scn_status sdb_pairing_step(sdb_pairing *pairing);
 
 /* Visits the scene and then the shelf, depth first, each after its forest. */
-typedef struct sdb_tour {
+typedef struct sdb_traversal {
     scn_txn *txn;
     scn_id forest; /* SCN_NO_ID at first */
     sdb_descent descent;
-} sdb_tour;
+} sdb_traversal;
 
 /* SCN_NO_ID after the last. */
-scn_id sdb_tour_next(sdb_tour *tour);
-void sdb_tour_end(sdb_tour *tour);
+scn_id sdb_traversal_next(sdb_traversal *traversal);
+void sdb_traversal_end(sdb_traversal *traversal);
 
 #endif

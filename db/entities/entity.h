@@ -54,10 +54,12 @@ bool sdb_key_get(scn_txn *txn, scn_id id, scn_key *out_key);
 scn_id sdb_key_find(scn_txn *txn, const scn_key *key);
 void sdb_keys_remove(scn_txn *txn, const sdb_chunk *chunk);
 
+typedef SDB_ARRAY(sdb_pair) sdb_staged_pairs;
+
 /* Keys for many entities: stage them, then index them all at once, in the index's own order. Until
  * then nothing else may find, set or remove a key. A zeroed struct is empty. */
 typedef struct sdb_staged_keys {
-    sdb_buffer numbers, texts; /* of sdb_pair */
+    sdb_staged_pairs numbers, texts;
 } sdb_staged_keys;
 
 /* Stores valid keys for live entities that have none. */

@@ -28,8 +28,8 @@ void sdb_group_owners(scn_txn *txn, scn_id member, sdb_ids *out) {
 
 void sdb_group_create(scn_txn *txn, const scn_id *members, size_t count) {
     scn_id owner = members[0];
-    sdb_buffer list = {0};
-    sdb_pair *pairs = sdb_buffer_extend(&list, count * sizeof *pairs);
+    SDB_ARRAY(sdb_pair) list = {0};
+    sdb_pair *pairs = sdb_array_extend(&list, count);
     if (!sdb_txn_check_memory(txn, !pairs) || !pairs) count = 0;
     for (size_t at = 0; at < count; at++) {
         pairs[at] = (sdb_pair){at, members[at]};
@@ -37,7 +37,7 @@ void sdb_group_create(scn_txn *txn, const scn_id *members, size_t count) {
     }
     sdb_pairs_fill(members_of(txn, owner), pairs, count);
     sdb_flag_put(txn, SDB_SET_GROUP_OWNERS, owner, true);
-    sdb_buffer_free(&list);
+    sdb_array_free(&list);
 }
 
 /* Removes the member's side only. False if it is not in the group. */
@@ -54,19 +54,19 @@ static bool leave_group(scn_txn *txn, scn_id owner, scn_id member) {
     return true;
 }
 
-/* Members in `doomed` keep their side, which is about to be cleared in bulk. */
-static void release_members(scn_txn *txn, scn_id owner, const sdb_idset *doomed) {
+/* Members in `destroyed` keep their side, which is about to be cleared in bulk. */
+static void release_members(scn_txn *txn, scn_id owner, const sdb_idset *destroyed) {
     sdb_ids members = {0};
     sdb_group_members(txn, owner, &members);
     for (size_t at = 0; at < members.count; at++) {
         uint64_t sort;
-        if (!sdb_idset_has(doomed, members.items[at]))
+        if (!sdb_idset_has(destroyed, members.items[at]))
             forget_owner(txn, owner, members.items[at], &sort);
     }
     sdb_ids_free(&members);
 }
 
-void sdb_groups_forget(scn_txn *txn, const sdb_idset *doomed, const sdb_chunk *chunk) {
+void sdb_groups_forget(scn_txn *txn, const sdb_idset *destroyed, const sdb_chunk *chunk) {
     sdb_chunk grouped = *chunk;
     sdb_blobs_keep_present(&txn->store, SDB_COLUMN_GROUP_OWNERS, &grouped);
     sdb_ids owners = {0};
@@ -75,8 +75,8 @@ void sdb_groups_forget(scn_txn *txn, const sdb_idset *doomed, const sdb_chunk *c
         sdb_group_owners(txn, member, &owners);
         for (size_t at = 0; at < owners.count; at++) {
             scn_id owner = owners.items[at];
-            if (owner == member) release_members(txn, owner, doomed);
-            if (!sdb_idset_has(doomed, owner)) leave_group(txn, owner, member);
+            if (owner == member) release_members(txn, owner, destroyed);
+            if (!sdb_idset_has(destroyed, owner)) leave_group(txn, owner, member);
         }
     }
     sdb_ids_free(&owners);

@@ -76,23 +76,16 @@ void sdb_descendants_add_to(scn_txn *txn, scn_id start, sdb_idset *set) {
     sdb_descendants_add_within(txn, start, 0, set, &(uint64_t){UINT64_MAX});
 }
 
-/* An entity to visit or, with no id, a place from which to read more of a parent's children. */
-typedef struct stop {
-    scn_id id;
-    scn_id parent;
-    uint64_t depth;
-    uint64_t position;
-} stop;
-
 static void push_children(sdb_descent *descent, scn_id parent, uint64_t depth, uint64_t position) {
     scn_id ids[PAGE];
     size_t count = sdb_children_read(descent->txn, parent, position, ids, PAGE);
     if (!count) return;
     count_steps(descent->txn, parent, count, &descent->steps);
-    stop *stops = sdb_buffer_extend(&descent->stack, (count + (count == PAGE)) * sizeof *stops);
-    if (!sdb_txn_check_memory(descent->txn, !stops) || !stops) return;
-    if (count == PAGE) *stops++ = (stop){SCN_NO_ID, parent, depth, position + PAGE};
-    while (count) *stops++ = (stop){ids[--count], parent, depth, UINT64_MAX};
+    size_t added = count + (count == PAGE);
+    sdb_descent_entry *entries = sdb_array_extend(&descent->stack, added);
+    if (!sdb_txn_check_memory(descent->txn, !entries) || !entries) return;
+    if (count == PAGE) *entries++ = (sdb_descent_entry){SCN_NO_ID, parent, depth, position + PAGE};
+    while (count) *entries++ = (sdb_descent_entry){ids[--count], parent, depth, UINT64_MAX};
 }
 
 sdb_descent sdb_descent_begin(scn_txn *txn, scn_id start) {
@@ -102,9 +95,8 @@ sdb_descent sdb_descent_begin(scn_txn *txn, scn_id start) {
 bool sdb_descent_next(sdb_descent *descent) {
     if (!descent->skip) push_children(descent, descent->id, descent->depth + 1, 0);
     descent->skip = true;
-    while (descent->stack.size && !sdb_store_failed(&descent->txn->store)) {
-        descent->stack.size -= sizeof(stop);
-        stop next = ((const stop *)descent->stack.data)[descent->stack.size / sizeof next];
+    while (descent->stack.count && !sdb_store_failed(&descent->txn->store)) {
+        sdb_descent_entry next = descent->stack.items[--descent->stack.count];
         if (!next.id) {
             push_children(descent, next.parent, next.depth, next.position);
             continue;
@@ -118,7 +110,7 @@ bool sdb_descent_next(sdb_descent *descent) {
     return false;
 }
 
-void sdb_descent_end(sdb_descent *descent) { sdb_buffer_free(&descent->stack); }
+void sdb_descent_end(sdb_descent *descent) { sdb_array_free(&descent->stack); }
 
 scn_status scn_entity_parent(scn_txn *txn, scn_id entity, scn_id *out_parent) {
     SDB_TRY(sdb_txn_enter_entity(txn, entity));

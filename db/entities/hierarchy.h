@@ -43,11 +43,19 @@ void sdb_descendants_add_to(scn_txn *txn, scn_id start, sdb_idset *set);
 bool sdb_descendants_add_within(scn_txn *txn, scn_id start, uint64_t among, sdb_idset *set,
                                 uint64_t *budget);
 
+/* An entity to visit or, with no id, a place from which to read more of a parent's children. */
+typedef struct sdb_descent_entry {
+    scn_id id;
+    scn_id parent;
+    uint64_t depth;
+    uint64_t position;
+} sdb_descent_entry;
+
 /* Yields the descendants of `start` depth first, parents before children, in memory that follows
  * the depth. The hierarchy must not change meanwhile. */
 typedef struct sdb_descent {
     scn_txn *txn;
-    sdb_buffer stack;
+    SDB_ARRAY(sdb_descent_entry) stack;
     scn_id id;      /* the entity that sdb_descent_next reached */
     scn_id parent;  /* its parent */
     uint64_t depth; /* 0 for a child of `start` */

@@ -128,8 +128,8 @@ void sdb_keys_stage(scn_txn *txn, sdb_staged_keys *staged, const scn_id *ids, co
             const scn_key *key = &keys[done + span];
             char *bytes = sdb_txn_alloc(txn, &arena, 1, stored_size(key));
             stored[span] = (sdb_bytes){bytes, bytes ? encode(key, bytes) : 0};
-            sdb_buffer_append(key->text ? &staged->texts : &staged->numbers,
-                              &(sdb_pair){index_key(key), ids[done + span]}, sizeof(sdb_pair));
+            sdb_staged_pairs *pairs = key->text ? &staged->texts : &staged->numbers;
+            sdb_array_push(pairs, (sdb_pair){index_key(key), ids[done + span]});
         }
         sdb_blobs_append(&txn->store, SDB_COLUMN_KEYS, ids[done], stored, span);
         sdb_log_note(&txn->store, sdb_topic(SCN_CHANGE_KEY, 0), ids[done],
@@ -154,10 +154,10 @@ static void sort_pairs(sdb_pair *pairs, sdb_pair *spare, size_t count) {
     }
 }
 
-static uint64_t index_staged(scn_txn *txn, sdb_index which, sdb_buffer *staged) {
+static uint64_t index_staged(scn_txn *txn, sdb_index which, sdb_staged_pairs *staged) {
     sdb_pairs index = sdb_pairs_of(txn, SDB_COLUMN_INDEXES, which);
-    size_t count = staged->size / sizeof(sdb_pair), distinct = 1;
-    sdb_pair *spare = count ? sdb_buffer_extend(staged, staged->size) : NULL, *pairs = staged->data;
+    size_t count = staged->count, distinct = 1;
+    sdb_pair *spare = count ? sdb_array_extend(staged, count) : NULL, *pairs = staged->items;
     if (!sdb_txn_check_memory(txn, staged->failed) || !spare) return 0;
     sort_pairs(pairs, spare, count);
     while (distinct < count && pairs[distinct - 1].key != pairs[distinct].key) distinct++;
@@ -171,7 +171,11 @@ static uint64_t index_staged(scn_txn *txn, sdb_index which, sdb_buffer *staged) 
         scn_key key;
         bool is_taken = sdb_pairs_find(index, pairs[at].key, 0, &holder) &&
                         sdb_key_get(txn, pairs[at].value, &key) && sdb_key_find(txn, &key);
-        is_taken ? sdb_idset_add(&refused, pairs[at].value) : sdb_pairs_insert(index, pairs[at]);
+        if (is_taken) {
+            sdb_idset_add(&refused, pairs[at].value);
+        } else {
+            sdb_pairs_insert(index, pairs[at]);
+        }
         sdb_store_spill_if_full(&txn->store);
     }
     for (size_t at = 0; at < refused.chunk_count; at++) {
@@ -187,8 +191,8 @@ static uint64_t index_staged(scn_txn *txn, sdb_index which, sdb_buffer *staged) 
 uint64_t sdb_keys_index(scn_txn *txn, sdb_staged_keys *staged) {
     uint64_t taken = index_staged(txn, SDB_INDEX_NUMBER_KEYS, &staged->numbers);
     taken += index_staged(txn, SDB_INDEX_TEXT_KEYS, &staged->texts);
-    sdb_buffer_free(&staged->numbers);
-    sdb_buffer_free(&staged->texts);
+    sdb_array_free(&staged->numbers);
+    sdb_array_free(&staged->texts);
     return taken;
 }
 

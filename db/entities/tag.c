@@ -286,8 +286,8 @@ static int compare_instances(const void *left, const void *right) {
     return order ? order : (a->key > b->key) - (a->key < b->key);
 }
 
-void sdb_tags_of(scn_txn *txn, scn_id id, sdb_buffer *out_instances) {
-    size_t start = out_instances->size;
+void sdb_tags_of(scn_txn *txn, scn_id id, sdb_tag_instances *out_instances) {
+    size_t start = out_instances->count;
     sdb_ids tags = {0};
     sdb_subjects_of(txn, id, SCN_CHANGE_TAG, &tags);
     for (size_t at = 0; at < tags.count; at++) {
@@ -295,28 +295,27 @@ void sdb_tags_of(scn_txn *txn, scn_id id, sdb_buffer *out_instances) {
         scn_tag_instance instance = {sdb_tag_name(txn, tag), 0};
         sdb_pairs_find(instances_of(txn, id), tag, 0, &instance.key);
         do {
-            sdb_buffer_append(out_instances, &instance, sizeof instance);
+            sdb_array_push(out_instances, instance);
         } while (sdb_pairs_find(instances_of(txn, id), tag, instance.key + 1, &instance.key));
     }
     sdb_ids_free(&tags);
-    size_t count = (out_instances->size - start) / sizeof(scn_tag_instance);
+    size_t count = out_instances->count - start;
     if (sdb_txn_check_memory(txn, out_instances->failed) && count > 1)
-        qsort((char *)out_instances->data + start, count, sizeof(scn_tag_instance),
-              compare_instances);
+        sdb_sort(out_instances->items + start, count, sizeof(scn_tag_instance), compare_instances);
 }
 
 scn_status scn_tag_list(scn_txn *txn, scn_id entity, scn_tag_instance *out_instances,
                         size_t capacity, size_t *out_count) {
     SDB_TRY(sdb_txn_enter_entity(txn, entity));
-    sdb_buffer list = {0};
+    sdb_tag_instances list = {0};
     sdb_tags_of(txn, entity, &list);
-    scn_tag_instance *instances = list.data;
-    size_t count = list.size / sizeof *instances;
+    scn_tag_instance *instances = list.items;
+    size_t count = list.count;
     for (size_t at = 0; at < count && at < capacity; at++)
         instances[at].tag = sdb_txn_lend_text(txn, instances[at].tag);
     scn_status status = sdb_txn_list_out(txn, instances, count, sizeof *instances, out_instances,
                                          capacity, out_count);
-    sdb_buffer_free(&list);
+    sdb_array_free(&list);
     return sdb_txn_leave(txn, status);
 }
 
@@ -329,24 +328,24 @@ scn_status scn_tag_list_types(scn_txn *txn, const char *prefix, scn_tag_info *ou
     SDB_TRY(sdb_txn_enter(txn));
     sdb_store *store = &txn->store;
     size_t prefix_size = prefix ? strlen(prefix) : 0;
-    sdb_buffer list = {0};
+    SDB_ARRAY(scn_tag_info) list = {0};
     for (uint64_t tag = 1;
          tag <= sdb_counter_get(txn, SDB_COUNTER_TAGS) && !sdb_store_failed(store); tag++) {
         /* Counting is the costly part: `entities` holds the tag's number until it is needed. */
         scn_tag_info type = {sdb_tag_name(txn, tag), tag};
         if ((!prefix_size || !strncmp(type.tag, prefix, prefix_size)) &&
             sdb_bitmap_chunk_count(store, sdb_tag_set(tag)))
-            sdb_buffer_append(&list, &type, sizeof type);
+            sdb_array_push(&list, type);
     }
-    scn_tag_info *types = list.data;
-    size_t count = sdb_txn_check_memory(txn, list.failed) ? list.size / sizeof *types : 0;
-    if (count) qsort(types, count, sizeof *types, compare_types);
+    scn_tag_info *types = list.items;
+    size_t count = sdb_txn_check_memory(txn, list.failed) ? list.count : 0;
+    sdb_sort(types, count, sizeof *types, compare_types);
     for (size_t at = 0; at < count && at < capacity; at++)
         types[at] = (scn_tag_info){sdb_txn_lend_text(txn, types[at].tag),
                                    sdb_bitmap_count(store, sdb_tag_set(types[at].entities))};
     scn_status status =
         sdb_txn_list_out(txn, types, count, sizeof *types, out_types, capacity, out_count);
-    sdb_buffer_free(&list);
+    sdb_array_free(&list);
     return sdb_txn_leave(txn, status);
 }
 

@@ -16,8 +16,10 @@ void sdb_tag_family(scn_txn *txn, const char *name, scn_tag_match match, sdb_ids
 
 bool sdb_has_tag(scn_txn *txn, scn_id id, const char *name, scn_tag_match match);
 
+typedef SDB_ARRAY(scn_tag_instance) sdb_tag_instances;
+
 /* Appends the entity's scn_tag_instance structs, by name and then key. */
-void sdb_tags_of(scn_txn *txn, scn_id id, sdb_buffer *out_instances);
+void sdb_tags_of(scn_txn *txn, scn_id id, sdb_tag_instances *out_instances);
 
 /* Adds an instance under a reserved key of the caller's choice, as a dump asks; key 0 adds the
  * keyless one even beside keyed ones. */

@@ -36,7 +36,7 @@ static scn_status visit_one(const walk *self, scn_id id, scn_id parent, uint64_t
     if (exporter->done++ % PROGRESS_STEP == 0)
         SDB_TRY(sdb_txn_progress(exporter->txn, exporter->done - 1, exporter->total));
     exporter->entities++;
-    exporter->ids.count = exporter->tags.size = 0;
+    exporter->ids.count = exporter->tags.count = 0;
     sdb_arena_reset(&exporter->arena);
     SDB_TRY(self->visit(self->context, id, parent, depth));
     return sdb_export_drain(exporter);
@@ -91,7 +91,7 @@ scn_status sdb_export_choose_part(sdb_exporter *exporter, const scn_id *given, s
 
 void sdb_exporter_free(sdb_exporter *exporter) {
     sdb_buffer_free(&exporter->text);
-    sdb_buffer_free(&exporter->tags);
+    sdb_array_free(&exporter->tags);
     sdb_ids_free(&exporter->roots);
     sdb_ids_free(&exporter->ids);
     sdb_idset_free(&exporter->included);

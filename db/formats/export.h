@@ -3,6 +3,7 @@
 #define SDB_EXPORT_H
 
 #include "db/entities/hierarchy.h"
+#include "db/entities/tag.h"
 #include "db/formats/output.h"
 #include "storage/platform/platform.h"
 
@@ -19,7 +20,7 @@ typedef struct sdb_exporter {
     /* For the visitor, and emptied before each entity. */
     sdb_arena arena;
     sdb_ids ids;
-    sdb_buffer tags;
+    sdb_tag_instances tags;
 } sdb_exporter;
 
 /* Limits the export to the given entities that lie below no other, and their subtrees. A forest

@@ -112,29 +112,29 @@ static scn_status keep_world(scn_txn *txn, scn_id parent, const scn_id *children
         scn_id id;
         sdb_matrix local;
     } placed;
-    sdb_buffer list = {0};
+    SDB_ARRAY(placed) list = {0};
     known_worlds known = {0};
     scn_id old_parent = SCN_NO_ID;
     for (size_t at = 0; at < count; at++) {
         scn_id above = sdb_link_get(txn, children[at]).parent;
         if (above == parent) continue;
         if (above != old_parent) {
-            sdb_matrix old_world = world_of(txn, old_parent = above, &known);
+            old_parent = above;
+            sdb_matrix old_world = world_of(txn, above, &known);
             from_old = sdb_matrix_multiply(&to_local, &old_world);
         }
         sdb_matrix old_local = sdb_local_matrix(txn, children[at]);
         placed child = {children[at], sdb_matrix_multiply(&from_old, &old_local)};
-        if (!is_same_matrix(&child.local, &old_local))
-            sdb_buffer_append(&list, &child, sizeof child);
+        if (!is_same_matrix(&child.local, &old_local)) sdb_array_push(&list, child);
     }
     scn_status status = list.failed || known.unknown.failed ? sdb_txn_no_memory(txn) : SCN_OK;
     sdb_map_free(&known.matrices);
     sdb_arena_free(&known.arena);
     sdb_ids_free(&known.unknown);
-    const placed *all = list.data;
-    for (size_t at = 0; at < list.size / sizeof *all && status == SCN_OK; at++)
+    const placed *all = list.items;
+    for (size_t at = 0; at < list.count && status == SCN_OK; at++)
         status = sdb_local_matrix_put(txn, all[at].id, &all[at].local);
-    sdb_buffer_free(&list);
+    sdb_array_free(&list);
     return status;
 }
 

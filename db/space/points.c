@@ -14,57 +14,54 @@ typedef struct node {
     size_t children; /* the first of two */
 } node;
 
-typedef struct tier {
-    sdb_buffer points;
-    sdb_buffer nodes; /* empty until the first search */
-    sdb_idset ids;    /* a point whose id is not here was removed */
+typedef struct sdb_tier {
+    sdb_point_list points;
+    SDB_ARRAY(node) nodes; /* empty until the first search */
+    sdb_idset ids;         /* a point whose id is not here was removed */
     size_t live;
 } tier;
 
-static size_t tier_count(const sdb_points *set) { return set->tiers.size / sizeof(tier); }
-static size_t point_count(const tier *in) { return in->points.size / sizeof(sdb_point); }
-
 static void free_tier(tier *in) {
-    sdb_buffer_free(&in->points);
-    sdb_buffer_free(&in->nodes);
+    sdb_array_free(&in->points);
+    sdb_array_free(&in->nodes);
     sdb_idset_free(&in->ids);
 }
 
 void sdb_points_free(sdb_points *set) {
-    for (size_t at = 0; at < tier_count(set); at++) free_tier((tier *)set->tiers.data + at);
-    sdb_buffer_free(&set->tiers);
+    for (size_t at = 0; at < set->tiers.count; at++) free_tier(set->tiers.items + at);
+    sdb_array_free(&set->tiers);
     sdb_ids_free(&set->unvisited);
 }
 
 /* Drops the removed points, and with them the tree. */
 static void compact(tier *in) {
-    sdb_point *points = in->points.data;
+    sdb_point *points = in->points.items;
     size_t kept = 0;
-    for (size_t at = 0; at < point_count(in); at++) {
+    for (size_t at = 0; at < in->points.count; at++) {
         if (sdb_idset_has(&in->ids, points[at].id)) points[kept++] = points[at];
     }
-    in->points.size = kept * sizeof *points;
-    sdb_buffer_free(&in->nodes);
+    in->points.count = kept;
+    sdb_array_free(&in->nodes);
 }
 
-bool sdb_points_add(sdb_points *set, sdb_buffer *points) {
-    tier made = {.points = *points, .live = points->size / sizeof(sdb_point)};
-    *points = (sdb_buffer){0};
-    for (size_t at = 0; at < made.live; at++)
-        sdb_idset_add(&made.ids, ((const sdb_point *)made.points.data)[at].id);
+bool sdb_points_add(sdb_points *set, sdb_point_list *points) {
+    tier made = {.points = *points, .live = points->count};
+    *points = (sdb_point_list){0};
+    for (size_t at = 0; at < made.live; at++) sdb_idset_add(&made.ids, made.points.items[at].id);
 
-    while (made.live && tier_count(set)) {
-        tier *last = (tier *)set->tiers.data + tier_count(set) - 1;
+    while (made.live && set->tiers.count) {
+        tier *last = sdb_array_last(&set->tiers);
         if (last->live > 2 * made.live) break;
         compact(last);
-        sdb_buffer_append(&made.points, last->points.data, last->points.size);
+        for (size_t at = 0; at < last->points.count; at++)
+            sdb_array_push(&made.points, last->points.items[at]);
         sdb_idset_unite(&made.ids, &last->ids);
         made.live += last->live;
         free_tier(last);
-        set->tiers.size -= sizeof(tier);
+        set->tiers.count--;
     }
     bool whole = !made.points.failed && !made.ids.failed;
-    tier *slot = whole && made.live ? sdb_buffer_extend(&set->tiers, sizeof made) : NULL;
+    tier *slot = whole && made.live ? sdb_array_extend(&set->tiers, 1) : NULL;
     if (slot) {
         *slot = made;
     } else {
@@ -74,19 +71,19 @@ bool sdb_points_add(sdb_points *set, sdb_buffer *points) {
 }
 
 void sdb_points_remove(sdb_points *set, const sdb_idset *ids) {
-    tier *tiers = set->tiers.data;
+    tier *tiers = set->tiers.items;
     size_t kept = 0;
-    for (size_t at = 0; at < tier_count(set); at++) {
+    for (size_t at = 0; at < set->tiers.count; at++) {
         tier *in = &tiers[at];
         in->live -= (size_t)sdb_idset_subtract(&in->ids, ids);
         if (!in->live) {
             free_tier(in);
             continue;
         }
-        if (in->live < point_count(in) / 2) compact(in);
+        if (in->live < in->points.count / 2) compact(in);
         tiers[kept++] = *in;
     }
-    set->tiers.size = kept * sizeof *tiers;
+    set->tiers.count = kept;
 }
 
 /* ---- The tree ---- */
@@ -126,20 +123,21 @@ static size_t partition(sdb_point *points, size_t count, size_t axis, double pla
 
 /* Halves the node's longest side. Infinite ends are cut off first. */
 static void split(tier *in, size_t index) {
-    node *parent = (node *)in->nodes.data + index;
+    node *parent = in->nodes.items + index;
     size_t axis = extent(parent, 1) > extent(parent, 0);
     if (extent(parent, 2) > extent(parent, axis)) axis = 2;
     parent->children = UNSPLITTABLE;
     if (extent(parent, axis) == 0) return;
     double plane =
         isinf(parent->max[axis]) ? FLT_MAX : ((double)parent->min[axis] + parent->max[axis]) / 2;
-    sdb_point *points = in->points.data;
+    sdb_point *points = in->points.items;
     size_t low = partition(points + parent->first, parent->count, axis, plane);
     node halves[] = {node_around(points, parent->first, low),
                      node_around(points, parent->first + low, parent->count - low)};
-    size_t children = in->nodes.size / sizeof(node);
-    sdb_buffer_append(&in->nodes, halves, sizeof halves);
-    if (!in->nodes.failed) ((node *)in->nodes.data)[index].children = children;
+    size_t children = in->nodes.count;
+    sdb_array_push(&in->nodes, halves[0]);
+    sdb_array_push(&in->nodes, halves[1]);
+    if (!in->nodes.failed) in->nodes.items[index].children = children;
 }
 
 static bool contains(const sdb_region *region, scn_vec3 at) {
@@ -164,29 +162,30 @@ static bool may_touch(const sdb_region *region, const node *box) {
     return !region->round || sqrt(squares) <= region->radius;
 }
 
-static void scan(const tier *in, const node *leaf, const sdb_region *region, sdb_buffer *out) {
-    const sdb_point *points = (const sdb_point *)in->points.data + leaf->first;
-    bool all_live = in->live == point_count(in);
+static void scan(const tier *in, const node *leaf, const sdb_region *region, sdb_point_list *out) {
+    const sdb_point *points = in->points.items + leaf->first;
+    bool all_live = in->live == in->points.count;
     for (size_t at = 0; at < leaf->count; at++) {
         if (contains(region, points[at].position) &&
             (all_live || sdb_idset_has(&in->ids, points[at].id)))
-            sdb_buffer_append(out, &points[at], sizeof *points);
+            sdb_array_push(out, points[at]);
     }
 }
 
-static bool search_tier(tier *in, const sdb_region *region, sdb_ids *unvisited, sdb_buffer *out) {
-    if (!in->nodes.size) {
-        node root = node_around(in->points.data, 0, point_count(in));
-        sdb_buffer_append(&in->nodes, &root, sizeof root);
+static bool search_tier(tier *in, const sdb_region *region, sdb_ids *unvisited,
+                        sdb_point_list *out) {
+    if (!in->nodes.count) {
+        node root = node_around(in->points.items, 0, in->points.count);
+        sdb_array_push(&in->nodes, root);
     }
     sdb_ids_push(unvisited, 0);
     while (unvisited->count && !in->nodes.failed) {
         size_t index = (size_t)unvisited->items[--unvisited->count];
-        const node *box = (const node *)in->nodes.data + index;
+        const node *box = in->nodes.items + index;
         if (!may_touch(region, box)) continue;
         if (box->children == UNSPLIT && box->count > LEAF_POINTS) {
             split(in, index);
-            box = (const node *)in->nodes.data + index;
+            box = in->nodes.items + index;
         }
         if (box->children == UNSPLIT || box->children == UNSPLITTABLE) {
             scan(in, box, region, out);
@@ -198,10 +197,9 @@ static bool search_tier(tier *in, const sdb_region *region, sdb_ids *unvisited, 
     return !in->nodes.failed && !unvisited->failed;
 }
 
-bool sdb_points_search(sdb_points *set, const sdb_region *region, sdb_buffer *out_points) {
-    for (size_t at = 0; at < tier_count(set); at++) {
-        if (!search_tier((tier *)set->tiers.data + at, region, &set->unvisited, out_points))
-            return false;
+bool sdb_points_search(sdb_points *set, const sdb_region *region, sdb_point_list *out_points) {
+    for (size_t at = 0; at < set->tiers.count; at++) {
+        if (!search_tier(set->tiers.items + at, region, &set->unvisited, out_points)) return false;
     }
     return true;
 }

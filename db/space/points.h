@@ -1,8 +1,8 @@
 /* A changing set of points, searchable by region.
  *
  * Points lie in tiers, each less than half the size of the one before. New points form a tier and
- * swallow the tiers that are not much larger, so what keeps moving stays in small tiers and what
- * rests sinks into large ones. A tier is a k-d tree whose nodes split when a search first enters
+ * merge with the tiers that are not much larger, so moving points stay in small tiers and the
+ * others end up in large ones. A tier is a k-d tree whose nodes split when a search first enters
  * them: one search costs a scan or two, and many pay only for the places they look at. */
 #ifndef SDB_POINTS_H
 #define SDB_POINTS_H
@@ -12,17 +12,17 @@
 /* A zeroed struct is empty. Functions return false when out of memory; the set may then only be
  * freed. */
 typedef struct sdb_points {
-    sdb_buffer tiers;
+    SDB_ARRAY(struct sdb_tier) tiers;
     sdb_ids unvisited; /* scratch for searches */
 } sdb_points;
 
-/* Takes the buffer's sdb_point structs, and leaves it empty. None of their ids may be in the set,
+/* Takes the list's points, and leaves it empty. None of their ids may be in the set,
  * and no coordinate NaN. */
-bool sdb_points_add(sdb_points *set, sdb_buffer *points);
+bool sdb_points_add(sdb_points *set, sdb_point_list *points);
 void sdb_points_remove(sdb_points *set, const sdb_idset *ids);
 
 /* Appends the points in the region, in no order. */
-bool sdb_points_search(sdb_points *set, const sdb_region *region, sdb_buffer *out_points);
+bool sdb_points_search(sdb_points *set, const sdb_region *region, sdb_point_list *out_points);
 void sdb_points_free(sdb_points *set);
 
 #endif

@@ -6,8 +6,6 @@
 #include "db/space/points.h"
 #include "scenedb/world.h"
 
-#include <stdlib.h>
-
 /* Static entities are kept apart, so that moving ones never cause them to be sorted again. */
 enum { STATIC_POINTS, DYNAMIC_POINTS, SHELVED_POINTS, POINT_SETS };
 
@@ -52,7 +50,7 @@ bool sdb_spatial_is_warm(scn_txn *txn) {
 }
 
 static void locate_chunk(scn_txn *txn, sdb_world_solver *solver, const sdb_chunk *chunk,
-                         sdb_buffer points[POINT_SETS]) {
+                         sdb_point_list points[POINT_SETS]) {
     sdb_chunk fixed, shelved;
     sdb_bitmap_read(&txn->store, SDB_SET_STATIC, chunk->number, &fixed);
     sdb_bitmap_read(&txn->store, SDB_SET_SHELVED, chunk->number, &shelved);
@@ -71,7 +69,7 @@ static void locate_chunk(scn_txn *txn, sdb_world_solver *solver, const sdb_chunk
             size_t set = shelved.words[word] & sdb_bit(point.id) ? SHELVED_POINTS
                          : fixed.words[word] & sdb_bit(point.id) ? STATIC_POINTS
                                                                  : DYNAMIC_POINTS;
-            sdb_buffer_append(&points[set], &point, sizeof point);
+            sdb_array_push(&points[set], point);
         }
     }
 }
@@ -79,7 +77,7 @@ static void locate_chunk(scn_txn *txn, sdb_world_solver *solver, const sdb_chunk
 static scn_status insert(sdb_spatial *spatial, scn_txn *txn, const sdb_idset *ids) {
     sdb_world_solver *solver = sdb_world_solver_create(txn);
     if (!solver) return sdb_no_memory(&txn->error);
-    sdb_buffer points[POINT_SETS] = {{0}};
+    sdb_point_list points[POINT_SETS] = {{0}};
     scn_status status = SCN_OK;
     for (size_t at = 0; status == SCN_OK && at < ids->chunk_count; at++) {
         locate_chunk(txn, solver, ids->chunks[at], points);
@@ -88,7 +86,7 @@ static scn_status insert(sdb_spatial *spatial, scn_txn *txn, const sdb_idset *id
     for (size_t set = 0; set < POINT_SETS; set++) {
         if (status == SCN_OK && !sdb_points_add(&spatial->sets[set], &points[set]))
             status = sdb_no_memory(&txn->error);
-        sdb_buffer_free(&points[set]);
+        sdb_array_free(&points[set]);
     }
     sdb_world_solver_destroy(solver);
     return status;
@@ -116,10 +114,10 @@ static int by_id(const void *left, const void *right) {
 }
 
 scn_status sdb_spatial_search(scn_txn *txn, const sdb_region *region, bool shelved_too,
-                              sdb_buffer *out_points) {
+                              sdb_point_list *out_points) {
     sdb_spatial *spatial = index_of(txn->db);
     if (!spatial) return sdb_no_memory(&txn->error);
-    size_t start = out_points->size;
+    size_t start = out_points->count;
 
     sdb_monitor_enter(spatial->lock);
     scn_status status = bring_to(spatial, txn);
@@ -137,19 +135,19 @@ scn_status sdb_spatial_search(scn_txn *txn, const sdb_region *region, bool shelv
 
     if (status != SCN_OK) return status;
     if (out_points->failed) return sdb_no_memory(&txn->error);
-    size_t found = (out_points->size - start) / sizeof(sdb_point);
-    if (found) qsort((char *)out_points->data + start, found, sizeof(sdb_point), by_id);
+    if (out_points->count > start)
+        sdb_sort(out_points->items + start, out_points->count - start, sizeof(sdb_point), by_id);
     return SCN_OK;
 }
 
 static scn_status find_in(scn_txn *txn, const sdb_region *region, scn_id *out_ids, size_t capacity,
                           size_t *out_count) {
-    sdb_buffer found = {0};
+    sdb_point_list found = {0};
     scn_status status = sdb_spatial_search(txn, region, false, &found);
-    const sdb_point *points = found.data;
-    *out_count = status == SCN_OK ? found.size / sizeof *points : 0;
+    const sdb_point *points = found.items;
+    *out_count = status == SCN_OK ? found.count : 0;
     for (size_t at = 0; at < *out_count && at < capacity; at++) out_ids[at] = points[at].id;
-    sdb_buffer_free(&found);
+    sdb_array_free(&found);
     return sdb_txn_leave(txn, status);
 }
 

@@ -12,6 +12,8 @@ typedef struct sdb_point {
     scn_vec3 position;
 } sdb_point;
 
+typedef SDB_ARRAY(sdb_point) sdb_point_list;
+
 /* The one definition of distance, so that the index and a scan agree on the edge. */
 static inline double sdb_distance(scn_vec3 position, const double center[3]) {
     double x = position.x - center[0], y = position.y - center[1], z = position.z - center[2];
@@ -30,7 +32,7 @@ typedef struct sdb_region {
  * `shelved_too` those on the shelf. The first search of a database costs a pass over the scene, and
  * may be cancelled. */
 scn_status sdb_spatial_search(scn_txn *txn, const sdb_region *region, bool shelved_too,
-                              sdb_buffer *out_points);
+                              sdb_point_list *out_points);
 
 /* Whether a search would find the index built. Until then, testing a few entities is cheaper. */
 bool sdb_spatial_is_warm(scn_txn *txn);

@@ -1,6 +1,6 @@
 /* A parent is looked for in two places. The trail holds the latest results as a stack, which is the
  * path from the root while entities were made parents first. Failing that, a climb composes the
- * missing ancestors and memorises them, each once, so that no order of ids is quadratic. */
+ * missing ancestors and caches them, each once, so that no order of ids is quadratic. */
 #include "db/space/world_solver.h"
 
 #include "db/scene/transform.h"
@@ -16,7 +16,7 @@ typedef struct source {
     bool absent;    /* no entity has a row */
     sdb_run latest; /* all zero if there is none yet */
     sdb_map index;  /* run number + 1 -> position in `runs` */
-    sdb_buffer runs;
+    SDB_ARRAY(sdb_run) runs;
 } source;
 
 enum { LINKS, TRANSFORMS, POSTS, SOURCE_COUNT };
@@ -27,8 +27,8 @@ struct sdb_world_solver {
     size_t trail_top; /* wraps around, dropping the oldest */
     sdb_matrix identity;
     source sources[SOURCE_COUNT];
-    sdb_map memory_index; /* ancestor -> position in `memory` */
-    sdb_buffer memory;
+    sdb_map ancestor_index; /* ancestor -> position in `ancestors` */
+    SDB_ARRAY(sdb_matrix) ancestors;
     sdb_ids climb;
     scn_txn *txn;
     sdb_monitor *lock;
@@ -47,10 +47,10 @@ static void unlock_store(const sdb_world_solver *solver) {
 static void forget(sdb_world_solver *solver) {
     for (size_t at = 0; at < SOURCE_COUNT; at++) {
         sdb_map_free(&solver->sources[at].index);
-        sdb_buffer_free(&solver->sources[at].runs);
+        sdb_array_free(&solver->sources[at].runs);
     }
-    sdb_map_free(&solver->memory_index);
-    sdb_buffer_free(&solver->memory);
+    sdb_map_free(&solver->ancestor_index);
+    sdb_array_free(&solver->ancestors);
     sdb_ids_free(&solver->climb);
 }
 
@@ -94,14 +94,14 @@ static void restart_if_written(sdb_world_solver *solver) {
 
 static const sdb_run *known_run(const source *from, scn_id id) {
     const uint64_t *position = sdb_map_find(&from->index, id / from->column.run + 1);
-    return position ? (const sdb_run *)from->runs.data + *position : NULL;
+    return position ? from->runs.items + *position : NULL;
 }
 
 /* Without memory to note the record in, it is only looked up again. */
 static sdb_run fetch_run(sdb_world_solver *solver, source *from, scn_id id) {
     sdb_run run = sdb_column_run(&solver->txn->store, from->column, id);
-    size_t position = from->runs.size / sizeof run;
-    sdb_buffer_append(&from->runs, &run, sizeof run);
+    size_t position = from->runs.count;
+    sdb_array_push(&from->runs, run);
     if (!from->runs.failed) sdb_map_put(&from->index, id / from->column.run + 1, position);
     return run;
 }
@@ -161,17 +161,17 @@ static scn_id parent_of(sdb_world_solver *solver, scn_id id) {
     return SCN_SCENE;
 }
 
-static const sdb_matrix *memorised(const sdb_world_solver *solver, scn_id id) {
+static const sdb_matrix *cached_ancestor(const sdb_world_solver *solver, scn_id id) {
     if (sdb_is_forest(id)) return &solver->identity;
-    const uint64_t *position = sdb_map_find(&solver->memory_index, id);
-    return position ? (const sdb_matrix *)solver->memory.data + *position : NULL;
+    const uint64_t *position = sdb_map_find(&solver->ancestor_index, id);
+    return position ? solver->ancestors.items + *position : NULL;
 }
 
 static sdb_matrix climb_from(sdb_world_solver *solver, scn_id id) {
     sdb_ids *climb = &solver->climb;
     climb->count = 0;
     const sdb_matrix *known;
-    for (; !(known = memorised(solver, id)); id = parent_of(solver, id)) {
+    for (; !(known = cached_ancestor(solver, id)); id = parent_of(solver, id)) {
         sdb_ids_push(climb, id);
         if (climb->failed) fail(solver, SCN_NO_ID);
         if (climb->count > solver->entity_count) fail(solver, id);
@@ -180,9 +180,9 @@ static sdb_matrix climb_from(sdb_world_solver *solver, scn_id id) {
     sdb_matrix world = *known;
     while (climb->count && !solver->failed) {
         scn_id ancestor = climb->items[--climb->count];
-        size_t position = solver->memory.size / sizeof world;
-        sdb_matrix *slot = sdb_buffer_extend(&solver->memory, sizeof world);
-        if (slot && sdb_map_put(&solver->memory_index, ancestor, position)) {
+        size_t position = solver->ancestors.count;
+        sdb_matrix *slot = sdb_array_extend(&solver->ancestors, 1);
+        if (slot && sdb_map_put(&solver->ancestor_index, ancestor, position)) {
             sdb_world_step(&world, row_of(solver, TRANSFORMS, ancestor),
                            row_of(solver, POSTS, ancestor), slot);
             world = *slot;

@@ -3,7 +3,6 @@
 #include "db/entities/tag.h"
 #include "db/space/spatial.h"
 #include "query/engine/functions.h"
-#include "query/statements/prepared.h"
 #include "storage/support/text.h"
 
 #include <string.h>
@@ -81,7 +80,7 @@ static bool explain_bare_name(sdb_exec *exec, const sdb_word *name) {
         const sdb_type *type = sdb_type_get(exec->txn, number);
         if (type && sdb_text_equal_folded(type->name, name->text)) return false;
     }
-    if (sdb_function_find(name->text)) {
+    if (sdb_signature_find(sdb_function_at, name->text)) {
         sdb_exec_fail(exec, SCN_NOT_FOUND, name->at, "no component \"%s\"; did you mean \"%s()\"?",
                       name->text, name->text);
     }
@@ -153,7 +152,7 @@ bool sdb_exec_begin(sdb_exec *exec, scn_txn *txn, const scn_query *query, scn_id
     exec->parameters =
         sdb_exec_allocate(exec, &exec->arena, program->parameter_count, sizeof(scn_value));
     for (uint32_t at = 0; at < program->parameter_count && sdb_exec_ok(exec); at++) {
-        exec->parameters[at] = sdb_argument_at(query, at)->named.value;
+        exec->parameters[at] = query->arguments.items[at].named.value;
         sdb_exec_check_memory(exec, !sdb_value_keep(&exec->parameters[at], &exec->arena));
     }
     if (sdb_exec_ok(exec)) look_up_names(exec);

@@ -7,7 +7,7 @@
 
 #include "db/components/component.h"
 #include "db/entities/hierarchy.h"
-#include "query/parse/syntax.h"
+#include "query/engine/parameters.h"
 #include "query/values/values.h"
 
 /* What a reference means. */

@@ -3,7 +3,6 @@
 
 #include "db/entities/tag.h"
 #include "query/engine/nested.h"
-#include "storage/support/text.h"
 
 #include <string.h>
 
@@ -63,17 +62,17 @@ static scn_value call_index(sdb_exec *exec, scn_id id) {
 }
 
 static scn_value call_tags(sdb_exec *exec, scn_id id) {
-    sdb_buffer found = {0};
+    sdb_tag_instances found = {0};
     sdb_tags_of(exec->txn, id, &found);
-    const scn_tag_instance *instances = found.data;
-    size_t count = found.size / sizeof *instances, distinct = 0;
+    const scn_tag_instance *instances = found.items;
+    size_t count = found.count, distinct = 0;
     scn_value *names = sdb_exec_allocate(exec, sdb_scratch(exec), count, sizeof *names);
     for (size_t at = 0; names && at < count; at++) {
         if (!at || strcmp(instances[at].tag, instances[at - 1].tag) != 0)
             names[distinct++] = text_value(instances[at].tag);
     }
     sdb_exec_check_memory(exec, found.failed);
-    sdb_buffer_free(&found);
+    sdb_array_free(&found);
     return sdb_list(names, distinct);
 }
 
@@ -104,47 +103,38 @@ static scn_value call_count(sdb_exec *exec, const sdb_expr *call, scn_id id) {
 
 #define ON(kind) (1U << SCN_CHANGE_##kind)
 
+#define PROPERTY(name)                                                                             \
+    { name, 0, 1, SDB_IS_PROPERTY }
+
 enum { SPATIAL = SDB_READS_ANCESTORS | SDB_READS_TRANSFORMS };
 
 static const sdb_function scene_functions[] = {
-    {"id", 0, 1, .property = call_id},
-    {"key", 0, 1, .changes = ON(KEY), .property = call_key},
-    {"name", 0, 1, .changes = ON(RENAMED), .property = call_name},
-    {"locator", 0, 1, SDB_READS_OTHERS, ON(RENAMED) | ON(MOVED), .property = call_locator},
-    {"parent", 0, 1, .changes = ON(MOVED), .property = call_parent},
-    {"depth", 0, 1, SDB_READS_ANCESTORS, ON(MOVED), .property = call_depth},
-    {"index", 0, 1, SDB_READS_OTHERS, ON(MOVED) | ON(REORDERED), .property = call_index},
-    {"tags", 0, 1, SDB_READS_TAGS, .property = call_tags},
-    {"enabled", 0, 1, .changes = ON(ENABLED), .property = call_enabled},
-    {"static", 0, 1, .changes = ON(STATIC), .property = call_static},
-    {"shelved", 0, 1, .property = call_shelved},
-    {"world", 0, 1, SPATIAL, ON(MOVED), .property = sdb_call_world},
-    {"distance", 1, 1, SPATIAL | SDB_READS_POSITION | SDB_TAKES_SELECTOR, ON(MOVED),
+    {PROPERTY("id"), .property = call_id},
+    {PROPERTY("key"), .changes = ON(KEY), .property = call_key},
+    {PROPERTY("name"), .changes = ON(RENAMED), .property = call_name},
+    {PROPERTY("locator"), SDB_READS_OTHERS, ON(RENAMED) | ON(MOVED), .property = call_locator},
+    {PROPERTY("parent"), .changes = ON(MOVED), .property = call_parent},
+    {PROPERTY("depth"), SDB_READS_ANCESTORS, ON(MOVED), .property = call_depth},
+    {PROPERTY("index"), SDB_READS_OTHERS, ON(MOVED) | ON(REORDERED), .property = call_index},
+    {PROPERTY("tags"), SDB_READS_TAGS, .property = call_tags},
+    {PROPERTY("enabled"), .changes = ON(ENABLED), .property = call_enabled},
+    {PROPERTY("static"), .changes = ON(STATIC), .property = call_static},
+    {PROPERTY("shelved"), .property = call_shelved},
+    {PROPERTY("world"), SPATIAL, ON(MOVED), .property = sdb_call_world},
+    {{"distance", 1, 1, SDB_READS_POSITION | SDB_TAKES_SELECTOR},
+     SPATIAL,
+     ON(MOVED),
      .lazy = sdb_call_distance},
-    {"inside", 2, 2, SPATIAL | SDB_READS_POSITION, ON(MOVED), .lazy = sdb_call_inside},
-    {"alive", 1, 1, SDB_READS_OTHERS, .lazy = call_alive},
-    {"has", 1, 1, SDB_NEEDS_SELECTOR, .lazy = call_has},
-    {"count", 0, 1, SDB_NEEDS_SELECTOR, .aggregate = SDB_AGGREGATE_COUNT, .lazy = call_count},
+    {{"inside", 2, 2, SDB_READS_POSITION}, SPATIAL, ON(MOVED), .lazy = sdb_call_inside},
+    {{"alive", 1, 1}, SDB_READS_OTHERS, .lazy = call_alive},
+    {{"has", 1, 1, SDB_NEEDS_SELECTOR}, .lazy = call_has},
+    {{"count", 0, 1, SDB_NEEDS_SELECTOR, SDB_AGGREGATE_COUNT}, .lazy = call_count},
 };
 
-const sdb_function *sdb_function_at(size_t index) {
-    if (index < SDB_COUNT(scene_functions)) return &scene_functions[index];
+const sdb_signature *sdb_function_at(size_t index) {
+    if (index < SDB_COUNT(scene_functions)) return &scene_functions[index].signature;
     const sdb_function *function = &sdb_plain_functions()[index - SDB_COUNT(scene_functions)];
-    return function->name ? function : NULL;
-}
-
-const sdb_function *sdb_function_find(const char *name) {
-    const sdb_function *function;
-    for (size_t at = 0; (function = sdb_function_at(at)); at++) {
-        if (*function->name == *name && !strcmp(function->name, name)) break;
-    }
-    return function;
-}
-
-const char *sdb_function_nearest(const char *name) {
-    sdb_hint hint = {.typed = name};
-    for (size_t at = 0; sdb_function_at(at); at++) sdb_hint_offer(&hint, sdb_function_at(at)->name);
-    return hint.best;
+    return function->signature.name ? &function->signature : NULL;
 }
 
 static scn_value call_strictly(sdb_exec *exec, const sdb_expr *expr, scn_id id) {
@@ -157,11 +147,11 @@ static scn_value call_strictly(sdb_exec *exec, const sdb_expr *expr, scn_id id) 
         *value = sdb_evaluate(exec, argument, id);
         if (sdb_value_is_null(value)) return *value;
     }
-    return expr->function->strict(&call);
+    return sdb_function_of(expr)->strict(&call);
 }
 
 scn_value sdb_function_call(sdb_exec *exec, const sdb_expr *call, scn_id id) {
-    const sdb_function *function = call->function;
+    const sdb_function *function = sdb_function_of(call);
     if (function->lazy) return function->lazy(exec, call, id);
     if (!function->property) return call_strictly(exec, call, id);
     if (call->first) {

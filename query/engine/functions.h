@@ -1,31 +1,18 @@
 /* The language's functions, in one table for the parser, the evaluator, live queries and
- * completion.
- */
+ * completion. */
 #ifndef SDB_FUNCTIONS_H
 #define SDB_FUNCTIONS_H
 
 #include "db/space/spatial.h"
 #include "query/engine/exec.h"
 
+/* What a function reads, besides the entity and its arguments. */
 enum {
-    SDB_NEEDS_SELECTOR = 1,
-    SDB_TAKES_SELECTOR = 2,
-    SDB_READS_POSITION = 4,  /* the entity's world position, besides its arguments */
-    SDB_READS_ANCESTORS = 8, /* what `changes` lists matters for them too */
-    SDB_READS_OTHERS = 16,
-    SDB_READS_TRANSFORMS = 32,
-    SDB_READS_TAGS = 64,
-    SDB_ANY_NUMBER = 255
+    SDB_READS_ANCESTORS = 1, /* what `changes` lists matters for them too */
+    SDB_READS_OTHERS = 2,
+    SDB_READS_TRANSFORMS = 4,
+    SDB_READS_TAGS = 8
 };
-
-typedef enum sdb_aggregate {
-    SDB_AGGREGATE_NONE,
-    SDB_AGGREGATE_COUNT,
-    SDB_AGGREGATE_SUM,
-    SDB_AGGREGATE_AVG,
-    SDB_AGGREGATE_MIN,
-    SDB_AGGREGATE_MAX
-} sdb_aggregate;
 
 /* A call whose arguments are known, and none of them null. */
 typedef struct sdb_call {
@@ -37,21 +24,21 @@ typedef struct sdb_call {
 
 /* One of `property`, `lazy` and `strict` is set, unless the function only aggregates. */
 typedef struct sdb_function {
-    const char *name;
-    uint8_t least, most; /* arguments */
-    unsigned traits;
+    sdb_signature signature; /* first, since the syntax tree points to it */
+    unsigned reads;
     unsigned changes; /* a bit for each scn_change_kind that can alter the result */
-    sdb_aggregate aggregate;
     scn_value (*property)(sdb_exec *exec, scn_id id); /* of the entity, or of one given */
     scn_value (*lazy)(sdb_exec *exec, const sdb_expr *call, scn_id id);
     scn_value (*strict)(const sdb_call *call);
     double (*maths)(double); /* for a `strict` that several share */
 } sdb_function;
 
-/* NULL past the last. */
-const sdb_function *sdb_function_at(size_t index);
-const sdb_function *sdb_function_find(const char *name);
-const char *sdb_function_nearest(const char *name);
+/* The list that parsers are given. */
+const sdb_signature *sdb_function_at(size_t index);
+
+static inline const sdb_function *sdb_function_of(const sdb_expr *call) {
+    return (const sdb_function *)call->function;
+}
 
 scn_value sdb_function_call(sdb_exec *exec, const sdb_expr *call, scn_id id);
 

@@ -3,7 +3,6 @@
 
 #include "query/engine/functions.h"
 #include "query/engine/plan.h"
-#include "query/statements/statements.h"
 
 scn_status sdb_query_match(scn_txn *txn, const scn_query *selector, scn_id current,
                            const sdb_idset *candidates, sdb_idset *out) {
@@ -39,22 +38,22 @@ static bool is_vector(const sdb_exec *exec, const sdb_expr *expr) {
 }
 
 static void survey_call(survey *walk, const sdb_expr *call, sdb_reach whose) {
-    const sdb_function *function = call->function;
-    if (function->traits & SDB_READS_ANCESTORS) whose = farther(whose, SDB_REACH_ANCESTORS);
-    if (function->traits & SDB_READS_OTHERS || (function->property && call->first))
+    const sdb_function *function = sdb_function_of(call);
+    if (function->reads & SDB_READS_ANCESTORS) whose = farther(whose, SDB_REACH_ANCESTORS);
+    if (function->reads & SDB_READS_OTHERS || (function->property && call->first))
         whose = SDB_REACH_ANY;
-    for (const sdb_expr *point = call->first; point && function->traits & SDB_READS_POSITION;
+    for (const sdb_expr *point = call->first; point && call->function->traits & SDB_READS_POSITION;
          point = point->next) {
         if (!is_vector(walk->exec, point)) whose = SDB_REACH_ANY;
     }
     walk->found.reach = farther(walk->found.reach, whose);
     for (unsigned changes = function->changes; changes; changes &= changes - 1)
         depend(walk, whose, sdb_topic((scn_change_kind)sdb_lowest_bit(changes), 0));
-    if (function->traits & SDB_READS_TRANSFORMS) {
+    if (function->reads & SDB_READS_TRANSFORMS) {
         depend(walk, whose, sdb_component_set(SDB_TYPE_TRANSFORM));
         depend(walk, whose, sdb_component_set(SDB_TYPE_POST_TRANSFORM));
     }
-    if (function->traits & SDB_READS_TAGS) {
+    if (function->reads & SDB_READS_TAGS) {
         walk->all_tags = true;
         walk->all_tags_reach = farther(walk->all_tags_reach, whose);
     }

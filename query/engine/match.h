@@ -3,12 +3,7 @@
 #ifndef SDB_MATCH_H
 #define SDB_MATCH_H
 
-#include "db/core/txn.h"
-#include "scenedb/query.h"
-#include "storage/support/idset.h"
-
-/* SCN_MISUSE for NULL, SCN_INVALID for a statement or for a parameter without a value. */
-scn_status sdb_query_require_selector(const scn_query *query, scn_error *error);
+#include "query/engine/exec.h"
 
 /* Adds the matches to `out`. `candidates` may be NULL; if not, only those ids are considered, dead
  * ones may be among them, and the cost follows their number unless the reach is SDB_REACH_ANY. */
@@ -33,5 +28,8 @@ typedef struct sdb_dependencies {
  * snapshot; a change to the schema is not listed and may change anything. The caller frees
  * both lists, also after a failure. */
 scn_status sdb_query_dependencies(scn_txn *txn, const scn_query *selector, sdb_dependencies *out);
+
+/* Whether a change to other entities cannot alter the expression's value. */
+bool sdb_reads_only_itself(sdb_exec *exec, const sdb_expr *expr);
 
 #endif

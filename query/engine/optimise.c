@@ -4,7 +4,7 @@
 
 enum {
     CLIMB_COST = 8,     /* climbing from one entity, against walking down to one */
-    SHORT_WALK = 4096,  /* so cheap that it is not worth counting a rival's entities */
+    SHORT_WALK = 4096,  /* so cheap that it is not worth counting another source's entities */
     FEW_FOR_INDEX = 32, /* testing so few positions beats asking the spatial index */
     FEW_FOR_BUILDING = 1024,
     DEEPEST_CLIMBING = 4 /* climbs recurse, so deeply nested conditions do without */
@@ -13,7 +13,7 @@ enum {
 /* What is known about the ids that a node will be asked about. */
 typedef struct bound {
     uint64_t count;
-    const sdb_plan_node *rival; /* a source that they all come from, or NULL */
+    const sdb_plan_node *other_source; /* a source that they all come from, or NULL */
 } bound;
 
 static void optimise(sdb_plan *plan, sdb_plan_node *node, bound candidates);
@@ -34,8 +34,8 @@ uint64_t sdb_node_size(sdb_plan *plan, const sdb_plan_node *source) {
 }
 
 static uint64_t count_of(sdb_plan *plan, bound candidates) {
-    if (!candidates.rival || candidates.count <= SHORT_WALK) return candidates.count;
-    return least(candidates.count, sdb_node_size(plan, candidates.rival));
+    if (!candidates.other_source || candidates.count <= SHORT_WALK) return candidates.count;
+    return least(candidates.count, sdb_node_size(plan, candidates.other_source));
 }
 
 static void become_ids(sdb_plan_node *node, sdb_idset *ids, const char *label) {
@@ -51,11 +51,12 @@ static uint64_t walk_budget(uint64_t candidates) {
 static void choose_for_path(sdb_plan *plan, sdb_plan_node *node, bound candidates) {
     sdb_path *path = node->path;
     if (plan->exec->level >= DEEPEST_CLIMBING) candidates = (bound){UINT64_MAX, NULL};
-    if (candidates.rival && candidates.rival->kind == SDB_NODE_STORED)
-        path->among = candidates.rival->set;
+    if (candidates.other_source && candidates.other_source->kind == SDB_NODE_STORED)
+        path->among = candidates.other_source->set;
     uint64_t budget = walk_budget(candidates.count);
-    bool walked = sdb_path_walk(plan, path, candidates.rival ? least(budget, SHORT_WALK) : budget);
-    if (!walked && candidates.rival && budget > SHORT_WALK)
+    bool walked =
+        sdb_path_walk(plan, path, candidates.other_source ? least(budget, SHORT_WALK) : budget);
+    if (!walked && candidates.other_source && budget > SHORT_WALK)
         walked = sdb_path_walk(plan, path, walk_budget(count_of(plan, candidates)));
     if (walked && sdb_exec_ok(plan->exec)) become_ids(node, path->reached, "walk");
 }
@@ -64,7 +65,7 @@ static bool index_pays(sdb_plan *plan, bound candidates) {
     scn_txn *txn = plan->exec->txn;
     if (candidates.count <= FEW_FOR_INDEX) return false;
     if (sdb_spatial_is_warm(txn))
-        return !candidates.rival || candidates.rival->chunks > 1 ||
+        return !candidates.other_source || candidates.other_source->chunks > 1 ||
                count_of(plan, candidates) > FEW_FOR_INDEX;
     uint64_t entities = sdb_counter_get(txn, SDB_COUNTER_ENTITIES);
     return least(count_of(plan, candidates), entities) > FEW_FOR_BUILDING + entities / 64;
@@ -75,13 +76,12 @@ static void choose_for_region(sdb_plan *plan, sdb_plan_node *node, bound candida
     node->kind = SDB_NODE_TEST;
     sdb_idset *found = index_pays(plan, candidates) ? sdb_plan_new_set(plan) : NULL;
     if (!found) return;
-    sdb_buffer points = {0};
+    sdb_point_list points = {0};
     sdb_exec_check(exec, sdb_spatial_search(exec->txn, node->region, !node->in_scene, &points),
                    node->at);
-    for (size_t at = 0; at < points.size / sizeof(sdb_point); at++)
-        sdb_idset_add(found, ((const sdb_point *)points.data)[at].id);
+    for (size_t at = 0; at < points.count; at++) sdb_idset_add(found, points.items[at].id);
     sdb_exec_check_memory(exec, points.failed || found->failed);
-    sdb_buffer_free(&points);
+    sdb_array_free(&points);
     become_ids(node, found, "spatial index");
 }
 
@@ -108,7 +108,11 @@ static void order_children(sdb_plan_node *node, sdb_plan_node *source) {
     sdb_plan_node *heads[SDB_COST_COUNT] = {0}, *tails[SDB_COST_COUNT] = {0};
     for (sdb_plan_node *child = node->first; child; child = child->next) {
         if (child == source) continue;
-        *(tails[child->cost] ? &tails[child->cost]->next : &heads[child->cost]) = child;
+        if (tails[child->cost]) {
+            tails[child->cost]->next = child;
+        } else {
+            heads[child->cost] = child;
+        }
         tails[child->cost] = child;
     }
     node->first = source;
@@ -130,7 +134,7 @@ static void optimise_all(sdb_plan *plan, sdb_plan_node *node, bound candidates) 
             if (child->adaptive != adaptive) continue;
             optimise(plan, child, candidates);
             if (is_better_source(child, source)) source = child;
-            if (is_better_source(child, candidates.rival)) candidates.rival = child;
+            if (is_better_source(child, candidates.other_source)) candidates.other_source = child;
         }
     }
     if (!source && node->whole) {

@@ -40,7 +40,7 @@ static scn_value result_of(const sdb_call *call, double result) {
 
 static scn_value call_maths(const sdb_call *call) {
     if (!takes_numbers(call)) return sdb_null();
-    return result_of(call, call->expr->function->maths(real_at(call, 0)));
+    return result_of(call, sdb_function_of(call->expr)->maths(real_at(call, 0)));
 }
 
 static scn_value call_logarithm(const sdb_call *call) {
@@ -259,18 +259,18 @@ static scn_value call_if(sdb_exec *exec, const sdb_expr *call, scn_id id) {
 }
 
 #define MATHS(name, how, function)                                                                 \
-    { name, 1, 1, .strict = (how), .maths = (function) }
+    { {name, 1, 1}, .strict = (how), .maths = (function) }
 
 const sdb_function *sdb_plain_functions(void) {
     static const sdb_function functions[] = {
-        {"sum", 1, 1, .aggregate = SDB_AGGREGATE_SUM},
-        {"avg", 1, 1, .aggregate = SDB_AGGREGATE_AVG},
-        {"min", 1, SDB_ANY_NUMBER, .aggregate = SDB_AGGREGATE_MIN, .strict = call_extreme},
-        {"max", 1, SDB_ANY_NUMBER, .aggregate = SDB_AGGREGATE_MAX, .strict = call_extreme},
-        {"clamp", 3, 3, .strict = call_clamp},
-        {"abs", 1, 1, .strict = call_abs},
-        {"sign", 1, 1, .strict = call_sign},
-        {"round", 1, 2, .strict = call_round, .maths = round},
+        {{"sum", 1, 1, .aggregate = SDB_AGGREGATE_SUM}},
+        {{"avg", 1, 1, .aggregate = SDB_AGGREGATE_AVG}},
+        {{"min", 1, SDB_ANY_NUMBER, .aggregate = SDB_AGGREGATE_MIN}, .strict = call_extreme},
+        {{"max", 1, SDB_ANY_NUMBER, .aggregate = SDB_AGGREGATE_MAX}, .strict = call_extreme},
+        {{"clamp", 3, 3}, .strict = call_clamp},
+        {{"abs", 1, 1}, .strict = call_abs},
+        {{"sign", 1, 1}, .strict = call_sign},
+        {{"round", 1, 2}, .strict = call_round, .maths = round},
         MATHS("floor", call_rounding, floor),
         MATHS("ceil", call_rounding, ceil),
         MATHS("trunc", call_rounding, trunc),
@@ -289,22 +289,22 @@ const sdb_function *sdb_plain_functions(void) {
         MATHS("radians", call_maths, to_radians),
         MATHS("degrees", call_maths, to_degrees),
         MATHS("float", call_maths, unchanged),
-        {"int", 1, 1, .strict = call_int},
-        {"pow", 2, 2, .strict = call_pow},
-        {"atan2", 2, 2, .strict = call_atan2},
-        {"pi", 0, 0, .strict = call_pi},
-        {"dot", 2, 2, .strict = call_dot},
-        {"magnitude", 1, 1, .strict = call_magnitude},
-        {"append", 2, SDB_ANY_NUMBER, .strict = call_append},
-        {"without", 2, 2, .strict = call_without},
-        {"len", 1, 1, .strict = call_len},
-        {"lower", 1, 1, .strict = call_lower},
-        {"upper", 1, 1, .strict = call_upper},
-        {"text", 1, 1, .strict = call_text},
-        {"property", 2, 2, .strict = call_property},
-        {"coalesce", 1, SDB_ANY_NUMBER, .lazy = call_coalesce},
-        {"if", 3, 3, .lazy = call_if},
-        {NULL},
+        {{"int", 1, 1}, .strict = call_int},
+        {{"pow", 2, 2}, .strict = call_pow},
+        {{"atan2", 2, 2}, .strict = call_atan2},
+        {{"pi", 0, 0}, .strict = call_pi},
+        {{"dot", 2, 2}, .strict = call_dot},
+        {{"magnitude", 1, 1}, .strict = call_magnitude},
+        {{"append", 2, SDB_ANY_NUMBER}, .strict = call_append},
+        {{"without", 2, 2}, .strict = call_without},
+        {{"len", 1, 1}, .strict = call_len},
+        {{"lower", 1, 1}, .strict = call_lower},
+        {{"upper", 1, 1}, .strict = call_upper},
+        {{"text", 1, 1}, .strict = call_text},
+        {{"property", 2, 2}, .strict = call_property},
+        {{"coalesce", 1, SDB_ANY_NUMBER}, .lazy = call_coalesce},
+        {{"if", 3, 3}, .lazy = call_if},
+        {{NULL}},
     };
     return functions;
 }

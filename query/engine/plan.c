@@ -36,7 +36,11 @@ static sdb_plan_node *new_node(sdb_plan *plan, sdb_node_kind kind) {
 }
 
 static sdb_plan_node *add_child(sdb_plan_node *parent, sdb_plan_node *child) {
-    *(parent->last ? &parent->last->next : &parent->first) = child;
+    if (parent->last) {
+        parent->last->next = child;
+    } else {
+        parent->first = child;
+    }
     parent->last = child;
     parent->adaptive |= child->adaptive;
     return child;
@@ -140,7 +144,7 @@ static const sdb_type *needed_component(const sdb_exec *exec, const sdb_expr *ex
     bool passes_null_on = expr->kind == SDB_EXPR_CHAIN || expr->kind == SDB_EXPR_NEGATE ||
                           expr->kind == SDB_EXPR_COMPARE || expr->kind == SDB_EXPR_LIKE ||
                           expr->kind == SDB_EXPR_ILIKE ||
-                          (expr->kind == SDB_EXPR_CALL && !expr->function->lazy);
+                          (expr->kind == SDB_EXPR_CALL && !sdb_function_of(expr)->lazy);
     const sdb_type *type = NULL;
     for (const sdb_expr *operand = expr->first; passes_null_on && operand && !type;
          operand = operand->next) {

@@ -174,7 +174,7 @@ scn_value sdb_call_inside(sdb_exec *exec, const sdb_expr *call, scn_id id) {
 
 static bool calls(const sdb_expr *expr,
                   scn_value (*function)(sdb_exec *, const sdb_expr *, scn_id)) {
-    if (expr->kind != SDB_EXPR_CALL || expr->function->lazy != function) return false;
+    if (expr->kind != SDB_EXPR_CALL || sdb_function_of(expr)->lazy != function) return false;
     return !expr->first->varies && !(expr->first->next && expr->first->next->varies);
 }
 

@@ -1,7 +1,5 @@
 #include "query/engine/sorter.h"
 
-#include <stdlib.h>
-
 enum { SLACK = 1024 };
 
 scn_value *sdb_evaluate_outputs(sdb_exec *exec, const sdb_outputs *outputs, scn_id id,
@@ -21,10 +19,6 @@ static int order_rows(const void *left, const void *right) {
     return (a->serial > b->serial) - (a->serial < b->serial);
 }
 
-static size_t row_count(const sdb_sorter *sorter) {
-    return sorter->rows.size / sizeof(sdb_sorted_row);
-}
-
 static bool keep_values(sdb_sorter *sorter, sdb_sorted_row *row) {
     scn_value values = sdb_list(row->values, sorter->width);
     if (!sdb_exec_check_memory(sorter->exec, !sdb_value_keep(&values, &sorter->arena)))
@@ -34,36 +28,35 @@ static bool keep_values(sdb_sorter *sorter, sdb_sorted_row *row) {
 }
 
 const sdb_sorted_row *sdb_sorter_finish(sdb_sorter *sorter, size_t *out_count) {
-    *out_count = sdb_exec_work(sorter->exec, row_count(sorter)) ? row_count(sorter) : 0;
-    if (*out_count) qsort(sorter->rows.data, *out_count, sizeof(sdb_sorted_row), order_rows);
+    *out_count = sdb_exec_work(sorter->exec, sorter->rows.count) ? sorter->rows.count : 0;
+    if (*out_count) sdb_array_sort(&sorter->rows, order_rows);
     if (*out_count > sorter->wanted) *out_count = (size_t)sorter->wanted;
-    return sorter->rows.data;
+    return sorter->rows.items;
 }
 
 static void trim(sdb_sorter *sorter) {
     size_t count;
     sdb_sorter_finish(sorter, &count);
-    sorter->rows.size = count * sizeof(sdb_sorted_row);
+    sorter->rows.count = count;
     sorter->trimmed = true;
     sdb_arena old = sorter->arena;
     sorter->arena = (sdb_arena){0};
-    for (size_t at = 0; at < count; at++)
-        keep_values(sorter, (sdb_sorted_row *)sorter->rows.data + at);
+    for (size_t at = 0; at < count; at++) keep_values(sorter, &sorter->rows.items[at]);
     sdb_arena_free(&old);
 }
 
 void sdb_sorter_add(sdb_sorter *sorter, scn_id id, const scn_value *values) {
     if (!sorter->wanted || !sdb_exec_ok(sorter->exec)) return;
     sdb_sorted_row row = {sorter, sorter->added++, id, values};
-    const sdb_sorted_row *rows = sorter->rows.data;
+    const sdb_sorted_row *rows = sorter->rows.items;
     if (sorter->trimmed && order_rows(&row, &rows[sorter->wanted - 1]) > 0) return;
-    if (keep_values(sorter, &row)) sdb_buffer_append(&sorter->rows, &row, sizeof row);
-    if (sdb_exec_check_memory(sorter->exec, sorter->rows.failed) && row_count(sorter) > SLACK &&
-        (row_count(sorter) - SLACK) / 2 > sorter->wanted)
+    if (keep_values(sorter, &row)) sdb_array_push(&sorter->rows, row);
+    if (sdb_exec_check_memory(sorter->exec, sorter->rows.failed) && sorter->rows.count > SLACK &&
+        (sorter->rows.count - SLACK) / 2 > sorter->wanted)
         trim(sorter);
 }
 
 void sdb_sorter_free(sdb_sorter *sorter) {
-    sdb_buffer_free(&sorter->rows);
+    sdb_array_free(&sorter->rows);
     sdb_arena_free(&sorter->arena);
 }

@@ -18,7 +18,7 @@ typedef struct sdb_sorter {
     const sdb_output *order; /* says which of the first keys descend */
     size_t key_count, width;
     uint64_t wanted;
-    sdb_buffer rows;
+    SDB_ARRAY(sdb_sorted_row) rows;
     sdb_arena arena;
     uint64_t added;
     bool trimmed;

@@ -91,13 +91,9 @@ typedef struct frame {
 typedef struct counter {
     sdb_exec *exec;
     sdb_memo *memo;
-    sdb_buffer frames;
+    SDB_ARRAY(frame) frames;
     sdb_ids waiting;
 } counter;
-
-static frame *top_of(const counter *run) {
-    return (frame *)run->frames.data + run->frames.size / sizeof(frame) - 1;
-}
 
 static void list_children(counter *run, scn_id id, uint64_t state) {
     sdb_exec *exec = run->exec;
@@ -119,18 +115,17 @@ static uint64_t enter(counter *run, scn_id id, uint64_t state) {
     const uint64_t *known = opened.key ? sdb_map_find(&run->memo->results, opened.key) : NULL;
     if (known) return *known;
     list_children(run, id, state);
-    if (run->waiting.count > opened.first_child)
-        sdb_buffer_append(&run->frames, &opened, sizeof opened);
+    if (run->waiting.count > opened.first_child) sdb_array_push(&run->frames, opened);
     sdb_exec_work(exec, run->waiting.count - opened.first_child);
     sdb_exec_check_memory(exec, run->waiting.failed || run->frames.failed);
-    if (run->frames.size / sizeof opened > sdb_counter_get(exec->txn, SDB_COUNTER_ENTITIES) + 1)
+    if (run->frames.count > sdb_counter_get(exec->txn, SDB_COUNTER_ENTITIES) + 1)
         sdb_store_damaged(&exec->txn->store, "the hierarchy has a cycle");
     return 0;
 }
 
 static uint64_t leave(counter *run) {
-    frame done = *top_of(run);
-    run->frames.size -= sizeof done;
+    frame done = *sdb_array_last(&run->frames);
+    run->frames.count--;
     run->waiting.count = done.first_child;
     if (done.key) sdb_memo_keep(run->exec, run->memo, done.key, done.count, done.effort_before);
     return done.count;
@@ -139,8 +134,8 @@ static uint64_t leave(counter *run) {
 static uint64_t count_below(counter *run, scn_id start, bool just_one) {
     const automaton *machine = run->memo->automaton;
     uint64_t found = enter(run, start, machine->first_steps);
-    while (run->frames.size && sdb_exec_ok(run->exec)) {
-        frame *top = top_of(run);
+    while (run->frames.count && sdb_exec_ok(run->exec)) {
+        frame *top = sdb_array_last(&run->frames);
         top->count += found;
         if (run->waiting.count == top->first_child || (just_one && top->count)) {
             found = leave(run);
@@ -166,7 +161,7 @@ bool sdb_subtree_count(sdb_exec *exec, const sdb_selector *selector, size_t skip
     if (!memo->automaton->usable) return false;
     counter run = {exec, memo};
     *out_count = count_below(&run, start, just_one);
-    sdb_buffer_free(&run.frames);
+    sdb_array_free(&run.frames);
     sdb_ids_free(&run.waiting);
     return true;
 }

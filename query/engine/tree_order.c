@@ -1,7 +1,5 @@
 #include "query/engine/tree_order.h"
 
-#include <stdlib.h>
-
 enum {
     DENSE = 8, /* a set with this share of all entities is met often enough on a descent */
     MOST_SORTED = 1 << 16 /* entities and their ancestors */
@@ -12,6 +10,8 @@ typedef struct edge {
     scn_id id;
 } edge;
 
+typedef SDB_ARRAY(edge) edge_list;
+
 static int order_edges(const void *left, const void *right) {
     const sdb_link *a = left, *b = right;
     if (a->parent != b->parent) return a->parent < b->parent ? -1 : 1;
@@ -19,13 +19,13 @@ static int order_edges(const void *left, const void *right) {
 }
 
 /* Marks the set's entities and their ancestors, and lists their edges while those are few. */
-static bool mark_ancestors(sdb_tree_order *order, sdb_buffer *edges) {
+static bool mark_ancestors(sdb_tree_order *order, edge_list *edges) {
     sdb_exec *exec = order->exec;
     uint64_t marked = 0;
     for (scn_id id = 0; (id = sdb_idset_next(order->set, id)) && sdb_exec_work(exec, 1);) {
         for (scn_id above = id; !sdb_is_forest(above) && sdb_idset_add(&order->ancestors, above);) {
             edge up = {sdb_link_get(exec->txn, above), above};
-            if (++marked <= MOST_SORTED) sdb_buffer_append(edges, &up, sizeof up);
+            if (++marked <= MOST_SORTED) sdb_array_push(edges, up);
             above = up.link.parent;
         }
     }
@@ -49,7 +49,7 @@ static void push_children(const edge *edges, size_t count, scn_id parent, sdb_id
 
 static void sort_by_edges(sdb_tree_order *order, edge *edges, size_t count) {
     sdb_ids stack = {0};
-    if (count) qsort(edges, count, sizeof *edges, order_edges);
+    sdb_sort(edges, count, sizeof *edges, order_edges);
     sdb_ids_push(&stack, SCN_SHELF);
     sdb_ids_push(&stack, SCN_SCENE);
     while (stack.count) {
@@ -72,11 +72,10 @@ void sdb_tree_order_begin(sdb_tree_order *order, sdb_exec *exec, const sdb_idset
         sdb_exec_check_memory(exec, order->sorted.failed);
     } else if (order->left &&
                order->left < sdb_counter_get(exec->txn, SDB_COUNTER_ENTITIES) / DENSE) {
-        sdb_buffer edges = {0};
+        edge_list edges = {0};
         order->pruned = true;
-        if (mark_ancestors(order, &edges))
-            sort_by_edges(order, edges.data, edges.size / sizeof(edge));
-        sdb_buffer_free(&edges);
+        if (mark_ancestors(order, &edges)) sort_by_edges(order, edges.items, edges.count);
+        sdb_array_free(&edges);
     }
 }
 

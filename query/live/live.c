@@ -29,11 +29,11 @@ typedef struct step {
     scn_live *live;
     scn_txn *txn;
     bool reset;
-    candidates heard;   /* because of commits to report */
-    candidates skipped; /* because of the others */
-    sdb_idset touched;  /* listed in a commit to report */
-    sdb_idset tested;   /* every id that may enter or leave */
-    sdb_idset found;    /* the matches among them */
+    candidates reported; /* because of commits to report */
+    candidates skipped;  /* because of the others */
+    sdb_idset touched;   /* listed in a commit to report */
+    sdb_idset tested;    /* every id that may enter or leave */
+    sdb_idset found;     /* the matches among them */
 } step;
 
 static bool lists(const sdb_ids *sorted, uint64_t topic) {
@@ -49,8 +49,8 @@ static bool lists(const sdb_ids *sorted, uint64_t topic) {
     return low < sorted->count && sorted->items[low] == topic;
 }
 
-static void nominate(candidates *into, const sdb_dependencies *depends,
-                     const sdb_log_range *range) {
+static void add_candidates(candidates *into, const sdb_dependencies *depends,
+                           const sdb_log_range *range) {
     scn_change_kind kind = sdb_topic_kind(range->topic);
     into->all |= kind == SCN_CHANGE_SCHEMA;
     if (into->all || !lists(&depends->topics, range->topic)) return;
@@ -80,7 +80,7 @@ static scn_status read_log(step *job) {
     sdb_place from = live->look_back ? live->earlier : live->follower.place;
     job->reset = !sdb_place_leads_to(live->follower.place, job->txn) ||
                  (live->look_back && !sdb_place_leads_to(from, job->txn));
-    job->heard.all = job->reset;
+    job->reported.all = job->reset;
     if (job->reset) return SCN_OK;
 
     sdb_dependencies depends = {0};
@@ -91,24 +91,24 @@ static scn_status read_log(step *job) {
         if (!skipped && sdb_topic_lists_entities(range.topic))
             sdb_idset_add_range(&job->touched, range.first, range.count);
         if (history.revision > live->follower.place.revision)
-            nominate(skipped ? &job->skipped : &job->heard, &depends, &range);
+            add_candidates(skipped ? &job->skipped : &job->reported, &depends, &range);
     }
     sdb_ids_free(&depends.topics);
     sdb_ids_free(&depends.inherited);
-    add_descendants(job->txn, &job->heard);
+    add_descendants(job->txn, &job->reported);
     add_descendants(job->txn, &job->skipped);
     return status;
 }
 
 static scn_status test_candidates(step *job) {
     const scn_live *live = job->live;
-    if (job->heard.all || job->skipped.all) {
+    if (job->reported.all || job->skipped.all) {
         SDB_TRY(sdb_query_match(job->txn, live->selector, live->current, NULL, &job->found));
         sdb_idset_unite(&job->tested, &live->matches);
         sdb_idset_unite(&job->tested, &job->found);
         return SCN_OK;
     }
-    sdb_idset_unite(&job->tested, &job->heard.singles);
+    sdb_idset_unite(&job->tested, &job->reported.singles);
     sdb_idset_unite(&job->tested, &job->skipped.singles);
     if (!job->tested.chunk_count) return SCN_OK;
     return sdb_query_match(job->txn, live->selector, live->current, &job->tested, &job->found);
@@ -129,7 +129,7 @@ static void report_chunk(const step *job, uint64_t number) {
     const sdb_chunk *old = chunk_of(&live->matches, number), *found = chunk_of(&job->found, number);
     const sdb_chunk *tested = chunk_of(&job->tested, number);
     const sdb_chunk *touched = chunk_of(&job->touched, number);
-    const sdb_chunk *heard = chunk_of(&job->heard.singles, number);
+    const sdb_chunk *reported = chunk_of(&job->reported.singles, number);
     for (size_t word = 0; word < SDB_CHUNK_WORDS; word++) {
         scn_id first = number * SDB_CHUNK_IDS + word * 64;
         uint64_t before = old->words[word];
@@ -138,7 +138,8 @@ static void report_chunk(const step *job, uint64_t number) {
             list_bits(&live->entered, first, after);
             continue;
         }
-        uint64_t news = job->heard.all ? UINT64_MAX : heard->words[word] | touched->words[word];
+        uint64_t news =
+            job->reported.all ? UINT64_MAX : reported->words[word] | touched->words[word];
         list_bits(&live->entered, first, after & ~before & news);
         list_bits(&live->left, first, before & ~after & news);
         list_bits(&live->changed, first,
@@ -155,7 +156,7 @@ static bool report_and_apply(step *job) {
     if (live->enter_all) sdb_idset_unite(&concerned, &live->matches);
     for (size_t at = 0; at < concerned.chunk_count; at++)
         report_chunk(job, concerned.chunks[at]->number);
-    bool whole = !concerned.failed && !job->found.failed && !job->heard.singles.failed &&
+    bool whole = !concerned.failed && !job->found.failed && !job->reported.singles.failed &&
                  !live->entered.failed && !live->left.failed && !live->changed.failed;
     sdb_idset_free(&concerned);
 
@@ -191,8 +192,8 @@ scn_status scn_live_step(scn_live *live, scn_txn *txn, scn_live_difference *out_
     if (status == SCN_OK) status = test_candidates(&job);
     status = sdb_txn_leave(txn, status);
     if (status == SCN_OK && !report_and_apply(&job)) status = sdb_no_memory(&txn->error);
-    sdb_idset *sets[] = {&job.heard.singles,
-                         &job.heard.subtrees,
+    sdb_idset *sets[] = {&job.reported.singles,
+                         &job.reported.subtrees,
                          &job.skipped.singles,
                          &job.skipped.subtrees,
                          &job.touched,

@@ -3,7 +3,6 @@
  *     or    and    not    = != < <= > >= in like ilike is    + -    * / %    -x    .x [0] -> */
 #include "query/parse/parser.h"
 
-#include "query/engine/functions.h"
 #include "query/values/caseless.h"
 
 #include <math.h>
@@ -31,7 +30,11 @@ sdb_expr *sdb_new_literal(sdb_parser *parser, scn_value value, sdb_extent at) {
 }
 
 sdb_expr *sdb_add_operand(sdb_parser *parser, sdb_expr *expr, sdb_expr *last, sdb_expr *operand) {
-    *(last ? &last->next : &expr->first) = operand;
+    if (last) {
+        last->next = operand;
+    } else {
+        expr->first = operand;
+    }
     expr->varies |= operand->varies && operand->join != SDB_TOKEN_ARROW;
     expr->literal &= operand->literal;
     expr->aggregates |= operand->aggregates;
@@ -107,7 +110,7 @@ static sdb_expr *parse_list(sdb_parser *parser) {
     return list;
 }
 
-static sdb_expr *parse_argument(sdb_parser *parser, const sdb_function *function) {
+static sdb_expr *parse_argument(sdb_parser *parser, const sdb_signature *function) {
     bool needs = function->traits & SDB_NEEDS_SELECTOR;
     if ((needs || function->traits & SDB_TAKES_SELECTOR) && at_selector(parser, needs))
         return selector_expr(parser, sdb_parse_selector(parser));
@@ -117,7 +120,7 @@ static sdb_expr *parse_argument(sdb_parser *parser, const sdb_function *function
 }
 
 static void check_argument_count(sdb_parser *parser, const sdb_expr *call, size_t count) {
-    const sdb_function *function = call->function;
+    const sdb_signature *function = call->function;
     if (count >= function->least && (count <= function->most || function->most == SDB_ANY_NUMBER))
         return;
     bool few = count < function->least;
@@ -143,9 +146,9 @@ static void make_aggregate(sdb_parser *parser, sdb_expr *call) {
 
 static sdb_expr *parse_call(sdb_parser *parser, const sdb_word *name) {
     sdb_expr *call = sdb_new_expr(parser, SDB_EXPR_CALL, name->at.start), *last = NULL;
-    const sdb_function *function = sdb_function_find(name->text);
+    const sdb_signature *function = sdb_signature_find(parser->functions, name->text);
     if (!function) {
-        const char *hint = sdb_function_nearest(name->text);
+        const char *hint = sdb_signature_nearest(parser->functions, name->text);
         sdb_parser_fail(parser, SCN_SYNTAX, name->at, "no function \"%.*s\"%s%s%s",
                         SDB_SHOWN(parser->program, name->at), hint ? "; did you mean \"" : "",
                         hint ? hint : "", hint ? "\"?" : "");
@@ -164,7 +167,8 @@ static sdb_expr *parse_call(sdb_parser *parser, const sdb_word *name) {
     sdb_expect(parser, ')', "\",\" or \")\"");
     call->function = function;
     call->at = sdb_since(parser, name->at.start);
-    call->varies |= (function->traits & SDB_READS_POSITION) || (function->property && !count);
+    call->varies |=
+        (function->traits & SDB_READS_POSITION) || (function->traits & SDB_IS_PROPERTY && !count);
     check_argument_count(parser, call, count);
     bool counts_matches =
         last && last->kind == SDB_EXPR_SELECTOR && function->traits & SDB_NEEDS_SELECTOR;

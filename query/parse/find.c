@@ -1,8 +1,6 @@
 /* The clauses of `find`: select, group by, having, order by, limit and offset. */
 #include "query/parse/parser.h"
 
-#include "query/engine/functions.h"
-
 static void add_column(sdb_parser *parser, sdb_find *find, const sdb_expr *expr, const char *name) {
     sdb_parser_add_output(parser, &find->columns, expr);
     find->columns.last->name = name ? name : sdb_parser_copy(parser, expr->at);
@@ -37,7 +35,7 @@ static void parse_columns(sdb_parser *parser, sdb_find *find) {
 
 static void add_call_column(sdb_parser *parser, sdb_find *find, const char *name) {
     sdb_expr *call = sdb_new_expr(parser, SDB_EXPR_CALL, parser->at);
-    call->function = sdb_function_find(name);
+    call->function = sdb_signature_find(parser->functions, name);
     call->varies = true;
     if (call->function->aggregate) {
         call->kind = SDB_EXPR_AGGREGATE;

@@ -8,9 +8,9 @@
 
 enum { MOST_OUTPUTS = 2000 };
 
-bool sdb_parser_begin(sdb_parser *parser, const char *text, size_t start, size_t size,
-                      scn_error *error) {
-    *parser = (sdb_parser){.error = error, .peeked_from = UINT32_MAX};
+bool sdb_parser_begin(sdb_parser *parser, sdb_signature_list *functions, const char *text,
+                      size_t start, size_t size, scn_error *error) {
+    *parser = (sdb_parser){.functions = functions, .error = error, .peeked_from = UINT32_MAX};
     if (size > SCN_MAX_STATEMENT) {
         parser->status =
             sdb_fail(error, SCN_LIMIT, "the statement is longer than the limit of %zu MiB",
@@ -38,11 +38,11 @@ bool sdb_parser_begin(sdb_parser *parser, const char *text, size_t start, size_t
 scn_status sdb_parser_finish(sdb_parser *parser, sdb_program **out_program) {
     sdb_program *program = parser->program;
     if (parser->status == SCN_OK && program->parameter_count) {
-        program->parameters =
-            sdb_arena_copy(&program->arena, parser->parameters.data, parser->parameters.size);
+        program->parameters = sdb_arena_copy(&program->arena, parser->parameters.items,
+                                             program->parameter_count * sizeof(sdb_parameter));
         if (!program->parameters) sdb_parser_no_memory(parser);
     }
-    sdb_buffer_free(&parser->parameters);
+    sdb_array_free(&parser->parameters);
     if (parser->status == SCN_OK && out_program) {
         *out_program = program;
     } else {
@@ -230,8 +230,8 @@ static uint32_t number_parameter(sdb_parser *parser, sdb_extent at) {
     uint32_t number;
     uint64_t key = sdb_parameter_key(program, parameter.name, &number);
     if (number) return number;
-    sdb_buffer_append(&parser->parameters, &parameter, sizeof parameter);
-    program->parameters = parser->parameters.data;
+    sdb_array_push(&parser->parameters, parameter);
+    program->parameters = parser->parameters.items;
     if (parser->parameters.failed ||
         !sdb_map_put(&program->parameter_numbers, key, program->parameter_count + 1)) {
         sdb_parser_no_memory(parser);
@@ -311,7 +311,11 @@ sdb_reference *sdb_parser_refer(sdb_parser *parser, const sdb_word *name, const 
 void sdb_parser_add_output(sdb_parser *parser, sdb_outputs *outputs, const sdb_expr *expr) {
     sdb_output *output = SDB_NEW_NODE(parser, output);
     *output = (sdb_output){.expr = expr, .name = ""};
-    *(outputs->last ? &outputs->last->next : &outputs->first) = output;
+    if (outputs->last) {
+        outputs->last->next = output;
+    } else {
+        outputs->first = output;
+    }
     outputs->last = output;
     if (++outputs->count > MOST_OUTPUTS)
         sdb_parser_fail(parser, SCN_LIMIT, expr->at,

@@ -29,6 +29,7 @@ typedef struct sdb_wanted {
 
 typedef struct sdb_parser {
     sdb_program *program;
+    sdb_signature_list *functions;
     scn_error *error;
     scn_status status;
     bool completing;
@@ -40,7 +41,7 @@ typedef struct sdb_parser {
     sdb_outputs *aggregates;    /* NULL where none is allowed */
     const sdb_outputs *aliases; /* NULL where none is visible */
     sdb_reference **last_reference;
-    sdb_buffer parameters;
+    SDB_ARRAY(sdb_parameter) parameters;
     sdb_wanted wanted;
     struct {
         sdb_expr expr;
@@ -53,8 +54,8 @@ typedef struct sdb_parser {
 } sdb_parser;
 
 /* Makes a program around a copy of a part of the text. False, with the status set, if it cannot. */
-bool sdb_parser_begin(sdb_parser *parser, const char *text, size_t start, size_t size,
-                      scn_error *error);
+bool sdb_parser_begin(sdb_parser *parser, sdb_signature_list *functions, const char *text,
+                      size_t start, size_t size, scn_error *error);
 
 /* Gives up the program unless it was parsed and `out_program` takes it. */
 scn_status sdb_parser_finish(sdb_parser *parser, sdb_program **out_program);

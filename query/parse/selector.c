@@ -9,14 +9,14 @@
 
 typedef struct path_builder {
     sdb_selector *selector;
-    sdb_buffer steps;
+    SDB_ARRAY(sdb_step) steps;
     sdb_step step; /* the last, which filters still join */
     bool has_step;
     sdb_expr *last_condition;
 } path_builder;
 
 static void begin_step(path_builder *path, sdb_axis axis) {
-    if (path->has_step) sdb_buffer_append(&path->steps, &path->step, sizeof path->step);
+    if (path->has_step) sdb_array_push(&path->steps, path->step);
     path->step = (sdb_step){.axis = axis};
     path->has_step = true;
     path->last_condition = NULL;
@@ -191,13 +191,14 @@ sdb_selector *sdb_parse_path(sdb_parser *parser) {
 
     sdb_selector *selector = path.selector;
     if (path.has_step) {
-        sdb_buffer_append(&path.steps, &path.step, sizeof path.step);
-        selector->steps = sdb_arena_copy(&parser->program->arena, path.steps.data, path.steps.size);
+        sdb_array_push(&path.steps, path.step);
+        selector->steps = sdb_arena_copy(&parser->program->arena, path.steps.items,
+                                         path.steps.count * sizeof path.step);
         if (!selector->steps || path.steps.failed) sdb_parser_no_memory(parser);
     }
-    selector->step_count = parser->status == SCN_OK ? path.steps.size / sizeof path.step : 0;
+    selector->step_count = parser->status == SCN_OK ? path.steps.count : 0;
     selector->at = sdb_since(parser, selector->at.start);
-    sdb_buffer_free(&path.steps);
+    sdb_array_free(&path.steps);
     return selector;
 }
 

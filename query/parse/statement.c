@@ -96,8 +96,11 @@ static void parse_assignment(sdb_parser *parser, item_list *list) {
     }
     sdb_edit_item *item = add_item(parser, list, target, name.at.start);
     for (sdb_expr *last = NULL, *part; target && (part = sdb_parse_part(parser)); last = part) {
-        if (last) last->next = part;
-        if (!last) item->parts = part;
+        if (last) {
+            last->next = part;
+        } else {
+            item->parts = part;
+        }
     }
     sdb_expect(parser, '=', "\"=\"");
     parse_value(parser, item);

@@ -7,6 +7,7 @@
 #define SDB_SYNTAX_H
 
 #include "query/parse/lexer.h"
+#include "query/parse/signature.h"
 #include "scenedb/query.h"
 #include "storage/support/arena.h"
 #include "storage/support/map.h"
@@ -69,7 +70,7 @@ struct sdb_expr {
         const scn_value *value;
         const sdb_reference *reference;
         const sdb_selector *selector;
-        const struct sdb_function *function;
+        const sdb_signature *function;
     };
 };
 

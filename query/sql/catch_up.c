@@ -12,28 +12,20 @@ typedef struct stale_component {
 
 typedef struct stale_rows {
     sdb_idset entities, tags, groups;
-    sdb_buffer components; /* of stale_component */
-    sdb_map places;        /* type number -> index in `components` */
+    SDB_ARRAY(stale_component) components;
+    sdb_map places; /* type number -> index in `components` */
 } stale_rows;
-
-static size_t component_count(const stale_rows *stale) {
-    return stale->components.size / sizeof(stale_component);
-}
-
-static stale_component *component_at(const stale_rows *stale, size_t index) {
-    return (stale_component *)stale->components.data + index;
-}
 
 /* NULL after a failure. */
 static stale_component *component_of(stale_rows *stale, scn_txn *txn, uint64_t number) {
     const sdb_type *type = sdb_type_get(txn, number);
     if (!type) return NULL;
     const uint64_t *place = sdb_map_find(&stale->places, number);
-    if (place) return component_at(stale, *place);
-    size_t index = component_count(stale);
-    sdb_buffer_append(&stale->components, &(stale_component){type}, sizeof(stale_component));
+    if (place) return &stale->components.items[*place];
+    size_t index = stale->components.count;
+    sdb_array_push(&stale->components, (stale_component){type});
     if (!stale->components.failed && sdb_map_put(&stale->places, number, index))
-        return component_at(stale, index);
+        return &stale->components.items[index];
     sdb_store_no_memory(&txn->store);
     return NULL;
 }
@@ -73,8 +65,8 @@ static bool read_log(stale_rows *stale, scn_txn *txn, uint64_t revision, uint64_
 static uint64_t count_rows(const stale_rows *stale, scn_txn *txn) {
     uint64_t rows = sdb_idset_count(&stale->entities) + sdb_idset_count(&stale->tags) +
                     sdb_idset_count(&stale->groups);
-    for (size_t i = 0; i < component_count(stale); i++) {
-        const stale_component *component = component_at(stale, i);
+    for (size_t i = 0; i < stale->components.count; i++) {
+        const stale_component *component = &stale->components.items[i];
         rows += component->redefined
                     ? sdb_bitmap_count(&txn->store, sdb_component_set(component->type->number))
                     : sdb_idset_count(&component->entities);
@@ -86,8 +78,8 @@ static void replace_rows(sdb_sql *sql, scn_txn *txn, const stale_rows *stale) {
     sdb_entities_table_update(sql, txn, &stale->entities);
     sdb_tags_table_update(sql, txn, &stale->tags);
     sdb_groups_table_update(sql, txn, &stale->groups);
-    for (size_t i = 0; i < component_count(stale); i++) {
-        const stale_component *component = component_at(stale, i);
+    for (size_t i = 0; i < stale->components.count; i++) {
+        const stale_component *component = &stale->components.items[i];
         if (component->redefined) {
             sdb_component_table_drop(sql, component->type->number);
             sdb_component_table_build(sql, txn, component->type);
@@ -103,9 +95,9 @@ static void stale_rows_free(stale_rows *stale) {
     sdb_idset_free(&stale->entities);
     sdb_idset_free(&stale->tags);
     sdb_idset_free(&stale->groups);
-    for (size_t i = 0; i < component_count(stale); i++)
-        sdb_idset_free(&component_at(stale, i)->entities);
-    sdb_buffer_free(&stale->components);
+    for (size_t i = 0; i < stale->components.count; i++)
+        sdb_idset_free(&stale->components.items[i].entities);
+    sdb_array_free(&stale->components);
     sdb_map_free(&stale->places);
 }
 

@@ -85,17 +85,17 @@ void sdb_entities_table_update(sdb_sql *sql, scn_txn *txn, const sdb_idset *stal
 /* ---- tags ---- */
 
 static void add_tags(sdb_filling *filling, const sdb_chunk *chunk) {
-    sdb_buffer list = {0};
+    sdb_tag_instances list = {0};
     SDB_EACH_ID(id, chunk) {
-        list.size = 0;
+        list.count = 0;
         sdb_tags_of(filling->txn, id, &list);
-        const scn_tag_instance *instances = list.data;
-        for (size_t i = 0; i < list.size / sizeof *instances; i++)
+        const scn_tag_instance *instances = list.items;
+        for (size_t i = 0; i < list.count; i++)
             sdb_inserter_add(&filling->into,
                              (scn_value[]){sdb_sql_integer(id), text_value(instances[i].tag)});
     }
     if (list.failed) sdb_sql_no_memory(filling->into.sql);
-    sdb_buffer_free(&list);
+    sdb_array_free(&list);
 }
 
 static sdb_filling tags_filling(sdb_sql *sql, scn_txn *txn) {

@@ -88,8 +88,8 @@ void sdb_edit_flag(sdb_edit *edit) {
     /* Groups bring in more entities than the matches, and all change the same way. */
     uint64_t before = sdb_bitmap_count(&txn->store, set);
     for (scn_id id = 0; (id = sdb_idset_next(&edit->matches, id)) && sdb_exec_work(edit->exec, 1);)
-        sdb_edit_check(
-            edit, (is_static ? scn_entity_set_static : scn_entity_set_enabled)(txn, id, value));
+        sdb_edit_check(edit, is_static ? scn_entity_set_static(txn, id, value)
+                                       : scn_entity_set_enabled(txn, id, value));
     uint64_t after = sdb_bitmap_count(&txn->store, set);
     edit->changed = after > before ? after - before : before - after;
 }
@@ -223,9 +223,11 @@ void sdb_edit_instantiate(sdb_edit *edit) {
                       MOST_COPIES);
     sdb_ids originals = {0};
     sdb_list_in_tree_order(exec, &edit->matches, &originals);
-    if (times)
-        (originals.count > 1 && !sdb_is_forest(parent) ? copy_as_roots_first : copy_each)(
-            edit, &originals, parent, times);
+    if (times && originals.count > 1 && !sdb_is_forest(parent)) {
+        copy_as_roots_first(edit, &originals, parent, times);
+    } else if (times) {
+        copy_each(edit, &originals, parent, times);
+    }
     edit->changed = entity_count(edit) - before;
     sdb_ids_free(&originals);
 }

@@ -5,6 +5,7 @@
 #include "query/statements/statements.h"
 
 #include "db/entities/tag.h"
+#include "query/engine/match.h"
 #include "query/engine/plan.h"
 
 #include <string.h>
@@ -20,7 +21,7 @@ typedef struct assigner {
     sdb_edit *edit;
     sdb_exec *exec;
     assignment *constants; /* for each item; with no item while it is not known */
-    sdb_buffer pending;
+    SDB_ARRAY(assignment) pending;
     sdb_arena arena; /* of what is pending */
 } assigner;
 
@@ -66,23 +67,23 @@ static assignment evaluate_item(sdb_exec *exec, const sdb_edit_item *item, scn_i
 static bool evaluate_constants(assigner *run) {
     sdb_exec *exec = run->exec;
     size_t count = 0;
-    bool entangled = false;
+    bool reads_others = false;
     for (const sdb_edit_item *item = run->edit->statement->items; item; item = item->next) count++;
     assignment *constant = run->constants =
         sdb_exec_allocate(exec, &exec->arena, count, sizeof *constant);
     for (const sdb_edit_item *item = run->edit->statement->items; constant && item;
          item = item->next, constant++) {
         /* Keys are unique, so all old ones must go before a new one comes. */
-        entangled |= !item->target && run->edit->statement->verb == SDB_VERB_SET;
+        reads_others |= !item->target && run->edit->statement->verb == SDB_VERB_SET;
         if (!item_varies(item)) {
             *constant = evaluate_item(exec, item, exec->current, &exec->arena);
             continue;
         }
-        entangled |= !sdb_reads_only_itself(exec, item->value);
+        reads_others |= !sdb_reads_only_itself(exec, item->value);
         for (const sdb_expr *part = item->parts; part; part = part->next)
-            entangled |= !sdb_reads_only_itself(exec, part);
+            reads_others |= !sdb_reads_only_itself(exec, part);
     }
-    return entangled;
+    return reads_others;
 }
 
 static bool is_tag(const sdb_edit_item *item) { return item->target && item->target->is_tag; }
@@ -110,7 +111,7 @@ static void plan_entity(assigner *run, scn_id id) {
         assignment next =
             constant->item ? *constant : evaluate_item(run->exec, item, id, &run->arena);
         next.id = id;
-        sdb_buffer_append(&run->pending, &next, sizeof next);
+        sdb_array_push(&run->pending, next);
     }
     run->edit->changed += changes;
     sdb_exec_check_memory(run->exec, run->pending.failed);
@@ -175,8 +176,8 @@ static scn_status write_name_or_key(sdb_exec *exec, const assignment *next) {
 
 static void write_pending(assigner *run) {
     sdb_exec *exec = run->exec;
-    const assignment *pending = run->pending.data;
-    size_t count = run->pending.size / sizeof *pending;
+    const assignment *pending = run->pending.items;
+    size_t count = run->pending.count;
     for (size_t at = 0;
          at < count && run->edit->statement->verb == SDB_VERB_SET && sdb_exec_ok(exec); at++) {
         if (!pending[at].item->target)
@@ -184,10 +185,11 @@ static void write_pending(assigner *run) {
     }
     for (size_t at = 0; at < count && sdb_exec_work(exec, 4); at++) {
         const assignment *next = &pending[at];
-        sdb_exec_check(exec, (next->item->target ? write_field : write_name_or_key)(exec, next),
-                       next->item->at);
+        scn_status status =
+            next->item->target ? write_field(exec, next) : write_name_or_key(exec, next);
+        sdb_exec_check(exec, status, next->item->at);
     }
-    run->pending.size = 0;
+    run->pending.count = 0;
     sdb_arena_reset(&run->arena);
 }
 
@@ -211,18 +213,18 @@ static void write_tags(sdb_edit *edit) {
 static void finish(assigner *run) {
     write_pending(run);
     write_tags(run->edit);
-    sdb_buffer_free(&run->pending);
+    sdb_array_free(&run->pending);
     sdb_arena_free(&run->arena);
 }
 
 void sdb_edit_set(sdb_edit *edit) {
     assigner run = {edit, edit->exec};
-    bool entangled = evaluate_constants(&run);
+    bool reads_others = evaluate_constants(&run);
     for (size_t at = 0; at < edit->matches.chunk_count; at++) {
         SDB_EACH_ID(id, edit->matches.chunks[at]) {
             if (sdb_exec_work(run.exec, 1)) plan_entity(&run, id);
         }
-        if (!entangled) write_pending(&run);
+        if (!reads_others) write_pending(&run);
     }
     finish(&run);
 }
@@ -240,8 +242,7 @@ void sdb_edit_create(sdb_edit *edit) {
         sdb_ids_push(&edit->created, id);
         sdb_exec_check_memory(exec, !sdb_idset_add(&edit->matches, id));
     }
-    for (size_t at = 0; at < run.pending.size / sizeof(assignment); at++)
-        ((assignment *)run.pending.data)[at].id = id;
+    for (size_t at = 0; at < run.pending.count; at++) run.pending.items[at].id = id;
     finish(&run);
 }
 

@@ -6,7 +6,6 @@
 #include "query/parse/parser.h"
 #include "storage/support/text.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum { MOST_ITEMS = 200, MOST_LOOKED_AT = 50000 };
@@ -14,7 +13,7 @@ enum { MOST_ITEMS = 200, MOST_LOOKED_AT = 50000 };
 typedef struct completer {
     scn_completions result; /* first, since the caller holds a pointer to it */
     sdb_arena arena;
-    sdb_buffer items;
+    SDB_ARRAY(scn_completion) items;
     sdb_buffer text; /* of the item being made */
     scn_txn *txn;
     const char *prefix; /* what is typed of the word, without a quote before it */
@@ -23,8 +22,7 @@ typedef struct completer {
 } completer;
 
 static bool is_full(completer *run) {
-    run->result.partial |=
-        run->items.size / sizeof(scn_completion) >= MOST_ITEMS || run->looked_at >= MOST_LOOKED_AT;
+    run->result.partial |= run->items.count >= MOST_ITEMS || run->looked_at >= MOST_LOOKED_AT;
     return run->result.partial || run->items.failed;
 }
 
@@ -36,7 +34,7 @@ static void add_item(completer *run, scn_completion_kind kind, const char *suffi
     sdb_buffer_append_text(&run->text, suffix);
     scn_completion item = {sdb_arena_copy_text(&run->arena, sdb_buffer_text(&run->text)), kind};
     run->items.failed |= !item.text || run->text.failed;
-    sdb_buffer_append(&run->items, &item, sizeof item);
+    sdb_array_push(&run->items, item);
     run->text.size = 0;
 }
 
@@ -164,9 +162,9 @@ static void offer_language(completer *run, const sdb_wanted *wanted, char before
     for (size_t at = 0; !glued && at < wanted->keyword_count; at++)
         offer_word(run, wanted->keywords[at], SCN_COMPLETION_KEYWORD, "");
     for (size_t at = 0; wanted->names & SDB_WANTS_FUNCTION && sdb_function_at(at); at++) {
-        const sdb_function *function = sdb_function_at(at);
+        const sdb_signature *function = sdb_function_at(at);
         offer_word(run, function->name, SCN_COMPLETION_FUNCTION,
-                   function->property || !function->most ? "()" : "(");
+                   function->traits & SDB_IS_PROPERTY || !function->most ? "()" : "(");
     }
 }
 
@@ -193,9 +191,9 @@ static int order_items(const void *left, const void *right) {
 }
 
 static void publish(completer *run) {
-    scn_completion *items = run->items.data;
-    size_t count = run->items.size / sizeof *items;
-    if (count) qsort(items, count, sizeof *items, order_items);
+    scn_completion *items = run->items.items;
+    size_t count = run->items.count;
+    sdb_array_sort(&run->items, order_items);
     for (size_t at = 0; at < count; at++) {
         if (!at || order_items(&items[at], &items[run->result.count - 1]))
             items[run->result.count++] = items[at];
@@ -233,9 +231,13 @@ scn_status scn_complete(scn_txn *txn, const char *text, const scn_complete_optio
     run->result.start = size;
     if (status == SCN_OK && start != SIZE_MAX) {
         sdb_parser parser;
-        if (sdb_parser_begin(&parser, text, start, size - start, NULL)) {
+        if (sdb_parser_begin(&parser, sdb_function_at, text, start, size - start, NULL)) {
             parser.completing = true;
-            (chosen.selector ? sdb_parse_bare_selector : sdb_parse_statement)(&parser);
+            if (chosen.selector) {
+                sdb_parse_bare_selector(&parser);
+            } else {
+                sdb_parse_statement(&parser);
+            }
             if (parser.status != SCN_NO_MEMORY) offer_wanted(run, &parser, chosen.current);
         }
         run->items.failed |= sdb_parser_finish(&parser, NULL) == SCN_NO_MEMORY;
@@ -255,7 +257,7 @@ scn_status scn_complete(scn_txn *txn, const char *text, const scn_complete_optio
 void scn_completions_destroy(scn_completions *completions) {
     completer *run = (completer *)completions;
     if (!run) return;
-    sdb_buffer_free(&run->items);
+    sdb_array_free(&run->items);
     sdb_buffer_free(&run->text);
     sdb_arena_free(&run->arena);
     sdb_free(run);

@@ -2,7 +2,6 @@
 #include "db/components/layout.h"
 #include "query/engine/match.h"
 #include "query/engine/stream.h"
-#include "query/statements/prepared.h"
 
 #include <string.h>
 

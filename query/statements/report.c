@@ -79,7 +79,11 @@ scn_status sdb_run_report(scn_txn *txn, const scn_query *query, scn_id current,
         list_meta(&exec, &grid);
     } else if (begun && sdb_plan_make(&plan, &exec, statement->subject,
                                       &(sdb_plan_options){.current = exec.current})) {
-        (statement->explain ? explain : count_matches)(&plan, &grid);
+        if (statement->explain) {
+            explain(&plan, &grid);
+        } else {
+            count_matches(&plan, &grid);
+        }
     }
     sdb_plan_free(&plan);
     scn_status status = sdb_exec_end(&exec);

@@ -17,8 +17,8 @@ struct scn_session {
     scn_id current;
     scn_progress progress;
     scn_txn *txn;
-    sdb_buffer savepoints; /* outermost first */
-    scn_mirror *mirror;    /* opened by the first `sql` */
+    SDB_ARRAY(named_savepoint) savepoints; /* outermost first */
+    scn_mirror *mirror;                    /* opened by the first `sql` */
     sdb_arena arena;
     const char *origin, *mirror_path;
     char label[SDB_MAX_LOG_TEXT + 1];
@@ -47,10 +47,9 @@ scn_status scn_session_open(scn_db *db, const scn_session_options *options,
 }
 
 static void keep_savepoints(scn_session *session, size_t count) {
-    named_savepoint *savepoints = session->savepoints.data;
-    for (size_t at = count; at < session->savepoints.size / sizeof *savepoints; at++)
-        sdb_free(savepoints[at].name);
-    session->savepoints.size = count * sizeof *savepoints;
+    named_savepoint *savepoints = session->savepoints.items;
+    for (size_t at = count; at < session->savepoints.count; at++) sdb_free(savepoints[at].name);
+    session->savepoints.count = count;
     session->savepoints.failed = false;
 }
 
@@ -58,7 +57,7 @@ void scn_session_close(scn_session *session) {
     if (!session) return;
     scn_txn_abort(session->txn);
     keep_savepoints(session, 0);
-    sdb_buffer_free(&session->savepoints);
+    sdb_array_free(&session->savepoints);
     scn_mirror_close(session->mirror);
     sdb_db_release(session->db);
     sdb_arena_free(&session->arena);
@@ -126,13 +125,10 @@ static scn_status end(scn_session *session, bool commit, scn_error *error) {
 static scn_status add_savepoint(scn_session *session, const char *name, scn_error *error) {
     named_savepoint added = {0};
     SDB_TRY(pass_on(session->txn, scn_savepoint_begin(session->txn, &added.savepoint), error));
-    size_t size = strlen(name) + 1, count = session->savepoints.size / sizeof added;
-    added.name = sdb_malloc(size);
-    if (added.name) sdb_buffer_append(&session->savepoints, &added, sizeof added);
-    if (added.name && !session->savepoints.failed) {
-        memcpy(added.name, name, size);
-        return SCN_OK;
-    }
+    size_t count = session->savepoints.count;
+    added.name = sdb_strdup(name);
+    if (added.name) sdb_array_push(&session->savepoints, added);
+    if (session->savepoints.count > count) return SCN_OK;
     sdb_free(added.name);
     keep_savepoints(session, count);
     scn_savepoint_release(session->txn, added.savepoint);
@@ -143,15 +139,16 @@ static scn_status add_savepoint(scn_session *session, const char *name, scn_erro
 static scn_status return_to_savepoint(scn_session *session, const sdb_program *program,
                                       scn_error *error) {
     const sdb_statement *statement = &program->statement;
-    const named_savepoint *savepoints = session->savepoints.data;
-    size_t count = session->savepoints.size / sizeof *savepoints;
+    const named_savepoint *savepoints = session->savepoints.items;
+    size_t count = session->savepoints.count;
     while (count && strcmp(savepoints[count - 1].name, statement->name.text) != 0) count--;
     if (!count)
         return refuse(program, SCN_NOT_FOUND, statement->name.at, "no open savepoint has this name",
                       error);
     bool release = statement->verb == SDB_VERB_RELEASE;
-    scn_status status = (release ? scn_savepoint_release : scn_savepoint_rollback)(
-        session->txn, savepoints[count - 1].savepoint);
+    scn_savepoint savepoint = savepoints[count - 1].savepoint;
+    scn_status status = release ? scn_savepoint_release(session->txn, savepoint)
+                                : scn_savepoint_rollback(session->txn, savepoint);
     if (status == SCN_OK) keep_savepoints(session, count - release);
     return pass_on(session->txn, status, error);
 }
@@ -187,20 +184,19 @@ static scn_status run_sql(scn_session *session, const scn_query *query, scn_rows
     if (!session->mirror) SDB_TRY(scn_mirror_open(session->db, &options, &session->mirror, error));
     scn_mirror_set_progress(session->mirror, &session->progress);
 
-    sdb_buffer parameters = {0};
-    for (size_t at = 0; at < sdb_argument_count(query); at++) {
-        const scn_named_value *named = &sdb_argument_at(query, at)->named;
-        if (named->name) sdb_buffer_append(&parameters, named, sizeof *named);
+    SDB_ARRAY(scn_named_value) parameters = {0};
+    for (size_t at = 0; at < query->arguments.count; at++) {
+        const scn_named_value *named = &query->arguments.items[at].named;
+        if (named->name) sdb_array_push(&parameters, *named);
     }
     const sdb_word *sql = &program->statement.name;
     if (parameters.failed) {
-        sdb_buffer_free(&parameters);
+        sdb_array_free(&parameters);
         return sdb_no_memory(error);
     }
-    scn_status status =
-        scn_mirror_query(session->mirror, sql->text, parameters.data,
-                         parameters.size / sizeof(scn_named_value), out_rows, error);
-    sdb_buffer_free(&parameters);
+    scn_status status = scn_mirror_query(session->mirror, sql->text, parameters.items,
+                                         parameters.count, out_rows, error);
+    sdb_array_free(&parameters);
     if (status != SCN_OK && error && error->offset >= 0) {
         uint32_t start = sql->at.start + (uint32_t)error->offset;
         sdb_program_point_at(program, (sdb_extent){start, start + (uint32_t)error->length}, error);

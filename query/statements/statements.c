@@ -65,8 +65,9 @@ static scn_status run(scn_txn *txn, const scn_query *query, scn_id current, scn_
         return SCN_INVALID;
     }
     if (scn_query_writes(query)) return run_edit(txn, query, current, out_rows);
-    bool finds = statement->verb == SDB_VERB_FIND && !statement->explain;
-    return (finds ? sdb_run_find : sdb_run_report)(txn, query, current, out_rows);
+    if (statement->verb == SDB_VERB_FIND && !statement->explain)
+        return sdb_run_find(txn, query, current, out_rows);
+    return sdb_run_report(txn, query, current, out_rows);
 }
 
 scn_status scn_query_run(scn_txn *txn, const scn_query *query, scn_id current,

@@ -53,7 +53,4 @@ void sdb_edit_meta(sdb_edit *edit);
 /* A value to store, in memory of the arena. A selector in it must match. */
 scn_value sdb_evaluate_to_store(sdb_exec *exec, const sdb_expr *expr, scn_id id, sdb_arena *arena);
 
-/* Whether a change to other entities cannot alter the expression's value (match.c). */
-bool sdb_reads_only_itself(sdb_exec *exec, const sdb_expr *expr);
-
 #endif

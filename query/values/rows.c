@@ -100,19 +100,19 @@ typedef struct grid_reader {
 
 void sdb_grid_add(sdb_grid *grid, scn_value value) {
     if (!sdb_value_keep(&value, &grid->arena)) grid->cells.failed = true;
-    sdb_buffer_append(&grid->cells, &value, sizeof value);
+    sdb_array_push(&grid->cells, value);
 }
 
 void sdb_grid_free(sdb_grid *grid) {
-    sdb_buffer_free(&grid->cells);
+    sdb_array_free(&grid->cells);
     sdb_arena_free(&grid->arena);
 }
 
 static scn_status next_of_grid(void *context, scn_value *values, scn_error *error) {
     (void)error;
     grid_reader *reader = context;
-    const scn_value *cells = reader->grid.cells.data;
-    if (reader->next == reader->grid.cells.size / sizeof *cells) return SCN_DONE;
+    const scn_value *cells = reader->grid.cells.items;
+    if (reader->next == reader->grid.cells.count) return SCN_DONE;
     for (size_t at = 0; at < reader->grid.width; at++) values[at] = cells[reader->next++];
     return SCN_OK;
 }

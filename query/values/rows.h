@@ -37,7 +37,7 @@ scn_status sdb_rows_hand_over(scn_rows *rows, scn_rows **out_rows, scn_error *er
 /* Values of its own, row after row. Start with {.width = n}. */
 typedef struct sdb_grid {
     size_t width;
-    sdb_buffer cells; /* failed, too, if the arena ran out */
+    SDB_ARRAY(scn_value) cells; /* failed, too, if the arena ran out */
     sdb_arena arena;
 } sdb_grid;
 

@@ -58,7 +58,7 @@ TEST(a_descent_finds_a_cycle_in_memory_that_follows_the_scene) {
     make_many(parent, CHILDREN, false);
     sdb_pairs_insert(sdb_pairs_of(txn, SDB_COLUMN_WIDE_CHILDREN, parent), (sdb_pair){1, parent});
     sdb_descent descent = sdb_descent_begin(txn, parent);
-    while (sdb_descent_next(&descent)) assert_in_range(descent.stack.size, 0, 64 * CHILDREN);
+    while (sdb_descent_next(&descent)) assert_in_range(descent.stack.count, 0, 2 * CHILDREN);
     sdb_descent_end(&descent);
     assert_damaged(sdb_txn_leave(txn, SCN_OK), "cycle");
 }

@@ -32,8 +32,8 @@ static void write_box(sdb_exporter *exporter, scn_id id) {
         sdb_buffer_printf(out, "@%" PRIu64, id);
     }
     sdb_tags_of(exporter->txn, id, &exporter->tags);
-    const scn_tag_instance *tags = exporter->tags.data;
-    size_t count = exporter->tags.size / sizeof *tags;
+    const scn_tag_instance *tags = exporter->tags.items;
+    size_t count = exporter->tags.count;
     for (size_t at = 0; at < count && at < MAX_TAGS; at++) {
         sdb_put(out, at ? " #" : "\\n#");
         put_label_text(out, tags[at].tag);

@@ -88,8 +88,8 @@ static void write_key(sdb_exporter *exporter, scn_id id) {
 static void write_tags(sdb_exporter *exporter, scn_id id) {
     sdb_buffer *out = &exporter->text;
     sdb_tags_of(exporter->txn, id, &exporter->tags);
-    const scn_tag_instance *tags = exporter->tags.data;
-    size_t count = exporter->tags.size / sizeof *tags;
+    const scn_tag_instance *tags = exporter->tags.items;
+    size_t count = exporter->tags.count;
     for (size_t at = 0; at < count; at++) {
         sdb_put(out, at ? "," : ",\"tags\":[");
         if (tags[at].key) sdb_put(out, "{\"tag\":");

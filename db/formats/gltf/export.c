@@ -187,8 +187,8 @@ static void drop_or_close(sdb_buffer *out, size_t mark, const char *bracket) {
 static void write_tags(sdb_exporter *exporter, scn_id id) {
     size_t mark = open_member(&exporter->text, "tags", "[");
     sdb_tags_of(exporter->txn, id, &exporter->tags);
-    const scn_tag_instance *tags = exporter->tags.data;
-    for (size_t at = 0; at < exporter->tags.size / sizeof *tags; at++) {
+    const scn_tag_instance *tags = exporter->tags.items;
+    for (size_t at = 0; at < exporter->tags.count; at++) {
         sdb_put_separator(&exporter->text);
         sdb_put_string(&exporter->text, tags[at].tag);
     }

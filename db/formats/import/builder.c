@@ -49,8 +49,8 @@ void sdb_builder_end(sdb_builder *builder) {
     sdb_array_free(&builder->names);
     sdb_ids_free(&builder->keyed);
     sdb_array_free(&builder->keys);
-    sdb_buffer_free(&builder->staged_keys.numbers);
-    sdb_buffer_free(&builder->staged_keys.texts);
+    sdb_array_free(&builder->staged_keys.numbers);
+    sdb_array_free(&builder->staged_keys.texts);
     sdb_array_free(&builder->tags);
     sdb_arena_free(&builder->batch_arena);
     sdb_arena_free(&builder->import_arena);
