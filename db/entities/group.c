@@ -20,6 +20,10 @@ void sdb_group_members(scn_txn *txn, scn_id owner, sdb_ids *out) {
     sdb_check_stored_ids(txn, out, first);
 }
 
+uint64_t sdb_group_size(scn_txn *txn, scn_id owner) {
+    return sdb_pairs_count(members_of(txn, owner));
+}
+
 void sdb_group_owners(scn_txn *txn, scn_id member, sdb_ids *out) {
     size_t first = out->count;
     sdb_pairs_keys(owners_of(txn, member), out);

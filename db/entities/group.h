@@ -8,6 +8,9 @@
 /* Appends the owner's group in order; nothing if it owns none. */
 void sdb_group_members(scn_txn *txn, scn_id owner, sdb_ids *out);
 
+/* 0 if it owns no group. */
+uint64_t sdb_group_size(scn_txn *txn, scn_id owner);
+
 /* Appends, by id, the owners of the groups that the entity is in. */
 void sdb_group_owners(scn_txn *txn, scn_id member, sdb_ids *out);
 

@@ -15,20 +15,39 @@ static void list_present(scn_txn *txn, const sdb_idset *set, sdb_column_number c
     sdb_txn_check_memory(txn, out->failed);
 }
 
-/* Appends what `read` gives for each of those ids, unless it is in the set. */
+/* Appends what `read` gives for each of those ids, unless it is in the set. Each id comes once,
+ * since a crafted file can give all holders one long list. */
 static void list_outside(scn_txn *txn, const sdb_idset *set, sdb_column_number column,
                          void (*read)(scn_txn *, scn_id, sdb_ids *), sdb_ids *out) {
     sdb_ids holders = {0};
+    sdb_idset listed = {0};
     list_present(txn, set, column, &holders);
     for (size_t holder = 0; holder < holders.count; holder++) {
         size_t kept = out->count;
         read(txn, holders.items[holder], out);
         for (size_t at = kept; at < out->count; at++) {
-            if (!sdb_idset_has(set, out->items[at])) out->items[kept++] = out->items[at];
+            scn_id id = out->items[at];
+            if (!sdb_idset_has(set, id) && sdb_idset_add(&listed, id)) out->items[kept++] = id;
         }
         out->count = kept;
     }
+    sdb_txn_check_memory(txn, listed.failed);
+    sdb_idset_free(&listed);
     sdb_ids_free(&holders);
+}
+
+/* Finds out early if a crafted file gives many parents the same long list of children. */
+static void check_child_counts(scn_txn *txn, const sdb_idset *set) {
+    sdb_ids parents = {0};
+    list_present(txn, set, SDB_COLUMN_WIDE_CHILDREN, &parents);
+    uint64_t left = sdb_counter_get(txn, SDB_COUNTER_ENTITIES);
+    for (size_t at = 0; at < parents.count && !sdb_store_failed(&txn->store); at++) {
+        uint64_t children = sdb_child_count(txn, parents.items[at]);
+        if (children > left)
+            sdb_store_damaged(&txn->store, "there are more children than entities");
+        left -= children;
+    }
+    sdb_ids_free(&parents);
 }
 
 static void grow(scn_txn *txn, sdb_idset *set, uint32_t flags) {
@@ -162,6 +181,7 @@ static void remove_chunk(scn_txn *txn, const sdb_idset *set, const sdb_chunk *ch
 }
 
 scn_status sdb_destroy(scn_txn *txn, sdb_idset *set, uint32_t flags, uint64_t *out_destroyed) {
+    check_child_counts(txn, set);
     grow(txn, set, flags);
     scn_id split = flags & SCN_DESTROY_UNLINK ? SCN_NO_ID : find_split_group(txn, set);
     if (split) return sdb_txn_leave(txn, refuse_split(txn, set, split));

@@ -112,7 +112,7 @@ static scn_value evaluate_comparison(sdb_exec *exec, const sdb_expr *expr, scn_i
 
 static bool matches_caselessly(sdb_exec *exec, const sdb_expr *expr, scn_value text,
                                scn_value pattern) {
-    sdb_constant *constant = &exec->constants[expr->slot];
+    sdb_constant *constant = &exec->constants[expr->slot + 1];
     if (constant->known) {
         pattern = constant->value;
     } else if (!sdb_make_caseless(&pattern, sdb_scratch(exec))) {
@@ -143,8 +143,6 @@ static scn_value evaluate_like(sdb_exec *exec, const sdb_expr *expr, scn_id id) 
 /* ---- Lists ---- */
 
 static scn_value evaluate_list(sdb_exec *exec, const sdb_expr *expr, scn_id id) {
-    sdb_constant *constant = &exec->constants[expr->slot];
-    if (constant->known) return constant->value;
     size_t count = 0;
     for (const sdb_expr *item = expr->first; item; item = item->next) count++;
     scn_value *items = sdb_exec_allocate(exec, sdb_scratch(exec), count, sizeof *items);
@@ -152,7 +150,7 @@ static scn_value evaluate_list(sdb_exec *exec, const sdb_expr *expr, scn_id id) 
     count = 0;
     for (const sdb_expr *item = expr->first; item; item = item->next)
         items[count++] = sdb_evaluate(exec, item, id);
-    return expr->varies ? sdb_list(items, count) : remember(exec, constant, sdb_list(items, count));
+    return sdb_list(items, count);
 }
 
 static int order_plainly(const void *a, const void *b) { return sdb_value_order(a, b, false); }
@@ -161,7 +159,7 @@ static int order_with_literal(const void *a, const void *b) { return sdb_value_o
 /* The right side of `in`; sorted unless it varies. */
 static scn_value evaluate_choices(sdb_exec *exec, const sdb_expr *expr, scn_id id) {
     const sdb_expr *choices = expr->first->next;
-    sdb_constant *constant = &exec->constants[expr->slot];
+    sdb_constant *constant = &exec->constants[expr->slot + 1];
     if (constant->known) return constant->value;
     scn_value list = sdb_evaluate(exec, choices, id);
     if (list.kind != SCN_KIND_LIST && !sdb_value_is_null(&list))
@@ -325,13 +323,33 @@ static scn_value evaluate_chain(sdb_exec *exec, const sdb_expr *expr, scn_id id)
 
 /* ---- All kinds ---- */
 
+/* Many entities may each want a part of one long value, as in parent()->Path.points[index()]. So
+ * one that is read a second time stays decoded, while the run's budget lasts. */
+static scn_value read_long_value(sdb_exec *exec, sdb_symbol *symbol, scn_id id, sdb_bytes stored) {
+    enum { MOST_CACHED_BYTES = 4 << 20 }; /* as stored; decoded they take up to 32 times that */
+    scn_value *cached = sdb_map_find_pointer(&symbol->long_values, id);
+    if (cached) return *cached;
+    if (sdb_map_find(&symbol->long_values, id) && exec->cached_bytes < MOST_CACHED_BYTES) {
+        cached = sdb_exec_allocate(exec, &exec->learned, 1, sizeof *cached);
+        exec->cached_bytes += stored.size;
+    }
+    scn_value value = sdb_field_decode(exec->txn, symbol->field, stored,
+                                       cached ? &exec->learned : sdb_scratch(exec));
+    if (cached) *cached = value;
+    sdb_exec_check_memory(exec, !sdb_map_put_pointer(&symbol->long_values, id, cached));
+    return value;
+}
+
 static scn_value evaluate_reference(sdb_exec *exec, const sdb_expr *expr, scn_id id) {
-    const sdb_symbol *symbol = sdb_symbol_of(exec, expr->reference);
+    enum { LONG_VALUE = 256 }; /* bytes */
+    sdb_symbol *symbol = &exec->symbols[expr->reference->slot];
     if (expr->kind == SDB_EXPR_TAG) return sdb_bool(sdb_holds_tag(exec, symbol, id));
     bool present = sdb_has_component(exec->txn, symbol->type, id);
     if (expr->kind == SDB_EXPR_COMPONENT) return sdb_bool(present);
-    return present ? sdb_field_read(exec->txn, symbol->type, symbol->field, id, sdb_scratch(exec))
-                   : sdb_null();
+    if (!present) return sdb_null();
+    sdb_bytes stored = sdb_field_stored(exec->txn, symbol->type, symbol->field, id);
+    if (stored.size >= LONG_VALUE) return read_long_value(exec, symbol, id, stored);
+    return sdb_field_decode(exec->txn, symbol->field, stored, sdb_scratch(exec));
 }
 
 static scn_value evaluate_leaf(sdb_exec *exec, const sdb_expr *expr, scn_id id) {
@@ -355,27 +373,27 @@ static scn_value evaluate_is_null(sdb_exec *exec, const sdb_expr *expr, scn_id i
 }
 
 /* A table rather than a switch, so that each level of an expression takes only its own frame. */
+static scn_value (*const evaluators[])(sdb_exec *, const sdb_expr *, scn_id) = {
+    [SDB_EXPR_LITERAL] = evaluate_leaf,    [SDB_EXPR_PARAMETER] = evaluate_leaf,
+    [SDB_EXPR_TAG] = evaluate_reference,   [SDB_EXPR_COMPONENT] = evaluate_reference,
+    [SDB_EXPR_FIELD] = evaluate_reference, [SDB_EXPR_SELECTOR] = evaluate_selector,
+    [SDB_EXPR_ALIAS] = evaluate_alias,     [SDB_EXPR_AGGREGATE] = evaluate_leaf,
+    [SDB_EXPR_LIST] = evaluate_list,       [SDB_EXPR_CALL] = sdb_function_call,
+    [SDB_EXPR_CHAIN] = evaluate_chain,     [SDB_EXPR_NEGATE] = evaluate_negation,
+    [SDB_EXPR_NOT] = evaluate_not,         [SDB_EXPR_AND] = evaluate_logic,
+    [SDB_EXPR_OR] = evaluate_logic,        [SDB_EXPR_COMPARE] = evaluate_comparison,
+    [SDB_EXPR_IN] = evaluate_in,           [SDB_EXPR_LIKE] = evaluate_like,
+    [SDB_EXPR_ILIKE] = evaluate_like,      [SDB_EXPR_IS_NULL] = evaluate_is_null,
+};
+
+static scn_value evaluate_once(sdb_exec *exec, const sdb_expr *expr, scn_id id) {
+    sdb_constant *constant = &exec->constants[expr->slot];
+    if (constant->known) return constant->value;
+    return remember(exec, constant, evaluators[expr->kind](exec, expr, id));
+}
+
 scn_value sdb_evaluate(sdb_exec *exec, const sdb_expr *expr, scn_id id) {
-    static scn_value (*const evaluators[])(sdb_exec *, const sdb_expr *,
-                                           scn_id) = {[SDB_EXPR_LITERAL] = evaluate_leaf,
-                                                      [SDB_EXPR_PARAMETER] = evaluate_leaf,
-                                                      [SDB_EXPR_LIST] = evaluate_list,
-                                                      [SDB_EXPR_TAG] = evaluate_reference,
-                                                      [SDB_EXPR_COMPONENT] = evaluate_reference,
-                                                      [SDB_EXPR_FIELD] = evaluate_reference,
-                                                      [SDB_EXPR_SELECTOR] = evaluate_selector,
-                                                      [SDB_EXPR_ALIAS] = evaluate_alias,
-                                                      [SDB_EXPR_CALL] = sdb_function_call,
-                                                      [SDB_EXPR_AGGREGATE] = evaluate_leaf,
-                                                      [SDB_EXPR_CHAIN] = evaluate_chain,
-                                                      [SDB_EXPR_NEGATE] = evaluate_negation,
-                                                      [SDB_EXPR_NOT] = evaluate_not,
-                                                      [SDB_EXPR_AND] = evaluate_logic,
-                                                      [SDB_EXPR_OR] = evaluate_logic,
-                                                      [SDB_EXPR_COMPARE] = evaluate_comparison,
-                                                      [SDB_EXPR_IN] = evaluate_in,
-                                                      [SDB_EXPR_LIKE] = evaluate_like,
-                                                      [SDB_EXPR_ILIKE] = evaluate_like,
-                                                      [SDB_EXPR_IS_NULL] = evaluate_is_null};
-    return sdb_exec_work(exec, 1) ? evaluators[expr->kind](exec, expr, id) : sdb_null();
+    if (!sdb_exec_work(exec, 1)) return sdb_null();
+    if (!expr->varies && sdb_kind_has_operands(expr->kind)) return evaluate_once(exec, expr, id);
+    return evaluators[expr->kind](exec, expr, id);
 }

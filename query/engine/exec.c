@@ -164,7 +164,11 @@ static void forget(sdb_exec *exec) {
         sdb_idset_free(&exec->memos[slot].matches);
         sdb_map_free(&exec->memos[slot].results);
     }
+    for (uint32_t slot = 0; exec->symbols && slot < exec->program->reference_count; slot++)
+        sdb_map_free(&exec->symbols[slot].long_values);
     exec->memos = NULL;
+    exec->symbols = NULL;
+    exec->cached_bytes = 0;
     sdb_map_free(&exec->depths);
     sdb_arena_reset(&exec->learned);
 }

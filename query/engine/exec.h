@@ -17,6 +17,7 @@ typedef struct sdb_symbol {
     const sdb_field *field;
     const uint64_t *tags; /* the tag, or its family */
     size_t tag_count;
+    sdb_map long_values; /* id -> the field's decoded scn_value, or NULL if it was only seen */
 } sdb_symbol;
 
 /* What is known about a selector inside an expression. */
@@ -29,8 +30,8 @@ typedef struct sdb_memo {
     struct sdb_neighbours *neighbours;
 } sdb_memo;
 
-/* A value that is the same for all entities: a list, the sorted choices of an `in`, or the caseless
- * pattern of an `ilike`. */
+/* A value that is the same for all entities: that of an expression, the sorted choices of an `in`,
+ * or the caseless pattern of an `ilike`. */
 typedef struct sdb_constant {
     bool known;
     scn_value value;
@@ -59,6 +60,7 @@ typedef struct sdb_exec {
     sdb_memo *memos;
     sdb_constant *constants;
     sdb_map depths;
+    size_t cached_bytes; /* of the symbols' long values */
 } sdb_exec;
 
 /* Looks up the program's names. End the run also when this fails. It retains the transaction. */

@@ -16,8 +16,8 @@ sdb_expr *sdb_new_expr(sdb_parser *parser, sdb_expr_kind kind, uint32_t start) {
     expr->literal = kind == SDB_EXPR_LITERAL || kind == SDB_EXPR_PARAMETER ||
                     kind == SDB_EXPR_LIST || kind == SDB_EXPR_NEGATE;
     expr->varies = kind == SDB_EXPR_TAG || kind == SDB_EXPR_COMPONENT || kind == SDB_EXPR_FIELD;
-    if (kind == SDB_EXPR_LIST || kind == SDB_EXPR_IN || kind == SDB_EXPR_ILIKE)
-        expr->slot = parser->program->constant_count++;
+    if (sdb_kind_has_operands(kind)) expr->slot = parser->program->constant_count++;
+    if (kind == SDB_EXPR_IN || kind == SDB_EXPR_ILIKE) parser->program->constant_count++;
     return expr;
 }
 

@@ -37,15 +37,15 @@ typedef struct sdb_reference {
 typedef enum sdb_expr_kind {
     SDB_EXPR_LITERAL,
     SDB_EXPR_PARAMETER, /* number `slot`, from 1 */
-    SDB_EXPR_LIST,
     SDB_EXPR_TAG,
     SDB_EXPR_COMPONENT,
     SDB_EXPR_FIELD,
     SDB_EXPR_SELECTOR,
-    SDB_EXPR_ALIAS, /* `first` is a column's expression */
-    SDB_EXPR_CALL,
+    SDB_EXPR_ALIAS,     /* `first` is a column's expression */
     SDB_EXPR_AGGREGATE, /* number `slot` */
-    SDB_EXPR_CHAIN,     /* operands, applied left to right by their `join` */
+    SDB_EXPR_LIST,      /* this and all that follow have operands */
+    SDB_EXPR_CALL,
+    SDB_EXPR_CHAIN, /* operands, applied left to right by their `join` */
     SDB_EXPR_NEGATE,
     SDB_EXPR_NOT,
     SDB_EXPR_AND,
@@ -57,13 +57,17 @@ typedef enum sdb_expr_kind {
     SDB_EXPR_IS_NULL
 } sdb_expr_kind;
 
+static inline bool sdb_kind_has_operands(sdb_expr_kind kind) { return kind >= SDB_EXPR_LIST; }
+
 struct sdb_expr {
     sdb_expr_kind kind;
     int join;     /* the operator's token before this operand; '[' for a part */
     bool varies;  /* from entity to entity */
     bool literal; /* made only of literals and parameters */
     bool aggregates;
-    uint32_t slot; /* of a list, an `in` or an `ilike`, among the constants */
+    /* Of an expression with operands, among the constants. The right side of `in` or `ilike` has
+     * the next one. */
+    uint32_t slot;
     sdb_extent at;
     sdb_expr *first, *next; /* operands */
     union {

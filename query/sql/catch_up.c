@@ -4,6 +4,9 @@
 /* A row costs about three times as much to replace as to build, and an entity has about three. */
 enum { ALWAYS_WORTH_REPLACING = 10000 };
 
+/* SQLite scans the schema to make or drop a table, so this many cost as much as building all. */
+enum { MOST_REDEFINED = 256 };
+
 typedef struct stale_component {
     const sdb_type *type;
     bool redefined; /* its whole table is stale */
@@ -13,6 +16,7 @@ typedef struct stale_component {
 typedef struct stale_rows {
     sdb_idset entities, tags, groups;
     SDB_ARRAY(stale_component) components;
+    size_t redefined_count;
     sdb_map places; /* type number -> index in `components` */
 } stale_rows;
 
@@ -42,7 +46,10 @@ static sdb_idset *note_topic(stale_rows *stale, scn_txn *txn, uint64_t topic) {
         return component ? &component->entities : NULL;
     case SCN_CHANGE_SCHEMA:
         component = component_of(stale, txn, sdb_topic_subject(topic));
-        if (component) component->redefined = true;
+        if (component && !component->redefined) {
+            component->redefined = true;
+            stale->redefined_count++;
+        }
         return NULL;
     default: return &stale->entities;
     }
@@ -113,7 +120,7 @@ bool sdb_tables_catch_up(sdb_sql *sql, scn_txn *txn) {
     uint64_t most = sdb_counter_get(txn, SDB_COUNTER_ENTITIES) + ALWAYS_WORTH_REPLACING;
     bool worthwhile = read_log(&stale, txn, revision, most);
     uint64_t rows = count_rows(&stale, txn);
-    worthwhile &= rows <= most;
+    worthwhile &= rows <= most && stale.redefined_count <= MOST_REDEFINED;
     if (worthwhile) {
         sql->done = 0;
         sql->total = rows;

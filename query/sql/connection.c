@@ -60,6 +60,7 @@ void sdb_sql_open(sdb_sql *sql, const char *path, bool writable) {
     sdb_free(absolute);
     if (!sdb_sql_check(sql, code)) return;
     sqlite3_db_config(sql->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+    sqlite3_db_config(sql->db, SQLITE_DBCONFIG_DEFENSIVE, !writable, NULL);
     sqlite3_db_config(sql->db, SQLITE_DBCONFIG_DQS_DML, 0, NULL);
     sqlite3_busy_timeout(sql->db, BUSY_TIMEOUT_MS);
     if (sql->progress.report) sqlite3_progress_handler(sql->db, STEPS_PER_REPORT, should_stop, sql);

@@ -21,6 +21,11 @@ scn_status sdb_sqlite_logs_remove(const char *path, scn_error *error) {
     return remove_beside(path, "-journal", error);
 }
 
+scn_status sdb_sqlite_file_remove(const char *path, scn_error *error) {
+    SDB_TRY(sdb_path_remove(path, error));
+    return sdb_sqlite_logs_remove(path, error);
+}
+
 /* Covers the rest of the seal too, so that a damaged guard is not believed either. */
 static scn_status stamp_of(const char *mirror, sdb_seal seal, uint64_t *out_stamp,
                            scn_error *error) {
@@ -109,22 +114,16 @@ static scn_status require_ours(const sdb_guard *guard, scn_error *error) {
                     guard->mirror);
 }
 
-static scn_status remove_mirror(const char *mirror, scn_error *error) {
-    SDB_TRY(sdb_path_remove(mirror, error));
-    return sdb_sqlite_logs_remove(mirror, error);
-}
-
-scn_status sdb_guard_clear(sdb_guard *guard, const char *source, bool only_if_ours,
-                           scn_error *error) {
-    scn_status status = only_if_ours ? require_ours(guard, error) : SCN_OK;
+scn_status sdb_guard_unseal(sdb_guard *guard, const char *source, bool only_if_ours,
+                            scn_error *error) {
+    scn_status status = only_if_ours && !guard->intact ? require_ours(guard, error) : SCN_OK;
     if (status != SCN_OK) {
         if (!sdb_handle_size(guard->file)) sdb_path_remove(sdb_handle_path(guard->file), NULL);
         return status;
     }
     guard->seal = (sdb_seal){0};
     guard->intact = false;
-    SDB_TRY(write_guard(guard, source, error));
-    return remove_mirror(guard->mirror, error);
+    return write_guard(guard, source, error);
 }
 
 /* ---- Sweeping ---- */
@@ -145,7 +144,7 @@ static void sweep_entry(void *folder, const sdb_folder_entry *entry) {
     const char *mirror = sdb_buffer_text(&path);
     sdb_guard guard;
     if (!path.failed && sdb_guard_take(mirror, SCN_NO_WAIT, &guard, NULL) == SCN_OK) {
-        if (is_orphan(&guard) && remove_mirror(mirror, NULL) == SCN_OK)
+        if (is_orphan(&guard) && sdb_sqlite_file_remove(mirror, NULL) == SCN_OK)
             sdb_path_remove(sdb_handle_path(guard.file), NULL);
         sdb_guard_release(&guard);
     }

@@ -32,10 +32,10 @@ void sdb_guard_release(sdb_guard *guard);
 scn_status sdb_guard_seal(sdb_guard *guard, const char *source, uint64_t revision, uint64_t token,
                           scn_error *error);
 
-/* Removes the mirror, to make way for one of `source`. With `only_if_ours`, a file that is not a
- * mirror stays and gives SCN_EXISTS. */
-scn_status sdb_guard_clear(sdb_guard *guard, const char *source, bool only_if_ours,
-                           scn_error *error);
+/* Records that the mirror is about to be replaced by one of `source`. With `only_if_ours`, a file
+ * that is not a mirror gives SCN_EXISTS. */
+scn_status sdb_guard_unseal(sdb_guard *guard, const char *source, bool only_if_ours,
+                            scn_error *error);
 
 /* Makes the next refresh build the mirror anew. It needs no lock. */
 void sdb_guard_break_seal(const char *mirror);
@@ -45,5 +45,8 @@ void sdb_guard_sweep(const char *folder);
 
 /* Removes the logs of a SQLite file, which SQLite would apply to another of that name. */
 scn_status sdb_sqlite_logs_remove(const char *path, scn_error *error);
+
+/* Removes the file and its logs. */
+scn_status sdb_sqlite_file_remove(const char *path, scn_error *error);
 
 #endif

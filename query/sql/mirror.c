@@ -5,6 +5,7 @@
  * No connection outlives its job, so a mirror may be deleted or replaced at any time. */
 #include "scenedb/sql.h"
 
+#include "query/sql/forks.h"
 #include "query/sql/guard.h"
 #include "query/sql/reading.h"
 #include "query/sql/tables.h"
@@ -82,28 +83,74 @@ static void commit(sdb_sql *sql, scn_txn *txn) {
     sdb_sql_run(sql, "COMMIT");
 }
 
-/* A draft is thrown away after any failure, so it needs neither a journal nor SQLite's syncs.
- * Larger pages would build faster but catch up more slowly. */
+/* An empty log leaves another tool nothing to checkpoint, which would break the seal. Readers of an
+ * older revision prevent that, and are not waited for. */
+static void empty_the_log(sdb_sql *sql) {
+    if (!sdb_sql_ok(sql)) return;
+    sqlite3_busy_timeout(sql->db, 0);
+    sqlite3_wal_checkpoint_v2(sql->db, NULL, SQLITE_CHECKPOINT_TRUNCATE, NULL, NULL);
+}
+
+/* Writes all tables to a draft for `path`, which the caller ends. A draft is thrown away after any
+ * failure, so it needs neither a journal nor SQLite's syncs. Larger pages would build faster but
+ * catch up more slowly. */
 static scn_status build(const scn_mirror *mirror, const char *path, const char *journal_mode,
-                        sdb_head *out_head, scn_error *error) {
-    sdb_draft *draft;
+                        sdb_draft **out_draft, sdb_head *out_head, scn_error *error) {
     scn_txn *txn = NULL;
-    SDB_TRY(sdb_draft_open(path, true, &draft, error));
+    SDB_TRY(sdb_draft_open(path, true, out_draft, error));
     sdb_sql sql = {path, mirror->progress};
     if (scn_txn_begin_read(mirror->db, &txn, &sql.failure) == SCN_OK) {
         *out_head = txn->store.head;
-        sdb_sql_open(&sql, sdb_draft_path(draft), true);
+        sdb_sql_open(&sql, sdb_draft_path(*out_draft), true);
         sdb_sql_run(&sql,
                     "PRAGMA page_size = 8192; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;"
                     "PRAGMA locking_mode = EXCLUSIVE; PRAGMA cache_size = -32768; BEGIN");
         sdb_tables_build(&sql, txn);
         commit(&sql, txn);
-        sdb_sql_run(&sql, "PRAGMA journal_mode = %s", journal_mode);
+        sdb_sql_run(&sql, "PRAGMA main.journal_mode = %s", journal_mode);
     }
     scn_txn_abort(txn);
-    if (sdb_sql_close(&sql, error) == SCN_OK) return sdb_draft_install(draft, error);
-    sdb_draft_abandon(draft);
+    if (sdb_sql_close(&sql, error) != SCN_OK) sdb_draft_abandon(*out_draft);
     return sql.failure.status;
+}
+
+static scn_status build_file(const scn_mirror *mirror, const char *path, const char *journal_mode,
+                             sdb_head *out_head, scn_error *error) {
+    sdb_draft *draft;
+    SDB_TRY(build(mirror, path, journal_mode, &draft, out_head, error));
+    return sdb_draft_install(draft, error);
+}
+
+static void copy_pages(const char *source, sdb_sql *to) {
+    enum { PAGES_BETWEEN_REPORTS = 1024 };
+    sdb_sql from = {to->label};
+    sdb_sql_open(&from, source, true);
+    sdb_sql_run(&from, "PRAGMA locking_mode = EXCLUSIVE"); /* spares it a -shm file */
+    if (sdb_sql_ok(&from)) {
+        sqlite3_backup *backup = sqlite3_backup_init(to->db, "main", from.db, "main");
+        int code = backup ? SQLITE_OK : sqlite3_errcode(to->db);
+        while (code == SQLITE_OK && sdb_sql_report(to))
+            code = sqlite3_backup_step(backup, PAGES_BETWEEN_REPORTS);
+        sqlite3_backup_finish(backup);
+        if (code != SQLITE_DONE) sdb_sql_check(to, code);
+    }
+    sdb_sql_close(&from, &to->failure);
+}
+
+/* Other programs may have the mirror open. They see the old tables and then the new ones, because
+ * those are built aside and copied in with one transaction. Failures are left in `sql`. */
+static void overwrite(const scn_mirror *mirror, sdb_sql *sql, sdb_head *out_head) {
+    sdb_draft *draft;
+    char *aside = sdb_path_with_suffix(mirror->path, "-new"); /* never installed */
+    if (!aside) sdb_sql_no_memory(sql);
+    sdb_sql_open(sql, mirror->path, true);
+    sdb_sql_run(sql, "PRAGMA synchronous = NORMAL");
+    if (sdb_sql_ok(sql) && build(mirror, aside, "WAL", &draft, out_head, &sql->failure) == SCN_OK) {
+        copy_pages(sdb_draft_path(draft), sql);
+        sdb_draft_abandon(draft);
+        empty_the_log(sql);
+    }
+    sdb_free(aside);
 }
 
 static scn_status seal(const scn_mirror *mirror, sdb_guard *guard, const sdb_head *head,
@@ -113,9 +160,16 @@ static scn_status seal(const scn_mirror *mirror, sdb_guard *guard, const sdb_hea
 
 static scn_status rebuild(const scn_mirror *mirror, sdb_guard *guard, scn_error *error) {
     sdb_head head = {0};
-    SDB_TRY(sdb_guard_clear(guard, scn_db_path(mirror->db), !mirror->cache_folder, error));
+    SDB_TRY(sdb_guard_unseal(guard, scn_db_path(mirror->db), !mirror->cache_folder, error));
     if (mirror->cache_folder) sdb_guard_sweep(mirror->cache_folder);
-    SDB_TRY(build(mirror, mirror->path, "WAL", &head, error));
+    if (sdb_path_stamp(mirror->path)) {
+        sdb_sql sql = {mirror->path, mirror->progress, .done = 1, .total = 1};
+        overwrite(mirror, &sql, &head);
+        if (sdb_sql_close(&sql, error) == SCN_OK) return seal(mirror, guard, &head, error);
+        if (!sql.unusable) return sql.failure.status;
+    }
+    SDB_TRY(sdb_sqlite_file_remove(mirror->path, error));
+    SDB_TRY(build_file(mirror, mirror->path, "WAL", &head, error));
     return seal(mirror, guard, &head, error);
 }
 
@@ -133,12 +187,7 @@ static scn_status catch_up(const scn_mirror *mirror, sdb_guard *guard, scn_error
         commit(&sql, txn);
         scn_txn_abort(txn);
     }
-    /* An empty log leaves another tool nothing to checkpoint, which would break the seal. Readers
-     * of an older revision prevent that, and are not waited for. */
-    if (sdb_sql_ok(&sql)) {
-        sqlite3_busy_timeout(sql.db, 0);
-        sqlite3_wal_checkpoint_v2(sql.db, NULL, SQLITE_CHECKPOINT_TRUNCATE, NULL, NULL);
-    }
+    empty_the_log(&sql);
     if (sdb_sql_close(&sql, error) != SCN_OK && !sql.unusable) return sql.failure.status;
     if (caught_up && !sql.unusable) return seal(mirror, guard, &head, error);
     return rebuild(mirror, guard, error);
@@ -220,7 +269,10 @@ scn_status scn_mirror_path(scn_mirror *mirror, const char **out_path, scn_error 
 scn_status scn_mirror_refresh(scn_mirror *mirror, uint64_t *out_revision, scn_error *error) {
     sdb_guard guard;
     SDB_TRY(enter(mirror, error));
-    SDB_TRY(refresh(mirror, &guard, error));
+    SDB_TRY(sdb_sqlite_enter(error));
+    scn_status status = refresh(mirror, &guard, error);
+    sdb_sqlite_leave();
+    if (status != SCN_OK) return status;
     if (out_revision) *out_revision = guard.seal.revision;
     sdb_guard_release(&guard);
     return SCN_OK;
@@ -235,13 +287,8 @@ static scn_status check_text(const char *sql, scn_error *error) {
     return SCN_OK;
 }
 
-scn_status scn_mirror_query(scn_mirror *mirror, const char *sql, const scn_named_value *parameters,
-                            size_t parameter_count, scn_rows **out_rows, scn_error *error) {
-    if (out_rows) *out_rows = NULL;
-    SDB_TRY(enter(mirror, error));
-    if (!sql || !out_rows || (parameter_count && !parameters))
-        return sdb_fail(error, SCN_MISUSE, "scn_mirror_query: sql, parameters or out_rows is NULL");
-    SDB_TRY(check_text(sql, error));
+static scn_status query(scn_mirror *mirror, const char *sql, const scn_named_value *parameters,
+                        size_t parameter_count, scn_rows **out_rows, scn_error *error) {
     for (bool rebuilt = false;; rebuilt = true) {
         sdb_guard guard;
         SDB_TRY(refresh(mirror, &guard, error));
@@ -254,6 +301,19 @@ scn_status scn_mirror_query(scn_mirror *mirror, const char *sql, const scn_named
         if (!unusable || rebuilt) return status;
         sdb_guard_break_seal(mirror->path);
     }
+}
+
+scn_status scn_mirror_query(scn_mirror *mirror, const char *sql, const scn_named_value *parameters,
+                            size_t parameter_count, scn_rows **out_rows, scn_error *error) {
+    if (out_rows) *out_rows = NULL;
+    SDB_TRY(enter(mirror, error));
+    if (!sql || !out_rows || (parameter_count && !parameters))
+        return sdb_fail(error, SCN_MISUSE, "scn_mirror_query: sql, parameters or out_rows is NULL");
+    SDB_TRY(check_text(sql, error));
+    SDB_TRY(sdb_sqlite_enter(error));
+    scn_status status = query(mirror, sql, parameters, parameter_count, out_rows, error);
+    sdb_sqlite_leave();
+    return status;
 }
 
 /* A slip of the name must not turn a save into its mirror. */
@@ -271,8 +331,11 @@ scn_status scn_mirror_copy(scn_mirror *mirror, const char *path, uint64_t *out_r
     SDB_TRY(enter(mirror, error));
     if (!path) return sdb_fail(error, SCN_MISUSE, "scn_mirror_copy: path is NULL");
     SDB_TRY(spare_scene_database(path, error));
+    SDB_TRY(sdb_sqlite_enter(error));
     /* A file with a rollback journal can be read in a folder that cannot be written. */
-    SDB_TRY(build(mirror, path, "DELETE", &head, error));
+    scn_status status = build_file(mirror, path, "DELETE", &head, error);
+    sdb_sqlite_leave();
+    if (status != SCN_OK) return status;
     if (out_revision) *out_revision = head.revision;
     return sdb_sqlite_logs_remove(path, error);
 }

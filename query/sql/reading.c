@@ -1,5 +1,6 @@
 #include "query/sql/reading.h"
 
+#include "query/sql/forks.h"
 #include "query/sql/guard.h"
 #include "query/sql/values.h"
 #include "query/values/rows.h"
@@ -61,7 +62,6 @@ sdb_reading *sdb_reading_begin(const char *mirror, const scn_progress *progress)
     sdb_sql_open(sql, mirror, false);
     sdb_sql_run(sql, "PRAGMA cache_size = -32768; BEGIN; SELECT revision FROM _mirror");
     if (!sdb_sql_ok(sql)) return reading;
-    sqlite3_db_config(sql->db, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
     sqlite3_limit(sql->db, SQLITE_LIMIT_ATTACHED, 0);
     sqlite3_set_authorizer(sql->db, authorize, reading);
     sdb_sql_check(sql,
@@ -73,9 +73,10 @@ sdb_reading *sdb_reading_begin(const char *mirror, const scn_progress *progress)
 static void end_reading(void *context) {
     sdb_reading *reading = context;
     /* SQLite forbids even closing a connection that came through a fork. */
-    if (reading->process == sdb_process_generation()) {
+    if (reading->process == sdb_process_generation() && sdb_sqlite_enter(NULL) == SCN_OK) {
         sqlite3_finalize(reading->statement);
         sdb_sql_close(&reading->sql, NULL);
+        sdb_sqlite_leave();
     }
     sdb_free(reading);
 }
@@ -257,10 +258,12 @@ static scn_status next_row(void *context, scn_value *values, scn_error *error) {
     sdb_sql *sql = &reading->sql;
     if (reading->process != sdb_process_generation())
         return sdb_fail(error, SCN_MISUSE, "these rows were inherited through fork");
+    SDB_TRY(sdb_sqlite_enter(error));
     if (!reading->has_row && !reading->finished) step(reading);
-    if (reading->finished) return SCN_DONE;
     for (int i = 0; reading->has_row && i < sqlite3_column_count(reading->statement); i++)
         values[i] = column_value(reading, i);
+    sdb_sqlite_leave();
+    if (reading->finished) return SCN_DONE;
     reading->has_row = false;
     if (sdb_sql_ok(sql)) return SCN_OK;
     *error = sql->failure;

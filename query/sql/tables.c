@@ -152,6 +152,28 @@ static uint64_t work_to_fill(scn_txn *txn, const sdb_idset *tagged) {
     return total;
 }
 
+/* Each CREATE makes SQLite scan its whole schema table. So the finished tables' rows wait elsewhere
+ * until all are made. Their pages stay as they are, and the connection keeps knowing them. */
+static void build_component_tables(sdb_sql *sql, scn_txn *txn) {
+    enum { TABLES_AT_A_TIME = 64 };
+    bool many = sdb_type_count(txn) > TABLES_AT_A_TIME;
+    if (many)
+        sdb_sql_run(sql, "PRAGMA writable_schema = ON;"
+                         "CREATE TEMP TABLE finished(type, name, tbl_name, rootpage, sql)");
+    for (uint64_t number = 1; number <= sdb_type_count(txn) && sdb_sql_report(sql); number++) {
+        const sdb_type *type = sdb_type_get(txn, number);
+        if (!type) return;
+        sdb_component_table_build(sql, txn, type);
+        if (many && number % TABLES_AT_A_TIME == 0)
+            sdb_sql_run(
+                sql, "INSERT INTO finished SELECT * FROM sqlite_master WHERE tbl_name GLOB 'c_*';"
+                     "DELETE FROM sqlite_master WHERE tbl_name GLOB 'c_*'");
+    }
+    if (many)
+        sdb_sql_run(sql, "INSERT INTO sqlite_master SELECT * FROM finished ORDER BY rowid;"
+                         "PRAGMA writable_schema = OFF");
+}
+
 void sdb_tables_build(sdb_sql *sql, scn_txn *txn) {
     sdb_idset tagged = tagged_entities(txn);
     uint64_t filling_work = work_to_fill(txn, &tagged);
@@ -170,12 +192,7 @@ void sdb_tables_build(sdb_sql *sql, scn_txn *txn) {
     sdb_fill_some(&tags, &tagged);
     sdb_fill_all(&groups);
     sdb_idset_free(&tagged);
-    for (uint64_t number = 1; number <= sdb_type_count(txn) && sdb_sql_report(sql); number++) {
-        const sdb_type *type = sdb_type_get(txn, number);
-        if (!type) return;
-        sdb_component_table_build(sql, txn, type);
-    }
-
+    build_component_tables(sql, txn);
     sdb_sql_run(sql, "%s", INDEXES);
     sql->done = sql->total;
     sdb_sql_report(sql);

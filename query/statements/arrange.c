@@ -2,9 +2,9 @@
  * destroy. */
 #include "query/statements/statements.h"
 
+#include "db/entities/group.h"
 #include "query/engine/plan.h"
 #include "query/engine/tree_order.h"
-#include "scenedb/group.h"
 
 #include <string.h>
 
@@ -104,22 +104,15 @@ static scn_id find_owner(sdb_edit *edit) {
     return owner;
 }
 
-static size_t group_size(sdb_edit *edit, scn_id owner) {
-    size_t size = 0;
-    if (sdb_exec_ok(edit->exec))
-        sdb_edit_check(edit, scn_group_members(edit->exec->txn, owner, NULL, 0, &size));
-    return size;
-}
-
 void sdb_edit_link(sdb_edit *edit) {
     scn_id owner = find_owner(edit);
-    size_t before = group_size(edit, owner);
+    uint64_t before = sdb_exec_ok(edit->exec) ? sdb_group_size(edit->exec->txn, owner) : 0;
     sdb_ids ids = {0};
     sdb_list_in_tree_order(edit->exec, &edit->matches, &ids);
     if (sdb_exec_ok(edit->exec) && ids.count) {
         sdb_edit_check(edit, scn_group_link(edit->exec->txn, owner, ids.items, ids.count));
         bool unasked_owner = !before && !sdb_idset_has(&edit->matches, owner);
-        edit->changed = group_size(edit, owner) - before - unasked_owner;
+        edit->changed = sdb_group_size(edit->exec->txn, owner) - before - unasked_owner;
     }
     sdb_ids_free(&ids);
 }

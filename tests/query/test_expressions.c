@@ -126,8 +126,29 @@ static void ranges_agree_with_the_evaluator_at_every_edge(void **state) {
     sdb_buffer_free(&both);
 }
 
+static void long_values_that_are_read_again_stay_right(void **state) {
+    (void)state;
+    run("component L { l: i64[] }; create /a L { l: [0, 1, 2, 3, 4] }; create /b L; "
+        "create /a/x; create /a/x; create /a/x; create /b/x; create /b/x; create /b/x");
+    for (int round = 0; round < 40; round++) run("set /a L.l = append(L.l, 9)");
+    run("set /b L.l = /a->L.l + 10");
+    assert_rows("find //x select parent()->L.l[index()], len(parent()->L.l)",
+                "0|45 1|45 2|45 10|45 11|45 12|45");
+
+    scn_txn *txn = scene_write(db);
+    scn_rows *rows;
+    const scn_value *row;
+    assert_txn_ok(txn,
+                  scn_txn_execute(txn, "find //x select @1->L.l[0 * id()], @1->L.l[1]", &rows));
+    for (int at = 0; at < 3; at++) assert_ok(scn_rows_next(rows, &row, NULL));
+    assert_txn_ok(txn, scn_txn_execute(txn, "set @1 L.l = L.l + 5", NULL));
+    assert_string_equal(text_of_rows(rows), "5|6 5|6 5|6");
+    scn_txn_abort(txn);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        empty_test(long_values_that_are_read_again_stay_right),
         empty_test(arithmetic_follows_sqlite),
         empty_test(null_is_neither_true_nor_false),
         empty_test(patterns_and_strings_count_characters),

@@ -73,6 +73,7 @@ static void statements_fail_cleanly(void **state) {
         "/c",
         "link #enemy to /Player; unlink //Ogre; prefab /Player as ~/a/b; instantiate ~/* under "
         "/Level",
+        "component L { l: u64[40] }; add /Level L; find /Level//* select @1->L.l[id()]",
         "component C { a: i8[2] = [1, 2] }; alter C add b: string; meta m = [1]; meta",
     };
     for (size_t at = 0; at < COUNT_OF(scripts); at++) sweep(scripts[at]);

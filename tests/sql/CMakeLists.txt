@@ -8,6 +8,7 @@ if(NOT SCENEDB_SQL)
 endif()
 
 scenedb_add_tests(${SCENEDB_LIBRARY_sqlite3})
+target_link_options(sql_support PUBLIC LINKER:--wrap=sdb_tables_build)
 if(NOT SCENEDB_SHELL)
   return()
 endif()

@@ -1,5 +1,7 @@
 #include "tests/sql/mirrored.h"
 
+#include "query/sql/tables.h"
+
 #include "storage/support/buffer.h"
 #include "tests/support/folder.h"
 
@@ -93,16 +95,21 @@ scn_status try_sql(mirrored *scene, const char *sql) {
     return status == SCN_DONE ? SCN_OK : status;
 }
 
+void __real_sdb_tables_build(sdb_sql *sql, scn_txn *txn);
+void __wrap_sdb_tables_build(sdb_sql *sql, scn_txn *txn);
+
+static _Atomic uint64_t builds;
+
+void __wrap_sdb_tables_build(sdb_sql *sql, scn_txn *txn) {
+    builds++;
+    __real_sdb_tables_build(sql, txn);
+}
+
 bool refresh_rebuilds(mirrored *scene) {
-    /* A second name keeps the old file, so that a new one cannot get its number. */
-    const char *old = fresh_path(".old");
-    bool existed = link(mirror_path(scene), old) == 0;
+    uint64_t before = builds;
     if (scn_mirror_refresh(scene->mirror, NULL, &scene->error) != SCN_OK)
         fail_msg("%s", scene->error.message);
-    struct stat info;
-    assert_int_equal(stat(mirror_path(scene), &info), 0);
-    unlink(old);
-    return !existed || info.st_nlink == 1;
+    return builds != before;
 }
 
 static sqlite3 *open_sqlite(const char *path, int flags) {

@@ -41,7 +41,7 @@ const char *ask(mirrored *scene, const char *sql);
 /* Runs SQL to its end, and leaves any error in the scene. */
 scn_status try_sql(mirrored *scene, const char *sql);
 
-/* Refreshes, and says whether that made a new file. */
+/* Refreshes, and says whether that built the tables anew. */
 bool refresh_rebuilds(mirrored *scene);
 
 /* Refreshes, and compares the mirror's schema and rows with those of one built from nothing. */

@@ -8,6 +8,7 @@
 #include <ftw.h>
 #include <limits.h>
 #include <spawn.h>
+#include <sqlite3.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -178,6 +179,71 @@ static void a_restore_is_noticed(void **state) {
     assert_equals_rebuilt(scene);
 }
 
+static int count_in(sqlite3 *other, const char *sql) {
+    sqlite3_stmt *statement;
+    if (sqlite3_prepare_v2(other, sql, -1, &statement, NULL) != SQLITE_OK ||
+        sqlite3_step(statement) != SQLITE_ROW)
+        fail_msg("%s", sqlite3_errmsg(other));
+    int count = sqlite3_column_int(statement, 0);
+    sqlite3_finalize(statement);
+    return count;
+}
+
+typedef struct onlooker {
+    const char *path;
+    int looks;
+} onlooker;
+
+static bool look_at_the_mirror(void *context, uint64_t done, uint64_t total) {
+    (void)done, (void)total;
+    onlooker *self = context;
+    run_in_sqlite(self->path, "SELECT count() FROM entities, c_Early");
+    self->looks++;
+    return true;
+}
+
+static void another_program_finds_every_table_during_a_rebuild(void **state) {
+    mirrored *scene = *state;
+    change(scene, "component Early { n: i32 }; create /First Early");
+    assert_true(refresh_rebuilds(scene));
+    onlooker passing = {mirror_path(scene)};
+    sqlite3 *staying;
+    assert_int_equal(sqlite3_open(passing.path, &staying), SQLITE_OK);
+    assert_int_equal(count_in(staying, "SELECT count() FROM entities"), 1);
+
+    change(scene, "component Late { n: i32 }; create /Second Late");
+    add_roots(scene, 11000);
+    change(scene, "destroy /bulk");
+    scn_mirror_set_progress(scene->mirror, &(scn_progress){look_at_the_mirror, &passing});
+    assert_true(refresh_rebuilds(scene));
+    scn_mirror_set_progress(scene->mirror, NULL);
+    assert_true(passing.looks > 3);
+    assert_int_equal(count_in(staying, "SELECT count() FROM entities, c_Late"), 2);
+    sqlite3_close(staying);
+    assert_false(refresh_rebuilds(scene));
+    assert_equals_rebuilt(scene);
+}
+
+static void many_component_types_all_get_sound_tables(void **state) {
+    mirrored *scene = *state;
+    assert_true(refresh_rebuilds(scene));
+    scn_txn *txn = begin_change(scene);
+    for (int number = 0; number < 300; number++) {
+        char text[100];
+        snprintf(text, sizeof text, "component C%d { e: entity }; create /x C%d", number, number);
+        assert_txn_ok(txn, scn_txn_execute(txn, text, NULL));
+    }
+    scene_commit(txn);
+    assert_true(refresh_rebuilds(scene));
+    assert_answer(scene, "SELECT * FROM c_C0, c_C70, c_C299", "1|null|71|null|300|null");
+    assert_answer(scene, "SELECT count() FROM sqlite_master WHERE tbl_name GLOB 'c_C*'", "600");
+    run_in_sqlite(mirror_path(scene), "SELECT iif(integrity_check = 'ok', 1, json('fails'))"
+                                      " FROM pragma_integrity_check");
+    change(scene, "alter C3 add n: i8 = 4");
+    assert_false(refresh_rebuilds(scene));
+    assert_equals_rebuilt(scene);
+}
+
 static void mirrors_of_deleted_databases_are_removed(void **state) {
     mirrored *kept = *state;
     assert_answer(kept, "SELECT 1", "1");
@@ -271,6 +337,8 @@ int main(void) {
         mirrored_test(a_change_to_everything_is_quicker_rebuilt),
         mirrored_test(another_history_is_noticed),
         mirrored_test(a_restore_is_noticed),
+        mirrored_test(another_program_finds_every_table_during_a_rebuild),
+        mirrored_test(many_component_types_all_get_sound_tables),
         mirrored_test(mirrors_of_deleted_databases_are_removed),
         mirrored_test(a_chosen_path_is_used),
         mirrored_test(a_file_that_is_not_a_mirror_is_never_replaced),
