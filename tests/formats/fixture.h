@@ -36,6 +36,11 @@ void fixture_close(fixture *self);
 
 #define OK(call) assert_txn_ok(fx->txn, call)
 
+/* A small file that shows one thing that real files do. */
+#define CASE(name) SOURCE_DIR "/tests/formats/cases/" name
+
+#define assert_warned(fx, text) assert_contains(sdb_buffer_text(&(fx)->warnings), (text))
+
 /* Writes a scratch file, making its folders, and returns its path. */
 const char *text_file(const char *name, const char *text);
 

@@ -2,6 +2,8 @@
 
 #include "db/core/catalog.h"
 
+#include <unistd.h>
+
 #define HEADER "{'scenedb':'dump','version':1,'user_version':0,'last_id':9,'last_tag_key':2}\n"
 #define AIM                                                                                        \
     "{'component':'Aim','fields':[{'name':'at','type':'entity','default':null},{'name':'n','type'" \
@@ -127,6 +129,47 @@ FIXTURE_TEST(names_the_line_and_cause_of_a_fault) {
                        faults[at].message);
 }
 
+FIXTURE_TEST(a_crafted_dump_cannot_use_up_ids_or_tag_keys) {
+    static const char *const counters[] = {"last_id", "last_tag_key"};
+    char text[128], message[256];
+    for (size_t at = 0; at < COUNT_OF(counters); at++) {
+        snprintf(text, sizeof text, "{'scenedb':'dump','version':1,'%s':4503599627370497}\n" END,
+                 counters[at]);
+        snprintf(message, sizeof message,
+                 "line 1: '%s' is above 2^52, which would leave the database too few of its own; "
+                 "import the dump into a database that has an entity, where it gets new ones",
+                 counters[at]);
+        assert_refused(fx, quoted_file("greedy.jsonl", text), SCN_LIMIT, message);
+    }
+    assert_int_equal(scene_entity(fx->txn, SCN_SCENE, "First"), 1);
+    import_file(fx,
+                quoted_file("greedy.jsonl", "{'scenedb':'dump','version':1,'last_id':"
+                                            "9007199254740991,'last_tag_key':9007199254740991}\n"
+                                            "{'id':9007199254740991,'name':'Last','tags':[{'tag':'"
+                                            "t','key':9007199254740991}]}\n" END));
+    assert_string_equal(outline(fx), "First,Last#t");
+    assert_in_range(scene_entity(fx->txn, SCN_SCENE, "Next"), 3, 100);
+    assert_int_equal(sdb_counter_get(fx->txn, SDB_COUNTER_LAST_TAG_KEY), 1);
+}
+
+FIXTURE_TEST(the_highest_counters_that_are_kept_come_back_the_same) {
+    static const char dump[] = "{'scenedb':'dump','version':1,'user_version':0,'last_id':"
+                               "4503599627370496,'last_tag_key':4503599627370496}\n"
+                               "{'id':4503599627370496,'parent':'/'}\n" END;
+    import_file(fx, quoted_file("high.jsonl", dump));
+    assert_string_equal(export_text(fx, "again.jsonl", NULL), dump);
+    assert_int_equal(scene_entity(fx->txn, SCN_SCENE, "Next"), ((scn_id)1 << 52) + 1);
+}
+
+FIXTURE_TEST(a_file_with_holes_cannot_reserve_as_many_ids_as_its_size) {
+    const char *path =
+        quoted_file("holes.jsonl", "{'scenedb':'dump','version':1,'last_id':5000000000}\n");
+    scene_entity(fx->txn, SCN_SCENE, "First");
+    assert_int_equal(truncate(path, 6000000000), 0);
+    assert_status(scn_file_import(fx->txn, path, NULL, NULL), SCN_BAD_INPUT);
+    assert_int_equal(scene_entity(fx->txn, SCN_SCENE, "Next"), 2);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_documented_dump_comes_back_the_same),
@@ -135,6 +178,9 @@ int main(void) {
         cmocka_unit_test(copying_a_part_again_and_again_does_not_use_up_the_ids),
         cmocka_unit_test(reads_a_dump_that_other_tools_rewrote),
         cmocka_unit_test(names_the_line_and_cause_of_a_fault),
+        cmocka_unit_test(a_crafted_dump_cannot_use_up_ids_or_tag_keys),
+        cmocka_unit_test(the_highest_counters_that_are_kept_come_back_the_same),
+        cmocka_unit_test(a_file_with_holes_cannot_reserve_as_many_ids_as_its_size),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -129,7 +129,7 @@ FIXTURE_TEST(names_the_place_and_cause_of_a_fault) {
     assert_refused(fx, GLTF("0", "{'name':'\xC0\xAF'}", ""), SCN_BAD_INPUT,
                    "line 2: nodes[0]: a name is not UTF-8 at byte 0");
     assert_refused(fx, GLTF("0", "{},\n}", ""), SCN_BAD_INPUT,
-                   "line 3: not valid JSON: unallowed token at this point in JSON text");
+                   "line 2: not valid JSON: a trailing comma before '}'");
     assert_refused(fx, GLTF("0", "{},\n<<<<<<< HEAD\n{}", ""), SCN_BAD_INPUT,
                    "line 3: a merge-conflict marker (<<<<<<<); finish the merge first");
     assert_refused(fx, quoted_file("cut.gltf", "{'asset':{},\n'nodes':[{'na"), SCN_BAD_INPUT,
@@ -142,7 +142,7 @@ FIXTURE_TEST(names_the_column_in_a_long_line) {
     char text[2048];
     snprintf(text, sizeof text, "{%1500s", "?");
     assert_refused(fx, text_file("minified.gltf", text), SCN_BAD_INPUT,
-                   "line 1: column 1501: not valid JSON: invalid char in json text");
+                   "line 1: column 1501: not valid JSON: invalid char in json text, at: ?");
 }
 
 /* ---- What holds for every format ---- */
@@ -159,7 +159,7 @@ FIXTURE_TEST(says_what_a_foreign_file_is) {
                    "line 2: a merge-conflict marker (<<<<<<<); finish the merge first");
     assert_refused(fx, text_file("a.txt", "Dear diary"), SCN_BAD_INPUT,
                    "line 1: not a scene that can be imported (glTF, GLB, a Godot .tscn, a Unity "
-                   "text scene or a dump)");
+                   "text scene or a dump); it starts with: Dear diary");
     assert_refused(fx, scn_db_path(fx->db), SCN_BAD_INPUT,
                    "this is a database; restore it, or import a dump of it");
     assert_status(scn_file_import(fx->txn, scratch_path("absent.gltf"), NULL, NULL), SCN_NO_FILE);
@@ -239,6 +239,93 @@ FIXTURE_TEST(reads_half_a_surrogate_pair_as_the_replacement_character) {
     }
 }
 
+FIXTURE_TEST(imports_nan_and_infinity_with_a_warning) {
+    assert_int_equal(import_file(fx, CASE("nan.gltf")).warnings, 1);
+    assert_string_equal(outline(fx), "Rock");
+    assert_warned(fx, "nan.gltf: line 1: NaN and Infinity are not JSON numbers");
+}
+
+FIXTURE_TEST(leaves_out_a_transform_that_is_not_finite) {
+    import_file(fx, GLTF("0,1",
+                         "{'name':'NaN \\' Infinity','translation':[1,2,3],'scale':[-Infinity,1,1],"
+                         "'extras':{'far':Infinity,'x':-NaN,'y':-1}},{'name':'B','matrix':[NaN],'"
+                         "translation':[null,1,1]}",
+                         ""));
+    assert_string_equal(outline(fx), "NaN \" Infinity,B");
+    assert_world(fx, "/NaN \" Infinity", 1, 2, 3);
+    assert_world(fx, "/B", 0, 0, 0);
+    assert_string_equal(field_text(fx, "/NaN \" Infinity", "GltfExtras", "properties"),
+                        "['far=null', 'x=null', 'y=-1']");
+    assert_warned(fx, "line 2: NaN and Infinity");
+    assert_warned(fx, "holds NaN, Infinity or null is left out (3 in the file)");
+    assert_refused(fx, GLTF("0", "{'extras':[NaN,NaN]},\n{},]", ""), SCN_BAD_INPUT,
+                   "line 3: not valid JSON: a trailing comma before ']'");
+}
+
+/* The words cross the end of the first piece that is read, at each of their bytes. */
+FIXTURE_TEST(reads_infinity_across_pieces) {
+    enum { PIECE = 64 << 10 };
+    static const char start[] = "{'asset':{},'nodes':[{'name':'A','extras':[";
+    static const char rest[] = "-Infinity,'\\'NaN',NaN]}]}";
+    for (size_t inside = 0; inside < sizeof rest; inside++) {
+        sdb_buffer text = {0};
+        sdb_buffer_printf(&text, "%s%*s%s", start, (int)(PIECE - strlen(start) - inside), "", rest);
+        import_file(fx, quoted_file("far.gltf", sdb_buffer_text(&text)));
+        sdb_buffer_free(&text);
+        assert_string_equal(field_text(fx, "/A", "GltfExtras", "json"),
+                            "'[null,\\'\\\\\\'NaN\\',null]'");
+        OK(scn_entity_destroy(fx->txn, entity_at(fx, "/A")));
+    }
+}
+
+FIXTURE_TEST(says_what_becomes_of_hidden_and_instanced_nodes) {
+    import_file(fx, GLTF("0,1,2",
+                         "{'name':'A','extensions':{'KHR_node_visibility':{'visible':false}}},"
+                         "{'name':'B','extensions':{'KHR_node_visibility':{'visible':true}}},"
+                         "{'name':'C','extensions':{'EXT_mesh_gpu_instancing':{'attributes':{}}}}",
+                         ""));
+    assert_string_equal(outline(fx), "A,B,C");
+    assert_warned(fx, "KHR_node_visibility hides is imported as an enabled entity (1 in the file)");
+    assert_warned(fx,
+                  "EXT_mesh_gpu_instancing is one entity, without its instances (1 in the file)");
+}
+
+FIXTURE_TEST(shows_what_stands_at_a_fault_in_json) {
+    static const struct {
+        const char *text, *message;
+    } faults[] = {
+        {"{'nodes':[{},\n\n  ]}", "line 1: not valid JSON: a trailing comma before ']'"},
+        {"{'asset':{},\r\r'a':1,\r}", "line 3: not valid JSON: a trailing comma before '}'"},
+        {"// By Ann\n{}", "line 1: not valid JSON: comments are not allowed: // By Ann"},
+        {"\n/* a\n{ */{}", "line 2: not valid JSON: comments are not allowed: /* a"},
+        {"# Level 2\n{}", "line 1: not valid JSON: comments are not allowed: # Level 2"},
+        {"{'a':1 // one\n}", "line 1: not valid JSON: comments are not allowed: // one"},
+        {"{'id':1}\n{'id':2}\n",
+         "line 1: this is JSON Lines, but a dump's first line starts with {'scenedb':'dump'"},
+        {"{'a':\nnan}", "line 2: not valid JSON: invalid string in json text, at: nan}"},
+        {"{\u201Ca\u201D:1}",
+         "line 1: not valid JSON: invalid char in json text, at: \u201Ca\u201D:1}"},
+        {"{'scenedb':'dump','version':-Infinity}",
+         "line 1: not valid JSON: -Infinity is not a JSON number"},
+        {"[\n  {\n    'scenedb': 'dump'\n  }\n]",
+         "line 1: this dump is one JSON array, but a dump has an object on each line, with no '[' "
+         "before them and no commas between; jq -c '.[]' converts it"},
+    };
+    for (size_t at = 0; at < COUNT_OF(faults); at++)
+        assert_refused(fx, quoted_file("bad.json", faults[at].text), SCN_BAD_INPUT,
+                       faults[at].message);
+}
+
+FIXTURE_TEST(diff_names_a_pointer_and_a_conflict_as_import_does) {
+    scn_diff *diff = NULL;
+    const char *path = text_file("a.unity", "version https://git-lfs.github.com/spec/v1\r\n");
+    assert_status(scn_diff_open(fx->txn, path, NULL, &diff), SCN_BAD_INPUT);
+    assert_contains(scn_txn_error(fx->txn)->message, "a.unity: line 1: a Git LFS pointer");
+    path = text_file("a.jsonl", "<<<<<<< HEAD\n{}\n");
+    assert_status(scn_diff_open(fx->txn, path, NULL, &diff), SCN_BAD_INPUT);
+    assert_contains(scn_txn_error(fx->txn)->message, "a.jsonl: line 1: a merge-conflict marker");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(imports_the_default_scene_in_order),
@@ -254,6 +341,12 @@ int main(void) {
         cmocka_unit_test(can_be_cancelled_at_every_report),
         cmocka_unit_test(reads_utf16_across_pieces_in_any_locale),
         cmocka_unit_test(reads_half_a_surrogate_pair_as_the_replacement_character),
+        cmocka_unit_test(imports_nan_and_infinity_with_a_warning),
+        cmocka_unit_test(leaves_out_a_transform_that_is_not_finite),
+        cmocka_unit_test(reads_infinity_across_pieces),
+        cmocka_unit_test(says_what_becomes_of_hidden_and_instanced_nodes),
+        cmocka_unit_test(shows_what_stands_at_a_fault_in_json),
+        cmocka_unit_test(diff_names_a_pointer_and_a_conflict_as_import_does),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -271,6 +271,115 @@ FIXTURE_TEST(names_the_line_and_cause_of_a_fault) {
         assert_refused(fx, scene("bad.tscn", faults[at].text), SCN_BAD_INPUT, faults[at].message);
 }
 
+/* The positions in controls.tscn, control.tscn, parts.tscn and order.tscn are Godot 3.2.3's. */
+FIXTURE_TEST(a_control_passes_its_parents_transform_on) {
+    import_file(fx, CASE("control.tscn"));
+    assert_world(fx, "/Enemy/Bar/Icon", 500, 280, 0);
+    assert_string_equal(field_text(fx, "/Enemy/Bar/Icon", "Transform", "position"),
+                        "[0.0, -20.0, 0.0]");
+}
+
+FIXTURE_TEST(a_control_adds_its_own_offsets_rotation_and_scale) {
+    bool has_transform = true;
+    import_file(fx, CASE("controls.tscn"));
+    assert_world(fx, "/Enemy/Bar/Icon", 520, 330, 0);
+    assert_world(fx, "/Enemy/Bar/Dial/Needle", 542, 358, 0);
+    assert_world(fx, "/Enemy/Plain/Hud/Coin", 8, 1, 0);
+    assert_world(fx, "/Enemy/Menu/Arrow", 2, 2, 0);
+    assert_world(fx, "/Enemy/Plain/Flat/Tip", 6, 12, 0);
+    OK(scn_component_has(fx->txn, entity_at(fx, "/Enemy/Bar"), "Transform", &has_transform));
+    assert_false(has_transform);
+    import_file(
+        fx,
+        scene("four.tscn", HEADER
+              "[node name='Ship' type='Node2D']\nposition = Vector2(100, 0)\n"
+              "[node name='Box' type='HBoxContainer' parent='.']\noffset_top = 7.0\nscale = "
+              "Vector2(2, 2)\n"
+              "[node name='Dot' type='Sprite2D' parent='Box']\nposition = Vector2(1, 1)\n"
+              "[node name='Solid' type='Node3D' parent='Box']\n"
+              "[node name='Free' type='Button' parent='Box']\ntop_level = true\noffset_left = 3.0\n"
+              "[node name='Dot' type='Sprite2D' parent='Box/Free']\n"));
+    assert_world(fx, "/Ship/Box/Dot", 102, 9, 0);
+    assert_world(fx, "/Ship/Box/Solid", 0, 0, 0);
+    assert_world(fx, "/Ship/Box/Free/Dot", 3, 0, 0);
+}
+
+FIXTURE_TEST(an_instance_and_later_properties_replace_earlier_ones) {
+    import_file(fx, CASE("parts.tscn"));
+    assert_world(fx, "/L/Crate", 40, 0, 7);
+    assert_world(fx, "/L/Turned/Tip", 0, 0, -10);
+    assert_world(fx, "/L/Scaled/Tip", 21, 0, 0);
+    import_file(fx, CASE("degrees.tscn"));
+    assert_world(fx, "/Arm/Hand", 0, 0, -1);
+}
+
+FIXTURE_TEST(a_part_of_a_transform_keeps_the_other_parts) {
+    import_file(fx, CASE("order.tscn"));
+    assert_world(fx, "/L/Scaled/Tip", 10, 4, -1);
+    assert_world(fx, "/L/Turned/Tip", -5, 12, 2);
+    assert_world(fx, "/L/Mirror/Tip", 2, -2, -3);
+    /* Here alone Godot 3.2.3 differs: it keeps a scale that comes before the transform. */
+    assert_world(fx, "/L/Reset/Tip", 2, 2, 3);
+}
+
+FIXTURE_TEST(reads_each_form_of_a_rotation) {
+    static const char *const forms[] = {
+        "quaternion = Quaternion(0.5, 0.5, 0.5, 0.5)",
+        "basis = Basis(0, 0, 1, 1, 0, 0, 0, 1, 0)",
+        "rotation_order = 0\nrotation_degrees = Vector3(90, 90, 0)",
+    };
+    for (size_t at = 0; at < COUNT_OF(forms); at++) {
+        char text[256];
+        snprintf(text, sizeof text,
+                 HEADER ROOT "%s\n[node name='Tip' type='Node3D' parent='.']\n" MOVED(1, 2, 3),
+                 forms[at]);
+        import_file(fx, scene("turned.tscn", text));
+        assert_world(fx, "/Root/Tip", 3, 1, 2);
+        OK(scn_entity_destroy_tree(fx->txn, entity_at(fx, "/Root")));
+    }
+}
+
+FIXTURE_TEST(warns_of_any_part_of_a_transform_that_has_the_wrong_type) {
+    const char *path =
+        scene("odd.tscn", HEADER ROOT "scale = '2'\nrotation_degrees = 90\nskew = 'mine'\n");
+    assert_int_equal(import_file(fx, path).warnings, 2);
+    assert_warned(fx, "the scale of the node \"Root\" is of the wrong type");
+    assert_warned(fx, "the rotation_degrees of the node \"Root\" is of the wrong type");
+}
+
+FIXTURE_TEST(reads_the_nan_and_infinity_of_godot_3) {
+    import_file(fx, CASE("nan.tscn"));
+    assert_string_equal(outline(fx), "Smoke");
+    import_file(fx, scene("far.tscn", HEADER ROOT
+                          "position = Vector3(inf.0, -inf.0, 1)\na = [nan.0, -nan(ind).0]\n"));
+    assert_string_equal(field_text(fx, "/Root", "Transform", "position"), "[inf, -inf, 1.0]");
+    assert_string_equal(field_text(fx, "/Root", "GodotNode", "properties"),
+                        "['a=[nan.0, -nan(ind).0]']");
+}
+
+FIXTURE_TEST(resolves_an_external_resource_at_any_depth) {
+    import_file(fx, CASE("array-a.tscn"));
+    assert_string_equal(diff_text(fx, CASE("array-c.tscn"), SCN_DIFF_AUTO), "");
+    assert_string_equal(
+        diff_text(fx, CASE("array-b.tscn"), SCN_DIFF_AUTO),
+        "field /Wand GodotNode.properties ['spells=[ExtResource(\\'res://heal.tres\\')]'] > "
+        "['spells=[ExtResource(\\'res://fireball.tres\\')]']\n");
+    import_file(fx, scene("deep.tscn", HEADER USES("1", "res://a.gd") ROOT
+                          "a = Array[ExtResource('1')]([{'ExtResource(1)': ExtResource( 1 )}, "
+                          "ExtResource(2)])\n"));
+    assert_string_equal(field_text(fx, "/Root", "GodotNode", "properties"),
+                        "['a=Array[ExtResource(\\'res://a.gd\\')]([{\\'ExtResource(1)\\': "
+                        "ExtResource(\\'res://a.gd\\')}, ExtResource(2)])']");
+}
+
+FIXTURE_TEST(expands_an_escn_and_reads_cr_line_ends) {
+    scene("hut.escn", "[gd_scene format=2]\r; Exported\r[node name='Scene' type='Spatial']\r[node "
+                      "name='Roof' type='MeshInstance' parent='.']\r");
+    import_file(fx, scene("village.tscn", HEADER USES("1", "res://hut.escn") ROOT
+                          "[node name='Hut' parent='.' instance=ExtResource('1')]\n"));
+    assert_string_equal(outline(fx), "Root(Hut(Roof))");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(expands_instances_and_applies_overrides),
@@ -282,6 +391,15 @@ int main(void) {
         cmocka_unit_test(stays_inside_the_project),
         cmocka_unit_test(refuses_endless_scenes_quickly),
         cmocka_unit_test(names_the_line_and_cause_of_a_fault),
+        cmocka_unit_test(a_control_passes_its_parents_transform_on),
+        cmocka_unit_test(a_control_adds_its_own_offsets_rotation_and_scale),
+        cmocka_unit_test(an_instance_and_later_properties_replace_earlier_ones),
+        cmocka_unit_test(a_part_of_a_transform_keeps_the_other_parts),
+        cmocka_unit_test(reads_each_form_of_a_rotation),
+        cmocka_unit_test(warns_of_any_part_of_a_transform_that_has_the_wrong_type),
+        cmocka_unit_test(reads_the_nan_and_infinity_of_godot_3),
+        cmocka_unit_test(resolves_an_external_resource_at_any_depth),
+        cmocka_unit_test(expands_an_escn_and_reads_cr_line_ends),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

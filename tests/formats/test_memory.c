@@ -11,6 +11,7 @@ static void sweep(fixture *fx, scn_status (*call)(scn_txn *txn, const char *path
                   const char *result) {
     char *expected = NULL;
     bool has_fired = false;
+    uint64_t refusals = 0;
     for (uint64_t nth = 0; nth < 2 || has_fired; nth++) {
         /* Reopening forgets the ids that the last try used up. */
         assert_ok(scn_txn_abort(fx->txn));
@@ -20,13 +21,17 @@ static void sweep(fixture *fx, scn_status (*call)(scn_txn *txn, const char *path
         scn_status status = call(fx->txn, path);
         has_fired = starve_disarm();
         assert_status(status, has_fired && status != SCN_OK ? SCN_NO_MEMORY : SCN_OK);
-        if (status != SCN_OK) continue;
+        if (status != SCN_OK) {
+            refusals++;
+            continue;
+        }
         if (!result) export_text(fx, "result.jsonl", NULL);
         char *text = read_file(result ? result : scratch_path("result.jsonl"), NULL);
         if (expected) assert_string_equal(text, expected);
         free(expected);
         expected = text;
     }
+    assert_true(refusals > 0);
     free(expected);
 }
 
@@ -60,6 +65,9 @@ FIXTURE_TEST(imports) {
                                    "Vector3(1, 2, 3)\n[node name='A' parent='.']\n"),
           NULL);
     sweep(fx, import, SEED("gltf/level.gltf"), NULL);
+    sweep(fx, import, CASE("nan.gltf"), NULL);
+    sweep(fx, import, CASE("array-a.tscn"), NULL);
+    sweep(fx, import, CASE("moved-child.unity"), NULL);
     sweep(fx, import, SEED("unity/level.unity"), NULL);
     sweep(fx, import, SEED("dump/everything.jsonl"), NULL);
 }

@@ -74,10 +74,23 @@ static void check_round_trips(fixture *fx) {
     fixture_close(copy);
 }
 
+/* Only one scene has instances whose root its file cannot tell. */
+static void check_warnings(fixture *fx, const char *path) {
+    const char *warnings = sdb_buffer_text(&fx->warnings);
+    if (!strstr(path, "tilt-brush/Main.unity")) {
+        assert_string_equal(warnings, "");
+        return;
+    }
+    assert_string_equal(
+        warnings + strlen(path),
+        ": line 11958: this file cannot tell which GameObject is the root of the prefab instance, "
+        "so the instance takes no name, tag, layer or flags (2 such in the file)\n");
+}
+
 static void check_scene(void **state) {
     fixture *fx = fixture_open();
     import_file(fx, *state);
-    assert_string_equal(sdb_buffer_text(&fx->warnings), "");
+    check_warnings(fx, *state);
     check_nodes(fx, *state);
     check_round_trips(fx);
     fixture_close(fx);

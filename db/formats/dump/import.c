@@ -25,6 +25,21 @@ static scn_status take_user_version(sdb_dump_reader *reader, uint64_t dumped) {
     return SCN_OK;
 }
 
+/* A dump can come from anyone, and must not use up the ids or tag keys of the database. */
+static scn_status reserve_ids(sdb_dump_reader *reader) {
+    const uint64_t max_kept = (uint64_t)1 << 52;
+    if (reader->is_exact && (reader->last_id > max_kept || reader->last_tag_key > max_kept))
+        return sdb_txn_fail(
+            reader->builder->txn, SCN_LIMIT,
+            "\"%s\" is above 2^52, which would leave the database too few of its own; "
+            "import the dump into a database that has an entity, where it gets new ones",
+            reader->last_id > max_kept ? "last_id" : "last_tag_key");
+    /* A file with holes can claim any size, so its size alone must not decide how many are taken.
+     */
+    reader->is_sparse = !reader->is_exact && reader->last_id > UINT32_MAX;
+    return reader->is_sparse ? SCN_OK : sdb_dump_reserve_ids(reader);
+}
+
 static scn_status read_header(sdb_dump_reader *reader, const sdb_json *line) {
     enum { MARK, VERSION, USER_VERSION, LAST_ID, LAST_TAG_KEY, MEMBERS };
     static const char *const keys[] = {"scenedb", "version",      "user_version",
@@ -44,7 +59,7 @@ static scn_status read_header(sdb_dump_reader *reader, const sdb_json *line) {
         return sdb_dump_refuse(reader, "ids and tag keys must stay under 2^53");
     reader->has_begun = true;
     reader->is_exact = !sdb_counter_get(reader->builder->txn, SDB_COUNTER_LAST_ID);
-    SDB_TRY(sdb_dump_reserve_ids(reader));
+    SDB_TRY(reserve_ids(reader));
     SDB_TRY(take_user_version(reader, user_version));
     SDB_TRY(sdb_dump_add_type(reader, reader->builder->transforms));
     return sdb_dump_add_type(reader, reader->builder->post_transforms);

@@ -8,4 +8,7 @@
 scn_status sdb_gltf_import(sdb_builder *builder);
 scn_status sdb_gltf_export(sdb_exporter *exporter);
 
+/* In a GLB, narrows the input to the JSON chunk. Leaves any other file as it is. */
+scn_status sdb_glb_select_json(sdb_input *input);
+
 #endif

@@ -1,4 +1,4 @@
-/* glTF 2.0 and its binary container. The members of the top-level object come in any order, so
+/* glTF 2.0. The members of the top-level object come in any order, so
  * indexes are checked once all of it is read. */
 #include "db/formats/gltf/gltf.h"
 
@@ -59,6 +59,13 @@ typedef struct node {
     bool is_placed;
 } node;
 
+/* What the file has that an import leaves out, and that the user should know of. */
+typedef struct omissions {
+    uint64_t non_finite_line; /* of the first NaN or Infinity, or 0 */
+    size_t nulls;             /* properties with null for a number */
+    size_t hidden_nodes, instanced_nodes;
+} omissions;
+
 typedef struct importer {
     sdb_builder *builder;
     SDB_ARRAY(resource) resources[REFERENCES];
@@ -68,6 +75,7 @@ typedef struct importer {
     sdb_ids indexes;
     bool has_asset;
     uint32_t default_scene;
+    omissions omitted;
     SDB_ARRAY(scn_node_links) links;
     sdb_buffer text;
     sdb_rows *resource_rows[REFERENCES], *extras_rows;
@@ -115,8 +123,19 @@ static bool read_number(const sdb_json *item, float *out_number) {
     return isfinite(*out_number);
 }
 
+/* JavaScript writes NaN and infinities as null, and our reader gives them as that too. */
+static bool omits_numbers(importer *self, const sdb_json *array) {
+    if (!array) return true;
+    SDB_EACH_MEMBER(member, array) {
+        if (member->kind != SDB_JSON_NULL) continue;
+        self->omitted.nulls++;
+        return true;
+    }
+    return false;
+}
+
 static scn_status read_numbers(importer *self, const sdb_json *array, float *out, size_t count) {
-    if (!array) return SCN_OK;
+    if (omits_numbers(self, array)) return SCN_OK;
     bool is_valid = array->kind == SDB_JSON_ARRAY && array->size == count;
     for (size_t at = 0; is_valid && at < count; at++)
         is_valid = read_number(array + 1 + at, out + at);
@@ -168,7 +187,7 @@ static scn_status read_extras(importer *self, const sdb_json *item, const extras
 }
 
 static scn_status read_matrix(importer *self, const sdb_json *array, const sdb_pose **out_pose) {
-    if (!array) return SCN_OK;
+    if (omits_numbers(self, array)) return SCN_OK;
     scn_mat4 numbers;
     SDB_TRY(read_numbers(self, array, numbers.m, SDB_COUNT(numbers.m)));
     sdb_matrix matrix = sdb_matrix_from_mat4(&numbers);
@@ -183,11 +202,19 @@ static const sdb_json *lights_extension(const sdb_json *extensions) {
     return sdb_json_get(extensions, "KHR_lights_punctual");
 }
 
+static void note_extensions(importer *self, const sdb_json *extensions) {
+    const sdb_json *visible =
+        sdb_json_get(sdb_json_get(extensions, "KHR_node_visibility"), "visible");
+    if (visible && !strcmp(visible->text, "false")) self->omitted.hidden_nodes++;
+    if (sdb_json_get(extensions, "EXT_mesh_gpu_instancing")) self->omitted.instanced_nodes++;
+}
+
 static scn_status read_node(importer *self, const sdb_json *object) {
     node made = {"", .parts = sdb_parts_identity(), .references = {NONE, NONE, NONE, NONE}};
+    const sdb_json *extensions = sdb_json_get(object, "extensions");
     const sdb_json *references[REFERENCES] = {
         sdb_json_get(object, "mesh"), sdb_json_get(object, "camera"), sdb_json_get(object, "skin"),
-        sdb_json_get(lights_extension(sdb_json_get(object, "extensions")), "light")};
+        sdb_json_get(lights_extension(extensions), "light")};
     for (size_t at = 0; at < REFERENCES; at++)
         SDB_TRY(read_index(self, references[at], reference_names[at], &made.references[at]));
     SDB_TRY(read_text(self, sdb_json_get(object, "name"), SCN_MAX_ENTITY_NAME, &made.name));
@@ -197,6 +224,7 @@ static scn_status read_node(importer *self, const sdb_json *object) {
     SDB_TRY(read_numbers(self, sdb_json_get(object, "scale"), made.parts.scale, 3));
     SDB_TRY(read_matrix(self, sdb_json_get(object, "matrix"), &made.matrix));
     SDB_TRY(read_extras(self, sdb_json_get(object, "extras"), &made.extras));
+    note_extensions(self, extensions);
     sdb_array_push(&self->nodes, made);
     return check_memory(self, self->nodes.failed);
 }
@@ -279,33 +307,19 @@ static scn_status take(void *context, const sdb_json *item) {
     return refuse(self, "\"%s\" must be an array, as it is in glTF 2", item->key);
 }
 
-static uint32_t little_endian(const uint8_t *bytes) {
-    return bytes[0] | (uint32_t)bytes[1] << 8 | (uint32_t)bytes[2] << 16 | (uint32_t)bytes[3] << 24;
+static void free_importer(importer *self) {
+    for (size_t at = 0; at < REFERENCES; at++) sdb_array_free(&self->resources[at]);
+    sdb_array_free(&self->nodes);
+    sdb_array_free(&self->scenes);
+    sdb_ids_free(&self->indexes);
+    sdb_array_free(&self->links);
+    sdb_buffer_free(&self->text);
 }
 
-/* In a GLB, narrows the input to the JSON chunk. */
-static scn_status find_json(sdb_input *input) {
-    uint8_t header[20], padding[3];
-    SDB_TRY(sdb_input_bytes(input, 0, header, sizeof header));
-    if (memcmp(header, "glTF", 4) != 0) return SCN_OK;
-    uint32_t version = little_endian(header + 4), length = little_endian(header + 8);
-    uint64_t end = sizeof header + (uint64_t)little_endian(header + 12);
-    if (input->end >= sizeof header && version != 2)
-        return sdb_input_fail(
-            input, 0, "byte 4: this is GLB version %" PRIu32 ", and only version 2 can be imported",
-            version);
-    if (input->end >= sizeof header && memcmp(header + 16, "JSON", 4) != 0)
-        return sdb_input_fail(input, 0, "byte 16: the first chunk of a GLB must be JSON");
-    uint64_t promised = length > end ? length : end;
-    if (input->end < promised)
-        return sdb_input_fail(input, 0,
-                              "byte %" PRIu64
-                              ": the file is truncated; its header calls for %" PRIu64 " bytes",
-                              input->end, promised);
-    /* The chunk should be padded with spaces, but some writers use zeros. */
-    SDB_TRY(sdb_input_bytes(input, end - sizeof padding, padding, sizeof padding));
-    for (size_t at = sizeof padding; at && !padding[at - 1]; at--) end--;
-    return sdb_input_select(input, sizeof header, end);
+static void restart(void *context, uint64_t non_finite_line) {
+    importer *self = context;
+    free_importer(self);
+    *self = (importer){self->builder, .default_scene = NONE, .omitted = {non_finite_line}};
 }
 
 /* ---- Checking indexes ---- */
@@ -347,6 +361,29 @@ static scn_status check(const importer *self) {
         }
     }
     return SCN_OK;
+}
+
+static void warn_of_omissions(sdb_builder *builder, const omissions *omitted) {
+    if (omitted->non_finite_line)
+        sdb_builder_warn(builder,
+                         "line %" PRIu64
+                         ": NaN and Infinity are not JSON numbers, so each is read as null",
+                         omitted->non_finite_line);
+    if (omitted->nulls)
+        sdb_builder_warn(
+            builder,
+            "a transform or colour that holds NaN, Infinity or null is left out (%zu in the file)",
+            omitted->nulls);
+    if (omitted->hidden_nodes)
+        sdb_builder_warn(builder,
+                         "a node that KHR_node_visibility hides is imported as an enabled entity "
+                         "(%zu in the file)",
+                         omitted->hidden_nodes);
+    if (omitted->instanced_nodes)
+        sdb_builder_warn(builder,
+                         "a node with EXT_mesh_gpu_instancing is one entity, without its instances "
+                         "(%zu in the file)",
+                         omitted->instanced_nodes);
 }
 
 /* ---- The hierarchy ---- */
@@ -435,9 +472,10 @@ static scn_status prepare_components(importer *self) {
 }
 
 static scn_status import(importer *self) {
-    SDB_TRY(find_json(self->builder->input));
-    SDB_TRY(sdb_json_read(self->builder->input, (sdb_json_visitor){choose, take, self}));
+    SDB_TRY(sdb_glb_select_json(self->builder->input));
+    SDB_TRY(sdb_json_read(self->builder->input, (sdb_json_visitor){choose, take, self, restart}));
     SDB_TRY(check(self));
+    warn_of_omissions(self->builder, &self->omitted);
     if (self->scenes.count) {
         const index_list *scenes = self->scenes.items;
         link_scene(self, scenes[self->default_scene == NONE ? 0 : self->default_scene]);
@@ -453,11 +491,6 @@ static scn_status import(importer *self) {
 scn_status sdb_gltf_import(sdb_builder *builder) {
     importer self = {builder, .default_scene = NONE};
     scn_status status = import(&self);
-    for (size_t at = 0; at < REFERENCES; at++) sdb_array_free(&self.resources[at]);
-    sdb_array_free(&self.nodes);
-    sdb_array_free(&self.scenes);
-    sdb_ids_free(&self.indexes);
-    sdb_array_free(&self.links);
-    sdb_buffer_free(&self.text);
+    free_importer(&self);
     return status;
 }

@@ -127,7 +127,7 @@ static scn_status apply_section(expander *self, size_t section, uint32_t node) {
     if (source->scene != SDB_GODOT_NONE) {
         SDB_TRY(apply_scene(self, source->scene, node));
     } else if (source->instance) {
-        bool is_text = sdb_path_has_extension(source->instance, ".tscn");
+        bool is_text = sdb_godot_is_text_scene(source->instance);
         node_at(self, node)->origin = is_text ? SDB_GODOT_UNREAD : SDB_GODOT_MODEL;
     } else if (source->type) {
         node_at(self, node)->origin = SDB_GODOT_DECLARED;

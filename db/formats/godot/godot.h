@@ -11,22 +11,42 @@ scn_status sdb_godot_import(sdb_builder *builder);
 
 #define SDB_GODOT_NONE UINT32_MAX
 
-/* Names are numbered as they first appear, after these properties. */
+/* The properties that the importer acts on: each one's constant and name, and how many numbers it
+ * has as a part of the transform of a 2D node and of a 3D node. */
+#define SDB_GODOT_PROPERTIES(X)                                                                    \
+    X(TRANSFORM, "transform", 6, 12)                                                               \
+    X(POSITION, "position", 2, 3)                                                                  \
+    X(TRANSLATION, "translation", 0, 3)                                                            \
+    X(ROTATION, "rotation", 1, 3)                                                                  \
+    X(ROTATION_DEGREES, "rotation_degrees", 1, 3)                                                  \
+    X(QUATERNION, "quaternion", 0, 4)                                                              \
+    X(BASIS, "basis", 0, 9)                                                                        \
+    X(SCALE, "scale", 2, 3)                                                                        \
+    X(SKEW, "skew", 1, 0)                                                                          \
+    X(ROTATION_ORDER, "rotation_order", 0, 0)                                                      \
+    X(OFFSET_LEFT, "offset_left", 0, 0)                                                            \
+    X(OFFSET_TOP, "offset_top", 0, 0)                                                              \
+    X(PIVOT_OFFSET, "pivot_offset", 0, 0)                                                          \
+    X(MARGIN_LEFT, "margin_left", 0, 0)                                                            \
+    X(MARGIN_TOP, "margin_top", 0, 0)                                                              \
+    X(RECT_POSITION, "rect_position", 0, 0)                                                        \
+    X(RECT_ROTATION, "rect_rotation", 0, 0)                                                        \
+    X(RECT_SCALE, "rect_scale", 0, 0)                                                              \
+    X(RECT_PIVOT_OFFSET, "rect_pivot_offset", 0, 0)                                                \
+    X(TOP_LEVEL, "top_level", 0, 0) /* the first whose numbers are not read */                     \
+    X(SCRIPT, "script", 0, 0)
+
+/* Names are numbered as they first appear, after those properties. */
 typedef enum sdb_godot_name {
-    SDB_GODOT_TRANSFORM,
-    SDB_GODOT_POSITION,
-    SDB_GODOT_TRANSLATION,
-    SDB_GODOT_ROTATION,
-    SDB_GODOT_SCALE,
-    SDB_GODOT_SKEW,
-    SDB_GODOT_TOP_LEVEL, /* the first that is no part of a transform */
-    SDB_GODOT_SCRIPT,
-    SDB_GODOT_KNOWN_NAMES
+#define SDB_GODOT_CONSTANT(constant, name, count_2d, count_3d) SDB_GODOT_##constant,
+    SDB_GODOT_PROPERTIES(SDB_GODOT_CONSTANT)
+#undef SDB_GODOT_CONSTANT
+        SDB_GODOT_KNOWN_NAMES
 } sdb_godot_name;
 
 typedef struct sdb_godot_property {
     uint32_t name;
-    uint32_t number_count; /* of a part of a transform: 1, 2, 3, 6 or 12; else 0 */
+    uint32_t number_count; /* 0 unless the property places the node */
     const float *numbers;
     scn_slice entry; /* "name=value"; empty for a 3D transform */
 } sdb_godot_property;
@@ -95,6 +115,10 @@ static inline scn_slice sdb_godot_name_text(const sdb_godot *godot, uint64_t nam
     return godot->names.items[name];
 }
 
+static inline bool sdb_godot_is_text_scene(const char *path) {
+    return sdb_path_has_extension(path, ".tscn") || sdb_path_has_extension(path, ".escn");
+}
+
 /* Appends the sections of one file, which has at least one. */
 scn_status sdb_godot_parse(sdb_godot *godot, sdb_input *input);
 
@@ -103,23 +127,5 @@ scn_status sdb_godot_load(sdb_godot *godot);
 
 /* Fills `nodes`, `layers` and `links`. */
 scn_status sdb_godot_expand(sdb_godot *godot);
-
-/* A transform passes only between nodes of one family. */
-typedef enum sdb_godot_family { SDB_GODOT_PLAIN, SDB_GODOT_2D, SDB_GODOT_3D } sdb_godot_family;
-
-/* SDB_GODOT_PLAIN also for a class that is not the engine's own. */
-sdb_godot_family sdb_godot_class_family(const char *type);
-
-/* `known` has a node's properties by sdb_godot_name, NULL where it has none. The first of these
- * tells the family of a node whose class does not. */
-sdb_godot_family sdb_godot_property_family(const sdb_godot_property *const *known);
-sdb_pose sdb_godot_pose(sdb_godot_family family, const sdb_godot_property *const *known);
-
-/* True if the pose of a node of that family holds the property. */
-bool sdb_godot_is_in_pose(sdb_godot_family family, const sdb_godot_property *property);
-
-/* Changes a pose that is meant in world space, so that it keeps that place under `parent_world`.
- * False if there is no way. */
-bool sdb_godot_cancel_parent(sdb_pose *pose, const sdb_matrix *parent_world);
 
 #endif

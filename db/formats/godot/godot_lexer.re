@@ -9,7 +9,9 @@
     blank = [ \t\r\n]+ | ";" [^\n\x00]*;
     string = ["] ([^"\\\x00] | "\\" [^\x00])* ["];
     digits = [0-9]+;
-    number = [-+]? ((digits ("." [0-9]*)? | "." digits) ([eE] [-+]? digits)? | "inf" | "inf_neg" | "nan");
+    // Godot 3 adds ".0" to what the C library prints, which on Windows may be "-nan(ind)".
+    non_finite = ("inf" | "inf_neg" | "nan" ("(" [a-z]+ ")")?) ".0"?;
+    number = [-+]? ((digits ("." [0-9]*)? | "." digits) ([eE] [-+]? digits)? | non_finite);
 */
 
 #define TOKEN(kind) ((sdb_godot_token){(kind), text, (size_t)((const char *)cursor - text)})

@@ -1,5 +1,5 @@
 /* Makes an entity of each node of the expanded tree. */
-#include "db/formats/godot/godot.h"
+#include "db/formats/godot/space.h"
 
 #include "storage/support/text.h"
 
@@ -24,7 +24,10 @@ static const scn_field godot_node_fields[] = {
 /* What the children of a node need to know of it. */
 typedef struct level {
     sdb_godot_family family;
-    sdb_matrix world;
+    sdb_matrix world; /* of its entity */
+    /* A control has no Transform, so the 2D nodes below it take on what it does to them. */
+    sdb_matrix control_matrix; /* of it and the controls directly above it */
+    bool is_detached;          /* that matrix is in world space */
     size_t key_start, key_end; /* in `importer.keys` */
 } level;
 
@@ -38,6 +41,7 @@ typedef struct importer {
     sdb_ids properties; /* one for each name */
     sdb_ids places;     /* by name: where in `properties` it may be */
     const sdb_godot_property *known[SDB_GODOT_KNOWN_NAMES];
+    sdb_godot_assignments assignments;
 } importer;
 
 static const sdb_godot_property *property_at(const importer *self, uint64_t index) {
@@ -60,6 +64,7 @@ static void merge_section(importer *self, const sdb_godot_section *section, godo
         const sdb_godot_property *property = property_at(self, section->first_property + at);
         uint64_t *place = &self->places.items[property->name];
         if (property->name < SDB_GODOT_KNOWN_NAMES) self->known[property->name] = property;
+        if (property->number_count) sdb_array_push(&self->assignments, property);
         if (*place < self->properties.count &&
             property_at(self, self->properties.items[*place])->name == property->name) {
             self->properties.items[*place] = section->first_property + at;
@@ -71,7 +76,7 @@ static void merge_section(importer *self, const sdb_godot_section *section, godo
 }
 
 static void merge_layers(importer *self, const sdb_godot_node *node, godot_node *out) {
-    self->sections.count = self->properties.count = 0;
+    self->sections.count = self->properties.count = self->assignments.count = 0;
     memset(self->known, 0, sizeof self->known);
     for (uint32_t at = node->newest_layer; at != SDB_GODOT_NONE;) {
         const sdb_godot_layer *layer = &self->godot.layers.items[at];
@@ -105,24 +110,41 @@ static scn_slice list_properties(importer *self, sdb_godot_family family) {
 static sdb_godot_family family_of(const importer *self, const sdb_godot_node *node,
                                   const char *type, const level *above) {
     sdb_godot_family family = sdb_godot_class_family(type);
-    if (family == SDB_GODOT_PLAIN) family = sdb_godot_property_family(self->known);
+    if (family == SDB_GODOT_2D || family == SDB_GODOT_3D) return family;
+    sdb_godot_family suggested = sdb_godot_property_family(self->known);
+    if (suggested != SDB_GODOT_PLAIN) return suggested;
     if (family != SDB_GODOT_PLAIN || node->origin == SDB_GODOT_DECLARED) return family;
     return node->origin == SDB_GODOT_MODEL ? SDB_GODOT_3D : above->family;
 }
 
+static bool inherits_transform(const importer *self, const level *above, const level *own) {
+    return sdb_godot_inherits(own->family, above->family) &&
+           strcmp(known_value(self, SDB_GODOT_TOP_LEVEL), "true") != 0;
+}
+
+static void place_control(const importer *self, const level *above, level *own) {
+    own->control_matrix = sdb_godot_control_matrix(&self->assignments);
+    own->is_detached = !inherits_transform(self, above, own);
+    if (own->is_detached || above->family != SDB_GODOT_CONTROL) return;
+    own->control_matrix = sdb_matrix_multiply(&above->control_matrix, &own->control_matrix);
+    own->is_detached = above->is_detached;
+}
+
 /* Entities always inherit their parent's transform, so where Godot does not, it is cancelled. */
 static void add_pose(importer *self, const char *name, const level *above, level *own) {
-    own->world = above->world;
-    if (own->family == SDB_GODOT_PLAIN) return;
-    for (size_t at = SDB_GODOT_TRANSFORM; at <= SDB_GODOT_POSITION; at++) {
-        if (self->known[at] && !sdb_godot_is_in_pose(own->family, self->known[at]))
+    for (uint32_t at = 0; at < SDB_GODOT_KNOWN_NAMES; at++) {
+        if (self->known[at] && sdb_godot_part_size(own->family, at) &&
+            !sdb_godot_is_in_pose(own->family, self->known[at]))
             sdb_builder_warn(self->godot.builder,
                              "the %s of the node \"%s\" is of the wrong type, so it is not applied",
                              (const char *)sdb_godot_name_text(&self->godot, at).data, name);
     }
-    sdb_pose pose = sdb_godot_pose(own->family, self->known);
-    bool inherits =
-        own->family == above->family && strcmp(known_value(self, SDB_GODOT_TOP_LEVEL), "true") != 0;
+    sdb_pose pose = sdb_godot_pose(own->family, &self->assignments);
+    bool inherits = inherits_transform(self, above, own);
+    if (inherits && above->family == SDB_GODOT_CONTROL) {
+        sdb_godot_move_pose(&pose, &above->control_matrix);
+        inherits = !above->is_detached;
+    }
     if (!inherits && !sdb_godot_cancel_parent(&pose, &above->world))
         sdb_builder_warn(self->godot.builder,
                          "the node \"%s\" cannot keep its place under a parent whose scale is zero",
@@ -161,8 +183,12 @@ static scn_status describe(void *context, size_t index, size_t depth) {
     godot_node value = {sdb_slice_of(""), .instance = sdb_slice_of(""),
                         .placeholder = node->origin != SDB_GODOT_DECLARED};
     merge_layers(self, node, &value);
-    level own = {family_of(self, node, value.type.data, &above)};
-    add_pose(self, name, &above, &own);
+    level own = {family_of(self, node, value.type.data, &above), above.world};
+    if (own.family == SDB_GODOT_CONTROL) {
+        place_control(self, &above, &own);
+    } else if (own.family != SDB_GODOT_PLAIN) {
+        add_pose(self, name, &above, &own);
+    }
     add_key(self, name, depth, &above, &own);
     value.script = sdb_slice_of(known_value(self, SDB_GODOT_SCRIPT));
     value.properties = list_properties(self, own.family);
@@ -170,14 +196,15 @@ static scn_status describe(void *context, size_t index, size_t depth) {
     self->levels.count = depth;
     sdb_array_push(&self->levels, own);
     if (self->levels.failed || self->keys.failed || self->sections.failed ||
-        self->properties.failed)
+        self->properties.failed || self->assignments.failed)
         return sdb_no_memory(&self->godot.builder->txn->error);
     return SCN_OK;
 }
 
 static scn_status import(importer *self) {
-    static const char *const known_names[SDB_GODOT_KNOWN_NAMES] = {
-        "transform", "position", "translation", "rotation", "scale", "skew", "top_level", "script"};
+#define NAME(constant, name, count_2d, count_3d) name,
+    static const char *const known_names[] = {SDB_GODOT_PROPERTIES(NAME)};
+#undef NAME
     sdb_godot *godot = &self->godot;
     for (size_t at = 0; at < SDB_COUNT(known_names); at++)
         sdb_godot_intern(godot, known_names[at], strlen(known_names[at]));
@@ -217,5 +244,6 @@ scn_status sdb_godot_import(sdb_builder *builder) {
     sdb_ids_free(&self.sections);
     sdb_ids_free(&self.properties);
     sdb_ids_free(&self.places);
+    sdb_array_free(&self.assignments);
     return status;
 }

@@ -133,8 +133,7 @@ static scn_status load_instances(loader *self, const sdb_input *input, uint32_t 
     for (size_t at = scene.first_section; at < scene.first_section + scene.section_count; at++) {
         sdb_godot_section section = self->godot->sections.items[at];
         scene.bytes += section.bytes;
-        if (!section.instance || section.is_deferred ||
-            !sdb_path_has_extension(section.instance, ".tscn"))
+        if (!section.instance || section.is_deferred || !sdb_godot_is_text_scene(section.instance))
             continue;
         if (depth < MAX_NESTING)
             SDB_TRY(find_instance(self, scene.path, section.instance, depth + 1, &section.scene));

@@ -19,7 +19,7 @@ typedef struct parser {
     sdb_buffer text;
     const char *next;  /* where the next token starts */
     const char *place; /* of a fault */
-    sdb_buffer scratch, brackets;
+    sdb_buffer scratch, brackets, entry;
     sdb_map externals; /* an ext_resource's id plus one -> its path, both as names */
     section_kind kind;
     sdb_godot_section node;
@@ -30,21 +30,6 @@ typedef struct parser {
 
 #define refuse(self, at, ...)                                                                      \
     ((self)->place = (at), sdb_txn_fail((self)->input->txn, SCN_BAD_INPUT, __VA_ARGS__))
-
-uint32_t sdb_godot_intern(sdb_godot *godot, const char *text, size_t size) {
-    uint64_t hash = sdb_hash(text, size) | 1;
-    for (const uint64_t *number; (number = sdb_map_find(&godot->name_numbers, hash)); hash += 2) {
-        scn_slice name = sdb_godot_name_text(godot, *number);
-        if (name.count == size && !memcmp(name.data, text, size)) return (uint32_t)*number;
-    }
-    size_t number = godot->names.count;
-    scn_slice name = {sdb_arena_copy(&godot->builder->import_arena, text, size), size};
-    if (name.data) sdb_array_push(&godot->names, name);
-    if (name.data && !godot->names.failed && sdb_map_put(&godot->name_numbers, hash, number))
-        return (uint32_t)number;
-    sdb_store_no_memory(&godot->builder->txn->store);
-    return 0;
-}
 
 /* ---- Values ---- */
 
@@ -66,9 +51,8 @@ static scn_status unexpected(parser *self, sdb_godot_token token, const char *ex
                       expected);
     if (token.kind == SDB_GODOT_UNCLOSED_STRING)
         return refuse(self, token.text, "a string is never closed: the file may be truncated");
-    size_t size = strcspn(token.text, "\n");
     return refuse(self, token.text, "expected %s, not: %.*s", expected,
-                  (int)sdb_utf8_prefix(token.text, size < 40 ? size : 40), token.text);
+                  sdb_excerpt_size(token.text), token.text);
 }
 
 /* Reads up to the bracket that closes `open`. */
@@ -183,9 +167,10 @@ static bool read_number(sdb_godot_token token, float *out) {
     if (token.kind != SDB_GODOT_NUMBER) return false;
     bool has_sign = *token.text == '-' || *token.text == '+';
     char letter = token.text[has_sign];
-    double real = letter == 'n'                                      ? NAN
-                  : *token.text == '-' || token_is(token, "inf_neg") ? -INFINITY
-                                                                     : INFINITY;
+    double real = letter == 'n' ? NAN
+                  : *token.text == '-' || sdb_starts_with(token.text, token.size, "inf_neg")
+                      ? -INFINITY
+                      : INFINITY;
     if (letter != 'i' && letter != 'n' && !sdb_parse_f64(token.text, token.size, &real))
         return false;
     *out = (float)real;
@@ -198,14 +183,14 @@ static scn_status read_numbers(parser *self, sdb_godot_token *out_first,
     static const struct {
         const char *name;
         uint32_t count;
-    } constructors[] = {
-        {"Transform3D", 12}, {"Vector2", 2}, {"Transform", 12}, {"Vector3", 3}, {"Transform2D", 6}};
+    } constructors[] = {{"Transform3D", 12}, {"Vector2", 2}, {"Transform", 12}, {"Vector3", 3},
+                        {"Transform2D", 6},  {"Basis", 9},   {"Quaternion", 4}, {"Quat", 4}};
     sdb_godot_token first = *out_first = sdb_godot_lex(self->next);
     float numbers[12];
     size_t which = 0;
     while (which < SDB_COUNT(constructors) && !token_is(first, constructors[which].name)) which++;
     if (which == SDB_COUNT(constructors)) {
-        property->number_count = read_number(first, numbers);
+        property->number_count = read_number(first, numbers) ? 1 : 0;
         SDB_TRY(read_value(self, out_first));
     } else {
         uint32_t count = property->number_count = constructors[which].count;
@@ -213,8 +198,10 @@ static scn_status read_numbers(parser *self, sdb_godot_token *out_first,
         sdb_godot_token token = next_token(self);
         bool is_valid = *token.text == '(';
         for (uint32_t at = 0; is_valid && at < count; at++) {
-            is_valid = read_number(token = next_token(self), &numbers[at]) &&
-                       *(token = next_token(self)).text == (at + 1 < count ? ',' : ')');
+            token = next_token(self);
+            is_valid = read_number(token, &numbers[at]);
+            if (is_valid) token = next_token(self);
+            is_valid = is_valid && *token.text == (at + 1 < count ? ',' : ')');
         }
         if (!is_valid && !*end_of(token) && token.kind != SDB_GODOT_CLOSE)
             return unexpected(self, sdb_godot_lex(end_of(token)), "')'");
@@ -231,15 +218,40 @@ static scn_status read_numbers(parser *self, sdb_godot_token *out_first,
 
 /* ---- Properties ---- */
 
+/* Appends the value that was just read, with the path in each ExtResource in place of its id,
+ * which the editor renumbers. */
+static void append_with_paths(parser *self, sdb_godot_token token, sdb_buffer *out) {
+    const char *copied = token.text;
+    for (; self->externals.count && token.text < self->next; token = sdb_godot_lex(end_of(token))) {
+        const char *path = external_path(self, token);
+        if (!path) continue;
+        sdb_godot_token open = sdb_godot_lex(end_of(token)), id = sdb_godot_lex(end_of(open));
+        sdb_godot_token close = sdb_godot_lex(end_of(id));
+        if (*open.text != '(' || *close.text != ')' || close.text >= self->next) continue;
+        sdb_buffer_append(out, copied, (size_t)(token.text - copied));
+        sdb_buffer_append_text(out, "ExtResource(");
+        sdb_text_quote(out, path, strlen(path));
+        copied = close.text;
+        token = close;
+    }
+    sdb_buffer_append(out, copied, (size_t)(self->next - copied));
+}
+
 /* The value is the one that was just read. */
 static scn_status keep_entry(parser *self, sdb_godot_token key, sdb_godot_token first,
                              scn_slice *out_entry) {
     const char *path = external_path(self, first);
-    sdb_buffer *entry = &self->scratch;
-    decode(self, key);
+    sdb_buffer *entry = &self->entry;
+    entry->size = 0;
+    append_text(entry, key);
     sdb_buffer_append_byte(entry, '=');
-    if (first.kind != SDB_GODOT_STRING) first.size = (size_t)(self->next - first.text);
-    path ? sdb_buffer_append_text(entry, path) : append_text(entry, first);
+    if (path) {
+        sdb_buffer_append_text(entry, path);
+    } else if (first.kind == SDB_GODOT_STRING) {
+        append_text(entry, first);
+    } else {
+        append_with_paths(self, first, entry);
+    }
     *out_entry = (scn_slice){
         sdb_arena_copy(&self->godot->builder->import_arena, entry->data, entry->size), entry->size};
     return out_entry->data ? SCN_OK : sdb_no_memory(&self->input->txn->error);
@@ -402,7 +414,6 @@ static scn_status read_statements(parser *self) {
                   "the scene has no node: the file may be truncated");
 }
 
-/* Drops the CR of each CRLF, also in strings that span lines. */
 static scn_status read_text_of_file(parser *self) {
     sdb_bytes piece;
     (void)sdb_buffer_extend(&self->text,
@@ -412,14 +423,6 @@ static scn_status read_text_of_file(parser *self) {
         SDB_TRY(sdb_input_next(self->input, SDB_INPUT_PIECE, &piece));
         sdb_buffer_append(&self->text, piece.data, piece.size);
     } while (piece.size);
-    char *text = self->text.data;
-    if (!text || !memchr(text, '\r', self->text.size)) return SCN_OK;
-    size_t kept = 0;
-    for (size_t at = 0; at < self->text.size; at++) {
-        if (text[at] == '\n' && kept && text[kept - 1] == '\r') kept--;
-        text[kept++] = text[at];
-    }
-    self->text.size = kept;
     return SCN_OK;
 }
 
@@ -439,13 +442,14 @@ scn_status sdb_godot_parse(sdb_godot *godot, sdb_input *input) {
     parser self = {godot, input, .kind = OTHER};
     scn_status status = read_text_of_file(&self);
     if (status == SCN_OK) status = read_statements(&self);
-    if (self.scratch.failed || godot->sections.failed || godot->properties.failed ||
-        godot->groups.failed)
+    if (self.scratch.failed || self.entry.failed || godot->sections.failed ||
+        godot->properties.failed || godot->groups.failed)
         status = sdb_no_memory(&input->txn->error);
     if (status != SCN_OK && status != SCN_NO_MEMORY && self.place) status = locate(&self, status);
     sdb_buffer_free(&self.text);
     sdb_buffer_free(&self.scratch);
     sdb_buffer_free(&self.brackets);
+    sdb_buffer_free(&self.entry);
     sdb_map_free(&self.externals);
     return sdb_txn_leave(input->txn, status);
 }

@@ -39,7 +39,7 @@ static bool is_named_like_unity(const sdb_input *input) {
            sdb_path_has_extension(input->path, ".prefab");
 }
 
-static bool is_space(char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; }
+static bool is_space(char c) { return c == ' ' || c == '\t' || c == '\n'; }
 
 /* A dump starts with a flat object that has the member "scenedb". */
 static bool is_dump(const char *text, size_t size) {
@@ -53,20 +53,45 @@ static bool is_dump(const char *text, size_t size) {
     return false;
 }
 
-/* The offset after blank space and the comments of Godot (;) and YAML (#). */
+/* The offset after `mark`, which is sought from `at` on; `size` if it is not there. */
+static size_t skip_past(const char *text, size_t size, size_t at, const char *mark) {
+    while (at < size && !sdb_starts_with(text + at, size - at, mark)) at++;
+    return at < size ? at + strlen(mark) : size;
+}
+
+/* The offset after blank space and comments: those of Godot (;) and YAML (#), and those that
+ * people put before JSON, which its reader then names. */
 static size_t skip_comments(const char *text, size_t size) {
     size_t at = 0;
-    for (bool in_comment = false; at < size; at++) {
-        if (text[at] == ';' || text[at] == '#') in_comment = true;
-        if (text[at] == '\n') in_comment = false;
-        if (!in_comment && !is_space(text[at])) break;
+    while (at < size) {
+        if (is_space(text[at])) {
+            at++;
+        } else if (text[at] == ';' || text[at] == '#' ||
+                   sdb_starts_with(text + at, size - at, "//")) {
+            at = skip_past(text, size, at, "\n");
+        } else if (sdb_starts_with(text + at, size - at, "/*")) {
+            at = skip_past(text, size, at + 2, "*/");
+        } else {
+            break;
+        }
     }
     return at;
 }
 
+static bool is_dump_in_array(const char *text, size_t size) {
+    if (!sdb_starts_with(text, size, "[")) return false;
+    size_t at = 1 + skip_comments(text + 1, size - 1);
+    return sdb_starts_with(text + at, size - at, "{") && is_dump(text + at, size - at);
+}
+
+static bool is_json_lines(const char *text, size_t size) {
+    const char *end = sdb_starts_with(text, size, "{") ? memchr(text, '\n', size) : NULL;
+    return end && sdb_starts_with(end - 1, size - (size_t)(end - 1 - text), "}\n{");
+}
+
 static scn_format text_format(const char *text, size_t size) {
-    if (sdb_starts_with(text, size, "{"))
-        return is_dump(text, size) ? SCN_FORMAT_DUMP : SCN_FORMAT_GLTF;
+    if (sdb_starts_with(text, size, "{") && is_dump(text, size)) return SCN_FORMAT_DUMP;
+    if (sdb_starts_with(text, size, "{") && !is_json_lines(text, size)) return SCN_FORMAT_GLTF;
     if (sdb_starts_with(text, size, "[gd_")) return SCN_FORMAT_GODOT;
     if (sdb_starts_with(text, size, "%YAML") || sdb_starts_with(text, size, "%TAG !u!") ||
         sdb_starts_with(text, size, "--- !u!"))
@@ -90,6 +115,26 @@ static scn_status explain_binary(sdb_input *input, const char *text, size_t size
     return SCN_OK;
 }
 
+static void explain_text(scn_error *error, const char *text, size_t size) {
+    if (is_dump_in_array(text, size)) {
+        sdb_error_set(error, SCN_BAD_INPUT,
+                      "this dump is one JSON array, but a dump has an object on each line, "
+                      "with no '[' before them and no commas between; jq -c '.[]' converts it");
+        return;
+    }
+    if (is_json_lines(text, size)) {
+        sdb_error_set(
+            error, SCN_BAD_INPUT,
+            "this is JSON Lines, but a dump's first line starts with {\"scenedb\":\"dump\"");
+        return;
+    }
+    char start[64] = "";
+    if (!memchr(text, 0, size)) memcpy(start, text, size < sizeof start ? size : sizeof start - 1);
+    int shown = sdb_excerpt_size(start);
+    sdb_error_set(error, SCN_BAD_INPUT, "not a scene that can be imported (%s)%s%.*s",
+                  known_formats, shown ? "; it starts with: " : "", shown, start);
+}
+
 scn_status sdb_input_format(sdb_input *input, scn_format *out_format) {
     sdb_bytes head;
     SDB_TRY(sdb_input_next(input, SDB_INPUT_PIECE, &head));
@@ -105,7 +150,6 @@ scn_status sdb_input_format(sdb_input *input, scn_format *out_format) {
         return sdb_input_fail(input, 1,
                               "a Git LFS pointer, not the file itself; fetch it with git lfs pull");
     SDB_TRY(explain_binary(input, text, head.size));
-    sdb_error_set(&input->txn->error, SCN_BAD_INPUT, "not a scene that can be imported (%s)",
-                  known_formats);
+    explain_text(&input->txn->error, text + start, head.size - start);
     return sdb_input_locate(input, start, SCN_BAD_INPUT);
 }

@@ -35,8 +35,9 @@ scn_status sdb_input_select(sdb_input *input, uint64_t start, uint64_t end) {
                                                                 : SDB_UTF8;
     if (input->encoding != SDB_UTF8) start += 2;
     if (sdb_starts_with(mark, size, "\xEF\xBB\xBF")) start += 3;
-    input->start = input->position = start;
+    input->start = start;
     input->end = end;
+    sdb_input_rewind(input);
     return SCN_OK;
 }
 
@@ -61,6 +62,23 @@ static void convert_wide(sdb_input *input) {
     }
 }
 
+/* CRLF and a lone CR become LF. */
+static void convert_line_ends(sdb_input *input) {
+    char *text = input->piece.data;
+    size_t size = input->piece.size, kept = 0;
+    if (!size || (!input->is_after_cr && !memchr(text, '\r', size))) return;
+    for (size_t at = 0; at < size; at++) {
+        char c = text[at];
+        if (c == '\r') {
+            text[kept++] = '\n';
+        } else if (c != '\n' || !input->is_after_cr) {
+            text[kept++] = c;
+        }
+        input->is_after_cr = c == '\r';
+    }
+    input->piece.size = kept;
+}
+
 static scn_status read_piece(sdb_input *input, size_t wanted) {
     sdb_buffer *target = input->encoding == SDB_UTF8 ? &input->piece : &input->wide;
     uint64_t left = input->end - input->position;
@@ -72,16 +90,40 @@ static scn_status read_piece(sdb_input *input, size_t wanted) {
                             &input->txn->error));
     input->position += target->size;
     if (target == &input->wide) convert_wide(input);
+    convert_line_ends(input);
     return input->piece.failed ? sdb_no_memory(&input->txn->error) : SCN_OK;
 }
 
 scn_status sdb_input_next(sdb_input *input, size_t wanted, sdb_bytes *out_piece) {
     *out_piece = (sdb_bytes){"", 0};
+    if (input->position > input->furthest) input->furthest = input->position;
     if (input->progress_total)
-        SDB_TRY(sdb_txn_progress(input->txn, input->position, input->progress_total));
+        SDB_TRY(sdb_txn_progress(input->txn, input->furthest, input->progress_total));
     SDB_TRY(read_piece(input, wanted));
     if (input->piece.size) *out_piece = (sdb_bytes){input->piece.data, input->piece.size};
     return SCN_OK;
+}
+
+scn_status sdb_input_text(sdb_input *input, uint64_t offset, char *out, size_t size) {
+    memset(out, 0, size);
+    sdb_input_rewind(input);
+    do {
+        SDB_TRY(read_piece(input, SDB_INPUT_PIECE));
+        const char *text = input->piece.data;
+        size_t skipped = offset < input->piece.size ? (size_t)offset : input->piece.size;
+        offset -= skipped;
+        for (size_t at = skipped; at < input->piece.size && size; at++, size--) *out++ = text[at];
+    } while (input->piece.size && size);
+    return SCN_OK;
+}
+
+/* ---- Messages ---- */
+
+int sdb_excerpt_size(const char *text) {
+    enum { MAX_EXCERPT_SIZE = 40 };
+    size_t size = 0;
+    while (size < MAX_EXCERPT_SIZE && ((uint8_t)text[size] >= ' ' || text[size] == '\t')) size++;
+    return (int)sdb_utf8_prefix(text, size);
 }
 
 void sdb_input_error(const sdb_input *input, scn_status status, uint64_t line, const char *format,
@@ -127,33 +169,34 @@ scn_status sdb_input_locate_line(const sdb_input *input, uint64_t line, scn_stat
     return status;
 }
 
-scn_status sdb_input_locate(sdb_input *input, uint64_t offset, scn_status status) {
-    if (!is_fault_of_file(status)) return status;
-    enum { LONG_LINE = 1000 }; /* as in minified JSON, where a line is no help */
-    char head[8];              /* how the line starts */
-    size_t head_size = 0;
-    uint64_t line = 1, line_start = 0, seen = 0;
-    bool found = false;
+scn_status sdb_input_find_place(sdb_input *input, uint64_t offset, sdb_input_place *out_place) {
+    enum { LONG_LINE = 1000 }; /* as in minified JSON */
+    sdb_input_place place = {.line = 1};
+    uint64_t line_start = 0, seen = 0;
     sdb_input_rewind(input);
     do {
         SDB_TRY(read_piece(input, SDB_INPUT_PIECE));
         const char *text = input->piece.data;
-        for (size_t at = 0; at < input->piece.size && !found; at++, seen++) {
-            if (text[at] != '\n') {
-                if (head_size < sizeof head) head[head_size++] = text[at];
-            } else if (seen < offset) {
-                line++;
-                line_start = seen + 1;
-                head_size = 0;
-            }
-            found = seen >= offset && (text[at] == '\n' || head_size == sizeof head);
+        for (size_t at = 0; at < input->piece.size && seen < offset; at++, seen++) {
+            if (text[at] != '\n') continue;
+            place.line++;
+            line_start = seen + 1;
         }
-    } while (input->piece.size && !found);
-    SDB_TRY(sdb_input_check_conflict(input, line, head, head_size));
-    if (offset < seen && offset - line_start >= LONG_LINE)
-        sdb_error_set(&input->txn->error, status, "column %" PRIu64 ": %s", offset - line_start + 1,
-                      input->txn->error.message);
-    return sdb_input_locate_line(input, line, status);
+    } while (input->piece.size && seen < offset);
+    if (seen == offset && offset - line_start >= LONG_LINE) place.column = offset - line_start + 1;
+    *out_place = place;
+    return sdb_input_text(input, line_start, out_place->head, sizeof out_place->head);
+}
+
+scn_status sdb_input_locate(sdb_input *input, uint64_t offset, scn_status status) {
+    scn_error *error = &input->txn->error;
+    sdb_input_place place;
+    if (!is_fault_of_file(status)) return status;
+    SDB_TRY(sdb_input_find_place(input, offset, &place));
+    SDB_TRY(sdb_input_check_conflict(input, place.line, place.head, sizeof place.head));
+    if (place.column)
+        sdb_error_set(error, status, "column %" PRIu64 ": %s", place.column, error->message);
+    return sdb_input_locate_line(input, place.line, status);
 }
 
 bool sdb_path_has_extension(const char *path, const char *extension) {

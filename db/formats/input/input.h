@@ -1,5 +1,5 @@
-/* A text file, read in pieces as UTF-8 without its byte-order mark, and messages that name a place
- * in it. Offsets count the bytes of that text. */
+/* A text file, read in pieces, and messages that name a place in it. The text is UTF-8 without a
+ * byte-order mark, and each line ends in LF. Offsets count the bytes of that text. */
 #ifndef SDB_INPUT_H
 #define SDB_INPUT_H
 
@@ -17,7 +17,9 @@ typedef struct sdb_input {
     sdb_reader *reader;
     sdb_text_encoding encoding;
     uint64_t start, position, end; /* in the file */
-    uint64_t progress_total;       /* reading reports `position` of this, unless it is 0 */
+    uint64_t progress_total;       /* reading reports `furthest` of this, unless it is 0 */
+    uint64_t furthest;             /* keeps progress from going back after a rewind */
+    bool is_after_cr;              /* the last piece ended in a CR */
     sdb_buffer piece, wide;
 } sdb_input;
 
@@ -28,13 +30,32 @@ void sdb_input_close(sdb_input *input);
 /* Narrows the text to a part of the file. */
 scn_status sdb_input_select(sdb_input *input, uint64_t start, uint64_t end);
 
-static inline void sdb_input_rewind(sdb_input *input) { input->position = input->start; }
+static inline void sdb_input_rewind(sdb_input *input) {
+    input->position = input->start;
+    input->is_after_cr = false;
+}
 
 /* Borrows the text of about the next `wanted` bytes, until the next call. Empty only at the end. */
 scn_status sdb_input_next(sdb_input *input, size_t wanted, sdb_bytes *out_piece);
 
 /* Fills `out` with the file's own bytes, and with zeros past its end. */
 scn_status sdb_input_bytes(sdb_input *input, uint64_t offset, void *out, size_t size);
+
+/* Fills `out` with the text from `offset` on, and with zeros past its end. It moves the position.
+ */
+scn_status sdb_input_text(sdb_input *input, uint64_t offset, char *out, size_t size);
+
+typedef struct sdb_input_place {
+    uint64_t line;
+    uint64_t column; /* 0 unless the line is so long that its number is no help */
+    char head[8];    /* how the line starts, padded with zeros */
+} sdb_input_place;
+
+/* It moves the position. */
+scn_status sdb_input_find_place(sdb_input *input, uint64_t offset, sdb_input_place *out_place);
+
+/* How many bytes a message should quote of a text that ends in NUL: a few words of one line. */
+int sdb_excerpt_size(const char *text);
 
 /* Sets the transaction's error to "PATH: line N: ...". Line 0 leaves the line out. */
 SDB_PRINTF(4)

@@ -1,5 +1,6 @@
 #include "db/formats/input/json.h"
 
+#include "db/formats/input/json_fault.h"
 #include "db/formats/unicode.h"
 
 #include <setjmp.h>
@@ -7,6 +8,10 @@
 
 /* yajl holds a parser, a lexer, a stack and two buffers of two blocks each. */
 enum { MAX_BLOCKS = 16 };
+
+/* NaN becomes a string of this one byte, which is not UTF-8. Unlike null, that is no longer than
+ * NaN, so the offsets of later faults stay right. */
+#define NON_FINITE_MARK '\xFF'
 
 typedef struct reader {
     sdb_json_visitor visitor;
@@ -19,6 +24,8 @@ typedef struct reader {
     sdb_buffer
         rewritten; /* the last piece with escapes, then `held` bytes that wait for the next */
     size_t held;
+    bool replaces_non_finite, is_in_string;
+    sdb_json_fault fault;
     yajl_handle parser;
     void *blocks[MAX_BLOCKS];
     jmp_buf out_of_memory;
@@ -109,6 +116,9 @@ static int on_number(void *context, const char *text, size_t size) {
 }
 
 static int on_string(void *context, const unsigned char *text, size_t size) {
+    const reader *self = context;
+    if (self->replaces_non_finite && size == 1 && (char)*text == NON_FINITE_MARK)
+        return on_null(context);
     return on_value(context, SDB_JSON_STRING, text, size);
 }
 
@@ -177,23 +187,45 @@ static size_t replace_lone_surrogates(char *text, size_t size, bool is_last) {
     return size;
 }
 
+/* Returns how much is settled, as above. No escape in the text is cut. */
+static size_t replace_non_finite(reader *self, char *text, size_t size, bool is_last) {
+    for (size_t at = 0; at < size; at++) {
+        if (text[at] == '"') self->is_in_string = !self->is_in_string;
+        if (self->is_in_string) {
+            if (text[at] == '\\') at++;
+        } else if (text[at] == 'N' || text[at] == 'I' || text[at] == '-') {
+            if (!is_last && size - at < strlen("-Infinity")) return at;
+            size_t length = sdb_json_non_finite_size(text + at, size - at);
+            if (!length) continue;
+            memset(text + at, ' ', length);
+            text[at] = text[at + 2] = '"';
+            text[at + 1] = NON_FINITE_MARK;
+            at += length - 1;
+        }
+    }
+    return size;
+}
+
 /* Empty only at the end. */
 static scn_status next_piece(reader *self, sdb_input *input, size_t wanted, sdb_bytes *out_piece) {
     sdb_buffer *rewritten = &self->rewritten;
     for (sdb_bytes read;;) {
         SDB_TRY(sdb_input_next(input, wanted, &read));
         *out_piece = read;
-        if (!self->held && (!read.size || !memchr(read.data, '\\', read.size))) return SCN_OK;
+        bool has_escape = read.size && memchr(read.data, '\\', read.size);
+        if (!self->held && !has_escape && !self->replaces_non_finite) return SCN_OK;
         if (self->held)
             memmove(rewritten->data, (char *)rewritten->data + rewritten->size - self->held,
                     self->held);
         rewritten->size = self->held;
         sdb_buffer_append(rewritten, read.data, read.size);
         if (rewritten->failed) return sdb_no_memory(self->error);
-        *out_piece = (sdb_bytes){
-            rewritten->data, replace_lone_surrogates(rewritten->data, rewritten->size, !read.size)};
+        size_t settled = replace_lone_surrogates(rewritten->data, rewritten->size, !read.size);
+        if (self->replaces_non_finite)
+            settled = replace_non_finite(self, rewritten->data, settled, !read.size);
+        *out_piece = (sdb_bytes){rewritten->data, settled};
         self->held = rewritten->size - out_piece->size;
-        if (out_piece->size) return SCN_OK;
+        if (settled || !read.size) return SCN_OK;
     }
 }
 
@@ -208,7 +240,10 @@ static scn_status feed_all(reader *self, sdb_input *input) {
         if (status == SCN_NO_MEMORY) return status;
         if (status != SCN_OK) {
             offset += piece.size ? yajl_get_bytes_consumed(self->parser) : 0;
-            return sdb_input_locate(input, offset ? offset - 1 : 0, status);
+            self->fault.offset = offset ? offset - 1 : 0;
+            bool is_syntax = piece.size && self->status == SCN_OK;
+            if (is_syntax) SDB_TRY(sdb_json_explain(input, &self->fault));
+            return sdb_input_locate(input, self->fault.offset, status);
         }
         offset += piece.size;
         /* yajl scans an unfinished token again for each piece. Doubling keeps that linear for the
@@ -218,13 +253,29 @@ static scn_status feed_all(reader *self, sdb_input *input) {
     return SCN_OK;
 }
 
-scn_status sdb_json_read(sdb_input *input, sdb_json_visitor visitor) {
+static scn_status read_once(sdb_input *input, sdb_json_visitor visitor, bool replaces_non_finite,
+                            sdb_json_fault *out_fault) {
     sdb_json_tree tree = {0};
-    reader self = {.visitor = visitor, .tree = &tree, .error = &input->txn->error};
+    reader self = {.visitor = visitor,
+                   .tree = &tree,
+                   .error = &input->txn->error,
+                   .replaces_non_finite = replaces_non_finite};
+    sdb_input_rewind(input);
     scn_status status = feed_all(&self, input);
+    *out_fault = self.fault;
     finish(&self);
     sdb_json_tree_free(&tree);
     return status;
+}
+
+scn_status sdb_json_read(sdb_input *input, sdb_json_visitor visitor) {
+    sdb_json_fault fault;
+    sdb_input_place place;
+    scn_status status = read_once(input, visitor, false, &fault);
+    if (status != SCN_BAD_INPUT || !fault.is_non_finite || !visitor.restart) return status;
+    SDB_TRY(sdb_input_find_place(input, fault.offset, &place));
+    visitor.restart(visitor.context, place.line);
+    return read_once(input, visitor, true, &fault);
 }
 
 scn_status sdb_json_parse(sdb_bytes text, sdb_json_tree *tree, scn_error *error) {

@@ -18,6 +18,9 @@ typedef struct sdb_json_visitor {
      */
     scn_status (*take)(void *context, const sdb_json *value);
     void *context;
+    /* Unless this is NULL, NaN and Infinity are read as null. Looking for them would slow every
+     * file, so when the first is met, this is told its line and the reading starts again. */
+    void (*restart)(void *context, uint64_t line);
 } sdb_json_visitor;
 
 scn_status sdb_json_read(sdb_input *input, sdb_json_visitor visitor);

@@ -12,6 +12,7 @@ typedef struct reader {
     void *context;
     sdb_buffer line, body, rewritten;
     uint64_t line_number;
+    bool ends_in_newline;
     sdb_unity_document document; /* its line is 0 before the first header */
     sdb_json_tree tree;
 } reader;
@@ -49,8 +50,8 @@ static const char *rewrite_escape(sdb_buffer *out, const char *text, const char 
         sdb_buffer_printf(out, "\\U%08X", code >= 0xD800 && code <= 0xDFFF ? 0xFFFDU : code);
         return text + size;
     }
-    bool is_apostrophe = text[1] == '\'';
-    sdb_buffer_append(out, text + is_apostrophe, 2 - is_apostrophe);
+    if (text[1] != '\'') sdb_buffer_append_byte(out, '\\');
+    sdb_buffer_append(out, text + 1, 1);
     return text + 2;
 }
 
@@ -63,7 +64,7 @@ static const char *copy_quoted(sdb_buffer *out, const char *text, const char *en
         text = rewrite_escape(out, at, end);
         at = text - 1;
     }
-    at += at < end;
+    if (at < end) at++;
     sdb_buffer_append(out, text, (size_t)(at - text));
     return at;
 }
@@ -147,16 +148,35 @@ static scn_status take_event(sdb_json_tree *tree, const yaml_event_t *event, scn
     }
 }
 
+/* The line of the document's body, from 0, at which libyaml stopped. */
+static size_t problem_line(const reader *self, const yaml_parser_t *parser) {
+    if (parser->error != YAML_READER_ERROR) return parser->problem_mark.line;
+    const char *text = self->rewritten.data;
+    size_t line = 0;
+    for (size_t at = 0; at < parser->problem_offset && at < self->rewritten.size; at++) {
+        if (text[at] == '\n') line++;
+    }
+    return line;
+}
+
 static scn_status explain(const reader *self, const yaml_parser_t *parser) {
     if (parser->error == YAML_MEMORY_ERROR) return sdb_no_memory(&self->input->txn->error);
-    uint64_t line = self->document.line + 1 + parser->problem_mark.line;
-    for (size_t at = 0; parser->error == YAML_READER_ERROR && at < parser->problem_offset &&
-                        at < self->rewritten.size;
-         at++)
-        line += ((const char *)self->rewritten.data)[at] == '\n';
-    bool is_at_end = self->document.is_last && line >= self->line_number;
-    return sdb_input_fail(self->input, is_at_end ? self->line_number : line, "%s: %s",
-                          is_at_end ? "the file is truncated" : "not valid YAML", parser->problem);
+    const char *text = self->body.data, *end = text + self->body.size;
+    uint64_t line = self->document.line + 1;
+    for (size_t left = problem_line(self, parser); left; left--, line++) text = line_end(text, end);
+    const char *words = text + strspn(text, " \t");
+    int shown = sdb_excerpt_size(words);
+    if (memchr(text, '\t', (size_t)(words - text)))
+        return sdb_input_fail(
+            self->input, line,
+            "not valid YAML: the line is indented with a tab, where only spaces are allowed: %.*s",
+            shown, words);
+    bool is_in_cut_line = line == self->line_number && !self->ends_in_newline;
+    if (self->document.is_last && (line > self->line_number || is_in_cut_line))
+        return sdb_input_fail(self->input, self->line_number, "the file is truncated: %s",
+                              parser->problem);
+    return sdb_input_fail(self->input, line, "not valid YAML: %s%s%.*s", parser->problem,
+                          shown ? ", at: " : "", shown, words);
 }
 
 static scn_status parse(reader *self) {
@@ -172,9 +192,13 @@ static scn_status parse(reader *self) {
         status = take_event(&self->tree, &event, error);
         yaml_event_delete(&event);
     }
-    status = status == SCN_DONE ? SCN_OK
-             : status == SCN_OK ? explain(self, &parser)
-                                : sdb_input_locate_line(self->input, self->document.line, status);
+    if (status == SCN_DONE) {
+        status = SCN_OK;
+    } else if (status == SCN_OK) {
+        status = explain(self, &parser);
+    } else {
+        status = sdb_input_locate_line(self->input, self->document.line, status);
+    }
     yaml_parser_delete(&parser);
     return status;
 }
@@ -185,9 +209,10 @@ static scn_status finish_document(reader *self, bool whole) {
     const char *text = sdb_buffer_text(&self->body), *end = text + self->body.size;
     if (self->body.failed) return sdb_no_memory(&self->input->txn->error);
     if (!whole) end = needed_end(document, text, end);
-    self->rewritten.size = self->body.size = 0;
+    self->rewritten.size = 0;
     while (text < end) text = rewrite_entry(&self->rewritten, text, end);
     SDB_TRY(parse(self));
+    self->body.size = 0;
     const sdb_json *root = sdb_json_tree_root(&self->tree);
     if (!sdb_json_is(root, SDB_JSON_OBJECT) || !root->size)
         return sdb_input_fail(self->input, document->line, "the object has no class and fields%s",
@@ -222,7 +247,6 @@ static scn_status begin_document(reader *self, const char *header) {
 }
 
 static scn_status take_line(reader *self, const char *text, size_t size) {
-    if (size && text[size - 1] == '\r') size--;
     self->line_number++;
     if (size && *text != ' ') {
         SDB_TRY(sdb_input_check_conflict(self->input, self->line_number, text, size));
@@ -255,26 +279,27 @@ static scn_status take_piece(reader *self, const char *text, const char *end) {
     return self->line.failed ? sdb_no_memory(&self->input->txn->error) : SCN_OK;
 }
 
-static scn_status read_all(reader *self, bool *out_ends_in_newline) {
+static scn_status read_all(reader *self) {
     sdb_bytes piece;
     do {
         SDB_TRY(sdb_input_next(self->input, SDB_INPUT_PIECE, &piece));
         SDB_TRY(take_piece(self, piece.data, (const char *)piece.data + piece.size));
     } while (piece.size);
-    *out_ends_in_newline = !self->line.size;
+    self->ends_in_newline = !self->line.size;
     if (self->line.size) SDB_TRY(take_line(self, self->line.data, self->line.size));
     if (!self->document.line)
         return sdb_input_fail(
             self->input, self->line_number,
             "there is no Unity object: the file is truncated, or is not from Unity");
     self->document.is_last = true;
-    return finish_document(self, !*out_ends_in_newline);
+    return finish_document(self, !self->ends_in_newline);
 }
 
 scn_status sdb_unity_read(sdb_input *input, sdb_unity_visitor *visit, void *context,
                           bool *out_ends_in_newline) {
     reader self = {input, visit, context};
-    scn_status status = read_all(&self, out_ends_in_newline);
+    scn_status status = read_all(&self);
+    *out_ends_in_newline = self.ends_in_newline;
     sdb_buffer_free(&self.line);
     sdb_buffer_free(&self.body);
     sdb_buffer_free(&self.rewritten);

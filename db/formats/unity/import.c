@@ -40,19 +40,14 @@ typedef struct importer {
     slices classes, scripts; /* of the current node */
 } importer;
 
-static const sdb_unity_object *find(const importer *self, uint64_t id) {
-    const uint64_t *index = id ? sdb_map_find(&self->unity.by_id, id) : NULL;
-    return index ? &self->objects[*index] : NULL;
-}
-
 static bool is_node(const sdb_unity_object *object) {
     return object->kind == SDB_UNITY_IS_GAME_OBJECT || object->kind == SDB_UNITY_IS_INSTANCE;
 }
 
 /* The node that an object is, or that it belongs to; or NONE. */
 static size_t node_of(const importer *self, uint64_t id) {
-    const sdb_unity_object *object = find(self, id);
-    if (object && !is_node(object)) object = find(self, object->owner);
+    const sdb_unity_object *object = sdb_unity_find(&self->unity, id);
+    if (object && !is_node(object)) object = sdb_unity_find(&self->unity, object->owner);
     return object && is_node(object) ? (size_t)(object - self->objects) : NONE;
 }
 
@@ -66,7 +61,7 @@ static bool may_be_cut_off(const importer *self, uint64_t id) {
 }
 
 static scn_status check_reference(importer *self, uint64_t line, uint64_t id) {
-    if (!id || find(self, id)) return SCN_OK;
+    if (!id || sdb_unity_find(&self->unity, id)) return SCN_OK;
     if (!may_be_cut_off(self, id)) {
         sdb_builder_warn(self->unity.builder,
                          "line %" PRIu64 ": the reference to the missing object %" PRId64
@@ -160,7 +155,7 @@ static size_t link_nodes(importer *self) {
 /* ---- Entities ---- */
 
 static const char *name_of(void *context, size_t link) {
-    return ((const importer *)context)->sorted[link]->object->name;
+    return ((const importer *)context)->sorted[link]->object->identity.name;
 }
 
 static void list_component(importer *self, const sdb_unity_object *component) {
@@ -185,18 +180,19 @@ static scn_status describe(void *context, size_t link, size_t depth) {
     const node *source = self->sorted[link];
     const sdb_unity_object *object = source->object;
     sdb_builder_numbered_key(builder, "unity:", (int64_t)object->id);
-    sdb_builder_flags(builder, !object->is_inactive, object->is_static);
-    if (*object->tag && strcmp(object->tag, "Untagged") != 0)
-        sdb_builder_tag(builder, object->tag, 0);
+    sdb_builder_flags(builder, !object->identity.is_inactive, object->identity.is_static);
+    if (*object->identity.tag && strcmp(object->identity.tag, "Untagged") != 0)
+        sdb_builder_tag(builder, object->identity.tag, 0);
     if (source->placement) {
         sdb_pose pose = sdb_pose_from_parts(&source->placement->parts);
         sdb_builder_pose(builder, &pose);
     }
     for (size_t at = 0; at < object->list.count; at++)
-        list_component(self, find(self, self->unity.references.items[object->list.first + at]));
+        list_component(self, sdb_unity_find(&self->unity,
+                                            self->unity.references.items[object->list.first + at]));
     for (const node *added = source->first_added; added; added = added->next_added)
         list_component(self, added->object);
-    unity_object value = {object->layer, .prefab = sdb_slice_of(object->guid)};
+    unity_object value = {object->identity.layer, .prefab = sdb_slice_of(object->guid)};
     value.components = take_list(builder, &self->classes);
     value.scripts = take_list(builder, &self->scripts);
     sdb_builder_component(builder, self->rows, &value);
@@ -214,6 +210,7 @@ static scn_status import(importer *self) {
     self->sorted = sdb_arena_alloc(&builder->import_arena, self->count, sizeof(const node *));
     self->links = sdb_arena_alloc(&builder->import_arena, self->count, sizeof *self->links);
     if (!self->nodes || !self->sorted || !self->links) return sdb_no_memory(&builder->txn->error);
+    sdb_unity_resolve_instances(&self->unity);
     join_parts(self);
     sdb_source source = {self->links, link_nodes(self), self, name_of, describe};
     if (!source.count && !self->unity.ends_in_newline)
@@ -233,6 +230,8 @@ scn_status sdb_unity_import(sdb_builder *builder) {
     sdb_array_free(&self.unity.objects);
     sdb_map_free(&self.unity.by_id);
     sdb_ids_free(&self.unity.references);
+    sdb_array_free(&self.unity.targets);
+    sdb_ids_free(&self.unity.added_children);
     sdb_array_free(&self.classes);
     sdb_array_free(&self.scripts);
     return status;

@@ -11,7 +11,7 @@ typedef enum scn_format {
     SCN_FORMAT_AUTO = 0,
     SCN_FORMAT_DUMP = 1,  /* .jsonl: everything in the database, in and out */
     SCN_FORMAT_GLTF = 2,  /* .gltf in and out, .glb in */
-    SCN_FORMAT_GODOT = 3, /* .tscn in */
+    SCN_FORMAT_GODOT = 3, /* .tscn and .escn in */
     SCN_FORMAT_UNITY = 4, /* .unity and .prefab in */
     SCN_FORMAT_DOT = 5    /* .dot or .gv out, for Graphviz */
 } scn_format;
