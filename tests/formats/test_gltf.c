@@ -165,6 +165,27 @@ FIXTURE_TEST(says_what_a_foreign_file_is) {
     assert_status(scn_file_import(fx->txn, scratch_path("absent.gltf"), NULL, NULL), SCN_NO_FILE);
 }
 
+FIXTURE_TEST(tells_the_format_of_a_file_that_may_be_faulty) {
+    static const struct {
+        const char *text;
+        scn_format format;
+    } files[] = {
+        {"// note\n{'asset':{}}", SCN_FORMAT_GLTF},       {"[{'scenedb':'dump'}]", SCN_FORMAT_DUMP},
+        {"<<<<<<< HEAD\n[gd_scene]\n", SCN_FORMAT_GODOT}, {"%YAML 1.1\n", SCN_FORMAT_UNITY},
+        {"{'id':1}\n{'id':2}\n", SCN_FORMAT_AUTO},        {"", SCN_FORMAT_AUTO},
+    };
+    scn_format format;
+    for (size_t at = 0; at < COUNT_OF(files); at++) {
+        scn_status status =
+            scn_file_format(fx->txn, quoted_file("unknown", files[at].text), &format);
+        assert_status(status, files[at].format ? SCN_OK : SCN_BAD_INPUT);
+        assert_int_equal(format, files[at].format);
+    }
+    assert_status(scn_file_format(fx->txn, scn_db_path(fx->db), &format), SCN_BAD_INPUT);
+    assert_status(scn_file_format(fx->txn, scratch_path("absent"), &format), SCN_NO_FILE);
+    assert_status(scn_file_format(fx->txn, "any", NULL), SCN_MISUSE);
+}
+
 FIXTURE_TEST(imports_under_a_parent_with_a_tag) {
     scn_import_options options = {sizeof options, scene_entity(fx->txn, SCN_SCENE, "Top"), "new"};
     OK(scn_file_import(fx->txn, TWO_NODES, &options, NULL));
@@ -337,6 +358,7 @@ int main(void) {
         cmocka_unit_test(names_the_place_and_cause_of_a_fault),
         cmocka_unit_test(names_the_column_in_a_long_line),
         cmocka_unit_test(says_what_a_foreign_file_is),
+        cmocka_unit_test(tells_the_format_of_a_file_that_may_be_faulty),
         cmocka_unit_test(imports_under_a_parent_with_a_tag),
         cmocka_unit_test(can_be_cancelled_at_every_report),
         cmocka_unit_test(reads_utf16_across_pieces_in_any_locale),

@@ -1,4 +1,4 @@
-/* scn_file_import: finds the format, and runs its importer inside a savepoint. */
+/* Finds a file's format, and runs its importer inside a savepoint. */
 #include "db/entities/entity.h"
 #include "db/formats/dump/dump.h"
 #include "db/formats/gltf/gltf.h"
@@ -44,6 +44,18 @@ static scn_status read_options(scn_txn *txn, const scn_import_options *given,
     SDB_TRY(sdb_require_parent(txn, options->parent));
     if (!options->tag) return SCN_OK;
     return sdb_check_short_name(&txn->error, "a tag name", options->tag);
+}
+
+scn_status scn_file_format(scn_txn *txn, const char *path, scn_format *out_format) {
+    if (out_format) *out_format = SCN_FORMAT_AUTO;
+    SDB_TRY(sdb_txn_enter(txn));
+    SDB_REQUIRE(txn, path);
+    SDB_REQUIRE(txn, out_format);
+    sdb_input input;
+    scn_status status = sdb_input_open(txn, path, &input);
+    if (status == SCN_OK) status = sdb_input_format(&input, out_format);
+    sdb_input_close(&input);
+    return sdb_txn_leave(txn, *out_format == SCN_FORMAT_AUTO ? status : SCN_OK);
 }
 
 scn_status scn_file_import(scn_txn *txn, const char *path, const scn_import_options *options,

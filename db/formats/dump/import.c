@@ -27,13 +27,13 @@ static scn_status take_user_version(sdb_dump_reader *reader, uint64_t dumped) {
 
 /* A dump can come from anyone, and must not use up the ids or tag keys of the database. */
 static scn_status reserve_ids(sdb_dump_reader *reader) {
-    const uint64_t max_kept = (uint64_t)1 << 52;
-    if (reader->is_exact && (reader->last_id > max_kept || reader->last_tag_key > max_kept))
+    if (reader->is_exact &&
+        (reader->last_id > SDB_MOST_BORROWED || reader->last_tag_key > SDB_MOST_BORROWED))
         return sdb_txn_fail(
             reader->builder->txn, SCN_LIMIT,
             "\"%s\" is above 2^52, which would leave the database too few of its own; "
             "import the dump into a database that has an entity, where it gets new ones",
-            reader->last_id > max_kept ? "last_id" : "last_tag_key");
+            reader->last_id > SDB_MOST_BORROWED ? "last_id" : "last_tag_key");
     /* A file with holes can claim any size, so its size alone must not decide how many are taken.
      */
     reader->is_sparse = !reader->is_exact && reader->last_id > UINT32_MAX;

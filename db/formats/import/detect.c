@@ -115,6 +115,15 @@ static scn_status explain_binary(sdb_input *input, const char *text, size_t size
     return SCN_OK;
 }
 
+/* Of a text that does not start as any format should. */
+static scn_format intended_format(const char *text, size_t size) {
+    if (is_dump_in_array(text, size)) return SCN_FORMAT_DUMP;
+    if (!sdb_starts_with(text, size, "<<<<<<<")) return SCN_FORMAT_AUTO;
+    size_t at = skip_past(text, size, 0, "\n");
+    at += skip_comments(text + at, size - at);
+    return text_format(text + at, size - at);
+}
+
 static void explain_text(scn_error *error, const char *text, size_t size) {
     if (is_dump_in_array(text, size)) {
         sdb_error_set(error, SCN_BAD_INPUT,
@@ -150,6 +159,7 @@ scn_status sdb_input_format(sdb_input *input, scn_format *out_format) {
         return sdb_input_fail(input, 1,
                               "a Git LFS pointer, not the file itself; fetch it with git lfs pull");
     SDB_TRY(explain_binary(input, text, head.size));
+    *out_format = intended_format(text + start, head.size - start);
     explain_text(&input->txn->error, text + start, head.size - start);
     return sdb_input_locate(input, start, SCN_BAD_INPUT);
 }

@@ -21,6 +21,10 @@ SCN_API const char *scn_format_name(scn_format format);
 
 /* ---- Import ---- */
 
+/** The format of a file, judged by how it starts; an import may still refuse it. Fails with
+ *  SCN_NO_FILE, or SCN_BAD_INPUT if it looks like none that can be imported. */
+SCN_API scn_status scn_file_format(scn_txn *txn, const char *path, scn_format *out_format);
+
 typedef struct scn_import_options {
     size_t struct_size;
     scn_id parent;   /* of the file's roots: an entity or a forest; default SCN_SCENE */

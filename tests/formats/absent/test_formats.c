@@ -9,6 +9,7 @@ static void calls_say_what_is_missing(void **state) {
     scn_diff *diff = NULL;
     assert_status(scn_file_import(txn, "level.gltf", NULL, NULL), SCN_UNSUPPORTED);
     assert_contains(scn_txn_error(txn)->message, "SCENEDB_FORMATS");
+    assert_status(scn_file_format(txn, "level.gltf", &(scn_format){0}), SCN_UNSUPPORTED);
     assert_status(scn_file_export(txn, "level.gltf", NULL, NULL), SCN_UNSUPPORTED);
     assert_status(scn_diff_open(txn, "level.gltf", NULL, &diff), SCN_UNSUPPORTED);
     scn_diff_close(diff);

@@ -8,6 +8,12 @@ static scn_status refuse(scn_txn *txn, const char *what) {
                         what);
 }
 
+scn_status scn_file_format(scn_txn *txn, const char *path, scn_format *out_format) {
+    (void)path;
+    if (out_format) *out_format = SCN_FORMAT_AUTO;
+    return refuse(txn, "telling a file's format");
+}
+
 scn_status scn_file_import(scn_txn *txn, const char *path, const scn_import_options *options,
                            scn_import_report *report) {
     (void)path, (void)options, (void)report;
