@@ -188,7 +188,7 @@ static scn_status read_extras(importer *self, const sdb_json *item, const extras
 
 static scn_status read_matrix(importer *self, const sdb_json *array, const sdb_pose **out_pose) {
     if (omits_numbers(self, array)) return SCN_OK;
-    scn_mat4 numbers;
+    scn_mat4 numbers = {0};
     SDB_TRY(read_numbers(self, array, numbers.m, SDB_COUNT(numbers.m)));
     sdb_matrix matrix = sdb_matrix_from_mat4(&numbers);
     sdb_pose pose = sdb_pose_from_matrix(&matrix);

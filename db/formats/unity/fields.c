@@ -63,7 +63,8 @@ static scn_status read_axis(sdb_unity *unity, const sdb_json *axis, const sdb_js
 scn_status sdb_unity_read_vector(sdb_unity *unity, const sdb_json *vector, float *out,
                                  size_t count) {
     static const char *const axes[] = {"x", "y", "z", "w"};
-    if (vector && vector->kind != SDB_JSON_OBJECT && vector->size)
+    if (!vector) return SCN_OK;
+    if (vector->kind != SDB_JSON_OBJECT && vector->size)
         return sdb_unity_refuse(unity, "%s is not a vector such as {x: 0, y: 0, z: 0}",
                                 vector->key);
     for (size_t at = 0; at < count; at++) {

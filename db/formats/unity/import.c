@@ -205,7 +205,7 @@ static scn_status import(importer *self) {
     SDB_TRY(sdb_unity_read_objects(&self->unity));
     self->objects = self->unity.objects.items;
     self->count = self->unity.objects.count;
-    if (self->count) SDB_TRY(check_references(self));
+    if (self->objects) SDB_TRY(check_references(self));
     self->nodes = sdb_arena_alloc(&builder->import_arena, self->count, sizeof *self->nodes);
     self->sorted = sdb_arena_alloc(&builder->import_arena, self->count, sizeof(const node *));
     self->links = sdb_arena_alloc(&builder->import_arena, self->count, sizeof *self->links);
