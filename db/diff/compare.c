@@ -3,6 +3,7 @@
 #include "db/components/component.h"
 #include "db/formats/lists.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
@@ -26,7 +27,11 @@ static void *allocate(sdb_differ *self, size_t count, size_t size) {
 
 static const char *locate(sdb_differ *self, sdb_side side, scn_id id) {
     self->text.size = 0;
-    sdb_locator_append(txn_of(self, side), id, &self->text);
+    if (self->id_locators && !sdb_is_forest(id)) {
+        sdb_buffer_printf(&self->text, "@%" PRIu64, id);
+    } else {
+        sdb_locator_append(txn_of(self, side), id, &self->text);
+    }
     const char *copy = sdb_arena_copy(&self->arena, self->text.data, self->text.size);
     self->found.failed |= !copy || self->text.failed;
     return copy ? copy : "";

@@ -8,6 +8,7 @@
 typedef struct sdb_differ {
     sdb_pairing pairing;
     bool is_source; /* the old scene came from a source file, which knows no metadata */
+    bool id_locators;
     sdb_idset reordered;
     SDB_ARRAY(scn_difference) found;
     sdb_arena arena; /* what those point to */

@@ -92,11 +92,14 @@ scn_status scn_diff_open(scn_txn *txn, const char *path, const scn_diff_options 
     SDB_TRY(sdb_options_read(options, &chosen, sizeof chosen, &txn->error));
     if ((unsigned)chosen.match > SCN_DIFF_BY_PATH)
         return sdb_txn_fail(txn, SCN_INVALID, "entities are matched by id, key or path");
+    if (chosen.flags > SCN_DIFF_ID_LOCATORS)
+        return sdb_txn_fail(txn, SCN_INVALID, "the diff's options have an unknown flag");
     scn_diff *diff = sdb_malloc(sizeof *diff);
     if (!diff) return sdb_no_memory(&txn->error);
     *diff = (scn_diff){.side = SDB_NEW, .edits = txn->store.edits};
     diff->differ.pairing.txns[SDB_NEW] = diff->traversals[SDB_NEW].txn = sdb_txn_retain(txn);
     diff->differ.pairing.match = chosen.match;
+    diff->differ.id_locators = chosen.flags & SCN_DIFF_ID_LOCATORS;
     scn_status status = sdb_txn_leave(txn, start(diff, txn, path));
     if (status == SCN_OK) {
         *out_diff = diff;

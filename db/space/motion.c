@@ -23,9 +23,8 @@ static void suspect(suspects *found, const sdb_log_range *range) {
     }
 }
 
-static void suspect_uncommitted(suspects *found, const sdb_buffer *uncommitted) {
-    const sdb_log_range *ranges = uncommitted->data;
-    for (size_t at = 0; at < uncommitted->size / sizeof *ranges; at++) suspect(found, &ranges[at]);
+static void suspect_each(suspects *found, const sdb_log_ranges *ranges, size_t first) {
+    for (size_t at = first; at < ranges->count; at++) suspect(found, &ranges->items[at]);
 }
 
 /* False unless the log that `txn` sees joins the two places. */
@@ -48,6 +47,24 @@ static bool suspect_committed(suspects *found, scn_txn *txn, sdb_place cached) {
     bool joined = suspect_between(found, newest, wanted, cached);
     scn_txn_abort(newest);
     return joined;
+}
+
+/* Brings `motion->uncommitted` up to date too. False if the two views cannot be joined. */
+static bool suspect_all(suspects *found, sdb_motion *motion, scn_txn *txn) {
+    sdb_log_ranges *uncommitted = &motion->uncommitted;
+    bool traced = motion->known && !txn->reset;
+    size_t seen = uncommitted->count;
+    if (traced && motion->txn_serial == txn->serial &&
+        sdb_log_since(&txn->store, motion->txn_mark, uncommitted)) {
+        suspect_each(found, uncommitted, seen);
+        return true;
+    }
+    traced = traced && suspect_committed(found, txn, motion->place);
+    if (traced) suspect_each(found, uncommitted, 0);
+    sdb_array_free(uncommitted);
+    if (txn->store.writable) sdb_log_pending(&txn->store, uncommitted);
+    if (traced) suspect_each(found, uncommitted, 0);
+    return traced;
 }
 
 static void sort_by_life(scn_txn *txn, const sdb_idset *ids, sdb_idset *alive, sdb_idset *dead) {
@@ -92,12 +109,7 @@ bool sdb_motion_advance(sdb_motion *motion, scn_txn *txn, sdb_idset *out_moved,
         return false;
 
     suspects found = {.with_flags = motion->with_flags};
-    bool traced = motion->known && !txn->reset && suspect_committed(&found, txn, motion->place);
-    if (traced) suspect_uncommitted(&found, &motion->uncommitted);
-    sdb_buffer_free(&motion->uncommitted);
-    if (store->writable) sdb_log_pending(store, &motion->uncommitted);
-    if (traced) suspect_uncommitted(&found, &motion->uncommitted);
-    traced = traced && resolve(txn, &found, out_moved, out_gone);
+    bool traced = suspect_all(&found, motion, txn) && resolve(txn, &found, out_moved, out_gone);
     sdb_idset_free(&found.subtrees);
     sdb_idset_free(&found.singles);
     sdb_idset_free(&found.created);
@@ -114,7 +126,8 @@ bool sdb_motion_advance(sdb_motion *motion, scn_txn *txn, sdb_idset *out_moved,
     motion->place = sdb_place_of(txn);
     motion->txn_serial = txn->serial;
     motion->txn_edits = store->edits;
+    if (store->writable) motion->txn_mark = sdb_log_mark(store);
     return !traced;
 }
 
-void sdb_motion_free(sdb_motion *motion) { sdb_buffer_free(&motion->uncommitted); }
+void sdb_motion_free(sdb_motion *motion) { sdb_array_free(&motion->uncommitted); }

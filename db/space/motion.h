@@ -2,7 +2,8 @@
  * another's: a newer one, an older one, or one with uncommitted writes.
  *
  * Two views differ only in what the commits between them and the uncommitted writes of either one
- * list. A world matrix can differ only if the entity or, in the new view, an ancestor is listed. */
+ * list; two views of one transaction, only in what it noted between them. A world matrix can differ
+ * only if the entity or, in the new view, an ancestor is listed. */
 #ifndef SDB_MOTION_H
 #define SDB_MOTION_H
 
@@ -13,8 +14,8 @@ typedef struct sdb_motion {
     bool known;
     bool with_flags; /* the cache also sorts entities by being static or shelved */
     sdb_place place;
-    sdb_buffer uncommitted; /* of sdb_log_range */
-    uint64_t txn_serial, txn_edits;
+    sdb_log_ranges uncommitted;
+    uint64_t txn_serial, txn_edits, txn_mark;
 } sdb_motion;
 
 /* Moves on to the transaction's view. Fills the empty sets with the live entities to recompute and

@@ -22,8 +22,15 @@ typedef struct entry_header {
 
 static sdb_key entry_key(uint64_t revision) { return sdb_key_make(SDB_TABLE_LOG, 0, revision); }
 
+static void keep_recent(sdb_recent_notes *recent, sdb_recent_note note) {
+    enum { MOST_RECENT = 1 << 16 };
+    sdb_array_push(&recent->notes, note);
+    if (recent->notes.failed || recent->notes.count > MOST_RECENT) sdb_recent_notes_drop(recent);
+}
+
 void sdb_log_note(sdb_store *store, uint64_t topic, uint64_t id, uint64_t bits) {
     if (!bits) return;
+    if (store->recent.wanted) keep_recent(&store->recent, (sdb_recent_note){topic, id, bits});
     sdb_key key = sdb_key_make(SDB_TABLE_PENDING, topic, id / SDB_CHUNK_IDS);
     sdb_words record = sdb_words_read(store, key);
     uint64_t word = sdb_words_at(record, id);
@@ -195,14 +202,32 @@ bool sdb_log_next(sdb_store *store, sdb_log_entry *entry, sdb_log_range *out_ran
     return true;
 }
 
-void sdb_log_pending(sdb_store *store, sdb_buffer *out_ranges) {
+void sdb_log_pending(sdb_store *store, sdb_log_ranges *out_ranges) {
     sdb_buffer body = {0};
     encode_notes(store, SIZE_MAX, &body);
     if (body.failed) sdb_store_no_memory(store);
     sdb_log_entry entry = {.body = sdb_decoder_of((sdb_bytes){body.data, body.size})};
     for (sdb_log_range range; !body.failed && sdb_log_next(store, &entry, &range);)
-        sdb_buffer_append(out_ranges, &range, sizeof range);
+        sdb_array_push(out_ranges, range);
     sdb_buffer_free(&body);
+}
+
+uint64_t sdb_log_mark(sdb_store *store) {
+    store->recent.wanted = true;
+    return store->recent.first_mark + store->recent.notes.count;
+}
+
+bool sdb_log_since(sdb_store *store, uint64_t mark, sdb_log_ranges *out_ranges) {
+    const sdb_recent_notes *recent = &store->recent;
+    if (mark < recent->first_mark) return false;
+    for (size_t at = (size_t)(mark - recent->first_mark); at < recent->notes.count; at++) {
+        sdb_recent_note note = recent->notes.items[at];
+        for (; note.bits; note.bits &= note.bits - 1) {
+            uint64_t id = note.id / 64 * 64 + sdb_lowest_bit(note.bits);
+            sdb_array_push(out_ranges, (sdb_log_range){note.topic, id, 1});
+        }
+    }
+    return true;
 }
 
 bool sdb_log_continues(sdb_store *store, uint64_t revision, uint64_t token) {

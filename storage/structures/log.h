@@ -23,8 +23,15 @@ typedef struct sdb_log_range {
     uint64_t count;
 } sdb_log_range;
 
-/* Appends an sdb_log_range for each range noted and not yet committed. */
-void sdb_log_pending(sdb_store *store, sdb_buffer *out_ranges);
+typedef SDB_ARRAY(sdb_log_range) sdb_log_ranges;
+
+/* Appends what was noted and is not yet committed. */
+void sdb_log_pending(sdb_store *store, sdb_log_ranges *out_ranges);
+
+/* The second appends only what was noted after the first gave `mark`. It is false, with nothing
+ * appended, after a rollback or very many notes. */
+uint64_t sdb_log_mark(sdb_store *store);
+bool sdb_log_since(sdb_store *store, uint64_t mark, sdb_log_ranges *out_ranges);
 
 /* Borrowed from the store. */
 typedef struct sdb_log_entry {

@@ -340,6 +340,7 @@ void sdb_store_rollback(sdb_store *store, size_t depth) {
     trim_journal(records, point->journal_length, 0);
     records->savepoints.count = depth;
     store->head = point->head;
+    sdb_recent_notes_drop(&store->recent);
     store->new_format = point->new_format;
     store->edits++;
 }
@@ -453,6 +454,7 @@ void sdb_store_end(sdb_store *store, sdb_idle_cache *place) {
     store->view = NULL;
     cache *records = store->cache;
     store->cache = NULL;
+    sdb_recent_notes_drop(&store->recent);
     if (place && records && !store->writable && !sdb_store_failed(store) &&
         records->capacity <= LARGEST_IDLE)
         records = atomic_exchange(place, records);

@@ -31,6 +31,25 @@ sdb_key sdb_head_key(void);
 /* Rounds a payload's size up. */
 static inline size_t sdb_padded(size_t size) { return (size + 7) / 8 * 8; }
 
+typedef struct sdb_recent_note {
+    uint64_t topic, id, bits;
+} sdb_recent_note;
+
+/* A write transaction's latest notes for the log, in the order they were made. They are kept only
+ * after sdb_log_mark. */
+typedef struct sdb_recent_notes {
+    bool wanted;
+    uint64_t first_mark; /* that of the first note in `notes` */
+    SDB_ARRAY(sdb_recent_note) notes;
+} sdb_recent_notes;
+
+/* Afterwards no earlier mark is valid. */
+static inline void sdb_recent_notes_drop(sdb_recent_notes *recent) {
+    recent->wanted = false;
+    recent->first_mark += recent->notes.count + 1;
+    sdb_array_free(&recent->notes);
+}
+
 typedef struct sdb_store {
     sdb_view *view;
     sdb_head head;       /* written at commit, restored by a rollback */
@@ -39,6 +58,7 @@ typedef struct sdb_store {
     bool writable;
     uint64_t edits; /* grows whenever what a read would find may have changed */
     struct sdb_cache *cache;
+    sdb_recent_notes recent;
 } sdb_store;
 
 /* Takes over the view, also when it fails. */

@@ -126,9 +126,32 @@ FIXTURE_TEST(refuses_bad_files_and_misuse) {
     scn_diff_close(diff);
 }
 
+FIXTURE_TEST(locators_can_be_ids) {
+    import_file(fx, level_file());
+    OK(scn_entity_destroy(fx->txn, 3));
+    OK(scn_entity_detach(fx->txn, 4));
+    scn_diff *diff;
+    const scn_difference *found;
+    scn_diff_options options = {sizeof options, .flags = 2};
+    assert_status(scn_diff_open(fx->txn, level_file(), &options, &diff), SCN_INVALID);
+    options.flags = SCN_DIFF_ID_LOCATORS;
+    OK(scn_diff_open(fx->txn, level_file(), &options, &diff));
+    OK(scn_diff_next(diff, &found));
+    assert_int_equal(found->kind, SCN_DIFFERENCE_MOVED);
+    assert_string_equal(found->locator, "@4");
+    assert_string_equal(found->old_value.data, "@1");
+    assert_string_equal(found->new_value.data, "/");
+    OK(scn_diff_next(diff, &found));
+    assert_int_equal(found->kind, SCN_DIFFERENCE_DESTROYED);
+    assert_string_equal(found->locator, "@3");
+    assert_status(scn_diff_next(diff, &found), SCN_DONE);
+    scn_diff_close(diff);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(reports_every_kind_of_change_since_a_save),
+        cmocka_unit_test(locators_can_be_ids),
         cmocka_unit_test(follows_an_entity_of_a_source_file_by_its_key),
         cmocka_unit_test(falls_back_on_paths_where_no_key_matches),
         cmocka_unit_test(blames_the_fewest_siblings_for_a_new_order),

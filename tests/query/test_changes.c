@@ -154,8 +154,34 @@ static void a_list_grows_and_shrinks(void **state) {
     assert_contains(failure_of("find /a select append(1, 2)"), "append() takes a list first");
 }
 
+static void the_spatial_index_follows_each_write_of_a_transaction(void **state) {
+    (void)state;
+    static const char near[] = "find [distance([50, 0, 0]) < 1] select id()";
+    create_many("Wide", "x", 2000, false);
+    run("create /Wide/Cart Transform; create /Wide/Cart/Load; begin");
+    assert_contains(run("explain count [distance([50, 0, 0]) < 1]"), "spatial index");
+    run("set //Cart Transform.position.x = 50");
+    assert_rows(near, "2002 2003");
+    run("savepoint s; move //Load to /");
+    assert_rows(near, "2002");
+    run("create /Wide/Cart/New");
+    assert_rows(near, "2002 2004");
+    run("rollback to s");
+    assert_rows(near, "2002 2003");
+
+    /* More writes than the transaction lists one by one. */
+    run("set //Cart Transform.position.x = 9");
+    for (int round = 0; round < 20; round++) run("rename /Wide/x to y; rename /Wide/y to x");
+    assert_rows(near, "");
+    run("add @2 Transform { position: [50, 0, 0] }");
+    assert_rows(near, "2");
+    run("rollback");
+    assert_rows(near, "");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        empty_test(the_spatial_index_follows_each_write_of_a_transaction),
         empty_test(create_makes_a_new_entity_and_missing_ancestors),
         level_test(set_changes_only_holders_and_reads_the_old_scene),
         level_test(a_refused_statement_changes_nothing),

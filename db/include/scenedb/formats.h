@@ -72,9 +72,16 @@ typedef enum scn_diff_match {
     SCN_DIFF_BY_PATH = 3 /* siblings of one name are paired in their order */
 } scn_diff_match;
 
+typedef enum scn_diff_flag {
+    /* Every entity's locator, also in a "moved", is "@id", with the id of its own side. A whole
+     * locator is as long as its entity is deep, so those of a deep chain take quadratic time. */
+    SCN_DIFF_ID_LOCATORS = 1
+} scn_diff_flag;
+
 typedef struct scn_diff_options {
     size_t struct_size;
     scn_diff_match match;
+    uint64_t flags; /* of scn_diff_flag */
 } scn_diff_options;
 
 /** The comments give the name, then what the old and new values hold if they are not null. */

@@ -2,7 +2,9 @@
  * touch it. It catches up before each query, and is rebuilt whenever it cannot. Any number of
  * threads and processes may share one mirror file, each through a handle of its own.
  *
- * The rules in base.h apply throughout. A build without SCENEDB_SQL gives SCN_UNSUPPORTED. */
+ * The rules in base.h apply throughout. A build without SCENEDB_SQL gives SCN_UNSUPPORTED. A
+ * process that was forked while a thread of its parent was in one of these calls gets SCN_MISUSE,
+ * because SQLite may be left locked there. */
 #ifndef SCENEDB_SQL_H
 #define SCENEDB_SQL_H
 
