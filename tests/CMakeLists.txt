@@ -4,6 +4,7 @@ target_include_directories(test_support PUBLIC ${PROJECT_SOURCE_DIR})
 target_compile_definitions(test_support PUBLIC _GNU_SOURCE
   SOURCE_DIR="${PROJECT_SOURCE_DIR}" BUILD_DIR="${PROJECT_BINARY_DIR}"
   WITH_FORMATS=$<BOOL:${SCENEDB_FORMATS}> WITH_SQL=$<BOOL:${SCENEDB_SQL}>
+  WITH_PACKED=$<BOOL:${SCENEDB_PACKED}> WITH_SEALED=$<AND:$<BOOL:${SCENEDB_PACKED}>,$<BOOL:${SCENEDB_SEALED}>>
   WITH_UNICODE=$<BOOL:${SCENEDB_UNICODE}>)
 scenedb_use(test_support libcmocka-dev cmocka.h cmocka)
 target_link_libraries(test_support PUBLIC scenedb_static m)

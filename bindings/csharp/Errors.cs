@@ -37,6 +37,9 @@ namespace SceneDb
         FileMoved = 28,
         BadInput = 29,
         Unsupported = 30,
+        KeyNeeded = 31,
+        WrongKey = 32,
+        NotSealed = 33,
     }
 
     /// <summary>A refusal or a failure, with a message that names the cause.</summary>

@@ -44,7 +44,8 @@ void sdb_subjects_of(scn_txn *txn, scn_id id, scn_change_kind kind, sdb_ids *out
 
 /* An entity takes its link, and a tag or a type more than a byte. */
 void sdb_counters_check(scn_txn *txn) {
-    uint64_t size = sdb_backend_size(txn->db->backend);
+    if (sdb_store_failed(&txn->store)) return;
+    uint64_t size = sdb_view_size(txn->store.view);
     if (sdb_counter_get(txn, SDB_COUNTER_ENTITIES) > size / sizeof(sdb_link) ||
         sdb_counter_get(txn, SDB_COUNTER_TAGS) > size ||
         sdb_counter_get(txn, SDB_COUNTER_DEFINED_TYPES) > size ||

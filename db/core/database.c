@@ -1,7 +1,5 @@
-/* Opening and closing, and the user version with its migrations. */
+/* The database handle, and the user version with its migrations. */
 #include "db/core/catalog.h"
-#include "storage/lmdb/file.h"
-#include "storage/pages/peek.h"
 #include "storage/platform/platform.h"
 
 #include <inttypes.h>
@@ -103,16 +101,6 @@ static scn_status migrate(scn_db *db, scn_error *error) {
     return sdb_txn_migrate_and_commit(txn, NULL, error);
 }
 
-static scn_status read_arguments(const char *path, const scn_db_options *given, scn_db **out_db,
-                                 scn_db_options *options, scn_error *error) {
-    if (out_db) *out_db = NULL;
-    if (!path || !out_db) return sdb_fail(error, SCN_MISUSE, "path or out_db is NULL");
-    SDB_TRY(sdb_options_read(given, options, sizeof *options, error));
-    if (options->migration_count && !options->migrations)
-        return sdb_fail(error, SCN_MISUSE, "migration_count is set but migrations is NULL");
-    return SCN_OK;
-}
-
 static scn_db *new_handle(const scn_db_options *options) {
     scn_db *db = sdb_calloc(1, sizeof *db);
     if (!db) return NULL;
@@ -132,46 +120,15 @@ static scn_db *new_handle(const scn_db_options *options) {
     return NULL;
 }
 
-static scn_status create_file(const char *path, const scn_db_options *options, scn_error *error) {
-    if (options->read_only)
-        return sdb_fail(error, SCN_MISUSE, "a new database cannot be read-only");
-    sdb_head head = {.counters[SDB_COUNTER_USER_VERSION] = options->migration_count};
-    sdb_record record = {sdb_head_key(), {&head, sizeof head}};
-    return sdb_file_create(path, &record, 1, error);
-}
-
-static scn_status open_file(const char *path, const scn_db_options *options,
-                            sdb_backend **out_backend, scn_error *error) {
-    sdb_file_options file = {.read_only = options->read_only,
-                             .trusted = options->trusted,
-                             .relaxed = options->relaxed,
-                             .max_size = options->max_file_size};
-    scn_status status = sdb_file_open(path, &file, out_backend, error);
-    if (status != SCN_NO_FILE || !options->create_if_missing || options->read_only) return status;
-    /* Another process may be quicker. */
-    status = create_file(path, options, error);
-    if (status != SCN_OK && status != SCN_EXISTS) return status;
-    return sdb_file_open(path, &file, out_backend, error);
-}
-
-static scn_status open_peek(const char *path, sdb_backend **out_backend, scn_error *error) {
-    char *resolved;
-    sdb_reader *reader;
-    SDB_TRY(sdb_path_resolve(path, &resolved, error));
-    scn_status status = sdb_reader_open(resolved, &reader, error);
-    sdb_free(resolved);
-    return status == SCN_OK ? sdb_peek_open(reader, out_backend, error) : status;
-}
-
-scn_status sdb_db_open(const char *path, const scn_db_options *options, bool peek, scn_db **out_db,
-                       scn_error *error) {
-    scn_db_options known;
-    SDB_TRY(read_arguments(path, options, out_db, &known, error));
-    scn_db *db = new_handle(&known);
-    if (!db) return sdb_no_memory(error);
-    scn_status status =
-        peek ? open_peek(path, &db->backend, error) : open_file(path, &known, &db->backend, error);
-    if (status == SCN_OK && !known.trusted && !peek) status = sdb_db_check_counters(db, error);
+scn_status sdb_db_start(sdb_backend *backend, const scn_db_options *options, scn_db **out_db,
+                        scn_error *error) {
+    scn_db *db = new_handle(options);
+    if (!db) {
+        sdb_backend_close(backend);
+        return sdb_no_memory(error);
+    }
+    db->backend = backend;
+    scn_status status = options->trusted ? SCN_OK : sdb_db_check_counters(db, error);
     if (status == SCN_OK) status = migrate(db, error);
     if (status == SCN_OK) {
         *out_db = db;
@@ -181,21 +138,8 @@ scn_status sdb_db_open(const char *path, const scn_db_options *options, bool pee
     return status;
 }
 
-scn_status scn_db_open(const char *path, const scn_db_options *options, scn_db **out_db,
-                       scn_error *error) {
-    return sdb_db_open(path, options, false, out_db, error);
-}
-
-scn_status scn_db_create(const char *path, const scn_db_options *options, scn_db **out_db,
-                         scn_error *error) {
-    scn_db_options known;
-    SDB_TRY(read_arguments(path, options, out_db, &known, error));
-    SDB_TRY(create_file(path, &known, error));
-    return scn_db_open(path, options, out_db, error);
-}
-
 void scn_db_close(scn_db *db) { sdb_db_release(db); }
 
-const char *scn_db_path(const scn_db *db) { return db ? db->backend->name : ""; }
+const char *scn_db_path(const scn_db *db) { return db && db->has_path ? db->backend->name : ""; }
 
 bool scn_db_is_read_only(const scn_db *db) { return !db || sdb_backend_is_read_only(db->backend); }

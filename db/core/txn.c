@@ -110,9 +110,9 @@ void sdb_txn_release(scn_txn *txn) {
     sdb_free(txn);
 }
 
-static scn_status begin_on(scn_db *db, sdb_view *view, bool writable, scn_txn **out_txn,
-                           scn_error *error) {
+scn_status sdb_txn_begin_on(scn_db *db, sdb_view *view, scn_txn **out_txn, scn_error *error) {
     static atomic_uint_fast64_t last_serial;
+    bool writable = view->writable;
     scn_txn *txn = sdb_calloc(1, sizeof *txn);
     if (!txn) {
         sdb_view_end(view);
@@ -123,7 +123,6 @@ static scn_status begin_on(scn_db *db, sdb_view *view, bool writable, scn_txn **
         sdb_free(txn);
         return status;
     }
-    if (!writable) sdb_store_reuse_cache(&txn->store, &db->idle_cache);
     atomic_init(&txn->references, 1);
     txn->process = sdb_process_generation();
     txn->serial = atomic_fetch_add(&last_serial, 1) + 1;
@@ -150,7 +149,9 @@ scn_status scn_txn_begin_read(scn_db *db, scn_txn **out_txn, scn_error *error) {
     sdb_view *view;
     SDB_TRY(enter_to_begin(db, out_txn, error));
     SDB_TRY(sdb_view_begin_read(db->backend, &view, error));
-    return begin_on(db, view, false, out_txn, error);
+    SDB_TRY(sdb_txn_begin_on(db, view, out_txn, error));
+    sdb_store_reuse_cache(&(*out_txn)->store, &db->idle_cache);
+    return SCN_OK;
 }
 
 /* Ends the transaction unless its counters can be true. */
@@ -180,7 +181,7 @@ scn_status sdb_txn_begin_checked(scn_db *db, const scn_progress *progress, scn_t
         sdb_view_end(view);
         return status;
     }
-    SDB_TRY(begin_on(db, view, false, out_txn, error));
+    SDB_TRY(sdb_txn_begin_on(db, view, out_txn, error));
     return require_sound_counters(out_txn, error);
 }
 
@@ -197,7 +198,7 @@ scn_status scn_txn_begin_write(scn_db *db, const scn_write_options *options, scn
     scn_txn *txn = NULL;
     int32_t timeout_ms = known.timeout_ms ? known.timeout_ms : db->timeout_ms;
     SDB_TRY(sdb_view_begin_write(db->backend, timeout_ms, known.waiting, &view, error));
-    SDB_TRY(begin_on(db, view, true, &txn, error));
+    SDB_TRY(sdb_txn_begin_on(db, view, &txn, error));
     uint64_t revision = txn->store.head.revision;
     if (known.expect_revision && known.expected_revision != revision) {
         end(txn);

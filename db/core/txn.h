@@ -9,6 +9,7 @@
 #define SDB_TXN_H
 
 #include "scenedb/database.h"
+#include "storage/memory/record_tree.h"
 #include "storage/structures/log.h"
 #include "storage/support/arena.h"
 #include "storage/support/map.h"
@@ -24,6 +25,8 @@ struct scn_db {
     atomic_uint references;
     uint64_t process;
     sdb_backend *backend;
+    bool has_path;  /* the backend's name is a file's */
+    bool in_memory; /* so nothing of it may go to a file unasked */
     int32_t timeout_ms;
     void (*warn)(void *context, const char *message);
     void *warn_context;
@@ -62,9 +65,15 @@ void sdb_db_release(scn_db *db);
 scn_txn *sdb_txn_retain(scn_txn *txn);
 void sdb_txn_release(scn_txn *txn);
 
-/* scn_db_open, or with `peek` an opening that takes no lock and leaves no trace. */
-scn_status sdb_db_open(const char *path, const scn_db_options *options, bool peek, scn_db **out_db,
-                       scn_error *error);
+/* These make a database with checked options, and run its migrations. They take over the backend or
+ * the records, also when they fail. `name` is for messages. */
+scn_status sdb_db_start(sdb_backend *backend, const scn_db_options *options, scn_db **out_db,
+                        scn_error *error);
+scn_status sdb_db_open_records(sdb_record_tree *records, const char *name,
+                               const scn_db_options *options, scn_db **out_db, scn_error *error);
+
+/* Begins a transaction on a view of the caller's making, which it takes over. */
+scn_status sdb_txn_begin_on(scn_db *db, sdb_view *view, scn_txn **out_txn, scn_error *error);
 
 /* SCN_DAMAGED if the head counts more than the file can hold. */
 scn_status sdb_db_check_counters(scn_db *db, scn_error *error);
@@ -89,7 +98,7 @@ scn_status sdb_txn_enter_write(scn_txn *txn);
 static inline scn_status sdb_txn_leave(scn_txn *txn, scn_status status) {
     if (!sdb_store_failed(&txn->store)) return status;
     txn->error = txn->store.failure;
-    return txn->error.status;
+    return sdb_advise_salvage(txn->error.status, &txn->error);
 }
 
 /* Leaves a call that wrote, spilling the write buffer if it is due. */

@@ -8,7 +8,7 @@ scn_status scn_db_check(scn_db *db, const scn_progress *progress, scn_error *err
     sdb_stages stages = {.whole = progress, .count = 2};
     scn_progress stage = sdb_stages_progress(&stages);
     scn_txn *txn;
-    SDB_TRY(sdb_txn_begin_checked(db, &stage, &txn, error));
+    SDB_TRY(sdb_advise_salvage(sdb_txn_begin_checked(db, &stage, &txn, error), error));
     stages.finished++;
     scn_txn_set_progress(txn, &stage);
     scn_status status = sdb_txn_leave(txn, sdb_validate(txn));

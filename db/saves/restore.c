@@ -1,8 +1,10 @@
 /* A restore works on records, and touches only those that differ. The log stays the database's. */
-#include "scenedb/save.h"
+#include "db/saves/restore.h"
 
 #include "db/core/catalog.h"
+#include "db/core/sources.h"
 #include "db/saves/stages.h"
+#include "scenedb/save.h"
 
 #include <string.h>
 
@@ -12,16 +14,16 @@ typedef struct restoring {
     scn_txn *copy;
 } restoring;
 
-static scn_status open_copy(restoring *r, const char *path, const scn_progress *progress,
+static scn_status open_copy(restoring *r, const scn_source *source, const scn_progress *progress,
                             scn_error *error) {
-    if (!path) return sdb_fail(error, SCN_MISUSE, "the path to restore is NULL");
+    scn_source from;
+    sdb_reader *reader;
+    SDB_TRY(sdb_source_check(source, &from, error));
+    SDB_TRY(sdb_reader_open_source(&from, &reader, error));
     r->stages = (sdb_stages){.whole = progress, .count = 2};
     r->stage = sdb_stages_progress(&r->stages);
-    scn_db_options options = {.struct_size = sizeof options, .read_only = true, .trusted = true};
-    scn_db *db;
-    SDB_TRY(scn_db_open(path, &options, &db, error));
-    scn_status status = sdb_txn_begin_checked(db, &r->stage, &r->copy, error);
-    scn_db_close(db);
+    scn_status status = sdb_source_begin(&from, reader, &r->stage, &r->copy, error);
+    sdb_reader_close(reader);
     r->stages.finished++;
     return status;
 }
@@ -74,32 +76,42 @@ static void take_head(sdb_head *head, const sdb_head *copy) {
     }
 }
 
-static scn_status take_scene(scn_txn *txn, const restoring *r) {
-    SDB_TRY(sdb_counters_check_borrowed(txn, &r->copy->store.head));
-    SDB_TRY(delete_extra_records(txn, r->copy->store.view));
-    sdb_scan scan = sdb_scan_start(r->copy->store.view, &r->stage);
+static scn_status take_scene(scn_txn *txn, scn_txn *copy, const scn_progress *progress) {
+    SDB_TRY(sdb_counters_check_borrowed(txn, &copy->store.head));
+    SDB_TRY(delete_extra_records(txn, copy->store.view));
+    sdb_scan scan = sdb_scan_start(copy->store.view, progress);
     scn_status status;
     while ((status = sdb_scan_next(&scan, &txn->error)) == SCN_OK) {
         if (is_of_the_scene(scan.record.key)) take_record(&txn->store, scan.record);
         SDB_TRY(sdb_txn_leave(txn, SCN_OK));
     }
     if (status != SCN_DONE) return status;
-    take_head(&txn->store.head, &r->copy->store.head);
-    txn->store.new_format = sdb_store_format(&r->copy->store);
+    take_head(&txn->store.head, &copy->store.head);
+    txn->store.new_format = sdb_store_format(&copy->store);
     txn->store.edits++;
     sdb_txn_forget_schema(txn);
     txn->reset = true;
     return SCN_OK;
 }
 
-scn_status scn_txn_restore(scn_txn *txn, const char *path) {
+scn_status sdb_restore(scn_txn *txn, scn_txn *copy, const scn_progress *progress) {
+    size_t savepoint = sdb_txn_atomic_begin(txn);
+    return sdb_txn_atomic_finish(txn, savepoint, take_scene(txn, copy, progress));
+}
+
+scn_status scn_txn_restore_from(scn_txn *txn, const scn_source *source) {
     SDB_TRY(sdb_txn_enter_write(txn));
     restoring r;
-    SDB_TRY(open_copy(&r, path, &txn->progress, &txn->error));
-    size_t savepoint = sdb_txn_atomic_begin(txn);
-    scn_status status = sdb_txn_atomic_finish(txn, savepoint, take_scene(txn, &r));
+    SDB_TRY(open_copy(&r, source, &txn->progress, &txn->error));
+    scn_status status = sdb_restore(txn, r.copy, &r.stage);
     scn_txn_abort(r.copy);
     return sdb_txn_leave_write(txn, status);
+}
+
+scn_status scn_txn_restore(scn_txn *txn, const char *path) {
+    SDB_TRY(sdb_txn_enter_write(txn));
+    SDB_REQUIRE(txn, path);
+    return scn_txn_restore_from(txn, &(scn_source){sizeof(scn_source), path});
 }
 
 static scn_status restore_and_commit(scn_db *db, const restoring *r, uint64_t *out_revision,
@@ -108,19 +120,26 @@ static scn_status restore_and_commit(scn_db *db, const restoring *r, uint64_t *o
         .struct_size = sizeof options, .label = "restore", .waiting = &r->stage};
     scn_txn *txn;
     SDB_TRY(scn_txn_begin_write(db, &options, &txn, error));
-    scn_status status = sdb_txn_leave(txn, take_scene(txn, r));
+    scn_status status = sdb_restore(txn, r->copy, &r->stage);
     if (status == SCN_OK) return sdb_txn_migrate_and_commit(txn, out_revision, error);
     if (error) *error = txn->error;
     scn_txn_abort(txn);
     return status;
 }
 
-scn_status scn_db_restore(scn_db *db, const char *path, const scn_progress *progress,
-                          uint64_t *out_revision, scn_error *error) {
+scn_status scn_db_restore_from(scn_db *db, const scn_source *source, const scn_progress *progress,
+                               uint64_t *out_revision, scn_error *error) {
     SDB_TRY(sdb_db_enter(db, error));
     restoring r;
-    SDB_TRY(open_copy(&r, path, progress, error));
+    SDB_TRY(open_copy(&r, source, progress, error));
     scn_status status = restore_and_commit(db, &r, out_revision, error);
     scn_txn_abort(r.copy);
     return status;
+}
+
+scn_status scn_db_restore(scn_db *db, const char *path, const scn_progress *progress,
+                          uint64_t *out_revision, scn_error *error) {
+    if (!path) return sdb_fail(error, SCN_MISUSE, "scn_db_restore: path is NULL");
+    return scn_db_restore_from(db, &(scn_source){sizeof(scn_source), path}, progress, out_revision,
+                               error);
 }

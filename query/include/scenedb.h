@@ -19,6 +19,7 @@
 #include "scenedb/sanitize.h"
 #include "scenedb/save.h"
 #include "scenedb/sql.h"
+#include "scenedb/stream.h"
 #include "scenedb/tag.h"
 #include "scenedb/transform.h"
 #include "scenedb/value.h"

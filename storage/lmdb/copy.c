@@ -82,7 +82,7 @@ static scn_status copy_records(builder *b, sdb_view *view, const scn_progress *p
 scn_status sdb_file_save(sdb_view *view, const char *path, const scn_progress *progress,
                          scn_error *error) {
     builder b = {.target = path};
-    scn_status status = start(&b, true, sdb_backend_size(view->backend), error);
+    scn_status status = start(&b, true, sdb_view_size(view), error);
     if (status == SCN_OK) status = copy_records(&b, view, progress, error);
     return finish(&b, status, error);
 }

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #define LMDB_MAGIC 0xBEEFC0DEU
-enum { LMDB_DATA_VERSION = 1, MIN_PAGE_SIZE = 4096 };
+enum { LMDB_DATA_VERSION = 1, MIN_PAGE_SIZE = 4096, MAGIC_OF_32_BIT_FILES_AT = 12 };
 enum { PAGE_BRANCH = 1, PAGE_LEAF = 2, PAGE_OVERFLOW = 4, PAGE_META = 8 };
 enum { NODE_OVERFLOWS = 1 };
 enum { TREE_INTEGER_KEYS = 0x8, TREE_NO_SUBDIR = 0x4000 };
@@ -36,7 +36,6 @@ static scn_status read_bytes(const sdb_pages *pages, uint64_t page, void *out, s
 
 static scn_status recognise(const sdb_pages *pages, const sdb_meta *first, size_t size,
                             scn_error *error) {
-    enum { MAGIC_OF_32_BIT_FILES_AT = 12 };
     if (first->magic == LMDB_MAGIC) {
         if (size < sizeof *first)
             return sdb_pages_damaged(pages, 0, "the file is cut short", error);
@@ -56,6 +55,14 @@ static scn_status recognise(const sdb_pages *pages, const sdb_meta *first, size_
     if (first->magic == sdb_swap_bytes(LMDB_MAGIC) >> 32) reason = "it is a big-endian LMDB file";
     if (memcmp(first, "SQLite format 3", 16) == 0) reason = "it is a SQLite database";
     return not_a_database(pages, reason, error);
+}
+
+scn_status sdb_is_lmdb_file(sdb_reader *reader, bool *out_is_lmdb, scn_error *error) {
+    uint32_t magics[2] = {0};
+    SDB_TRY(sdb_reader_read(reader, MAGIC_OF_32_BIT_FILES_AT, magics, sizeof magics, &(size_t){0},
+                            error));
+    *out_is_lmdb = magics[0] == LMDB_MAGIC || magics[1] == LMDB_MAGIC;
+    return SCN_OK;
 }
 
 static bool tree_is_plausible(const sdb_btree *tree) {

@@ -5,6 +5,7 @@
 #ifndef SDB_PAGES_H
 #define SDB_PAGES_H
 
+#include "storage/memory/record_tree.h"
 #include "storage/platform/handle.h"
 #include "storage/records/checksum.h"
 
@@ -94,6 +95,13 @@ scn_status sdb_pages_get(const sdb_pages *pages, sdb_key key, sdb_buffer *buffer
 
 /* Checks every page and record of the commit (walk.c). Progress is in pages, and may be NULL. */
 scn_status sdb_pages_check(const sdb_pages *pages, const scn_progress *progress, scn_error *error);
+
+/* The same, and adds each record to the tree. */
+scn_status sdb_pages_load(const sdb_pages *pages, const scn_progress *progress,
+                          sdb_record_tree *copies, scn_error *error);
+
+/* Whether the bytes start as an LMDB file does, of any word size. */
+scn_status sdb_is_lmdb_file(sdb_reader *reader, bool *out_is_lmdb, scn_error *error);
 
 /* After LMDB failed to write a commit's description, and put half of the old one back. */
 void sdb_pages_disown_failed_commit(sdb_handle *handle);

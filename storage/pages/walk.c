@@ -9,7 +9,8 @@ typedef struct walk {
     const sdb_pages *pages;
     const scn_progress *progress;
     scn_error *error;
-    uint64_t *seen; /* a bit for each page */
+    sdb_record_tree *copies; /* may be NULL */
+    uint64_t *seen;          /* a bit for each page */
     uint64_t seen_count, reported_count;
     uint8_t *path; /* room for a page at each level */
     sdb_buffer overflow;
@@ -80,7 +81,9 @@ static scn_status visit_entry(walk *w, const sdb_page *leaf, sdb_page_entry node
         w->counted.overflow_pages += count;
     }
     if (w->in_free_tree) return visit_free_list(w, leaf->number, node);
-    return sdb_page_entry_verify(w->pages, leaf->number, node, w->error);
+    SDB_TRY(sdb_page_entry_verify(w->pages, leaf->number, node, w->error));
+    sdb_record record = {key_of(w, node), sdb_value_payload(node.value.data, node.value.size)};
+    return !w->copies || sdb_record_tree_put(w->copies, record) ? SCN_OK : sdb_no_memory(w->error);
 }
 
 /* Leaves are at level 1. The recursion is at most SDB_MAX_BTREE_DEPTH deep. */
@@ -126,10 +129,12 @@ static scn_status visit_file(walk *w) {
     return SCN_OK;
 }
 
-scn_status sdb_pages_check(const sdb_pages *pages, const scn_progress *progress, scn_error *error) {
+scn_status sdb_pages_load(const sdb_pages *pages, const scn_progress *progress,
+                          sdb_record_tree *copies, scn_error *error) {
     walk w = {.pages = pages,
               .progress = progress,
               .error = error,
+              .copies = copies,
               .seen = sdb_calloc(pages->meta.last_page / 64 + 1, sizeof(uint64_t)),
               .path = sdb_malloc(SDB_MAX_BTREE_DEPTH * pages->page_size)};
     scn_status status;
@@ -141,4 +146,8 @@ scn_status sdb_pages_check(const sdb_pages *pages, const scn_progress *progress,
     sdb_free(w.path);
     sdb_free(w.seen);
     return status;
+}
+
+scn_status sdb_pages_check(const sdb_pages *pages, const scn_progress *progress, scn_error *error) {
+    return sdb_pages_load(pages, progress, NULL, error);
 }

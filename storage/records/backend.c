@@ -34,6 +34,10 @@ scn_status sdb_view_check(sdb_view *view, const scn_progress *progress, scn_erro
     return view->ops->check ? view->ops->check(view, progress, error) : SCN_OK;
 }
 
+uint64_t sdb_view_size(sdb_view *view) {
+    return view->ops->size ? view->ops->size(view) : sdb_backend_size(view->backend);
+}
+
 scn_status sdb_view_get(sdb_view *view, sdb_key key, sdb_bytes *out_payload, scn_error *error) {
     *out_payload = (sdb_bytes){NULL, 0};
     return view->ops->get(view, key, out_payload, error);

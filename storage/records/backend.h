@@ -45,6 +45,9 @@ scn_status sdb_view_begin_write(sdb_backend *backend, int32_t timeout_ms,
  * on to a newer one. `progress` may be NULL. */
 scn_status sdb_view_check(sdb_view *view, const scn_progress *progress, scn_error *error);
 
+/* The size of the store, or of this view of it where that can be larger. */
+uint64_t sdb_view_size(sdb_view *view);
+
 /* The payload, until the next put, delete or discard; {NULL, 0} if there is no such record. */
 scn_status sdb_view_get(sdb_view *view, sdb_key key, sdb_bytes *out_payload, scn_error *error);
 
@@ -103,6 +106,7 @@ typedef struct sdb_view_ops {
     scn_status (*get)(sdb_view *view, sdb_key key, sdb_bytes *out_payload, scn_error *error);
     scn_status (*seek)(sdb_view *view, sdb_key key, sdb_record *out_record, scn_error *error);
     uint64_t (*count)(sdb_view *view);
+    uint64_t (*size)(sdb_view *view); /* optional */
     /* Optional: for a store that can be damaged. */
     scn_status (*check)(sdb_view *view, const scn_progress *progress, scn_error *error);
     scn_status (*verify)(sdb_record record, scn_error *error);

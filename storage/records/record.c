@@ -11,6 +11,13 @@ scn_status sdb_record_damaged(sdb_key key, const char *fault, scn_error *error) 
                     key.index, fault);
 }
 
+scn_status sdb_advise_salvage(scn_status status, scn_error *error) {
+    static const char advice[] = "; scenedb NEW_FILE 'salvage FILE' recovers what it can";
+    if (status == SCN_DAMAGED && error && !strstr(error->message, advice))
+        sdb_error_set(error, status, "%s%s", error->message, advice);
+    return status;
+}
+
 uint64_t sdb_format_version(sdb_bytes payload) {
     sdb_format found, ours = sdb_format_make(0);
     if (payload.size < sizeof found) return 0;

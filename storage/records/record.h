@@ -47,6 +47,9 @@ typedef struct sdb_record {
 /* Gives SCN_DAMAGED: "record KEY" and then `fault`. */
 scn_status sdb_record_damaged(sdb_key key, const char *fault, scn_error *error);
 
+/* Returns `status`. If that is SCN_DAMAGED, it also makes the message name the way out. */
+scn_status sdb_advise_salvage(scn_status status, scn_error *error);
+
 /* ---- The format record, which is the first of every store ---- */
 
 /* A store starts at the first version, and rises when it first holds something that needs it. */

@@ -1,6 +1,7 @@
 #include "tests/support/scene.h"
 
 #include "db/scene/validate.h"
+#include "scenedb/save.h"
 
 void check_txn_ok(scn_txn *txn, scn_status status, const char *file, int line) {
     if (status == SCN_OK) return;
@@ -12,10 +13,15 @@ static void expect_ok(scn_status status, const scn_error *error) {
     if (status != SCN_OK) fail_msg("%s: %s", scn_status_name(status), error->message);
 }
 
+bool scenes_are_in_memory(void) { return setting("SCENEDB_IN_MEMORY", 0) != 0; }
+
 scn_db *scene_create(void) {
     scn_db *db;
     scn_error error;
-    expect_ok(scn_db_create(fresh_path(".scndb"), NULL, &db, &error), &error);
+    if (scenes_are_in_memory())
+        expect_ok(scn_db_create_in_memory(NULL, &db, &error), &error);
+    else
+        expect_ok(scn_db_create(fresh_path(".scndb"), NULL, &db, &error), &error);
     return db;
 }
 
@@ -26,7 +32,17 @@ scn_db *scene_open(const char *path) {
     return db;
 }
 
+static scn_db *save_and_load(scn_db *db) {
+    scn_error error;
+    const char *path = scratch_path("reopened.scndb");
+    expect_ok(scn_db_save(db, path, NULL, NULL, &error), &error);
+    scn_db_close(db);
+    expect_ok(scn_db_open_from(&(scn_source){sizeof(scn_source), path}, NULL, &db, &error), &error);
+    return db;
+}
+
 scn_db *scene_reopen(scn_db *db) {
+    if (!*scn_db_path(db)) return save_and_load(db);
     char *path = strdup(scn_db_path(db));
     scn_db_close(db);
     db = scene_open(path);

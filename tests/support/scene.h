@@ -10,11 +10,14 @@
 #define assert_txn_ok(txn, call) check_txn_ok((txn), (call), __FILE__, __LINE__)
 void check_txn_ok(scn_txn *txn, scn_status status, const char *file, int line);
 
-/* A new database at a fresh scratch path, and an existing one. */
+/* The build runs some programs a second time with SCENEDB_IN_MEMORY=1. */
+bool scenes_are_in_memory(void);
+
+/* A new database, at a fresh scratch path or in memory, and an existing one. */
 scn_db *scene_create(void);
 scn_db *scene_open(const char *path);
 
-/* Closes the database and opens its file again. */
+/* Closes the database and opens its file again. One in memory goes through a save. */
 scn_db *scene_reopen(scn_db *db);
 
 scn_txn *scene_read(scn_db *db);

@@ -175,6 +175,18 @@ class UnsupportedError(Error, status=30):
     """This build or release leaves that out."""
 
 
+class KeyNeededError(Error, status=31):
+    """The save is sealed, and no key was given."""
+
+
+class WrongKeyError(Error, status=32):
+    """The save was sealed with another key."""
+
+
+class NotSealedError(Error, status=33):
+    """A key was given, but the file is not sealed."""
+
+
 class SceneWarning(UserWarning):
     """Something that the library went on from, such as a repair during an import."""
 

@@ -2,7 +2,7 @@
 #ifndef SCENEDB_DATABASE_H
 #define SCENEDB_DATABASE_H
 
-#include "scenedb/base.h"
+#include "scenedb/stream.h"
 
 SCN_BEGIN_DECLS
 
@@ -35,6 +35,7 @@ typedef struct scn_db_options {
 } scn_db_options;
 
 /** Opens an existing file, checking it first unless it is trusted. End with scn_db_close.
+ *  A packed save is loaded into memory and opens read-only; a sealed one gives SCN_KEY_NEEDED.
  *  Fails with SCN_NO_FILE, SCN_NOT_A_DATABASE, SCN_DAMAGED, SCN_NEWER_FORMAT or a migration's
  *  status, and leaves the file as it was. */
 SCN_API scn_status scn_db_open(const char *path, const scn_db_options *options, scn_db **out_db,
@@ -45,10 +46,22 @@ SCN_API scn_status scn_db_open(const char *path, const scn_db_options *options, 
 SCN_API scn_status scn_db_create(const char *path, const scn_db_options *options, scn_db **out_db,
                                  scn_error *error);
 
+/** Makes an empty database that has no file. Everything works as on a file, within this process,
+ *  and a commit does no I/O. It is gone when it closes, unless it was saved. `max_file_size` limits
+ *  its memory, and has no default. */
+SCN_API scn_status scn_db_create_in_memory(const scn_db_options *options, scn_db **out_db,
+                                           scn_error *error);
+
+/** The same, starting as a checked copy of a save of either kind. Changes do not go back to the
+ *  source. Migrations run. Fails as scn_db_open does, and as scn_source says. */
+SCN_API scn_status scn_db_open_from(const scn_source *source, const scn_db_options *options,
+                                    scn_db **out_db, scn_error *error);
+
 /** Gives up the handle. The file stays open until all that was opened from it has ended too. */
 SCN_API void scn_db_close(scn_db *db);
 
-/** The file's absolute path with links resolved, valid until the database closes. */
+/** The file's absolute path with links resolved, valid until the database closes. "" if it
+ *  has no file. */
 SCN_API const char *scn_db_path(const scn_db *db);
 SCN_API bool scn_db_is_read_only(const scn_db *db);
 

@@ -86,7 +86,10 @@ SCN_BEGIN_DECLS
     X(SCN_NEWER_FORMAT, 27, "the file needs a newer scenedb")                                      \
     X(SCN_FILE_MOVED, 28, "the open file or its lock file was replaced or deleted")                \
     X(SCN_BAD_INPUT, 29, "a file to import is malformed")                                          \
-    X(SCN_UNSUPPORTED, 30, "this build or release leaves that out")
+    X(SCN_UNSUPPORTED, 30, "this build or release leaves that out")                                \
+    X(SCN_KEY_NEEDED, 31, "the save is sealed, and no key was given")                              \
+    X(SCN_WRONG_KEY, 32, "the save was sealed with another key")                                   \
+    X(SCN_NOT_SEALED, 33, "a key was given, but the file is not sealed")
 
 typedef enum scn_status {
 #define SCN_STATUS_ENUMERATOR(name, number, text) name = (number),
