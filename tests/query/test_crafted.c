@@ -7,18 +7,15 @@
 
 enum { MANY = 500 };
 
-/* The most items that any array had room for. */
+/* The longest that any array grew by having a stored list appended. */
 static size_t longest_array;
 
-void *__real_sdb_array_grow(void *items, size_t item_size, size_t count, size_t more,
-                            size_t *capacity, bool *failed);
-void *__wrap_sdb_array_grow(void *items, size_t item_size, size_t count, size_t more,
-                            size_t *capacity, bool *failed);
+uint64_t *__real_sdb_ids_extend(sdb_ids *ids, size_t count);
+uint64_t *__wrap_sdb_ids_extend(sdb_ids *ids, size_t count);
 
-void *__wrap_sdb_array_grow(void *items, size_t item_size, size_t count, size_t more,
-                            size_t *capacity, bool *failed) {
-    if (count + more > longest_array) longest_array = count + more;
-    return __real_sdb_array_grow(items, item_size, count, more, capacity, failed);
+uint64_t *__wrap_sdb_ids_extend(sdb_ids *ids, size_t count) {
+    if (ids->count + count > longest_array) longest_array = ids->count + count;
+    return __real_sdb_ids_extend(ids, count);
 }
 
 /* Gives each child of /Holders what @1 has in the column. */
