@@ -1,14 +1,29 @@
 using System;
+using System.Collections.Generic;
 using System.Runtime.CompilerServices;
 using System.Threading.Tasks;
 using SceneDb.Native;
 
 namespace SceneDb
 {
-    /// <summary>Commits batches in order on a thread of its own. Disposing of it waits for them.</summary>
+    /// <summary>Commits batches in order on a thread of its own. Disposing of it, or a normal exit, waits for them.</summary>
     public sealed class Committer : IDisposable
     {
+        static readonly List<WeakReference> Running = new List<WeakReference>();
+
         readonly CommitterHandle handle;
+
+        // .NET runs no finalizers at exit, so queued batches would be lost. And Mono does not shut
+        // down while a committer's thread lives that has run managed code, as a warning does.
+        static Committer() { AppDomain.CurrentDomain.ProcessExit += (sender, arguments) => FinishAll(); }
+
+        static void FinishAll()
+        {
+            lock (Running)
+            {
+                foreach (WeakReference each in Running) (each.Target as CommitterHandle)?.Dispose();
+            }
+        }
 
         /// <param name="queueLimit">With this many batches unfinished, Submit throws QueueFull.</param>
         public Committer(Database database, int queueLimit = 8)
@@ -20,6 +35,11 @@ namespace SceneDb
                 queue_limit = (UIntPtr)queueLimit,
             };
             Errors.Check(C.scn_committer_open(database.Handle, ref options, out handle, out scn_error error), ref error);
+            lock (Running)
+            {
+                Running.RemoveAll(each => !each.IsAlive);
+                Running.Add(new WeakReference(handle, trackResurrection: true));
+            }
         }
 
         /// <summary>Returns at once and leaves the batch empty. `saveTo` saves a copy after the commit.</summary>

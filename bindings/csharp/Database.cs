@@ -24,7 +24,7 @@ namespace SceneDb
         /// <summary>In bytes; 0 for the default.</summary>
         public ulong MaxFileSize { get; set; }
 
-        /// <summary>Receives warnings. It must not use the database.</summary>
+        /// <summary>Receives warnings, also on a committer's thread. It must not use the database.</summary>
         public Action<string> Warn { get; set; }
 
         /// <summary>Number n takes a file from user version n to n + 1, at open and in a restore.</summary>

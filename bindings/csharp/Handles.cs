@@ -1,5 +1,6 @@
 // The library lets handles end in any order and on any thread, so finalizers need no care.
 using System;
+using System.Diagnostics;
 using System.Runtime.InteropServices;
 
 namespace SceneDb.Native
@@ -24,7 +25,15 @@ namespace SceneDb.Native
         /// <summary>The library lends a migration its transaction, and ends it itself.</summary>
         public static TxnHandle Borrow(IntPtr txn) => new TxnHandle { handle = txn };
 
-        protected override void End() => C.scn_txn_abort(handle);
+        /// <summary>How the abort went, for Dispose to throw.</summary>
+        public Status Ended { get; private set; }
+
+        protected override void End()
+        {
+            Ended = C.scn_txn_abort(handle);
+            // A finalizer has no caller to tell.
+            if (Ended != Status.Ok) Trace.WriteLine($"scenedb: a transaction did not end: {Ended}");
+        }
     }
 
     sealed class DbHandle : Handle

@@ -27,6 +27,13 @@ namespace SceneDb.Native
         public byte create_if_missing;
     }
 
+    struct scn_stats
+    {
+        public UIntPtr struct_size;
+        public ulong entities, shelved, groups, component_types;
+        public ulong revision, oldest_logged_revision, file_size, format_version;
+    }
+
     struct scn_write_options
     {
         public UIntPtr struct_size;
@@ -179,6 +186,7 @@ namespace SceneDb.Native
             TxnHandle txn, out ulong revision, out scn_error error);
         [DllImport(L)] public static extern Status scn_txn_abort(IntPtr txn);
         [DllImport(L)] public static extern IntPtr scn_txn_error(TxnHandle txn);
+        [DllImport(L)] public static extern Status scn_txn_stats(TxnHandle txn, ref scn_stats stats);
         [DllImport(L)] public static extern ulong scn_txn_revision(TxnHandle txn);
         [DllImport(L)] public static extern Status scn_savepoint_begin(
             TxnHandle txn, out ulong savepoint);

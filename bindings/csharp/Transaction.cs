@@ -57,6 +57,13 @@ namespace SceneDb
             }
         }
 
+        public Stats GetStats()
+        {
+            var stats = new scn_stats { struct_size = Arguments.SizeOf<scn_stats>() };
+            Check(C.scn_txn_stats(Handle, ref stats));
+            return new Stats(stats);
+        }
+
         /// <summary>Makes the changes durable and ends the transaction. Returns the newest revision.</summary>
         public ulong Commit()
         {
@@ -67,9 +74,13 @@ namespace SceneDb
             return revision;
         }
 
+        /// <summary>Drops the changes, unless they were committed. Any thread may call it.</summary>
         public void Dispose()
         {
-            if (!borrowed) Handle.Dispose();
+            if (borrowed || Handle.IsClosed) return;
+            Handle.Dispose();
+            if (Handle.Ended != Status.Ok)
+                throw new SceneDbException(Handle.Ended, "the transaction could not be ended", -1, null);
         }
 
         /// <summary>Runs the steps in a savepoint: if they throw, all that they did is undone.</summary>

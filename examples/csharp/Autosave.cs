@@ -1,6 +1,5 @@
 // A game that keeps its own state, autosaves it in the background and loads it back.
 using System;
-using System.IO;
 using System.Numerics;
 using System.Threading.Tasks;
 using SceneDb;

@@ -13,7 +13,7 @@ set(in_scratch sh ${PROJECT_SOURCE_DIR}/tests/examples/in_scratch.sh)
 add_test(NAME csharp COMMAND ${in_scratch} ${MONO} ${output}/Tests.exe)
 add_test(NAME csharp_example COMMAND ${in_scratch} ${MONO} ${output}/Autosave.exe)
 set(tests csharp csharp_example)
-foreach(script declarations ahead_of_time manual together)
+foreach(script declarations ahead_of_time exit manual together)
   add_test(NAME csharp_${script} COMMAND ${in_scratch} sh ${CMAKE_CURRENT_SOURCE_DIR}/${script}.sh
     ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
   list(APPEND tests csharp_${script})

@@ -133,6 +133,21 @@ static class LifetimeTests
             Assert.Equal(new object[] { 2UL, 1L }, new[] { txn.UserVersion, txn.GetMeta("from") });
     }
 
+    public static void ACommittersWarningsArrive(Database db)
+    {
+        var warnings = new List<string>();
+        using (var warned = Database.Open(db.Path, new DatabaseOptions { Warn = warnings.Add }))
+        using (var committer = new Committer(warned))
+        using (var batch = new Batch())
+        {
+            batch.Create("Twin");
+            batch.Create("Twin");
+            committer.Submit(batch).Wait();
+        }
+        Assert.True(warnings.Single().Contains("\"Twin\""));
+        using (Transaction txn = db.Read()) Assert.Equal(2UL, txn.GetStats().Entities);
+    }
+
     public static void ASubscriptionSkipsItsOwnOrigin(Database db)
     {
         using (var subscription = new Subscription(db, skipOrigin: "editor"))

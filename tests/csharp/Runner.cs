@@ -74,10 +74,31 @@ static class Runner
         }
     }
 
+    static Committer leftRunning;
+
+    /// <summary>Exits with a batch queued, after a warning on the committer's thread.</summary>
+    static void ExitEarly(string path)
+    {
+        leftRunning = new Committer(Database.Create(path, new DatabaseOptions { Warn = Console.WriteLine }));
+        var batch = new Batch();
+        batch.Create("Twin");
+        batch.Create("Twin");
+        leftRunning.Submit(batch).Wait();
+        for (int count = 0; count < 10000; count++) batch.Create();
+        leftRunning.Submit(batch);
+    }
+
+    static void PrintCount(string path)
+    {
+        using (var db = Database.Open(path)) Console.WriteLine(db.Execute("count //*")[0]["count"]);
+    }
+
     static int Main(string[] arguments)
     {
         if (arguments.FirstOrDefault() == "declarations") Declarations.Print();
         if (arguments.FirstOrDefault() == "heal") Heal(arguments[1]);
+        if (arguments.FirstOrDefault() == "exit") ExitEarly(arguments[1]);
+        if (arguments.FirstOrDefault() == "count") PrintCount(arguments[1]);
         if (arguments.Length > 0) return 0;
         bool[] results = typeof(Runner).Assembly.GetTypes().Where(type => type.Name.EndsWith("Tests"))
             .SelectMany(type => type.GetMethods(BindingFlags.Public | BindingFlags.Static)).Select(Passes).ToArray();
