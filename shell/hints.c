@@ -52,6 +52,8 @@ void hint_at_fault(const char *statement, size_t offset, size_t length) {
         say_hint("for the value, type %s", literal);
     else if (text_string(&plain)[0] == '-' && text_string(&fault)[0] != '-')
         say_hint("this is a dash; a minus is typed -, and a comment starts with --");
+    else if (starts_with(statement + offset, "\033["))
+        say_hint("this is a terminal's colour code; save the text without colours");
     else if (look_alike)
         say_hint("the statement holds %s, which outside quotes is part of a name", look_alike);
     text_free(&fault);
@@ -87,13 +89,6 @@ static void describe_file(text *hint, const char *typed, const char *meant) {
 /* As Windows writes a path, and as a C string or JSON doubles that. */
 static const replacement BACKSLASHES[] = {{"\\\\", "/"}, {"\\", "/"}, {0}};
 
-static void respell(text *name, const replacement *pairs) {
-    text respelled = {0};
-    text_add_replaced(&respelled, text_string(name), pairs);
-    text_free(name);
-    *name = respelled;
-}
-
 /* The text at the command's FILE, which comes first or after its keyword. */
 static const char *file_argument(const char *statement, const topic *command) {
     const char *at = statement + first_word_length(statement);
@@ -111,10 +106,10 @@ void prepare_file_hint(const char *statement, const topic *command, text *hint) 
     bool closed;
     read_file_name(typed, &read, &closed);
     text_add_replaced(&plain, typed, BACKSLASHES);
-    respell(&plain, CURLY_QUOTES);
+    text_replace(&plain, CURLY_QUOTES);
     /* In the name of a new file, a dash or an apostrophe may well be meant. */
     bool in_curly_quotes = *typed != *text_string(&plain) && strchr("\"'", *text_string(&plain));
-    if (!command->writes_file) respell(&plain, DASHES);
+    if (!command->writes_file) text_replace(&plain, DASHES);
     read_file_name(text_string(&plain), &meant, &closed);
 
     const char *name = text_string(&meant);
@@ -134,8 +129,8 @@ void hint_at_database_name(const char *path) {
                                          {"‘", ""}, {"’", ""}, {0}};
     text meant = {0}, hint = {0};
     text_add_replaced(&meant, path, BACKSLASHES);
-    respell(&meant, quotes);
-    respell(&meant, DASHES);
+    text_replace(&meant, quotes);
+    text_replace(&meant, DASHES);
     if (!exists(path) && exists(text_string(&meant))) {
         describe_file(&hint, path, meant.data);
         say_hint("%s", hint.data);

@@ -44,7 +44,7 @@ static bool ends_in(const text *done, const char *ending) {
 }
 
 static word_kind kind_after(const text *done, bool quoted) {
-    char last = done->size ? done->data[done->size - 1] : '/';
+    int last = done->size ? (unsigned char)done->data[done->size - 1] : '/';
     if (last == '#' || ends_in(done, "#=")) return WORD_TAG;
     if (last == '/') return WORD_NAME;
     if (quoted && ends_in(done, "like")) return WORD_PATTERN;
@@ -75,23 +75,30 @@ typedef bool respelling(call *c, const word *typed, text *done);
 
 static bool is_quoted(const word *w) { return w->length != w->value.size; }
 
+static void drop_from_end(text *done, const char *characters) {
+    while (done->size && strchr(characters, done->data[done->size - 1]))
+        text_truncate(done, done->size - 1);
+}
+
 static bool straighten(call *c, const word *typed, text *done) {
     (void)c;
     if (typed->kind == WORD_OTHER) return false;
-    text plain = {0}, straight = {0};
-    text_add_replaced(&plain, typed->value.data, DASHES);
-    text_add_replaced(&straight, plain.data, CURLY_QUOTES);
-    bool changed = strcmp(straight.data, typed->value.data) != 0;
-    bool wrapped = straight.size > 2 && strchr("\"'", straight.data[0]) &&
-                   straight.data[straight.size - 1] == straight.data[0];
+    text plain = {0};
+    text_add(&plain, typed->value.data);
+    text_replace(&plain, DASHES);
+    text_replace(&plain, CURLY_QUOTES);
+    text_replace(&plain, (const replacement[]){{"\u00a0", " "}, {"\u200b", ""}, {0}});
+    if (!is_quoted(typed)) drop_from_end(&plain, " ");
+    const char *value = text_string(&plain);
+    bool changed = strcmp(value, typed->value.data) != 0;
+    bool wrapped = plain.size > 2 && strchr("\"'", value[0]) && value[plain.size - 1] == value[0];
     if (changed && wrapped)
-        text_add_quoted(done, straight.data + 1, straight.size - 2);
-    else if (changed && (is_quoted(typed) || strpbrk(straight.data, "\"'")))
-        text_add_quoted(done, straight.data, straight.size);
+        text_add_quoted(done, value + 1, plain.size - 2);
+    else if (changed && (is_quoted(typed) || strpbrk(value, "\"' ")))
+        text_add_quoted(done, value, plain.size);
     else if (changed)
-        text_add(done, straight.data);
+        text_add(done, value);
     text_free(&plain);
-    text_free(&straight);
     return changed;
 }
 
@@ -149,11 +156,6 @@ static bool use_stored_tag(call *c, const word *typed, text *done) {
     return changed;
 }
 
-static void drop_from_end(text *done, const char *characters) {
-    while (done->size && strchr(characters, done->data[done->size - 1]))
-        text_truncate(done, done->size - 1);
-}
-
 static bool ignore_case(call *c, const word *typed, text *done) {
     (void)c;
     if (typed->kind == WORD_OTHER || typed->kind == WORD_TAG) return false;
@@ -180,7 +182,7 @@ static bool ignore_case(call *c, const word *typed, text *done) {
 static const struct {
     respelling *apply;
     const char *reason;
-} RESPELLINGS[] = {{straighten, "curly quotes and dashes are ordinary characters"},
+} RESPELLINGS[] = {{straighten, "curly quotes, dashes and no-break spaces count as part of a name"},
                    {replace_percent, "`like` takes * and ?, not % and _"},
                    {use_stored_tag, "letter case and the form of accents count in a tag"},
                    {ignore_case, "letter case and the form of accents count"},

@@ -136,9 +136,10 @@ const topic topics[] = {
     {NULL, "restore", "restore FILE", "load a saved copy back",
      "Makes this database equal to the copy, in one transaction.",
      "save slot1.scndb\ndestroy #enemy\nrestore slot1.scndb", command_restore, NEEDS_TO_WRITE},
-    {NULL, "diff", "diff FILE [by id|key|path]", "compare with a file",
+    {NULL, "diff", "diff FILE [by id|key|path] [locators path|id]", "compare with a file",
      "FILE is a save, a dump or a source file. Entities are paired by id against a save or a dump, "
-     "and by key against a source file, unless you say otherwise.",
+     "and by key against a source file, unless you say otherwise. `locators id` gives @id in place "
+     "of each path.",
      "save before.scndb\nset #enemy Health.hp = 1\ndiff before.scndb", command_diff,
      NEEDS_SNAPSHOT},
     {NULL, "mirror", "mirror FILE", "write a SQLite copy",

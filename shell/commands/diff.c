@@ -1,5 +1,6 @@
 /* diff: lines to read for people, and a row for each difference for programs. */
 #include "shell/commands/commands.h"
+#include "shell/commands/summary.h"
 
 #include <inttypes.h>
 
@@ -10,6 +11,7 @@ typedef struct report {
     table rows;
     text heading; /* the entity that the lines are about */
     uint64_t count, limit;
+    bool hinted;
 } report;
 
 static void add_value(report *r, const scn_value *value, bool is_locator) {
@@ -88,6 +90,7 @@ static void print_difference(report *r, const scn_difference *d) {
 
 static bool add_difference(report *r, const scn_difference *d) {
     r->count++;
+    hint_if_long(d->locator, &r->hinted);
     if (for_people(r->call)) {
         if (r->count <= r->limit) print_difference(r, d);
         return output_step(r->call->out);
@@ -111,7 +114,10 @@ static scn_diff_match chosen_match(const argument *by) {
 bool command_diff(call *c) {
     static const column columns[] = {{"change"}, {"id"},  {"locator"}, {"subject"},
                                      {"field"},  {"old"}, {"new"}};
-    scn_diff_options options = {sizeof options, chosen_match(&c->arguments[1])};
+    scn_diff_options options = {.struct_size = sizeof options,
+                                .match = chosen_match(&c->arguments[1]),
+                                .flags =
+                                    wants_id_locators(&c->arguments[2]) ? SCN_DIFF_ID_LOCATORS : 0};
     scn_diff *diff = NULL;
     if (!ok(c, scn_diff_open(c->txn, c->arguments[0].word.data, &options, &diff))) return false;
 

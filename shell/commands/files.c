@@ -1,6 +1,7 @@
 /* Commands that work on whole files. */
 #include "shell/commands/commands.h"
 #include "shell/state/lookup.h"
+#include "shell/state/output_file.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -31,6 +32,7 @@ static bool find_roots(call *c, const argument *from, ids *roots) {
 
 bool command_export(call *c) {
     const argument *from = &c->arguments[1];
+    if (!may_replace(c, file_of(c), CONTENT_EXPORT)) return false;
     ids roots = {0};
     uint64_t count = 0;
     bool exported = !from->given || find_roots(c, from, &roots);
@@ -54,7 +56,7 @@ static bool is_committed(call *c, const char *command) {
 bool command_mirror(call *c) {
     scn_mirror *mirror = NULL;
     uint64_t revision = 0;
-    if (!is_committed(c, "mirror") ||
+    if (!is_committed(c, "mirror") || !may_replace(c, file_of(c), CONTENT_MIRROR) ||
         scn_mirror_open(c->shell->db, NULL, &mirror, &c->error) != SCN_OK)
         return false;
     scn_mirror_set_progress(mirror, &shell_progress);
@@ -66,7 +68,7 @@ bool command_mirror(call *c) {
 
 bool command_save(call *c) {
     uint64_t revision;
-    if (!is_committed(c, "save") ||
+    if (!is_committed(c, "save") || !may_replace(c, file_of(c), CONTENT_DATABASE) ||
         scn_db_save(c->shell->db, file_of(c), &shell_progress, &revision, &c->error) != SCN_OK)
         return false;
     text_printf(&c->note, "revision %" PRIu64 " saved to %s", revision, file_of(c));

@@ -1,7 +1,6 @@
 /* Opening the file when it is first needed, and the transactions of commands. */
-#include "shell/state/shell.h"
+#include "shell/state/output_file.h"
 
-#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -28,12 +27,10 @@ static bool is_other_than_a_file(const char *path) {
 }
 
 static void suggest_importing(call *c) {
-    static const char *const sources[] = {".gltf", ".glb", ".tscn", ".unity", ".prefab", ".jsonl"};
-    const char *path = c->shell->path, *extension = strrchr(path, '.');
-    for (size_t i = 0; extension && i < COUNT_OF(sources); i++)
-        if (strcasecmp(extension, sources[i]) == 0)
-            fail(c, "%s is not a scene database; make one of it: scenedb NEW.scndb 'import FILE'",
-                 path);
+    const char *path = c->shell->path;
+    if (format_by_extension(path) != SCN_FORMAT_AUTO)
+        fail(c, "%s is not a scene database; make one of it: scenedb NEW.scndb 'import FILE'",
+             path);
 }
 
 bool database_open(call *c, bool create) {
@@ -43,7 +40,8 @@ bool database_open(call *c, bool create) {
     c->bad_file = status == SCN_NO_FILE || status == SCN_NOT_A_DATABASE || status == SCN_DAMAGED ||
                   status == SCN_NEWER_FORMAT ||
                   (status == SCN_IO && is_other_than_a_file(sh->path));
-    if (status == SCN_NOT_A_DATABASE) suggest_importing(c);
+    /* The library names some causes itself, such as a Git LFS pointer. */
+    if (status == SCN_NOT_A_DATABASE && !strstr(c->error.message, "LFS")) suggest_importing(c);
     scn_session_options options = {.struct_size = sizeof options, .origin = ORIGIN};
     if (status == SCN_OK) status = scn_session_open(sh->db, &options, &sh->session, &c->error);
     if (status == SCN_OK)

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
+#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -15,15 +16,74 @@ static bool is_database(const char *path) {
     return status == SCN_OK || status == SCN_DAMAGED || status == SCN_NEWER_FORMAT;
 }
 
-/* A lock file is known by its name, because opening one would drop this process's locks on it. */
-static bool belongs_to_database(const char *path) {
+/* These are known by their names, because opening one would drop this process's locks on it. */
+static bool is_beside_database(const char *path) {
     const char *dash = strrchr(path, '-');
-    if (!dash || strcmp(dash, "-lock") != 0) return is_database(path);
+    if (!dash || (strcmp(dash, "-lock") != 0 && strcmp(dash, "-shm") != 0)) return false;
     text owner = {0};
     text_add_bytes(&owner, path, (size_t)(dash - path));
-    bool belongs = is_database(text_string(&owner));
+    bool beside = is_database(text_string(&owner));
     text_free(&owner);
-    return belongs;
+    return beside;
+}
+
+scn_format format_by_extension(const char *path) {
+    static const struct {
+        const char *extension;
+        scn_format format;
+    } known[] = {{".gltf", SCN_FORMAT_GLTF},   {".glb", SCN_FORMAT_GLTF},
+                 {".tscn", SCN_FORMAT_GODOT},  {".escn", SCN_FORMAT_GODOT},
+                 {".unity", SCN_FORMAT_UNITY}, {".prefab", SCN_FORMAT_UNITY},
+                 {".jsonl", SCN_FORMAT_DUMP}};
+    const char *extension = strrchr(path, '.');
+    for (size_t i = 0; extension && i < COUNT_OF(known); i++)
+        if (strcasecmp(extension, known[i].extension) == 0) return known[i].format;
+    return SCN_FORMAT_AUTO;
+}
+
+/* What `import` would read the file as, or SCN_FORMAT_AUTO. A file that it would not read, such as
+ * a Git LFS pointer, may still stand for a scene, so then the name decides. Not for a dump, though:
+ * rows for programs go into .jsonl files too. */
+static scn_format scene_format(shell *sh, const char *path) {
+    call probe = {.shell = sh};
+    scn_format format = SCN_FORMAT_AUTO;
+    bool known = sh->db && call_begin(&probe, NEEDS_SNAPSHOT) &&
+                 scn_file_format(probe.txn, path, &format) == SCN_OK;
+    call_end(&probe, false);
+    if (known) return format;
+    format = format_by_extension(path);
+    return format == SCN_FORMAT_DUMP ? SCN_FORMAT_AUTO : format;
+}
+
+static bool check_resolved(call *c, const char *typed, const char *path, file_content content) {
+    if (is_beside_database(path))
+        return fail(c, "%s is part of a scene database, so it is not overwritten", typed);
+    if (is_database(path))
+        return content == CONTENT_DATABASE ||
+               fail(c, "%s is a scene database, so it is not overwritten", typed);
+
+    scn_format format = scene_format(c->shell, path);
+    if (format == SCN_FORMAT_AUTO) return true;
+    if (content == CONTENT_EXPORT && (format == SCN_FORMAT_DUMP || format == SCN_FORMAT_GLTF))
+        return true;
+    /* Any JSON object passes for glTF, and so do the rows of an earlier `.once`. */
+    if (content == CONTENT_RESULTS && format == SCN_FORMAT_GLTF &&
+        format_by_extension(path) != format)
+        return true;
+    return fail(c, "%s holds a scene (%s), so it is not overwritten; %s", typed,
+                scn_format_name(format),
+                content == CONTENT_DATABASE ? "`save` writes a database, such as slot1.scndb, and "
+                                              "`export` writes glTF or a dump"
+                                            : "delete it first if you mean to");
+}
+
+bool may_replace(call *c, const char *path, file_content content) {
+    struct stat present;
+    if (stat(path, &present) != 0 || !S_ISREG(present.st_mode) || !present.st_size) return true;
+    char *resolved = realpath(path, NULL);
+    bool allowed = check_resolved(c, path, resolved ? resolved : path, content);
+    free(resolved);
+    return allowed;
 }
 
 static mode_t default_permissions(void) {
@@ -45,16 +105,14 @@ bool output_file_open(call *c, const char *path, output_file *file) {
     /* These may lead to a regular file that already holds earlier output. */
     bool is_stream = starts_with(path, "/dev/std") || starts_with(path, "/dev/fd/");
     bool is_special = exists && (is_stream || !S_ISREG(present.st_mode));
+    if (!is_special && !may_replace(c, path, CONTENT_RESULTS)) return false;
     char *resolved = is_special ? NULL : realpath(path, NULL);
     *file = (output_file){0};
     text_add(&file->path, resolved ? resolved : path);
     free(resolved);
 
-    bool refused = exists && !is_special && belongs_to_database(file->path.data);
-    int fd = refused ? -1
-             : is_special
-                 ? open(path, O_WRONLY | O_APPEND)
-                 : open_temporary(file, exists ? present.st_mode & 0777 : default_permissions());
+    mode_t permissions = exists ? present.st_mode & 0777 : default_permissions();
+    int fd = is_special ? open(path, O_WRONLY | O_APPEND) : open_temporary(file, permissions);
     if (fd >= 0) {
         file->out = output_open(fd);
         return true;
@@ -62,7 +120,6 @@ bool output_file_open(call *c, const char *path, output_file *file) {
     int error = errno;
     text_free(&file->path);
     text_free(&file->temporary);
-    if (refused) return fail(c, "%s is part of a scene database, so it is not overwritten", path);
     return cannot_write(c, path, error);
 }
 

@@ -1,10 +1,23 @@
-/* A file that the shell itself writes. It replaces its target whole or not at all, and never a
- * scene database. */
+/* Which files a command may replace, and the files that the shell itself writes. */
 #ifndef SHELL_OUTPUT_FILE_H
 #define SHELL_OUTPUT_FILE_H
 
 #include "shell/state/shell.h"
 
+/* SCN_FORMAT_AUTO unless the name is that of a file to import. */
+scn_format format_by_extension(const char *path);
+
+typedef enum file_content {
+    CONTENT_DATABASE,
+    CONTENT_EXPORT,
+    CONTENT_MIRROR,
+    CONTENT_RESULTS
+} file_content;
+
+/* Fails if the file holds a scene that the new content cannot stand in for. */
+bool may_replace(call *c, const char *path, file_content content);
+
+/* It replaces its target whole or not at all. */
 typedef struct output_file {
     output out;
     text path;

@@ -176,6 +176,13 @@ void text_add_replaced(text *t, const char *string, const replacement *pairs) {
     }
 }
 
+void text_replace(text *t, const replacement *pairs) {
+    text replaced = {0};
+    text_add_replaced(&replaced, text_string(t), pairs);
+    text_free(t);
+    *t = replaced;
+}
+
 bool starts_with(const char *string, const char *prefix) {
     return strncmp(string, prefix, strlen(prefix)) == 0;
 }

@@ -72,6 +72,7 @@ typedef struct replacement {
 
 /* The pairs end with {0}. */
 void text_add_replaced(text *t, const char *string, const replacement *pairs);
+void text_replace(text *t, const replacement *pairs);
 
 bool starts_with(const char *string, const char *prefix);
 

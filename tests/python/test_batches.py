@@ -43,6 +43,14 @@ def test_skipping_and_sweeping(level):
     assert names(level.select("#enemy")) == ["Goblin"]
 
 
+def test_the_background_threads_warnings_arrive(db):
+    batch = db.batch()
+    batch.create("Twin")
+    batch.create("Twin")
+    with pytest.warns(scenedb.SceneWarning, match="Twin"):
+        batch.submit().wait()
+
+
 def test_apply(db):
     batch = db.batch()
     made = batch.create("A")

@@ -17,6 +17,7 @@ def test_save_and_restore(level):
     assert level.diff("snapshot.scndb") == [
         ("field", goblin, goblin.locator, "Health", "hp", 30, 1)
     ]
+    assert level.diff("snapshot.scndb", id_locators=True)[0].locator == f"@{goblin.id}"
     goblin.destroy()
     assert level.restore("slot.scndb") == level.revision
     assert goblin[Health].hp == 30

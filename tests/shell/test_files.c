@@ -67,6 +67,8 @@ static void diff_speaks_to_people_and_programs(void **state) {
     assert_contains(jsonl("diff old.scndb by id"),
                     "{\"change\":\"field\",\"id\":3,\"locator\":\"/Level/Hall/Goblin\","
                     "\"subject\":\"Health\",\"field\":\"hp\",\"old\":8,\"new\":3}\n");
+    assert_contains(people("diff old.scndb locators id"),
+                    "changed   @6\n            moved: @4 → @1\n");
     assert_contains(people("diff old.scndb by path"), "destroyed /Level/Vault/Troll\n");
 }
 
@@ -141,6 +143,50 @@ static void a_mirror_never_replaces_a_save(void **state) {
     assert_contains(run(DB, "sql SELECT \"a b\"").err, " ^^^^^\n");
 }
 
+static void no_writer_replaces_a_source_scene(void **state) {
+    (void)state;
+    if (!HAS_FORMATS) skip();
+    static const char *const scenes[][2] = {
+        {"level.gltf", "{\"asset\": {\"version\": \"2.0\"}}"},
+        {"level.GLB", "glTF\2"},
+        {"dump.jsonl", "{\"scenedb\": 1}\n"},
+        {"level.tscn", "\xef\xbb\xbf[gd_scene format=3]\r\n"},
+        {"level.svg", "[gd_scene format=3]\n"},
+        {"level.unity", "%YAML 1.1\n"},
+        {"pointer.glb", "version https://git-lfs.github.com/spec/v1\n"}};
+    static const char *const writers[] = {"save", "mirror", ".once"};
+    build_level();
+    for (size_t i = 0; i < COUNT_OF(scenes); i++) {
+        write_text(scenes[i][0], scenes[i][1]);
+        for (size_t w = 0; w < COUNT_OF(writers); w++) {
+            char command[64];
+            snprintf(command, sizeof command, "%s %s; pwd", writers[w], scenes[i][0]);
+            result done = run(DB, command);
+            assert_int_equal(done.status, 1);
+            assert_contains(done.err, "holds a scene");
+            assert_string_equal(contents_of(scenes[i][0]), scenes[i][1]);
+        }
+    }
+    assert_contains(run(DB, "map to level.svg").err, "holds a scene (Godot)");
+    assert_contains(run("absent.scndb", ".once level.gltf", "help").err, "holds a scene (glTF)");
+    assert_int_equal(symlink("dump.jsonl", "link"), 0);
+    assert_contains(run(DB, "save link").err, "holds a scene (dump)");
+    assert_contains(run(DB, "save slot.jsonl", "export slot.jsonl").err, "is a scene database");
+}
+
+static void each_writer_replaces_what_it_wrote(void **state) {
+    (void)state;
+    if (!HAS_FORMATS) skip();
+    build_level();
+    write_text("empty.gltf", "");
+    write_text("ruined.scndb", "not a scene");
+    for (int round = 0; round < 2; round++) {
+        jsonl("save empty.gltf", "save ruined.scndb", "export a.gltf", "export a.jsonl",
+              "map to a.svg", ".once rows.jsonl", "ls", ".mode json", ".once rows.json", "ls");
+        if (HAS_SQL) people("mirror a.sqlite");
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         shell_test(a_real_level_answers_queries),
@@ -151,6 +197,8 @@ int main(void) {
         shell_test(sql_and_a_standalone_mirror),
         shell_test(a_save_is_repaired_without_the_game),
         shell_test(a_mirror_never_replaces_a_save),
+        shell_test(no_writer_replaces_a_source_scene),
+        shell_test(each_writer_replaces_what_it_wrote),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

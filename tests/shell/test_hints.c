@@ -35,6 +35,7 @@ static void a_near_miss_of_a_tag_a_quote_or_a_wildcard_gets_a_hint(void **state)
         {"find [name() like 'G_blin']", "G?blin\"]` finds /Level/Hall/Goblin"},
         {"find //“Goblin”", "`//\"Goblin\"` finds /Level/Hall/Goblin"},
         {"find /\"Bob’s\"", "`/\"Bob's\"` finds"},
+        {"find /Door-1\u00a0", "`/Door-1` finds /Door-1"},
         {"cd /Door–1", "`/Door-1` finds /Door-1"}};
     build_odd_names();
     for (size_t i = 0; i < COUNT_OF(cases); i++) expect_hint(cases[i][0], cases[i][1]);
@@ -88,6 +89,7 @@ static void look_alikes_of_literals_and_choices_are_named(void **state) {
         {"find [key() = None]", "hint: for the value, type null"},
         {"set #enemy Health.hp = –5", "hint: this is a dash; a minus is typed -"},
         {"find [Health.hp − 5 > 1]", "hint: this is a dash"},
+        {"\033[32mcount //*\033[0m", "hint: this is a terminal's colour code"},
         {".mode CSV", "did you mean \"csv\"?"},
         {".timer ON", "did you mean \"on\"?"}};
     build_odd_names();

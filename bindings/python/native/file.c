@@ -103,11 +103,13 @@ static PyObject *from_difference(PyObject *scene, const scn_difference *d) {
 static PyObject *diff(PyObject *self, PyObject *args) {
     call c;
     const char *path;
-    int match;
+    int match, id_locators;
     PyObject *scene;
-    if (!PyArg_ParseTuple(args, "yiO", &path, &match, &scene) || !call_enter_txn(&c, self))
+    if (!PyArg_ParseTuple(args, "yipO", &path, &match, &id_locators, &scene) ||
+        !call_enter_txn(&c, self))
         return NULL;
-    scn_diff_options options = {sizeof options, (scn_diff_match)match};
+    scn_diff_options options = {sizeof options, (scn_diff_match)match,
+                                .flags = id_locators ? SCN_DIFF_ID_LOCATORS : 0};
     scn_diff *comparison = NULL;
     scn_status status;
     WITHOUT_GIL(&c, status = scn_diff_open(c.txn, path, &options, &comparison));

@@ -95,11 +95,11 @@ PyObject *handle_new(handle_kind kind, void *pointer) {
     self->pointer = pointer;
     self->thread = PyThread_get_thread_ident();
     self->forks = forks;
-    if (KINDS[kind].sharing != ANY_THREADS && !(self->lock = PyThread_allocate_lock())) {
-        Py_DECREF(self);
-        return PyErr_NoMemory();
-    }
-    return &self->base;
+    if (KINDS[kind].sharing == ANY_THREADS) return &self->base;
+    self->lock = PyThread_allocate_lock();
+    if (self->lock) return &self->base;
+    Py_DECREF(self);
+    return PyErr_NoMemory();
 }
 
 bool handle_is(PyObject *object, handle_kind kind) {

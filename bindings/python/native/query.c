@@ -1,7 +1,7 @@
 /* Statements, selectors and SQL. Results are read to their end inside the call. */
 #include "native.h"
 
-#define ROWS_BETWEEN_PAUSES 1024
+#define ROWS_PER_STEP 1024
 
 static scn_status bind(call *c, scn_query *query, PyObject *pairs, PyObject *scene) {
     converter from;
@@ -39,9 +39,11 @@ static PyObject *read_rows(call *c, scn_rows *rows, PyObject *scene, scn_status 
         size_t count = 0;
         const scn_value *values;
         call_release_gil(c);
-        while (count < ROWS_BETWEEN_PAUSES && !(status = scn_rows_next(rows, &values, &c->error)) &&
-               !(status = value_store_add(&store, values, width)))
-            count++;
+        while (count < ROWS_PER_STEP && status == SCN_OK) {
+            status = scn_rows_next(rows, &values, &c->error);
+            if (status == SCN_OK) status = value_store_add(&store, values, width);
+            if (status == SCN_OK) count++;
+        }
         call_take_gil(c);
         if (status > SCN_DONE || PyErr_CheckSignals() < 0) Py_CLEAR(list);
         for (size_t i = 0; list && i < count; i++)
@@ -134,30 +136,33 @@ static PyObject *execute(PyObject *self, PyObject *args) {
 
 /* The matches' ids and, given `allocate`, their structs. That is NumPy's allocator, as a function
  * from a size to an array and its address: its huge pages halve the time of a large read. */
-typedef struct gathering {
+typedef struct match_arrays {
     PyObject *allocate;
     size_t sizes[2]; /* of an id, and of a struct or else 0 */
     uint64_t most;   /* matches that there can be, or 0 */
     PyObject *blocks[2];
     char *data[2];
     size_t count, capacity;
-} gathering;
+} match_arrays;
 
 static PyObject *allocate_block(PyObject *allocate, size_t size, char **out_data) {
     PyObject *block = NULL, *address;
     if (allocate == Py_None) {
-        if ((block = new_block(size, 1))) *out_data = PyByteArray_AsString(block);
+        block = new_block(size, 1);
+        if (block) *out_data = PyByteArray_AsString(block);
         return block;
     }
     PyObject *pair = PyObject_CallFunction(allocate, "n", (Py_ssize_t)size);
-    bool valid = pair && PyArg_ParseTuple(pair, "OO", &block, &address) &&
-                 (*out_data = PyLong_AsVoidPtr(address));
+    *out_data = NULL;
+    if (pair && PyArg_ParseTuple(pair, "OO", &block, &address))
+        *out_data = PyLong_AsVoidPtr(address);
+    bool valid = *out_data != NULL;
     if (valid) Py_INCREF(block);
     Py_XDECREF(pair);
     return valid ? block : NULL;
 }
 
-static bool grow(gathering *all, size_t needed) {
+static bool grow(match_arrays *all, size_t needed) {
     /* Pages that are not touched cost nothing, but copying does, so the second size is large. */
     size_t spare = ((size_t)64 << 20) / (all->sizes[0] + all->sizes[1]);
     size_t capacity = all->count ? needed * 2 + spare : needed;
@@ -175,7 +180,7 @@ static bool grow(gathering *all, size_t needed) {
     return true;
 }
 
-static scn_status gather(call *c, scn_cursor *cursor, gathering *all) {
+static scn_status gather(call *c, scn_cursor *cursor, match_arrays *all) {
     scn_matches matches;
     scn_status status;
     while ((status = scn_cursor_next(cursor, &matches)) == SCN_OK) {
@@ -196,7 +201,7 @@ static scn_status gather(call *c, scn_cursor *cursor, gathering *all) {
 
 static PyObject *run_cursor(PyObject *self, const char *text, PyObject *parameters, PyObject *scene,
                             const scn_cursor_options *options, const layout *fetched,
-                            gathering *all) {
+                            match_arrays *all) {
     call c;
     if (!call_enter_txn(&c, self)) return NULL;
     if (fetched && scn_schema_count(c.txn, fetched->name, &all->most)) all->most = 0;
@@ -223,7 +228,7 @@ static PyObject *match(PyObject *self, PyObject *args) {
     const char *text;
     PyObject *parameters, *scene, *layouts, *result = NULL;
     int tree_order;
-    gathering all = {.sizes = {sizeof(scn_id)}};
+    match_arrays all = {.sizes = {sizeof(scn_id)}};
     converter from;
     if (!PyArg_ParseTuple(args, "sOOpO!O", &text, &parameters, &scene, &tree_order, &PyTuple_Type,
                           &layouts, &all.allocate) ||

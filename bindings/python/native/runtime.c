@@ -11,9 +11,8 @@ static bool dispatch(const char *hook, const layout *shape, const scn_hook_call 
     PyObject *answer = NULL;
     PyObject *borrowed = handle_new(HANDLE_BORROWED_TXN, h->txn);
     PyObject *value = borrowed ? layout_unpack(c->scene, shape, h->value) : NULL;
-    PyObject *old = !value         ? NULL
-                    : h->old_value ? layout_unpack(c->scene, shape, h->old_value)
-                                   : PyTuple_New(0);
+    PyObject *old = NULL;
+    if (value) old = h->old_value ? layout_unpack(c->scene, shape, h->old_value) : PyTuple_New(0);
     if (old)
         answer = PyObject_CallFunction(c->callback, "ssOKOO", hook, shape->name, borrowed,
                                        h->entity, value, old);
@@ -144,8 +143,9 @@ static PyObject *send_event(PyObject *self, PyObject *args) {
     scn_event event = {"python"};
     bool consumed = false;
     scn_status status;
-    WITHOUT_GIL(&c, status = (up ? scn_runtime_send_up : scn_runtime_send_down)(
-                        c.pointer, entity, &event, &consumed, &c.error));
+    WITHOUT_GIL(&c, status =
+                        up ? scn_runtime_send_up(c.pointer, entity, &event, &consumed, &c.error)
+                           : scn_runtime_send_down(c.pointer, entity, &event, &consumed, &c.error));
     return LEAVE(&c, status, PyBool_FromLong(consumed));
 }
 

@@ -357,9 +357,16 @@ class Scene(EntitySource):
             ids = None if roots is None else scene._ids(roots)
             return scene._read(Handle.export_file, os.fsencode(path), chosen, ids, progress)
 
-    def diff(self, path: Path, *, by: str | None = None) -> list[Difference]:
-        """What changed since a save, dump or source file, pairing by "id", "key" or "path"."""
-        found = self._read(Handle.diff, os.fsencode(path), _choose("by", by, _DIFF_MATCHES), self)
+    def diff(
+        self, path: Path, *, by: str | None = None, id_locators: bool = False
+    ) -> list[Difference]:
+        """What changed since a save, dump or source file, pairing by "id", "key" or "path".
+
+        With `id_locators`, each locator is "@id". On a deep chain, whole paths take quadratic time.
+        """
+        found = self._read(
+            Handle.diff, os.fsencode(path), _choose("by", by, _DIFF_MATCHES), id_locators, self
+        )
         return [Difference(*difference) for difference in found]
 
 
