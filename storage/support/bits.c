@@ -142,34 +142,6 @@ SDB_TARGET_WITH_CALLEES("avx2") static size_t ids_by_lanes(const sdb_chunk *chun
     return list_ids(chunk, list_by_lanes, widen_by_fours, out);
 }
 
-/* One instruction packs the positions of a word's bits; they are written sixteen at a time. */
-SDB_TARGET("avx512f,avx512bw,avx512vbmi2,popcnt")
-static size_t ids_by_compressing(const sdb_chunk *chunk, uint64_t *out) {
-    const __m512i positions = _mm512_set_epi64(
-        0x3F3E3D3C3B3A3938, 0x3736353433323130, 0x2F2E2D2C2B2A2928, 0x2726252423222120,
-        0x1F1E1D1C1B1A1918, 0x1716151413121110, 0x0F0E0D0C0B0A0908, 0x0706050403020100);
-    uint64_t *next = out, nonzero = 0;
-    for (size_t word = 0; word < SDB_CHUNK_WORDS; word += 8) {
-        __m512i words = _mm512_loadu_si512(chunk->words + word);
-        nonzero |= (uint64_t)_mm512_test_epi64_mask(words, words) << word;
-    }
-    for (; nonzero; nonzero &= nonzero - 1) {
-        size_t word = sdb_lowest_bit(nonzero);
-        __m512i first = _mm512_set1_epi64((int64_t)sdb_chunk_word_id(chunk, word));
-        __m512i packed = _mm512_mask_compress_epi8(positions, chunk->words[word], positions);
-        size_t count = sdb_count_bits(chunk->words[word]), done = 0;
-        do {
-            for (int half = 0; half < 2; half++, done += 8) {
-                __m512i offsets = _mm512_cvtepu8_epi64(_mm512_castsi512_si128(packed));
-                _mm512_storeu_si512(next + done, _mm512_add_epi64(first, offsets));
-                packed = _mm512_alignr_epi64(packed, packed, 1);
-            }
-        } while (done < count);
-        next += count;
-    }
-    return (size_t)(next - out);
-}
-
 SDB_TARGET("bmi2,popcnt") static void keep_by_depositing(sdb_chunk *chunk, const uint64_t *passes) {
     for (size_t word = 0, first = 0; word < SDB_CHUNK_WORDS; word++) {
         uint64_t bits = chunk->words[word];
@@ -181,7 +153,6 @@ SDB_TARGET("bmi2,popcnt") static void keep_by_depositing(sdb_chunk *chunk, const
 
 size_t sdb_chunk_ids(const sdb_chunk *chunk, uint64_t *out) {
 #if SDB_X86_EXTENSIONS
-    if (sdb_processor_has("avx512vbmi2")) return ids_by_compressing(chunk, out);
     if (sdb_processor_has("avx2")) return ids_by_lanes(chunk, out);
 #endif
     return sdb_chunk_ids_portably(chunk, out);
