@@ -32,6 +32,7 @@ namespace SceneDb.Native
         public UIntPtr struct_size;
         public ulong entities, shelved, groups, component_types;
         public ulong revision, oldest_logged_revision, file_size, format_version;
+        public ulong oldest_reader_revision, oldest_reader_process;
     }
 
     struct scn_write_options

@@ -185,6 +185,27 @@ scn_status sdb_txn_begin_checked(scn_db *db, const scn_progress *progress, scn_t
     return require_sound_counters(out_txn, error);
 }
 
+/* Looks at a handle's first write and at every hundredth revision. It warns of one snapshot again
+ * each time that it is ten times as far behind. */
+static void warn_of_forgotten_snapshot(scn_txn *txn) {
+    enum { INTERVAL = 100, FAR_BEHIND = 1000 };
+    scn_db *db = txn->db;
+    uint64_t revision = txn->store.head.revision;
+    if (!db->warn || revision < db->forgotten.next_look) return;
+    db->forgotten.next_look = revision + INTERVAL;
+    sdb_oldest_reader reader = sdb_view_oldest_reader(txn->store.view);
+    if (reader.commits_behind < FAR_BEHIND) return;
+    uint64_t behind = (uint64_t)reader.commits_behind;
+    if (revision - behind == db->forgotten.revision && behind < 10 * db->forgotten.behind) return;
+    db->forgotten.revision = revision - behind;
+    db->forgotten.behind = behind;
+    sdb_process_name name = sdb_process_name_of(reader.process);
+    sdb_db_warn(db,
+                "process %" PRIu64 " (%s) has held a snapshot of %s for %" PRIu64
+                " commits; the file grows with each commit until that transaction ends",
+                reader.process, *name.text ? name.text : "name unknown", db->backend->name, behind);
+}
+
 scn_status scn_txn_begin_write(scn_db *db, const scn_write_options *options, scn_txn **out_txn,
                                scn_error *error) {
     scn_write_options known;
@@ -205,6 +226,7 @@ scn_status scn_txn_begin_write(scn_db *db, const scn_write_options *options, scn
         return sdb_fail(error, SCN_CONFLICT, "the file is at revision %" PRIu64 ", not %" PRIu64,
                         revision, known.expected_revision);
     }
+    warn_of_forgotten_snapshot(txn);
     memcpy(txn->origin, origin, strlen(origin) + 1);
     memcpy(txn->label, label, strlen(label) + 1);
     *out_txn = txn;
@@ -232,9 +254,6 @@ scn_status scn_txn_commit(scn_txn *txn, uint64_t *out_revision, scn_error *error
 scn_status scn_txn_abort(scn_txn *txn) {
     if (!txn) return SCN_OK;
     if (txn->ended) return SCN_MISUSE;
-    if (txn->process == sdb_process_generation() && caller_mistake(txn) &&
-        sdb_view_is_bound_to_thread(txn->store.view))
-        return SCN_MISUSE;
     end(txn);
     return SCN_OK;
 }

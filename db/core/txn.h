@@ -34,7 +34,11 @@ struct scn_db {
     scn_migration *migrations;
     size_t migration_count;
     struct sdb_monitor *warned_lock;
-    sdb_map warned_roots;             /* hashes of the root names whose collision was reported */
+    sdb_map warned_roots; /* hashes of the root names whose collision was reported */
+    struct {
+        uint64_t next_look;        /* a revision */
+        uint64_t revision, behind; /* as last reported */
+    } forgotten; /* the watch for snapshots that last too long; under the writer lock */
     _Atomic(sdb_extension *) spatial; /* made by the first spatial query */
 };
 

@@ -14,6 +14,10 @@ scn_status scn_txn_stats(scn_txn *txn, scn_stats *stats) {
         .file_size = sdb_backend_size(txn->db->backend),
         .format_version = sdb_store_format(&txn->store),
     };
+    sdb_oldest_reader reader = sdb_view_oldest_reader(txn->store.view);
+    known.oldest_reader_process = reader.process;
+    if (reader.process)
+        known.oldest_reader_revision = known.revision - (uint64_t)reader.commits_behind;
     sdb_result_write(stats, &known, sizeof known);
     return sdb_txn_leave(txn, SCN_OK);
 }

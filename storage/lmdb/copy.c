@@ -1,88 +1,118 @@
-/* Writing a new file, from records in key order: to create a database or to save a copy. */
-#include "storage/lmdb/environment.h"
+/* Writing a new file, from records in key order: to create a database, save a copy or compact. */
+#include "storage/lmdb/opening.h"
+
+enum { BATCH_SIZE = 8 << 20, RECORD_OVERHEAD = 64 };
 
 /* Nobody else can see a draft, so it needs no lock file, and one sync at the end is enough. */
 typedef struct builder {
-    const char *target;
     sdb_draft *draft;
+    uint64_t expected_size; /* of all records, or more */
     MDB_env *lmdb;
     MDB_txn *txn;
     MDB_cursor *cursor;
-    size_t unwritten;
+    uint64_t room; /* for more records in this transaction */
 } builder;
 
 static scn_status status_of(const builder *b, int code, scn_error *error) {
     if (!code) return SCN_OK;
-    if (code > 0) code = sdb_handle_write_failure_cause(sdb_draft_handle(b->draft), code);
-    return code > 0 ? sdb_system_fail(error, code, "write", b->target)
-                    : sdb_lmdb_fail(code, b->target, error);
+    return sdb_lmdb_write_fail(code, sdb_draft_handle(b->draft), sdb_draft_target(b->draft), error);
 }
 
-static scn_status start(builder *b, bool replace, uint64_t size_of_records, scn_error *error) {
-    const uint64_t spare = 16 << 20;
-    SDB_TRY(sdb_draft_open(b->target, replace, &b->draft, error));
-    int code = sdb_lmdb_open(sdb_draft_path(b->draft), MDB_NOLOCK | MDB_NOSYNC,
-                             2 * size_of_records + spare, &b->lmdb);
-    SDB_TRY(status_of(b, code, error));
-    return sdb_lmdb_require_same_file(b->lmdb, sdb_draft_handle(b->draft), error);
-}
+/* A batch's pages may be half empty, and it copies some. */
+static uint64_t map_room(uint64_t batch_size) { return 3 * batch_size + (1 << 20); }
 
-static int begin(builder *b) {
+static scn_status begin(builder *b, uint64_t record_size, scn_error *error) {
+    b->room = b->expected_size < BATCH_SIZE ? b->expected_size : BATCH_SIZE;
+    if (b->room < record_size) b->room = record_size;
+    int code = 0;
+    if (b->lmdb) {
+        uint64_t size = sdb_lmdb_used_size(b->lmdb) + map_room(b->room);
+        if (size > sdb_lmdb_newest(b->lmdb).me_mapsize) code = mdb_env_set_mapsize(b->lmdb, size);
+    } else {
+        scn_error failure;
+        if (sdb_lmdb_open(sdb_draft_handle(b->draft), MDB_NOLOCK | MDB_NOSYNC, map_room(b->room),
+                          &b->lmdb, &failure) != SCN_OK)
+            return sdb_fail(error, failure.status, "cannot write %s: %s",
+                            sdb_draft_target(b->draft), failure.message);
+    }
     MDB_dbi records;
-    int code = mdb_txn_begin(b->lmdb, NULL, 0, &b->txn);
+    if (!code) code = mdb_txn_begin(b->lmdb, NULL, 0, &b->txn);
     if (!code) code = sdb_lmdb_open_records(b->txn, &records);
-    return code ? code : mdb_cursor_open(b->txn, records, &b->cursor);
-}
-
-static int flush(builder *b) {
-    int code = b->txn ? mdb_txn_commit(b->txn) : 0;
-    b->txn = NULL;
-    b->unwritten = 0;
-    return code;
-}
-
-static scn_status add(builder *b, sdb_record record, scn_error *error) {
-    enum { MEMORY_BUDGET = 8 << 20 };
-    int code = b->txn ? 0 : begin(b);
-    if (!code) code = sdb_lmdb_put(b->cursor, record, 0);
-    if (!code && (b->unwritten += record.payload.size) > MEMORY_BUDGET) code = flush(b);
+    if (!code) code = mdb_cursor_open(b->txn, records, &b->cursor);
     return status_of(b, code, error);
 }
 
+static scn_status flush(builder *b, scn_error *error) {
+    int code = b->txn ? mdb_txn_commit(b->txn) : 0;
+    b->txn = NULL;
+    return status_of(b, code, error);
+}
+
+static scn_status add(builder *b, sdb_record record, scn_error *error) {
+    uint64_t size = record.payload.size + RECORD_OVERHEAD;
+    if (size > b->room) {
+        SDB_TRY(flush(b, error));
+        SDB_TRY(begin(b, size, error));
+    }
+    b->room -= size;
+    return status_of(b, sdb_lmdb_put(b->cursor, record), error);
+}
+
+/* Abandons the draft unless all went well. */
 static scn_status finish(builder *b, scn_status status, scn_error *error) {
-    if (status == SCN_OK) status = status_of(b, flush(b), error);
+    if (status == SCN_OK) status = flush(b, error);
+    uint64_t size = status == SCN_OK ? sdb_lmdb_used_size(b->lmdb) : 0;
     if (b->txn) mdb_txn_abort(b->txn);
     if (b->lmdb) mdb_env_close(b->lmdb);
-    if (status == SCN_OK) return sdb_draft_install(b->draft, error);
-    sdb_draft_abandon(b->draft);
+    if (status == SCN_OK) {
+        sdb_handle_shorten(sdb_draft_handle(b->draft), size);
+        status = sdb_draft_sync(b->draft, error);
+    }
+    if (status != SCN_OK) sdb_draft_abandon(b->draft);
     return status;
 }
 
 scn_status sdb_file_create(const char *path, const sdb_record *records, size_t count,
                            scn_error *error) {
-    uint64_t size = 0;
-    for (size_t i = 0; i < count; i++) size += records[i].payload.size + SDB_MAX_PAGE_SIZE;
-    builder b = {.target = path};
-    scn_status status = start(&b, false, size, error);
+    builder b = {.expected_size = sizeof(sdb_format) + RECORD_OVERHEAD};
+    for (size_t i = 0; i < count; i++) b.expected_size += records[i].payload.size + RECORD_OVERHEAD;
+    SDB_TRY(sdb_draft_open(path, false, &b.draft, error));
     sdb_format format = sdb_format_make(SDB_FIRST_FORMAT);
-    sdb_record first = {sdb_format_key(), {&format, sizeof format}};
-    if (status == SCN_OK) status = add(&b, first, error);
+    scn_status status = add(&b, (sdb_record){sdb_format_key(), {&format, sizeof format}}, error);
     for (size_t i = 0; i < count && status == SCN_OK; i++) status = add(&b, records[i], error);
-    return finish(&b, status, error);
+    SDB_TRY(finish(&b, status, error));
+    return sdb_draft_install(b.draft, error);
 }
 
-static scn_status copy_records(builder *b, sdb_view *view, const scn_progress *progress,
+static scn_status copy_records(sdb_view *view, sdb_draft *draft, const scn_progress *progress,
                                scn_error *error) {
     sdb_scan scan = sdb_scan_start(view, progress);
+    builder b = {draft, sdb_view_size(view) + scan.total * RECORD_OVERHEAD};
     scn_status status;
-    while ((status = sdb_scan_next(&scan, error)) == SCN_OK) SDB_TRY(add(b, scan.record, error));
-    return status == SCN_DONE ? SCN_OK : status;
+    do {
+        status = sdb_scan_next(&scan, error);
+        if (status == SCN_OK) status = add(&b, scan.record, error);
+    } while (status == SCN_OK);
+    return finish(&b, status == SCN_DONE ? SCN_OK : status, error);
 }
 
 scn_status sdb_file_save(sdb_view *view, const char *path, const scn_progress *progress,
                          scn_error *error) {
-    builder b = {.target = path};
-    scn_status status = start(&b, true, sdb_view_size(view), error);
-    if (status == SCN_OK) status = copy_records(&b, view, progress, error);
-    return finish(&b, status, error);
+    sdb_draft *draft;
+    SDB_TRY(sdb_draft_open(path, true, &draft, error));
+    SDB_TRY(copy_records(view, draft, progress, error));
+    return sdb_draft_install(draft, error);
+}
+
+scn_status sdb_file_compact(sdb_backend *backend, const scn_progress *progress, scn_error *error) {
+    sdb_file *file = (sdb_file *)backend;
+    sdb_view *view;
+    sdb_draft *draft;
+    SDB_TRY(sdb_view_begin_write(backend, file->options.timeout_ms, progress, &view, error));
+    scn_status status = sdb_sharing_require_alone(&file->environment->sharing, error);
+    if (status == SCN_OK) status = sdb_draft_open_successor(file->path, &draft, error);
+    if (status == SCN_OK) status = copy_records(view, draft, progress, error);
+    if (status == SCN_OK) return sdb_file_replace(view, draft, error);
+    sdb_view_end(view);
+    return status;
 }

@@ -1,71 +1,96 @@
-/* What the sources of this folder share: a process's one hold on a file, and its openings. */
+/* A process's one hold on a file, and the maps through which it reads and writes.
+ *
+ * A *mapping* is one of LMDB's environments. Where a long map costs nothing, the first is long
+ * enough for good. Elsewhere it starts small and grows. Growing moves a map, so one that snapshots
+ * still use stays as it is, and another takes over. Closing any of them would drop all of the
+ * process's reader slots, so they are reused, and close together. */
 #ifndef SDB_ENVIRONMENT_H
 #define SDB_ENVIRONMENT_H
 
-#include "storage/lmdb/file.h"
+#include "storage/lmdb/calls.h"
 #include "storage/lmdb/sharing.h"
-#include "storage/pages/pages.h"
 
-#include <lmdb.h>
+#define SDB_DEFAULT_MAX_SIZE (UINT64_C(32) << 30)
 
-typedef struct sdb_environment {
-    struct sdb_environment *next; /* this and `openings` are under the process lock */
-    size_t openings;
-    uint64_t process;
-    sdb_sharing sharing;
+enum { SDB_SPARE_SLOTS = 16 };
+
+typedef struct sdb_mapping {
+    struct sdb_mapping *next;
     MDB_env *lmdb;
     MDB_dbi records;
-    uint64_t map_size;
+    uint64_t size; /* 0 after a failure to grow, which LMDB does not survive */
+    size_t users;
+    bool has_read;
+    /* Ended transactions that keep their reader slots. Renewing one takes no lock. */
+    MDB_txn *spare[SDB_SPARE_SLOTS];
+    size_t spare_count;
+} sdb_mapping;
+
+typedef struct sdb_environment {
+    /* Under the process lock. */
+    struct sdb_environment *next;
+    size_t openings;
+    sdb_identity identity;
+    bool is_detached;
+
+    uint64_t process;
+    uint64_t max_size; /* of its first opening */
+    sdb_sharing sharing;
+    sdb_notifier notifier;
+    atomic_bool is_overwritten;
+
+    /* Under the monitor, which also keeps the database's handle open. */
+    sdb_monitor *monitor;
+    sdb_mapping *mappings; /* the one in use comes first; NULL while detached */
+    sdb_mapping *limited;  /* those that only write */
+    size_t snapshots;
+    bool wants_quiet;
+    struct sdb_environment *successor; /* of a guest */
+    uint64_t epoch; /* how often the file was rewritten */
+
     /* Under the writer lock. */
     uint64_t high_water_marks[SDB_HIGH_WATER_MARKS];
     uint64_t next_reader_check_ns;
-    sdb_notifier notifier;
 } sdb_environment;
-
-/* One opening of a file. */
-typedef struct sdb_file {
-    sdb_backend backend;
-    _Atomic(sdb_environment *) environment;
-    sdb_environment *former; /* where it was a guest while the disk was full */
-    MDB_env *limited_map;    /* NULL unless its limit is below the environment's */
-    sdb_file_options options;
-    char *path;
-} sdb_file;
 
 /* The environment of the file at a resolved path, which is opened unless the process has it.
  * A guest's is never shared: it has no lock file to harm, and a later opening may fare better. */
-scn_status sdb_environment_acquire(const char *path, uint64_t max_size,
+scn_status sdb_environment_acquire(const char *path, uint64_t max_size, int32_t timeout_ms,
                                    sdb_environment **out_environment, scn_error *error);
 void sdb_environment_release(sdb_environment *environment);
 
-/* A map to write through so that the file stays within `max_size`. The caller closes it before
- * releasing the environment. */
-scn_status sdb_environment_map_limited(const sdb_environment *environment, uint64_t max_size,
-                                       MDB_env **out_lmdb, scn_error *error);
+/* A guest whose opening has become a member serves only the watches that it has. Release it before
+ * the member. */
+void sdb_environment_hand_over(sdb_environment *guest, sdb_environment *member);
 
-/* Begins a read transaction, and gives LMDB's code. */
-int sdb_environment_snapshot(const sdb_environment *environment, MDB_txn **out_txn);
+/* Puts a draft with the same records in the file's place, and ends the draft. The caller has the
+ * thread's turn to write and the writer lock, and the call releases the lock. SCN_BUSY unless the
+ * process is alone with the file, and has no snapshot at some moment before the deadline. */
+scn_status sdb_environment_replace(sdb_environment *environment, sdb_draft *draft,
+                                   uint64_t deadline_ns, scn_error *error);
 
-/* Fills in the error for LMDB's code, and gives its status. */
-scn_status sdb_lmdb_fail(int code, const char *path, scn_error *error);
+/* If the file could not be opened again after that, the environment is *detached*, and this tries
+ * once more. The caller holds the monitor. */
+scn_status sdb_environment_attach(sdb_environment *environment, scn_error *error);
 
-/* LMDB opens a file by name. This makes sure that it got the handle's, and keeps it from programs
- * that the host runs. */
-scn_status sdb_lmdb_require_same_file(MDB_env *lmdb, const sdb_handle *handle, scn_error *error);
+/* Gives SCN_FILE_MOVED, now and for as long as the process has the file open. */
+scn_status sdb_environment_overwritten(sdb_environment *environment, scn_error *error);
 
-/* These give LMDB's code. An environment that fails to open is closed, and left NULL. */
-int sdb_lmdb_open(const char *path, unsigned flags, uint64_t map_size, MDB_env **out_lmdb);
-int sdb_lmdb_open_records(MDB_txn *txn, MDB_dbi *out_records);
-int sdb_lmdb_put(MDB_cursor *cursor, sdb_record record, unsigned flags);
+/* ---- mappings.c. The caller holds the monitor, or is the only one who has the environment. ----
+ */
 
-/* Refuses a file that is read-only. One that was opened on a full disk gets its lock file now. */
-scn_status sdb_file_prepare_to_write(sdb_file *file, scn_error *error);
-scn_status sdb_file_require_in_place(const sdb_file *file, scn_error *error);
+/* Opens the first mapping of a file that has `used_size` bytes. Call it inside the gate. */
+scn_status sdb_mappings_open(sdb_environment *environment, uint64_t used_size, scn_error *error);
+void sdb_mappings_close(sdb_environment *environment);
 
-/* view.c. A writing view holds the writer lock, but starts LMDB's own write transaction only at its
- * first put or delete: until then, any thread can end it. */
-scn_status sdb_file_begin_read(sdb_backend *backend, sdb_view **out_view, scn_error *error);
-scn_status sdb_file_begin_write(sdb_backend *backend, int32_t timeout_ms,
-                                const scn_progress *waiting, sdb_view **out_view, scn_error *error);
+/* Makes the mapping in use at least this long. */
+scn_status sdb_mappings_grow(sdb_environment *environment, uint64_t size, scn_error *error);
+
+/* The same for a file that another process has grown. */
+scn_status sdb_mappings_catch_up(sdb_environment *environment, scn_error *error);
+
+/* A mapping to write through so that the file stays within `max_size`. */
+scn_status sdb_mappings_limited(sdb_environment *environment, uint64_t max_size, MDB_env **out_lmdb,
+                                scn_error *error);
 
 #endif

@@ -9,7 +9,9 @@ typedef struct sdb_file_options {
     bool read_only;
     bool trusted;
     bool relaxed;
-    uint64_t max_size; /* 0 for the default */
+    /* 0 for the defaults. */
+    uint64_t max_size;
+    int32_t timeout_ms; /* for a process that is stuck, and for compacting */
 } sdb_file_options;
 
 /* `options` may be NULL. All openings of a file in a process share one LMDB environment. */

@@ -1,6 +1,6 @@
 #include "storage/lmdb/flusher.h"
 
-enum { SMALLEST_WORTH_A_THREAD = 4 << 20 };
+enum { SMALLEST_WORTH_A_THREAD = 8 << 20 };
 
 static void flush_until_stopped(void *context) {
     sdb_flusher *flusher = context;

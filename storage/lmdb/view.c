@@ -1,27 +1,30 @@
-/* Snapshots of a file, and the writer's changes to one. */
-#include "storage/lmdb/environment.h"
-#include "storage/lmdb/flusher.h"
+/* Views of a file: a snapshot, and for the writer its lock and its changes. */
+#include "storage/lmdb/changes.h"
+#include "storage/lmdb/opening.h"
+#include "storage/pages/pages.h"
 
 typedef struct file_view {
     sdb_view base; /* writable while it holds the writer lock */
     sdb_file *file;
-    sdb_environment *environment;
-    MDB_txn *snapshot;
-    MDB_txn *changes; /* from the first put or delete */
-    uint64_t bytes_put;
-    MDB_cursor *cursor; /* on the changes if there are any, else on the snapshot */
-    sdb_key at;         /* the cursor's record, if `placed` */
+    sdb_snapshot snapshot;
+    MDB_cursor *cursor; /* on the snapshot, until there are changes */
+    sdb_key at;         /* the record that was read last, if `placed` */
     bool placed;
+    struct writer *writer;
 } file_view;
+
+typedef struct writer {
+    sdb_changes changes;
+    sdb_exit_hook thread_ended;
+    bool has_turn, has_lock; /* among threads, and among processes */
+} writer;
 
 static scn_status status_of(const file_view *view, int code, scn_error *error) {
     return code ? sdb_lmdb_fail(code, view->file->path, error) : SCN_OK;
 }
 
-static MDB_envinfo newest(const sdb_environment *environment) {
-    MDB_envinfo info = {0};
-    mdb_env_info(environment->lmdb, &info);
-    return info;
+static uint64_t newest_commit(const file_view *view) {
+    return sdb_lmdb_newest(view->snapshot.mapping->lmdb).me_last_txnid;
 }
 
 static void drop_cursor(file_view *view) {
@@ -30,61 +33,28 @@ static void drop_cursor(file_view *view) {
     view->placed = false;
 }
 
-static int need_cursor(file_view *view) {
-    if (view->cursor) return 0;
-    return mdb_cursor_open(view->changes ? view->changes : view->snapshot,
-                           view->environment->records, &view->cursor);
-}
-
-/* ---- Snapshots and the writer lock ---- */
-
-static scn_status take_snapshot(file_view *view, scn_error *error) {
-    sdb_environment *environment = view->environment;
-    SDB_TRY(sdb_sharing_begin_read(&environment->sharing, error));
-    int code = sdb_environment_snapshot(environment, &view->snapshot);
-    if (code) sdb_sharing_end_read(&environment->sharing);
-    return status_of(view, code, error);
+static int need_cursor(file_view *view, MDB_cursor **out_cursor) {
+    if (view->writer && view->writer->changes.txn)
+        return sdb_changes_cursor(&view->writer->changes, out_cursor);
+    int code = 0;
+    if (!view->cursor)
+        code = mdb_cursor_open(view->snapshot.txn, view->snapshot.mapping->records, &view->cursor);
+    *out_cursor = view->cursor;
+    return code;
 }
 
 static void drop_snapshot(file_view *view) {
-    if (!view->snapshot) return;
     drop_cursor(view);
-    mdb_txn_abort(view->snapshot);
-    view->snapshot = NULL;
-    sdb_sharing_end_read(&view->environment->sharing);
+    sdb_snapshot_drop(&view->snapshot);
 }
 
-/* A dead reader's snapshot would keep the file from ever reusing a page. */
-static void clear_dead_readers(sdb_environment *environment) {
-    uint64_t now = sdb_monotonic_ns();
-    if (now < environment->next_reader_check_ns) return;
-    environment->next_reader_check_ns = now + 2 * SDB_MILLISECOND;
-    mdb_reader_check(environment->lmdb, NULL);
-}
-
-/* A writer that died as it finished has left a commit that snapshots do not see yet. LMDB puts
- * that right when it next begins a write. */
-static scn_status catch_up_with_dead_writer(file_view *view, scn_error *error) {
-    sdb_environment *environment = view->environment;
-    if (mdb_txn_id(view->snapshot) == newest(environment).me_last_txnid) return SCN_OK;
+static scn_status take_snapshot(file_view *view, scn_error *error) {
+    int32_t timeout_ms =
+        view->writer ? view->writer->changes.timeout_ms : view->file->options.timeout_ms;
     drop_snapshot(view);
-    MDB_txn *txn;
-    SDB_TRY(status_of(view, mdb_txn_begin(environment->lmdb, NULL, 0, &txn), error));
-    mdb_txn_abort(txn);
-    sdb_notifier_announce(&environment->notifier);
-    return take_snapshot(view, error);
-}
-
-static scn_status become_writer(file_view *view, int32_t timeout_ms, const scn_progress *waiting,
-                                scn_error *error) {
-    SDB_TRY(sdb_file_prepare_to_write(view->file, error));
-    sdb_environment *environment = view->environment = view->file->environment;
-    SDB_TRY(sdb_sharing_lock_writer(&environment->sharing, timeout_ms, waiting, error));
-    view->base.writable = true;
-    SDB_TRY(sdb_file_require_in_place(view->file, error));
-    clear_dead_readers(environment);
-    SDB_TRY(take_snapshot(view, error));
-    return catch_up_with_dead_writer(view, error);
+    SDB_TRY(sdb_snapshot_take(&view->snapshot, timeout_ms, error));
+    view->base.epoch = view->snapshot.epoch;
+    return SCN_OK;
 }
 
 /* ---- Reading ---- */
@@ -95,8 +65,10 @@ static scn_status move(file_view *view, sdb_key to, MDB_cursor_op how, sdb_recor
     sdb_stored_key stored = sdb_key_encode(to);
     MDB_val key = {sizeof stored, &stored}, value;
     out_record->payload = (sdb_bytes){NULL, 0};
-    int code = need_cursor(view);
-    if (!code) code = mdb_cursor_get(view->cursor, &key, &value, how);
+    SDB_TRY(sdb_snapshot_verify(&view->snapshot, error));
+    MDB_cursor *cursor;
+    int code = need_cursor(view, &cursor);
+    if (!code) code = mdb_cursor_get(cursor, &key, &value, how);
     view->placed = code == 0;
     if (code) return code == MDB_NOTFOUND ? SCN_OK : status_of(view, code, error);
     out_record->key = view->at = how == MDB_SET ? to : sdb_key_decode(key.mv_data);
@@ -127,7 +99,7 @@ static scn_status seek(sdb_view *base, sdb_key key, sdb_record *out_record, scn_
 static uint64_t count(sdb_view *base) {
     const file_view *view = (file_view *)base;
     MDB_stat stat = {0};
-    mdb_stat(view->snapshot, view->environment->records, &stat);
+    if (view->snapshot.txn) mdb_stat(view->snapshot.txn, view->snapshot.mapping->records, &stat);
     return stat.ms_entries;
 }
 
@@ -143,109 +115,127 @@ static scn_status verify(sdb_record record, scn_error *error) {
 static scn_status check(sdb_view *base, const scn_progress *progress, scn_error *error) {
     enum { ATTEMPTS = 1000 };
     file_view *view = (file_view *)base;
-    const sdb_environment *environment = view->environment;
-    sdb_reader reader = sdb_reader_of(environment->sharing.database);
+    sdb_environment *environment = view->snapshot.environment;
     sdb_pages pages;
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
-        uint64_t newest_before = newest(environment).me_last_txnid;
+        sdb_reader reader = sdb_reader_of(environment->sharing.database);
+        uint64_t newest_before = newest_commit(view);
         SDB_TRY(sdb_pages_open(&reader, &pages, error));
-        if (newest(environment).me_last_txnid == newest_before &&
-            sdb_pages_select(&pages, mdb_txn_id(view->snapshot)))
+        if (newest_commit(view) == newest_before && sdb_pages_select(&pages, view->snapshot.commit))
             return sdb_pages_check(&pages, progress, error);
-        drop_snapshot(view);
         SDB_TRY(take_snapshot(view, error));
     }
-    return sdb_pages_damaged(&pages, 0, "it was overwritten while it was open", error);
+    return sdb_environment_overwritten(environment, error);
+}
+
+static sdb_oldest_reader oldest_reader(sdb_view *base) {
+    const sdb_snapshot *snapshot = &((file_view *)base)->snapshot;
+    return snapshot->txn ? sdb_snapshot_oldest_other(snapshot) : (sdb_oldest_reader){0};
+}
+
+/* ---- The writer lock ---- */
+
+/* A writer that died as it finished has left a commit that snapshots do not see yet. LMDB puts
+ * that right when it next begins a write. */
+static scn_status catch_up_with_dead_writer(file_view *view, scn_error *error) {
+    sdb_environment *environment = view->snapshot.environment;
+    if (view->snapshot.commit == newest_commit(view)) return SCN_OK;
+    MDB_txn *txn;
+    int code = mdb_txn_begin(view->snapshot.mapping->lmdb, NULL, 0, &txn);
+    if (!code) mdb_txn_abort(txn);
+    if (code != MDB_MAP_RESIZED) SDB_TRY(status_of(view, code, error));
+    sdb_notifier_announce(&environment->notifier);
+    SDB_TRY(take_snapshot(view, error));
+    if (view->snapshot.commit != newest_commit(view))
+        return sdb_environment_overwritten(environment, error);
+    return sdb_snapshot_verify(&view->snapshot, error);
+}
+
+static scn_status lock(file_view *view, sdb_writer_wait *wait, scn_error *error) {
+    sdb_environment *environment = view->snapshot.environment;
+    SDB_TRY(sdb_thread_queue_enter(&environment->sharing.threads, wait, error));
+    view->writer->has_turn = true;
+    sdb_monitor_enter(environment->monitor);
+    scn_status status = sdb_environment_attach(environment, error);
+    sdb_monitor_leave(environment->monitor);
+    if (status == SCN_OK) status = sdb_sharing_lock_writer(&environment->sharing, wait, error);
+    view->writer->has_lock = status == SCN_OK;
+    return status;
+}
+
+/* Also runs when the writer's thread ends, since no other may commit for it. */
+static void stop_writing(void *context) {
+    file_view *view = context;
+    writer *self = view->writer;
+    sdb_sharing *sharing = &view->snapshot.environment->sharing;
+    sdb_changes_drop(&self->changes);
+    drop_snapshot(view);
+    if (self->has_lock) sdb_sharing_unlock_writer(sharing);
+    if (self->has_turn) sdb_thread_queue_leave(&sharing->threads);
+    self->has_lock = self->has_turn = false;
+}
+
+static scn_status become_writer(file_view *view, int32_t timeout_ms, const scn_progress *waiting,
+                                scn_error *error) {
+    sdb_file *file = view->file;
+    SDB_TRY(sdb_file_prepare_to_write(file, error));
+    view->snapshot.environment = file->environment;
+    if (!(view->writer = sdb_malloc(sizeof *view->writer))) return sdb_no_memory(error);
+    *view->writer = (writer){
+        .changes = {&view->snapshot, file->options.max_size, timeout_ms, file->options.relaxed},
+        .thread_ended = {stop_writing, view}};
+    sdb_writer_wait wait = sdb_writer_wait_start(file->path, timeout_ms, waiting);
+    SDB_TRY(lock(view, &wait, error));
+    if (!sdb_exit_hook_add(&view->writer->thread_ended)) return sdb_no_memory(error);
+    view->base.writable = true;
+    SDB_TRY(sdb_file_require_in_place(file, error));
+    SDB_TRY(take_snapshot(view, error));
+    SDB_TRY(sdb_snapshot_verify(&view->snapshot, error));
+    sdb_snapshot_clear_dead_readers(&view->snapshot);
+    return catch_up_with_dead_writer(view, error);
 }
 
 /* ---- Writing ---- */
 
-static int need_changes(file_view *view) {
-    const sdb_file *file = view->file;
-    view->placed = false;
-    if (!view->changes) {
-        drop_cursor(view);
-        MDB_env *lmdb = file->limited_map ? file->limited_map : file->environment->lmdb;
-        mdb_env_set_flags(lmdb, MDB_NOMETASYNC, file->options.relaxed);
-        int code = mdb_txn_begin(lmdb, NULL, 0, &view->changes);
-        if (!code && file->limited_map) code = sdb_lmdb_open_records(view->changes, &(MDB_dbi){0});
-        if (code) return code;
-    }
-    return need_cursor(view);
-}
-
-static scn_status write_status(const file_view *view, int code, scn_error *error) {
-    if (code <= 0) return status_of(view, code, error);
-    code = sdb_handle_write_failure_cause(view->environment->sharing.database, code);
-    return sdb_system_fail(error, code, "write", view->file->path);
-}
-
 static scn_status put(sdb_view *base, sdb_record record, scn_error *error) {
     file_view *view = (file_view *)base;
-    int code = need_changes(view);
-    if (!code) code = sdb_lmdb_put(view->cursor, record, 0);
-    view->bytes_put += record.payload.size;
-    return write_status(view, code, error);
+    drop_cursor(view);
+    view->writer->changes.ends_here = base->is_committing;
+    return sdb_changes_apply(&view->writer->changes, record, error);
 }
 
 static scn_status remove_record(sdb_view *base, sdb_key key, scn_error *error) {
-    file_view *view = (file_view *)base;
-    sdb_stored_key stored = sdb_key_encode(key);
-    int code = need_changes(view);
-    /* A delete can merge away the page under a cursor. */
-    drop_cursor(view);
-    if (!code)
-        code = mdb_del(view->changes, view->environment->records,
-                       &(MDB_val){sizeof stored, &stored}, NULL);
-    return write_status(view, code == MDB_NOTFOUND ? 0 : code, error);
-}
-
-static bool is_bound_to_thread(const sdb_view *base) {
-    return ((const file_view *)base)->changes != NULL;
-}
-
-/* Gives back the space that a failed or dropped transaction took at the end of the file. */
-static void trim_file(const file_view *view) {
-    const sdb_environment *environment = view->environment;
-    MDB_stat stat;
-    if (mdb_env_stat(environment->lmdb, &stat) != 0) return;
-    sdb_handle_shorten(environment->sharing.database,
-                       (newest(environment).me_last_pgno + 1) * stat.ms_psize);
+    return put(base, (sdb_record){key, {NULL, 0}}, error);
 }
 
 static void discard(sdb_view *base) {
     file_view *view = (file_view *)base;
-    if (!view->changes) return;
     drop_cursor(view);
-    mdb_txn_abort(view->changes);
-    view->changes = NULL;
-    trim_file(view);
+    sdb_changes_drop(&view->writer->changes);
 }
 
 static scn_status commit(sdb_view *base, scn_error *error) {
     file_view *view = (file_view *)base;
-    if (!view->changes) return SCN_OK;
-    sdb_environment *environment = view->environment;
+    if (!view->writer->changes.txn) return SCN_OK;
     SDB_TRY(sdb_file_require_in_place(view->file, error));
-    drop_cursor(view);
-    MDB_env *lmdb = mdb_txn_env(view->changes);
-    sdb_flusher flusher;
-    sdb_flusher_start(&flusher, environment->sharing.database, view->bytes_put);
-    int code = mdb_txn_commit(view->changes);
-    sdb_flusher_stop(&flusher);
-    view->changes = NULL;
-    if (!code) {
-        sdb_notifier_announce(&environment->notifier);
-        return SCN_OK;
+    SDB_TRY(sdb_changes_commit(&view->writer->changes, error));
+    sdb_notifier_announce(&view->snapshot.environment->notifier);
+    return SCN_OK;
+}
+
+scn_status sdb_file_replace(sdb_view *base, sdb_draft *draft, scn_error *error) {
+    file_view *view = (file_view *)base;
+    scn_status status = sdb_file_require_in_place(view->file, error);
+    if (status == SCN_OK) status = sdb_snapshot_verify(&view->snapshot, error);
+    drop_snapshot(view);
+    if (status == SCN_OK) {
+        view->writer->has_lock = false;
+        status = sdb_environment_replace(view->snapshot.environment, draft,
+                                         sdb_deadline_after(view->file->options.timeout_ms), error);
+    } else {
+        sdb_draft_abandon(draft);
     }
-    scn_status status = write_status(view, code, error);
-    MDB_txn *probe;
-    code = mdb_txn_begin(lmdb, NULL, 0, &probe);
-    if (!code) mdb_txn_abort(probe);
-    if (code == MDB_PANIC)
-        sdb_pages_disown_failed_commit(environment->sharing.database);
-    else
-        trim_file(view);
+    sdb_view_end(base);
     return status;
 }
 
@@ -254,10 +244,13 @@ static scn_status commit(sdb_view *base, scn_error *error) {
 static void end(sdb_view *base) {
     file_view *view = (file_view *)base;
     if (base->backend->process == sdb_process_generation()) {
-        discard(base);
+        if (view->writer) {
+            sdb_exit_hook_remove(&view->writer->thread_ended);
+            stop_writing(view);
+        }
         drop_snapshot(view);
-        if (base->writable) sdb_sharing_unlock_writer(&view->environment->sharing);
     }
+    sdb_free(view->writer);
     sdb_free(view);
 }
 
@@ -273,10 +266,10 @@ static file_view *create(sdb_backend *backend) {
                                      .remove = remove_record,
                                      .discard = discard,
                                      .commit = commit,
-                                     .is_bound_to_thread = is_bound_to_thread};
+                                     .oldest_reader = oldest_reader};
     sdb_file *file = (sdb_file *)backend;
     file_view *view = sdb_malloc(sizeof *view);
-    if (view) *view = (file_view){{&ops, backend}, file, file->environment};
+    if (view) *view = (file_view){{&ops, backend}, file, {file->environment}};
     return view;
 }
 

@@ -54,6 +54,9 @@ static scn_status recognise(const sdb_pages *pages, const sdb_meta *first, size_
     if (early == LMDB_MAGIC) reason = "it is a 32-bit program's LMDB file";
     if (first->magic == sdb_swap_bytes(LMDB_MAGIC) >> 32) reason = "it is a big-endian LMDB file";
     if (memcmp(first, "SQLite format 3", 16) == 0) reason = "it is a SQLite database";
+    static const char lfs_pointer[] = "version https://git-lfs";
+    if (memcmp(first, lfs_pointer, strlen(lfs_pointer)) == 0)
+        reason = "it is a Git LFS pointer; run `git lfs pull` to get the file itself";
     return not_a_database(pages, reason, error);
 }
 

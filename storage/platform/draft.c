@@ -6,6 +6,7 @@ struct sdb_draft {
     char *target;
     char *folder;
     bool replace;
+    bool is_synced;
 };
 
 static scn_status target_exists(const char *target, scn_error *error) {
@@ -22,20 +23,30 @@ static bool claim(sdb_handle *handle) {
            sdb_handle_is_at(handle, handle->path);
 }
 
-static void remove_if_forgotten(const char *path) {
+#define DRAFT_PREFIX ".scenedb-"
+
+/* NULL when out of memory. */
+static char *numbered_path(const char *folder, unsigned long number) {
+    char name[48];
+    snprintf(name, sizeof name, "/" DRAFT_PREFIX "%lu.tmp", number);
+    return sdb_path_with_suffix(folder, name);
+}
+
+/* It goes by the number alone, so that it never touches a name that no draft could have. */
+static void remove_if_forgotten(void *folder, const sdb_folder_entry *entry) {
+    char *path = numbered_path(folder, strtoul(entry->name + strlen(DRAFT_PREFIX), NULL, 10));
     sdb_handle *handle;
-    if (sdb_handle_open(path, SDB_ACCESS_WRITE, &handle, NULL) != SCN_OK) return;
-    if (claim(handle)) unlink(path);
-    sdb_handle_close(handle);
+    if (path && sdb_handle_open(path, SDB_ACCESS_WRITE, &handle, NULL) == SCN_OK) {
+        if (claim(handle)) sdb_path_remove(path, NULL);
+        sdb_handle_close(handle);
+    }
+    sdb_free(path);
 }
 
 /* SCN_EXISTS if a live draft has that number. */
 static scn_status create_numbered(sdb_draft *draft, unsigned number, scn_error *error) {
-    char name[32];
-    snprintf(name, sizeof name, "/.scenedb-%u.tmp", number);
-    char *path = sdb_path_with_suffix(draft->folder, name);
+    char *path = numbered_path(draft->folder, number);
     if (!path) return sdb_no_memory(error);
-    remove_if_forgotten(path);
     scn_status status = sdb_handle_open(path, SDB_ACCESS_CREATE, &draft->handle, error);
     if (status != SCN_NO_MEMORY) name_target(draft, status, error);
     sdb_free(path);
@@ -52,11 +63,12 @@ static scn_status open_target(const sdb_draft *draft, sdb_handle **out_target, s
 }
 
 static scn_status require_unused(const sdb_handle *target, scn_error *error) {
-    if (!sdb_handle_others_lock(target, (sdb_byte_range){0, SDB_USE_LOCKS_END})) return SCN_OK;
+    if (!sdb_handle_is_blocked(target, (sdb_byte_range){0, SDB_USE_LOCKS_END}, SDB_EXCLUSIVE))
+        return SCN_OK;
     return sdb_fail(error, SCN_BUSY, "cannot replace %s: someone has it open", target->path);
 }
 
-static scn_status start(sdb_draft *draft, const char *target, scn_error *error) {
+static scn_status start(sdb_draft *draft, const char *target, bool is_own, scn_error *error) {
     enum { MOST_DRAFTS = 1000 };
     struct stat info;
     bool exists = lstat(target, &info) == 0;
@@ -69,9 +81,10 @@ static scn_status start(sdb_draft *draft, const char *target, scn_error *error) 
     if (!draft->target || !(draft->folder = sdb_path_folder(draft->target)))
         return sdb_no_memory(error);
 
+    sdb_folder_search(draft->folder, DRAFT_PREFIX, remove_if_forgotten, draft->folder, NULL);
     sdb_handle *old = NULL;
     if (exists) SDB_TRY(open_target(draft, &old, error));
-    scn_status status = old ? require_unused(old, error) : SCN_OK;
+    scn_status status = old && !is_own ? require_unused(old, error) : SCN_OK;
     for (unsigned number = 0; status == SCN_OK && !draft->handle; number++) {
         status = create_numbered(draft, number, error);
         if (status == SCN_EXISTS && number < MOST_DRAFTS) status = SCN_OK;
@@ -81,18 +94,27 @@ static scn_status start(sdb_draft *draft, const char *target, scn_error *error) 
     return status;
 }
 
-scn_status sdb_draft_open(const char *target, bool replace, sdb_draft **out_draft,
-                          scn_error *error) {
+static scn_status open_draft(const char *target, bool replace, bool is_own, sdb_draft **out_draft,
+                             scn_error *error) {
     *out_draft = NULL;
     sdb_draft *draft = sdb_calloc(1, sizeof *draft);
     if (!draft) return sdb_no_memory(error);
     draft->replace = replace;
-    scn_status status = start(draft, target, error);
+    scn_status status = start(draft, target, is_own, error);
     if (status == SCN_OK)
         *out_draft = draft;
     else
         sdb_draft_abandon(draft);
     return status;
+}
+
+scn_status sdb_draft_open(const char *target, bool replace, sdb_draft **out_draft,
+                          scn_error *error) {
+    return open_draft(target, replace, false, out_draft, error);
+}
+
+scn_status sdb_draft_open_successor(const char *target, sdb_draft **out_draft, scn_error *error) {
+    return open_draft(target, true, true, out_draft, error);
 }
 
 sdb_handle *sdb_draft_handle(const sdb_draft *draft) { return draft->handle; }
@@ -112,7 +134,8 @@ static scn_status move_to_free_name(const sdb_draft *draft, scn_error *error) {
 /* The gate keeps anyone from opening the target between the test and the rename. SCN_EXISTS if the
  * name has gone to another file meanwhile. */
 static scn_status move_over(const sdb_draft *draft, sdb_handle *old, scn_error *error) {
-    SDB_TRY(sdb_handle_enter_gate(old, error));
+    enum { PATIENCE_MS = 1000 };
+    SDB_TRY(sdb_handle_enter_gate(old, sdb_deadline_after(PATIENCE_MS), error));
     if (!sdb_handle_is_at(old, draft->target)) return target_exists(draft->target, error);
     SDB_TRY(require_unused(old, error));
     if (rename(sdb_draft_path(draft), draft->target) == 0) return SCN_OK;
@@ -141,8 +164,14 @@ static scn_status sync_folder(const sdb_draft *draft, scn_error *error) {
     return sdb_system_fail(error, code, "sync the folder of", draft->target);
 }
 
+scn_status sdb_draft_sync(sdb_draft *draft, scn_error *error) {
+    if (!draft->is_synced) SDB_TRY(name_target(draft, sdb_handle_sync(draft->handle, NULL), error));
+    draft->is_synced = true;
+    return SCN_OK;
+}
+
 scn_status sdb_draft_install(sdb_draft *draft, scn_error *error) {
-    scn_status status = name_target(draft, sdb_handle_sync(draft->handle, NULL), error);
+    scn_status status = sdb_draft_sync(draft, error);
     if (status == SCN_OK) status = move_into_place(draft, error);
     if (status == SCN_OK) status = sync_folder(draft, error);
     sdb_draft_abandon(draft);

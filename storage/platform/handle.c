@@ -45,7 +45,7 @@ void sdb_handle_close(sdb_handle *handle) {
     if (!handle) return;
     if (handle->descriptor >= 0) {
         /* Closing is not enough while a child that is just starting still has the descriptor. */
-        if (handle->locked) sdb_handle_lock(handle, (sdb_byte_range){0, INT64_MAX}, SDB_UNLOCKED);
+        if (handle->locked) sdb_handle_unlock(handle, (sdb_byte_range){0, INT64_MAX});
         if (handle->map) munmap(handle->map, handle->map_size);
     }
     sdb_handle_close_listed(handle);
@@ -72,7 +72,10 @@ uint64_t sdb_handle_size(const sdb_handle *handle) {
     return end > 0 ? (uint64_t)end : 0;
 }
 
-bool sdb_handle_has_other_names(const sdb_handle *handle) { return handle->opened.st_nlink > 1; }
+bool sdb_handle_has_other_names(const sdb_handle *handle) {
+    struct stat info;
+    return fstat(handle->descriptor, &info) == 0 && info.st_nlink > 1;
+}
 
 bool sdb_handle_is_at(const sdb_handle *handle, const char *path) {
     sdb_identity there;
@@ -80,9 +83,9 @@ bool sdb_handle_is_at(const sdb_handle *handle, const char *path) {
            sdb_identity_equal(there, sdb_handle_identity(handle));
 }
 
-bool sdb_handle_matches_descriptor(const sdb_handle *handle, int descriptor) {
+bool sdb_handle_matches_descriptor(const sdb_handle *handle, intptr_t descriptor) {
     struct stat info;
-    return fcntl(descriptor, F_SETFD, FD_CLOEXEC) == 0 && fstat(descriptor, &info) == 0 &&
+    return fcntl((int)descriptor, F_SETFD, FD_CLOEXEC) == 0 && fstat((int)descriptor, &info) == 0 &&
            sdb_identity_equal(identity_of(&info), sdb_handle_identity(handle));
 }
 
@@ -173,52 +176,74 @@ scn_status sdb_handle_map(sdb_handle *handle, size_t size, void **out_memory, sc
     return SCN_OK;
 }
 
-static struct flock describe_lock(sdb_byte_range range, sdb_lock_kind kind) {
-    static const short types[] = {
-        [SDB_UNLOCKED] = F_UNLCK, [SDB_SHARED] = F_RDLCK, [SDB_EXCLUSIVE] = F_WRLCK};
-    return (struct flock){.l_type = types[kind],
+bool sdb_maps_extend_files(void) { return false; }
+
+bool sdb_maps_are_free(void) {
+    struct rlimit limit;
+    return getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY;
+}
+
+int sdb_handle_prepare_map(sdb_handle *handle, uint64_t size, uint64_t new_size) {
+    void *trial = mmap(NULL, new_size - size, PROT_READ, MAP_SHARED, handle->descriptor, 0);
+    if (trial == MAP_FAILED) return errno;
+    munmap(trial, new_size - size);
+    return 0;
+}
+
+static struct flock describe_lock(sdb_byte_range range, short type) {
+    return (struct flock){.l_type = type,
                           .l_whence = SEEK_SET,
                           .l_start = (off_t)range.start,
                           .l_len = (off_t)range.size};
 }
 
+static short type_of(sdb_lock_kind kind) { return kind == SDB_SHARED ? F_RDLCK : F_WRLCK; }
+
 bool sdb_handle_lock(sdb_handle *handle, sdb_byte_range range, sdb_lock_kind kind) {
-    struct flock lock = describe_lock(range, kind);
+    struct flock lock = describe_lock(range, type_of(kind));
     if (!handle->locked) handle->locked = true;
     return fcntl(handle->descriptor, F_OFD_SETLK, &lock) == 0;
 }
 
-bool sdb_handle_others_lock(const sdb_handle *handle, sdb_byte_range range) {
-    struct flock lock = describe_lock(range, SDB_EXCLUSIVE);
+void sdb_handle_unlock(sdb_handle *handle, sdb_byte_range range) {
+    struct flock lock = describe_lock(range, F_UNLCK);
+    fcntl(handle->descriptor, F_OFD_SETLK, &lock);
+}
+
+bool sdb_handle_is_blocked(const sdb_handle *handle, sdb_byte_range range, sdb_lock_kind kind) {
+    struct flock lock = describe_lock(range, type_of(kind));
     return range.size > 0 && fcntl(handle->descriptor, F_OFD_GETLK, &lock) == 0 &&
            lock.l_type != F_UNLCK;
 }
 
 bool sdb_handle_adopt_lock(sdb_handle *handle, sdb_byte_range range, sdb_lock_kind kind) {
-    struct flock unlock = describe_lock(range, SDB_UNLOCKED);
+    struct flock unlock = describe_lock(range, F_UNLCK);
     if (kind == SDB_EXCLUSIVE) fcntl(handle->descriptor, F_SETLK, &unlock);
     return sdb_handle_lock(handle, range, kind);
 }
 
+bool sdb_back_off(uint64_t deadline_ns) {
+    if (sdb_monotonic_ns() >= deadline_ns) return false;
+    sdb_sleep_ns(sdb_random() % (2 * SDB_MILLISECOND));
+    return true;
+}
+
 /* Whoever finds no shared lock beside its own is alone. Two who meet both step back. */
-scn_status sdb_handle_enter_gate(sdb_handle *handle, scn_error *error) {
-    enum { PATIENCE_MS = 10000 };
-    uint64_t deadline = sdb_deadline_after(PATIENCE_MS);
+scn_status sdb_handle_enter_gate(sdb_handle *handle, uint64_t deadline_ns, scn_error *error) {
     do {
         if (sdb_handle_lock(handle, SDB_GATE_LOCK, SDB_SHARED)) {
-            if (!sdb_handle_others_lock(handle, SDB_GATE_LOCK)) return SCN_OK;
+            if (!sdb_handle_is_blocked(handle, SDB_GATE_LOCK, SDB_EXCLUSIVE)) return SCN_OK;
             sdb_handle_leave_gate(handle);
         } else if (errno != EAGAIN && errno != EACCES) {
             return fail(handle, errno, "lock", error);
         }
-        sdb_sleep_ns(sdb_random() % (2 * SDB_MILLISECOND));
-    } while (sdb_monotonic_ns() < deadline);
-    return sdb_fail(error, SCN_BUSY, "another process keeps %s locked", handle->path);
+    } while (sdb_back_off(deadline_ns));
+    return sdb_fail(error, SCN_BUSY,
+                    "%s is busy: another process has stopped while opening or closing it",
+                    handle->path);
 }
 
-void sdb_handle_leave_gate(sdb_handle *handle) {
-    sdb_handle_lock(handle, SDB_GATE_LOCK, SDB_UNLOCKED);
-}
+void sdb_handle_leave_gate(sdb_handle *handle) { sdb_handle_unlock(handle, SDB_GATE_LOCK); }
 
 /* ---- A lock file is a handle under another name. ---- */
 
@@ -236,9 +261,8 @@ scn_status sdb_lock_file_take(const char *path, int32_t timeout_ms, sdb_lock_fil
             return SCN_OK;
         }
         sdb_handle_close(handle);
-        if (sdb_monotonic_ns() >= deadline)
+        if (!sdb_back_off(deadline))
             return sdb_fail(error, SCN_BUSY, "another user holds %s", path);
-        sdb_sleep_ns(2 * SDB_MILLISECOND);
     }
 }
 

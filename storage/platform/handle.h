@@ -45,7 +45,7 @@ bool sdb_handle_has_other_names(const sdb_handle *handle);
 bool sdb_handle_is_at(const sdb_handle *handle, const char *path);
 
 /* Makes a library's own descriptor close on exec. False if it is not of the handle's file. */
-bool sdb_handle_matches_descriptor(const sdb_handle *handle, int descriptor);
+bool sdb_handle_matches_descriptor(const sdb_handle *handle, intptr_t descriptor);
 
 /* Reads fewer than `size` bytes only at the end of the file. */
 scn_status sdb_handle_read(const sdb_handle *handle, uint64_t offset, void *out, size_t size,
@@ -73,31 +73,54 @@ sdb_handle *sdb_draft_handle(const sdb_draft *draft);
 /* Maps the start of the file for writing, until the handle closes. At most once. */
 scn_status sdb_handle_map(sdb_handle *handle, size_t size, void **out_memory, scn_error *error);
 
-/* ---- Locks on ranges of bytes. They are advisory, may lie past the end of the file, belong to the
- * handle rather than to a thread, and go when it closes or its process dies. ---- */
+/* ---- What a library's map of a file costs ---- */
+
+/* True where a file becomes as long as its longest map. */
+bool sdb_maps_extend_files(void);
+
+/* True if a map may be far longer than its file at no cost to the host. */
+bool sdb_maps_are_free(void);
+
+/* Makes sure that a map of the file can grow from one size to the other. Gives a system code. */
+int sdb_handle_prepare_map(sdb_handle *handle, uint64_t size, uint64_t new_size);
+
+/* ---- Locks on ranges of bytes. They belong to the handle rather than to a thread, and go when it
+ * closes or its process dies.
+ *
+ * Some systems enforce them, so they lie past the end of the file. Some cannot widen, upgrade or
+ * merge them, so a handle locks or asks about only bytes that it does not hold, and unlocks the
+ * very range that it locked. Some ask by locking for a moment, so a refusal may be brief. ---- */
 
 typedef struct sdb_byte_range {
     uint64_t start;
     uint64_t size;
 } sdb_byte_range;
 
-typedef enum sdb_lock_kind { SDB_UNLOCKED, SDB_SHARED, SDB_EXCLUSIVE } sdb_lock_kind;
+typedef enum sdb_lock_kind { SDB_SHARED, SDB_EXCLUSIVE } sdb_lock_kind;
 
 /* Never waits: false if another handle is in the way. SDB_EXCLUSIVE needs write access. */
 bool sdb_handle_lock(sdb_handle *handle, sdb_byte_range range, sdb_lock_kind kind);
-bool sdb_handle_others_lock(const sdb_handle *handle, sdb_byte_range range);
+void sdb_handle_unlock(sdb_handle *handle, sdb_byte_range range);
 
-/* Takes over a lock that belongs to the whole process, which would lose it on closing any of its
- * descriptors of the file. An exclusive lock is let go for a moment. */
+/* True if another handle is in the way of such a lock. It needs no write access. */
+bool sdb_handle_is_blocked(const sdb_handle *handle, sdb_byte_range range, sdb_lock_kind kind);
+
+/* Takes over a library's lock that belongs to the whole process, which would lose it on closing any
+ * of its descriptors of the file. An exclusive lock is let go for a moment. Where no lock belongs
+ * to a process, this does nothing. */
 bool sdb_handle_adopt_lock(sdb_handle *handle, sdb_byte_range range, sdb_lock_kind kind);
 
 /* A lock on any byte below this one means that the file is in use and must not be replaced. */
 #define SDB_USE_LOCKS_END (UINT64_C(1) << 62)
 
 /* The gate is held for a moment by whoever starts or stops using a file, or replaces it. It needs
- * no write access. SCN_BUSY if its holder is stuck. */
-scn_status sdb_handle_enter_gate(sdb_handle *handle, scn_error *error);
+ * no write access. SCN_BUSY if another still holds it at the deadline. */
+scn_status sdb_handle_enter_gate(sdb_handle *handle, uint64_t deadline_ns, scn_error *error);
 void sdb_handle_leave_gate(sdb_handle *handle);
+
+/* Sleeps between two tries of a lock, for a time that differs between those who try. False, at
+ * once, if the deadline has passed. */
+bool sdb_back_off(uint64_t deadline_ns);
 
 /* ---- Waking ---- */
 

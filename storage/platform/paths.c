@@ -83,12 +83,12 @@ scn_status sdb_folder_make(const char *path, scn_error *error) {
     return status;
 }
 
-scn_status sdb_folder_list(const char *path,
-                           void (*visit)(void *context, const sdb_folder_entry *entry),
-                           void *context, scn_error *error) {
+scn_status sdb_folder_search(const char *path, const char *prefix, sdb_folder_visitor *visit,
+                             void *context, scn_error *error) {
     DIR *folder = opendir(path);
     if (!folder) return sdb_system_fail(error, errno, "list", path);
     for (const struct dirent *found; (found = readdir(folder));) {
+        if (strncmp(found->d_name, prefix, strlen(prefix)) != 0) continue;
         struct stat info;
         if (fstatat(dirfd(folder), found->d_name, &info, AT_SYMLINK_NOFOLLOW) != 0) continue;
         sdb_folder_entry entry = {found->d_name, (uint64_t)info.st_size,

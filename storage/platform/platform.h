@@ -11,6 +11,12 @@ uint64_t sdb_process_generation(void);
 
 uint64_t sdb_process_id(void);
 
+/* The name of the program that a process runs. Empty if the system will not tell. */
+typedef struct sdb_process_name {
+    char text[64];
+} sdb_process_name;
+sdb_process_name sdb_process_name_of(uint64_t id);
+
 /* One mutex for the whole process, which a fork never leaves locked. It does not nest. */
 void sdb_process_lock(void);
 void sdb_process_unlock(void);
@@ -24,6 +30,21 @@ typedef struct sdb_thread sdb_thread;
 scn_status sdb_thread_start(void (*run)(void *context), void *context, sdb_thread **out_thread,
                             scn_error *error);
 void sdb_thread_join(sdb_thread *thread);
+
+/* Runs on the thread that added it, if that thread ends before the hook is removed. */
+typedef struct sdb_exit_hook {
+    void (*run)(void *context);
+    void *context;
+    uint64_t thread;
+    struct sdb_exit_hook *next;
+} sdb_exit_hook;
+
+/* Set `run` and `context` first. False when out of memory. */
+bool sdb_exit_hook_add(sdb_exit_hook *hook);
+
+/* Any thread may call this, also for a hook that has run or was never added. It waits for a hook
+ * that is running. */
+void sdb_exit_hook_remove(sdb_exit_hook *hook);
 
 /* A mutex with one condition. Creating gives NULL when out of memory. */
 typedef struct sdb_monitor sdb_monitor;
@@ -70,10 +91,17 @@ typedef struct sdb_folder_entry {
     int64_t modified_ms; /* since 1970 */
 } sdb_folder_entry;
 
-/* Visits the folder's regular files in no particular order. The visitor may remove them. */
-scn_status sdb_folder_list(const char *path,
-                           void (*visit)(void *context, const sdb_folder_entry *entry),
-                           void *context, scn_error *error);
+typedef void sdb_folder_visitor(void *context, const sdb_folder_entry *entry);
+
+/* Visits, in no particular order, the folder's regular files whose names start with `prefix`. The
+ * visitor may remove them. */
+scn_status sdb_folder_search(const char *path, const char *prefix, sdb_folder_visitor *visit,
+                             void *context, scn_error *error);
+
+static inline scn_status sdb_folder_list(const char *path, sdb_folder_visitor *visit, void *context,
+                                         scn_error *error) {
+    return sdb_folder_search(path, "", visit, context, error);
+}
 
 /* Makes the library's folder in the user's cache, or else a private one among the temporary files.
  * The caller frees the path. */
@@ -99,8 +127,14 @@ typedef struct sdb_draft sdb_draft;
 /* Without `replace`, this call or the install gives SCN_EXISTS if the target is there. */
 scn_status sdb_draft_open(const char *target, bool replace, sdb_draft **out_draft,
                           scn_error *error);
+
+/* For a database that the caller has open, and will close before the install. */
+scn_status sdb_draft_open_successor(const char *target, sdb_draft **out_draft, scn_error *error);
 const char *sdb_draft_path(const sdb_draft *draft);
 const char *sdb_draft_target(const sdb_draft *draft);
+
+/* Does the slow part of an install early. Nothing may be written afterwards. */
+scn_status sdb_draft_sync(sdb_draft *draft, scn_error *error);
 
 /* Both end the draft. Installing gives SCN_BUSY if the target is a database that is open. */
 scn_status sdb_draft_install(sdb_draft *draft, scn_error *error);

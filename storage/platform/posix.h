@@ -28,7 +28,7 @@ struct sdb_handle {
     struct stat opened;
     void *map;
     size_t map_size;
-    bool locked;
+    atomic_bool locked;
     struct sdb_handle *previous, *next;
     char path[];
 };

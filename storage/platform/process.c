@@ -6,12 +6,17 @@
 #include <pthread.h>
 
 static pthread_once_t forks_watched = PTHREAD_ONCE_INIT;
+static pthread_mutex_t hooks_mutex = PTHREAD_MUTEX_INITIALIZER;
 static pthread_mutex_t process_mutex = PTHREAD_MUTEX_INITIALIZER;
 static pthread_mutex_t handles_mutex = PTHREAD_MUTEX_INITIALIZER;
 static sdb_handle *handles;
+static sdb_exit_hook *hooks;
+static pthread_key_t has_hooks;
+static bool has_key;
 static _Atomic uint64_t generation; /* 0 until forks are watched */
 
 static void before_fork(void) {
+    pthread_mutex_lock(&hooks_mutex);
     pthread_mutex_lock(&process_mutex);
     pthread_mutex_lock(&handles_mutex);
 }
@@ -19,10 +24,12 @@ static void before_fork(void) {
 static void after_fork(void) {
     pthread_mutex_unlock(&handles_mutex);
     pthread_mutex_unlock(&process_mutex);
+    pthread_mutex_unlock(&hooks_mutex);
 }
 
 static void after_fork_in_child(void) {
     generation++;
+    hooks = NULL;
     for (sdb_handle *handle = handles; handle; handle = handle->next) {
         if (handle->descriptor >= 0) close(handle->descriptor);
         handle->descriptor = -1;
@@ -42,12 +49,64 @@ uint64_t sdb_process_generation(void) {
 
 uint64_t sdb_process_id(void) { return (uint64_t)getpid(); }
 
+sdb_process_name sdb_process_name_of(uint64_t id) {
+    sdb_process_name name = {""};
+    char path[48];
+    snprintf(path, sizeof path, "/proc/%lu/comm", (unsigned long)id);
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0) return name;
+    if (read(descriptor, name.text, sizeof name.text - 1) > 0)
+        name.text[strcspn(name.text, "\n")] = '\0';
+    close(descriptor);
+    return name;
+}
+
 void sdb_process_lock(void) {
     pthread_once(&forks_watched, watch_forks);
     pthread_mutex_lock(&process_mutex);
 }
 
 void sdb_process_unlock(void) { pthread_mutex_unlock(&process_mutex); }
+
+static void run_exit_hooks(void *unused) {
+    (void)unused;
+    pthread_mutex_lock(&hooks_mutex);
+    for (const sdb_exit_hook *hook = hooks; hook; hook = hook->next) {
+        if (hook->thread == sdb_thread_id()) hook->run(hook->context);
+    }
+    pthread_mutex_unlock(&hooks_mutex);
+}
+
+bool sdb_exit_hook_add(sdb_exit_hook *hook) {
+    pthread_once(&forks_watched, watch_forks);
+    pthread_mutex_lock(&hooks_mutex);
+    if (!has_key) has_key = pthread_key_create(&has_hooks, run_exit_hooks) == 0;
+    bool added = has_key && pthread_setspecific(has_hooks, &hooks) == 0;
+    if (added) {
+        hook->thread = sdb_thread_id();
+        hook->next = hooks;
+        hooks = hook;
+    }
+    pthread_mutex_unlock(&hooks_mutex);
+    return added;
+}
+
+/* A thread with no hooks left calls nothing as it ends, so the host may unload the library. */
+void sdb_exit_hook_remove(sdb_exit_hook *hook) {
+    if (!hook->thread) return;
+    pthread_mutex_lock(&hooks_mutex);
+    bool has_more = false;
+    for (sdb_exit_hook **link = &hooks; *link;) {
+        if (*link == hook) {
+            *link = hook->next;
+        } else {
+            has_more = has_more || (*link)->thread == sdb_thread_id();
+            link = &(*link)->next;
+        }
+    }
+    if (!has_more) pthread_setspecific(has_hooks, NULL);
+    pthread_mutex_unlock(&hooks_mutex);
+}
 
 /* A host that closed its standard output and then prints must not print into a database. So the
  * standard descriptors are plugged, which also keeps LMDB's own off them. */

@@ -22,6 +22,13 @@ uint64_t *sdb_backend_high_water_marks(sdb_backend *backend) {
     return backend->ops->high_water_marks(backend);
 }
 
+scn_status sdb_backend_compact(sdb_backend *backend, const scn_progress *progress,
+                               scn_error *error) {
+    if (backend->ops->compact) return backend->ops->compact(backend, progress, error);
+    if (!sdb_backend_is_read_only(backend)) return SCN_OK;
+    return sdb_fail(error, SCN_READ_ONLY, "%s is open read-only", backend->name);
+}
+
 /* ---- Reading ---- */
 
 scn_status sdb_view_begin_read(sdb_backend *backend, sdb_view **out_view, scn_error *error) {
@@ -36,6 +43,10 @@ scn_status sdb_view_check(sdb_view *view, const scn_progress *progress, scn_erro
 
 uint64_t sdb_view_size(sdb_view *view) {
     return view->ops->size ? view->ops->size(view) : sdb_backend_size(view->backend);
+}
+
+sdb_oldest_reader sdb_view_oldest_reader(sdb_view *view) {
+    return view->ops->oldest_reader ? view->ops->oldest_reader(view) : (sdb_oldest_reader){0};
 }
 
 scn_status sdb_view_get(sdb_view *view, sdb_key key, sdb_bytes *out_payload, scn_error *error) {
@@ -91,10 +102,6 @@ scn_status sdb_view_put(sdb_view *view, sdb_key key, sdb_bytes payload, scn_erro
 scn_status sdb_view_delete(sdb_view *view, sdb_key key, scn_error *error) {
     SDB_TRY(require_writable(view, error));
     return view->ops->remove(view, key, error);
-}
-
-bool sdb_view_is_bound_to_thread(const sdb_view *view) {
-    return view->ops->is_bound_to_thread && view->ops->is_bound_to_thread(view);
 }
 
 void sdb_view_discard(sdb_view *view) {

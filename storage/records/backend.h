@@ -18,6 +18,8 @@ typedef struct sdb_view {
     const struct sdb_view_ops *ops;
     sdb_backend *backend;
     bool writable;
+    bool is_committing; /* set by a writer whose thread now puts its last changes and ends it */
+    uint64_t epoch;     /* differs between two views if records moved without a commit */
 } sdb_view;
 
 /* Its views and watches must have ended. Accepts NULL. In a forked child it only frees memory. */
@@ -35,6 +37,10 @@ uint64_t sdb_backend_size(const sdb_backend *backend);
 enum { SDB_HIGH_WATER_MARKS = 2 };
 uint64_t *sdb_backend_high_water_marks(sdb_backend *backend);
 
+/* Gives back the space that the store does not use. `progress` may be NULL. */
+scn_status sdb_backend_compact(sdb_backend *backend, const scn_progress *progress,
+                               scn_error *error);
+
 scn_status sdb_view_begin_read(sdb_backend *backend, sdb_view **out_view, scn_error *error);
 
 /* `timeout_ms` is a duration, SCN_NO_WAIT or SCN_WAIT_FOREVER. `waiting` may be NULL. */
@@ -47,6 +53,14 @@ scn_status sdb_view_check(sdb_view *view, const scn_progress *progress, scn_erro
 
 /* The size of the store, or of this view of it where that can be larger. */
 uint64_t sdb_view_size(sdb_view *view);
+
+/* The oldest other snapshot, where one keeps space from being used again. */
+typedef struct sdb_oldest_reader {
+    uint64_t process;       /* 0 if there is none */
+    int64_t commits_behind; /* the view that asked, which may be older still */
+} sdb_oldest_reader;
+
+sdb_oldest_reader sdb_view_oldest_reader(sdb_view *view);
 
 /* The payload, until the next put, delete or discard; {NULL, 0} if there is no such record. */
 scn_status sdb_view_get(sdb_view *view, sdb_key key, sdb_bytes *out_payload, scn_error *error);
@@ -75,16 +89,13 @@ scn_status sdb_view_put(sdb_view *view, sdb_key key, sdb_bytes payload, scn_erro
 /* A missing record is no error. */
 scn_status sdb_view_delete(sdb_view *view, sdb_key key, scn_error *error);
 
-/* True if only the thread that changed the view can end it. */
-bool sdb_view_is_bound_to_thread(const sdb_view *view);
-
 /* Forgets all puts and deletes, and stays the writer. */
 void sdb_view_discard(sdb_view *view);
 
 /* Commits, wakes the backend's watchers and ends the view, whatever the status. */
 scn_status sdb_view_commit(sdb_view *view, scn_error *error);
 
-/* Accepts NULL. In a forked child it only frees memory. */
+/* Any thread may call this. Accepts NULL. In a forked child it only frees memory. */
 void sdb_view_end(sdb_view *view);
 
 /* ---- What an implementation fills in. The members marked optional may be NULL. ---- */
@@ -99,6 +110,8 @@ typedef struct sdb_backend_ops {
                               sdb_view **out_view, scn_error *error);
     uint64_t *(*high_water_marks)(sdb_backend *backend);
     struct sdb_notifier *(*notifier)(sdb_backend *backend);
+    /* Optional: for a store that keeps unused space. */
+    scn_status (*compact)(sdb_backend *backend, const scn_progress *progress, scn_error *error);
 } sdb_backend_ops;
 
 typedef struct sdb_view_ops {
@@ -106,7 +119,8 @@ typedef struct sdb_view_ops {
     scn_status (*get)(sdb_view *view, sdb_key key, sdb_bytes *out_payload, scn_error *error);
     scn_status (*seek)(sdb_view *view, sdb_key key, sdb_record *out_record, scn_error *error);
     uint64_t (*count)(sdb_view *view);
-    uint64_t (*size)(sdb_view *view); /* optional */
+    uint64_t (*size)(sdb_view *view);                   /* optional */
+    sdb_oldest_reader (*oldest_reader)(sdb_view *view); /* optional */
     /* Optional: for a store that can be damaged. */
     scn_status (*check)(sdb_view *view, const scn_progress *progress, scn_error *error);
     scn_status (*verify)(sdb_record record, scn_error *error);
@@ -115,7 +129,6 @@ typedef struct sdb_view_ops {
     scn_status (*remove)(sdb_view *view, sdb_key key, scn_error *error);
     void (*discard)(sdb_view *view);
     scn_status (*commit)(sdb_view *view, scn_error *error);
-    bool (*is_bound_to_thread)(const sdb_view *view); /* optional */
 } sdb_view_ops;
 
 #endif

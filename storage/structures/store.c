@@ -52,6 +52,7 @@ struct sdb_cache {
     uint64_t last_serial;
     const void *head; /* of a reader: where its head record lies, and the token there */
     uint64_t token;
+    uint64_t epoch; /* of its view */
 };
 typedef struct sdb_cache cache;
 
@@ -389,6 +390,7 @@ static void read_head(sdb_store *store) {
         memcpy(&store->head, head.data, head.size);
         store->cache->head = head.data;
         store->cache->token = store->head.token;
+        store->cache->epoch = store->view->epoch;
     } else if (head.size) {
         sdb_store_malformed(store, sdb_head_key());
     }
@@ -417,6 +419,7 @@ scn_status sdb_store_commit(sdb_store *store, scn_error *error) {
     void *head = sdb_store_edit(store, sdb_head_key(), sizeof store->head);
     if (head) {
         memcpy(head, &store->head, sizeof store->head);
+        store->view->is_committing = true;
         write_buffer(store);
         write_format(store);
     }
@@ -444,7 +447,8 @@ void sdb_cache_free(cache *records) {
 /* Each commit has its own token, so the same token at the same address is the same snapshot. */
 void sdb_store_reuse_cache(sdb_store *store, sdb_idle_cache *place) {
     cache *idle = atomic_exchange(place, NULL), *fresh = store->cache;
-    bool fits = idle && idle->head && idle->head == fresh->head && idle->token == fresh->token;
+    bool fits = idle && idle->head && idle->head == fresh->head && idle->token == fresh->token &&
+                idle->epoch == fresh->epoch;
     if (fits) store->cache = idle;
     sdb_cache_free(fits ? fresh : idle);
 }

@@ -184,6 +184,13 @@ static scn_status step_restore(trial *run, unsigned number) {
     return scn_db_restore(run->db, source("save", number), NULL, NULL, &run->error);
 }
 
+/* The commit shows that the new file is the one that lasts. */
+static scn_status step_compact(trial *run, unsigned number) {
+    SDB_TRY(trial_open(run));
+    SDB_TRY(scn_db_compact(run->db, NULL, &run->error));
+    return step_calls(run, number);
+}
+
 static scn_status migrate(void *context, scn_txn *txn) {
     (void)context;
     uint64_t version;
@@ -322,6 +329,7 @@ static operation all[] = {
     {"batch", step_batch, 3},
     {"save", step_save, 3, .renames = true},
     {"restore", step_restore, 3},
+    {"compact", step_compact, 2, .renames = true, .also_commits = true},
     {"migration", step_migration, 2},
     {"reads", step_reads, 1, .reads_only = true},
     {"following", step_following, 1, .reads_only = true},

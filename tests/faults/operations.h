@@ -26,6 +26,7 @@ typedef struct operation {
     scn_status (*step)(trial *run, unsigned number); /* from 1 */
     unsigned steps;
     bool renames; /* the file is replaced rather than committed to */
+    bool also_commits;
     bool reads_only;
     bool left_out; /* of this build */
     uint64_t fingerprints[MOST_STEPS + 1];

@@ -34,7 +34,7 @@ static int fill(const char *folder, off_t room) {
 
 static scn_status run_on_full_disk(const operation *what, const char *folder, off_t room) {
     trial run = trial_begin(what, folder);
-    if (!what->renames) assert_ok(scn_db_open(run.path, NULL, &run.db, NULL));
+    if (!what->renames || what->also_commits) assert_ok(scn_db_open(run.path, NULL, &run.db, NULL));
     size_t files = count_files(folder);
     int ballast = fill(folder, room);
     scn_status status = what->step(&run, 1);

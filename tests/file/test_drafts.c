@@ -67,13 +67,17 @@ static void only_forgotten_drafts_are_cleared(void **state) {
     (void)state;
     const char *folder = scratch_path("slots"), *path = scratch_path("slots/one");
     assert_ok(sdb_folder_make(folder, NULL));
-    peer child = child_start(child_drafts_and_hangs, path);
-    peer_receive(child);
+    peer children[3];
+    for (size_t i = 0; i < COUNT_OF(children); i++) {
+        children[i] = child_start(child_drafts_and_hangs, path);
+        peer_receive(children[i]);
+    }
+    write_file(scratch_path("slots/.scenedb-notes.tmp"), "notes", 5);
     assert_ok(replace(path, "first"));
-    assert_int_equal(count_files(folder), 2);
-    child_kill(child);
+    assert_int_equal(count_files(folder), 2 + COUNT_OF(children));
+    for (size_t i = 0; i < COUNT_OF(children); i++) child_kill(children[i]);
     assert_ok(replace(path, "second"));
-    assert_int_equal(count_files(folder), 1);
+    assert_int_equal(count_files(folder), 2);
     assert_text(path, "second");
 }
 

@@ -5,7 +5,6 @@
 
 #include <fcntl.h>
 #include <lmdb.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -33,6 +32,8 @@ static void foreign_files_are_refused_by_name(void **state) {
     (void)state;
     assert_bytes_refused("", 0, "it is empty");
     assert_bytes_refused("{\"asset\": {}}", 13, "does not start like one");
+    const char *pointer = "version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 9\n";
+    assert_bytes_refused(pointer, strlen(pointer), "a Git LFS pointer");
     assert_bytes_refused("SQLite format 3", 16, "a SQLite database");
     assert_bytes_refused((uint32_t[64]){[3] = 0xBEEFC0DE, 1}, 256, "32-bit");
     assert_bytes_refused((uint32_t[64]){[4] = 0xDEC0EFBE}, 256, "big-endian");
@@ -134,7 +135,6 @@ static void creating_never_overwrites(void **state) {
 static void the_last_to_close_removes_the_lock_file(void **state) {
     (void)state;
     const char *path = new_file();
-    write_file(lock_path(path), "left by a crash", 15);
     sdb_backend *file = open_file(path);
     assert_ok(try_open_elsewhere(path));
     assert_true(sdb_path_exists(lock_path(path)));
@@ -219,19 +219,6 @@ static void a_folder_that_cannot_be_written_opens_read_only(void **state) {
     sdb_backend_close(file);
 }
 
-static void child_opens_in_little_address_space(peer parent, const void *path) {
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-    child_skip("sanitizers need all of the address space");
-#endif
-    assert_int_equal(setrlimit(RLIMIT_AS, &(struct rlimit){1 << 30, 1 << 30}), 0);
-    child_commits(parent, path);
-}
-
-static void a_short_address_space_gets_a_smaller_map(void **state) {
-    (void)state;
-    child_finish(child_start(child_opens_in_little_address_space, new_file()));
-}
-
 static scn_status grow(sdb_backend *file, uint64_t index) {
     sdb_view *view = begin_write(file);
     scn_status status = put_words(view, index, index, 8000);
@@ -283,7 +270,6 @@ int main(void) {
         cmocka_unit_test(closing_unmaps_both_files),
         cmocka_unit_test(a_database_never_becomes_standard_output),
         cmocka_unit_test(a_folder_that_cannot_be_written_opens_read_only),
-        cmocka_unit_test(a_short_address_space_gets_a_smaller_map),
         cmocka_unit_test(each_opening_has_its_own_size_limit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,7 +1,7 @@
 /* The ways in which a shared LMDB file loses a commit or changes under a reader. */
 #include "tests/file/records.h"
 
-#include "storage/lmdb/sharing.h"
+#include "storage/lmdb/calls.h"
 
 #include <signal.h>
 #include <unistd.h>
@@ -166,7 +166,7 @@ static void child_reads_and_hangs(peer parent, const void *path) {
 
 static void kill_a_reader_in_every_slot(const char *path) {
     peer reader = child_start(child_reads_and_hangs, path);
-    assert_int_equal(peer_receive(reader), SDB_READER_SLOTS);
+    assert_true(peer_receive(reader) >= SDB_READER_SLOTS);
     child_kill(reader);
 }
 

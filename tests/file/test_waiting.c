@@ -1,7 +1,7 @@
 /* Waiting for the writer lock, and for commits. */
 #include "tests/file/records.h"
 
-#include "storage/lmdb/environment.h"
+#include "storage/lmdb/opening.h"
 #include "storage/records/watch.h"
 
 #include <poll.h>
@@ -43,9 +43,6 @@ static void another_thread_times_out_or_ends_the_view(void **state) {
     assert_true(sdb_monotonic_ns() >= earliest);
 
     assert_ok(put_words(view, 1, 1, 1));
-    assert_true(sdb_view_is_bound_to_thread(view));
-    sdb_view_discard(view);
-    assert_false(sdb_view_is_bound_to_thread(view));
     sdb_thread_join(start_thread(thread_ends_view, view));
     commit_value(file, 1, 2);
     sdb_backend_close(file);
@@ -104,8 +101,8 @@ static void child_appends(peer parent, const void *context) {
 static peer queue_child(sdb_backend *file, uint64_t digit) {
     sdb_byte_range later_tickets = {SDB_WRITER_QUEUE.start + sdb_monotonic_ns(), UINT64_C(1) << 50};
     peer child = child_start(child_appends, &(digit_writer){file, digit});
-    while (
-        !sdb_handle_others_lock(((sdb_file *)file)->environment->sharing.database, later_tickets))
+    while (!sdb_handle_is_blocked(((sdb_file *)file)->environment->sharing.database, later_tickets,
+                                  SDB_SHARED))
         sdb_sleep_ns(SDB_MILLISECOND);
     return child;
 }

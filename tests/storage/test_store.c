@@ -26,7 +26,8 @@ static void check_records(fixture *fx, const snapshot *expected) {
     assert_int_equal(fx->store.head.counters[0], expected->counter);
 }
 
-static void change_a_record(fixture *fx, snapshot *now, size_t unit) {
+/* True if the buffer spilled. */
+static bool change_a_record(fixture *fx, snapshot *now, size_t unit) {
     size_t at = random_below(&fx->random, RECORDS);
     now->sizes[at] = unit * random_below(&fx->random, 4);
     now->marks[at] = now->counter = fx->store.head.counters[0] = random_next(&fx->random);
@@ -37,6 +38,7 @@ static void change_a_record(fixture *fx, snapshot *now, size_t unit) {
         sdb_store_delete(&fx->store, key_of(at));
     }
     sdb_store_spill_if_full(&fx->store);
+    return now->sizes[at] && !sdb_store_is_buffered(&fx->store, key_of(at));
 }
 
 /* Returns how many rollbacks came after a spill. */
@@ -44,6 +46,7 @@ static int play_savepoints(fixture *fx, int steps, size_t unit) {
     snapshot now = {{0}}, saved[DEEPEST + 1];
     size_t depth = 0;
     int after_spill = 0;
+    bool spilled = false;
     for (int step = 0; step < steps; step++) {
         uint64_t choice = random_below(&fx->random, 40);
         size_t target = depth ? 1 + random_below(&fx->random, depth) : 0;
@@ -51,7 +54,7 @@ static int play_savepoints(fixture *fx, int steps, size_t unit) {
             depth = sdb_store_savepoint(&fx->store);
             saved[depth] = now;
         } else if (choice < 9 && target) {
-            after_spill += sdb_view_is_bound_to_thread(fx->store.view);
+            after_spill += spilled;
             sdb_store_rollback(&fx->store, target);
             now = saved[depth = target];
         } else if (choice < 13 && target) {
@@ -61,7 +64,7 @@ static int play_savepoints(fixture *fx, int steps, size_t unit) {
             fixture_commit(fx);
             depth = 0;
         } else {
-            change_a_record(fx, &now, unit);
+            spilled |= change_a_record(fx, &now, unit);
         }
         check_records(fx, &now);
     }

@@ -20,7 +20,7 @@ typedef struct scn_db_options {
     bool read_only; /* a file that cannot be written opens read-only anyway */
     bool trusted;   /* skip the check of pages and checksums; damage may then crash the process */
     bool relaxed;   /* one sync a commit: a power cut may lose the last commit, never more */
-    int32_t timeout_ms;     /* how long a writer waits for another; default 5,000 */
+    int32_t timeout_ms;     /* how long to wait for a writer or a stuck process; default 5,000 */
     uint64_t max_file_size; /* in bytes; default 32 GiB, and never less than the file's size */
     /* Receives warnings, on the thread that caused them. It must not call the library. */
     void (*warn)(void *context, const char *message);
@@ -75,8 +75,8 @@ typedef struct scn_write_options {
     const scn_progress *waiting; /* reports while another writer is in the way, and can cancel */
 } scn_write_options;
 
-/** Begins a snapshot of the newest revision. Never waits. End it with scn_txn_abort, and soon:
- *  while it lasts, the file cannot reuse the pages that it sees. */
+/** Begins a snapshot of the newest revision. Never waits for a writer. End it with scn_txn_abort,
+ *  and soon: while it lasts, the file cannot reuse the pages that it sees. */
 SCN_API scn_status scn_txn_begin_read(scn_db *db, scn_txn **out_txn, scn_error *error);
 
 /** Begins the file's one write transaction, waiting for another writer up to the timeout.
@@ -92,8 +92,7 @@ SCN_API scn_status scn_txn_begin_write(scn_db *db, const scn_write_options *opti
 SCN_API scn_status scn_txn_commit(scn_txn *txn, uint64_t *out_revision, scn_error *error);
 
 /** Ends a transaction, read or write, and drops its changes. Any thread may call this, so that a
- *  finalizer can, unless the changes outgrew the write buffer: another thread then gets SCN_MISUSE,
- *  and `txn` stays open. */
+ *  finalizer can. A write to a file whose thread has ended blocks nobody, but still needs this. */
 SCN_API scn_status scn_txn_abort(scn_txn *txn);
 
 /** Why the last failed call on `txn` failed. Never NULL; valid until the next call on `txn`. */
@@ -131,6 +130,9 @@ typedef struct scn_stats {
     uint64_t oldest_logged_revision; /* 0 while the log is empty */
     uint64_t file_size;              /* in bytes */
     uint64_t format_version;
+    /* The oldest other transaction on the file, in any process. Both are 0 if there is none. */
+    uint64_t oldest_reader_revision;
+    uint64_t oldest_reader_process; /* the system's id */
 } scn_stats;
 
 /** Set `stats->struct_size` before the call. */

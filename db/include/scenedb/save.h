@@ -70,5 +70,12 @@ SCN_API scn_status scn_peek_from(const scn_source *source, scn_peek_info *info, 
  *  Others may go on writing. SCN_DAMAGED says where the first damage is. */
 SCN_API scn_status scn_db_check(scn_db *db, const scn_progress *progress, scn_error *error);
 
+/** Shrinks the database's file to the size of a saved copy, whole or not at all. Ids, the revision
+ *  and the change log stay, and every handle and follower in this process goes on. It needs disk
+ *  space for that copy, and other writers wait meanwhile. In memory there is nothing to do.
+ *  Fails as a write transaction does. SCN_BUSY if another process has the file open, if the file
+ * has a hard link, or if this process keeps a transaction open on it until the timeout. */
+SCN_API scn_status scn_db_compact(scn_db *db, const scn_progress *progress, scn_error *error);
+
 SCN_END_DECLS
 #endif
