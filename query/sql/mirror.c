@@ -124,8 +124,7 @@ static scn_status build_file(const scn_mirror *mirror, const char *path, const c
 static void copy_pages(const char *source, sdb_sql *to) {
     enum { PAGES_BETWEEN_REPORTS = 1024 };
     sdb_sql from = {to->label};
-    sdb_sql_open(&from, source, true);
-    sdb_sql_run(&from, "PRAGMA locking_mode = EXCLUSIVE"); /* spares it a -shm file */
+    sdb_sql_open(&from, source, false);
     if (sdb_sql_ok(&from)) {
         sqlite3_backup *backup = sqlite3_backup_init(to->db, "main", from.db, "main");
         int code = backup ? SQLITE_OK : sqlite3_errcode(to->db);
@@ -145,9 +144,11 @@ static void overwrite(const scn_mirror *mirror, sdb_sql *sql, sdb_head *out_head
     if (!aside) sdb_sql_no_memory(sql);
     sdb_sql_open(sql, mirror->path, true);
     sdb_sql_run(sql, "PRAGMA synchronous = NORMAL");
-    if (sdb_sql_ok(sql) && build(mirror, aside, "WAL", &draft, out_head, &sql->failure) == SCN_OK) {
+    if (sdb_sql_ok(sql) &&
+        build(mirror, aside, "DELETE", &draft, out_head, &sql->failure) == SCN_OK) {
         copy_pages(sdb_draft_path(draft), sql);
         sdb_draft_abandon(draft);
+        sdb_sql_run(sql, "PRAGMA journal_mode = WAL"); /* in case another program changed it */
         empty_the_log(sql);
     }
     sdb_free(aside);

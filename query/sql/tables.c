@@ -152,26 +152,27 @@ static uint64_t work_to_fill(scn_txn *txn, const sdb_idset *tagged) {
     return total;
 }
 
-/* Each CREATE makes SQLite scan its whole schema table. So the finished tables' rows wait elsewhere
- * until all are made. Their pages stay as they are, and the connection keeps knowing them. */
+/* Each CREATE makes SQLite go through every table that it knows. So it is made to forget the
+ * finished ones: their schema rows wait elsewhere until all are made, and their pages stay put. */
 static void build_component_tables(sdb_sql *sql, scn_txn *txn) {
     enum { TABLES_AT_A_TIME = 64 };
-    bool many = sdb_type_count(txn) > TABLES_AT_A_TIME;
-    if (many)
-        sdb_sql_run(sql, "PRAGMA writable_schema = ON;"
-                         "CREATE TEMP TABLE finished(type, name, tbl_name, rootpage, sql)");
+    static const char put_aside[] =
+        "CREATE TEMP TABLE IF NOT EXISTS finished(type, name, tbl_name, rootpage, sql);"
+        "PRAGMA writable_schema = ON;"
+        "INSERT INTO finished SELECT * FROM sqlite_master WHERE tbl_name GLOB 'c_*';"
+        "DELETE FROM sqlite_master WHERE tbl_name GLOB 'c_*';"
+        "PRAGMA writable_schema = RESET";
+    static const char put_back[] =
+        "PRAGMA writable_schema = ON;"
+        "INSERT INTO sqlite_master SELECT * FROM finished ORDER BY rowid;"
+        "PRAGMA writable_schema = OFF";
     for (uint64_t number = 1; number <= sdb_type_count(txn) && sdb_sql_report(sql); number++) {
         const sdb_type *type = sdb_type_get(txn, number);
         if (!type) return;
         sdb_component_table_build(sql, txn, type);
-        if (many && number % TABLES_AT_A_TIME == 0)
-            sdb_sql_run(
-                sql, "INSERT INTO finished SELECT * FROM sqlite_master WHERE tbl_name GLOB 'c_*';"
-                     "DELETE FROM sqlite_master WHERE tbl_name GLOB 'c_*'");
+        if (number % TABLES_AT_A_TIME == 0) sdb_sql_run(sql, "%s", put_aside);
     }
-    if (many)
-        sdb_sql_run(sql, "INSERT INTO sqlite_master SELECT * FROM finished ORDER BY rowid;"
-                         "PRAGMA writable_schema = OFF");
+    if (sdb_type_count(txn) >= TABLES_AT_A_TIME) sdb_sql_run(sql, "%s", put_back);
 }
 
 void sdb_tables_build(sdb_sql *sql, scn_txn *txn) {

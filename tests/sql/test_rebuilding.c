@@ -219,6 +219,7 @@ static void another_program_finds_every_table_during_a_rebuild(void **state) {
     scn_mirror_set_progress(scene->mirror, NULL);
     assert_true(passing.looks > 3);
     assert_int_equal(count_in(staying, "SELECT count() FROM entities, c_Late"), 2);
+    assert_int_equal(count_files(scene->cache), 4); /* the mirror, -guard, -wal and -shm */
     sqlite3_close(staying);
     assert_false(refresh_rebuilds(scene));
     assert_equals_rebuilt(scene);
