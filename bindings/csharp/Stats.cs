@@ -22,5 +22,11 @@ namespace SceneDb
         /// <summary>In bytes.</summary>
         public ulong FileSize => stats.file_size;
         public ulong FormatVersion => stats.format_version;
+
+        /// <summary>Of the oldest other transaction on the file, in any process; null if there is none.</summary>
+        public ulong? OldestReaderRevision => HasReader ? stats.oldest_reader_revision : (ulong?)null;
+        public ulong? OldestReaderProcess => HasReader ? stats.oldest_reader_process : (ulong?)null;
+
+        bool HasReader => stats.oldest_reader_process != 0;
     }
 }

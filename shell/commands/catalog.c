@@ -111,11 +111,19 @@ static void add_size(text *t, uint64_t bytes) {
 }
 
 bool command_stats(call *c) {
-    static const column columns[] = {
-        {"file"},         {"file_size"},     {"entities"},
-        {"shelved"},      {"groups"},        {"component_types"},
-        {"tag_types"},    {"revision"},      {"oldest_logged_revision"},
-        {"user_version"}, {"format_version"}};
+    static const column columns[] = {{"file"},
+                                     {"file_size"},
+                                     {"entities"},
+                                     {"shelved"},
+                                     {"groups"},
+                                     {"component_types"},
+                                     {"tag_types"},
+                                     {"revision"},
+                                     {"oldest_logged_revision"},
+                                     {"user_version"},
+                                     {"format_version"},
+                                     {"oldest_reader_revision"},
+                                     {"oldest_reader_process"}};
     scn_stats stats = {.struct_size = sizeof stats};
     size_t tag_types;
     uint64_t user_version;
@@ -123,6 +131,7 @@ bool command_stats(call *c) {
         !ok(c, scn_tag_list_types(c->txn, "", NULL, 0, &tag_types)) ||
         !ok(c, scn_user_version_get(c->txn, &user_version)))
         return false;
+    bool has_reader = stats.oldest_reader_process != 0;
     text size = {0};
     add_size(&size, stats.file_size);
     scn_value values[] = {string_value(scn_db_path(c->shell->db)),
@@ -135,7 +144,9 @@ bool command_stats(call *c) {
                           count_value(stats.revision),
                           count_value(stats.oldest_logged_revision),
                           count_value(user_version),
-                          count_value(stats.format_version)};
+                          count_value(stats.format_version),
+                          has_reader ? count_value(stats.oldest_reader_revision) : null_value(),
+                          has_reader ? count_value(stats.oldest_reader_process) : null_value()};
     table rows = for_people(c)
                      ? table_begin(c->out, (table_format){.mode = MODE_LINE, .max_rows = 1},
                                    columns, COUNT_OF(columns))

@@ -50,6 +50,47 @@ static class LifetimeTests
         using (Transaction txn = db.Write()) Assert.Equal(0, txn.GetChildren(Entity.Scene).Length);
     }
 
+    /// <summary>More than the write buffer holds.</summary>
+    static Transaction WriteMuch(Database db)
+    {
+        Transaction txn = db.Write();
+        txn.Execute("component Blob { data: bytes }");
+        for (int count = 0; count < 5; count++)
+        {
+            using (var create = new Query("create /Large Blob { data: $data }"))
+            {
+                create.Bind("data", new byte[16 << 20]);
+                txn.Execute(create);
+            }
+        }
+        return txn;
+    }
+
+    public static void AnyThreadMayDisposeOfALargeWrite(Database db)
+    {
+        OnAnotherThread(WriteMuch(db).Dispose);
+        Transaction left = null;
+        OnAnotherThread(() => left = WriteMuch(db));
+        left.Dispose();
+        db.Execute("create /After");
+        Assert.Equal(1L, Count(db));
+    }
+
+    public static void StatsNameTheOldestReader(Database db)
+    {
+        db.Execute("create /A");
+        using (Transaction old = db.Read())
+        {
+            Assert.Equal(null, old.GetStats().OldestReaderProcess);
+            db.Execute("create /B");
+            using (Transaction txn = db.Read())
+            {
+                Assert.Equal(1UL, txn.GetStats().OldestReaderRevision);
+                Assert.Equal((ulong)System.Diagnostics.Process.GetCurrentProcess().Id, txn.GetStats().OldestReaderProcess);
+            }
+        }
+    }
+
     public static void MistakesAreExceptions(Database db)
     {
         Assert.Fails(Status.NoFile, () => Database.Open("missing.scndb"));

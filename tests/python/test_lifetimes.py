@@ -88,14 +88,47 @@ def test_a_write_stays_on_its_thread(db):
     assert names(db.roots) == ["A"]
 
 
-def test_another_thread_may_drop_a_write_that_has_spilled(db):
-    db.execute("component Blob { data: bytes }")
-    held = [db.write()]
+def write_much(scene):
+    """More than the write buffer holds."""
     for _ in range(5):
-        held[0].set_fields(held[0].create(), "Blob", {"data": bytes(16 << 20)})
-    on_another_thread(held.clear)
+        scene.set_fields(scene.create(), "Blob", {"data": bytes(16 << 20)})
+
+
+@pytest.mark.parametrize("ending", ["collect", "rollback", "close", "close after begin"])
+def test_another_thread_may_end_a_large_write(db, ending):
+    db.execute("component Blob { data: bytes }")
+    writer = scenedb.open(db.path)
+    held = [writer.execute("begin") if ending == "close after begin" else writer.write()]
+    write_much(writer)
+    if ending == "collect":
+        on_another_thread(held.clear)
+    else:
+        on_another_thread(held[0].rollback if ending == "rollback" else writer.close)
+    on_another_thread(db.create, "After")
+    assert names(db.roots) == ["After"]
+
+
+def test_a_large_write_whose_thread_has_ended_blocks_nobody(db):
+    db.execute("component Blob { data: bytes }")
+
+    def begin():
+        txn = db.write()
+        write_much(txn)
+        return txn
+
+    on_another_thread(begin).rollback()
     db.create("After")
     assert names(db.roots) == ["After"]
+
+
+def test_a_forgotten_snapshot_is_named(db):
+    assert db.stats().oldest_reader_process is None and len(db.stats()) == 8
+    db.create()
+    with db.read(), pytest.warns(scenedb.SceneWarning, match=f"process {os.getpid()} "):
+        for _ in range(1100):
+            db.create()
+        stats = db.stats()
+    assert (stats.oldest_reader_revision, stats.oldest_reader_process) == (1, os.getpid())
 
 
 def test_threads_share_a_database_and_a_snapshot(level):

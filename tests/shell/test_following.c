@@ -73,6 +73,27 @@ static void log_lists_the_newest_first(void **state) {
     assert_lacks(people("log 1"), "created");
 }
 
+static void a_forgotten_snapshot_is_named(void **state) {
+    (void)state;
+    people("create /A");
+    assert_contains(jsonl("stats"),
+                    "\"oldest_reader_revision\":null,\"oldest_reader_process\":null");
+    process reader = start_piped(WORDS("--readonly", DB));
+    type(&reader, "begin\ncheck\n");
+    await(&reader, "ok\n");
+
+    sdb_buffer script = {0};
+    for (int i = 0; i < 1100; i++) sdb_buffer_printf(&script, "meta frame = %d\n", i);
+    char part[80];
+    snprintf(part, sizeof part, "warning: process %ld ", (long)reader.id);
+    assert_contains(run_script(sdb_buffer_text(&script)).err, part);
+    sdb_buffer_free(&script);
+    snprintf(part, sizeof part, "\"oldest_reader_revision\":1,\"oldest_reader_process\":%ld",
+             (long)reader.id);
+    assert_contains(jsonl("stats"), part);
+    finish(&reader);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         shell_test(watch_prints_nothing_until_the_next_commit),
@@ -80,6 +101,7 @@ int main(void) {
         shell_test(watch_flushes_in_every_mode),
         shell_test(watch_tells_of_a_restore_and_ends_with_its_reader),
         shell_test(log_lists_the_newest_first),
+        shell_test(a_forgotten_snapshot_is_named),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -71,7 +71,6 @@ static PyObject *begin_write(PyObject *self, PyObject *args) {
     options.expect_revision = expected != Py_None;
     if (options.expect_revision && !parse_id(expected, &options.expected_revision)) return NULL;
     if (!call_enter(&c, self, HANDLE_DATABASE)) return NULL;
-    handle_end_orphans();
     scn_txn *txn;
     scn_status status;
     WITHOUT_GIL(&c, status = scn_txn_begin_write(c.pointer, &options, &txn, &c.error));
@@ -101,9 +100,9 @@ static PyObject *stats(PyObject *self, PyObject *Py_UNUSED(args)) {
     if (!call_enter_txn(&c, self)) return NULL;
     scn_status status = scn_txn_stats(c.txn, &s);
     return LEAVE(&c, status,
-                 Py_BuildValue("KKKKKKKK", s.entities, s.shelved, s.groups, s.component_types,
-                               s.revision, s.oldest_logged_revision, s.file_size,
-                               s.format_version));
+                 Py_BuildValue("KKKKKKKKKK", s.entities, s.shelved, s.groups, s.component_types,
+                               s.revision, s.oldest_logged_revision, s.file_size, s.format_version,
+                               s.oldest_reader_revision, s.oldest_reader_process));
 }
 
 static PyObject *get_number(PyObject *self, scn_status (*get)(scn_txn *, uint64_t *)) {

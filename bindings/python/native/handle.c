@@ -24,34 +24,8 @@ static const struct {
     [HANDLE_WORLD] = {"world cache", ONE_THREAD},
 };
 
-/* A write transaction that only its own thread can abort, after another thread let go of it. */
-typedef struct orphan {
-    struct orphan *next;
-    scn_txn *txn;
-} orphan;
-
 static PyTypeObject *handle_type;
 static unsigned long forks;
-static orphan *orphans;
-
-static void abort_txn(scn_txn *txn) {
-    if (scn_txn_abort(txn) != SCN_MISUSE) return;
-    orphan *entry = PyMem_Malloc(sizeof *entry);
-    if (!entry) return;
-    *entry = (orphan){orphans, txn};
-    orphans = entry;
-}
-
-void handle_end_orphans(void) {
-    orphan *entry = orphans;
-    orphans = NULL;
-    while (entry) {
-        orphan *next = entry->next;
-        abort_txn(entry->txn);
-        PyMem_Free(entry);
-        entry = next;
-    }
-}
 
 static void flush_and_close(scn_committer *committer) {
     PyThreadState *state = PyEval_SaveThread();
@@ -59,11 +33,11 @@ static void flush_and_close(scn_committer *committer) {
     PyEval_RestoreThread(state);
 }
 
-static void end_pointer(handle_kind kind, void *pointer) {
-    if (!pointer) return;
+static scn_status end_pointer(handle_kind kind, void *pointer) {
+    if (!pointer) return SCN_OK;
     switch (kind) {
     case HANDLE_DATABASE: scn_db_close(pointer); break;
-    case HANDLE_TXN: abort_txn(pointer); break;
+    case HANDLE_TXN: return scn_txn_abort(pointer);
     case HANDLE_BORROWED_TXN: break;
     case HANDLE_SESSION: scn_session_close(pointer); break;
     case HANDLE_LAYOUT: layout_destroy(pointer); break;
@@ -76,19 +50,35 @@ static void end_pointer(handle_kind kind, void *pointer) {
     case HANDLE_RUNTIME: scn_runtime_destroy(pointer); break;
     case HANDLE_WORLD: scn_world_destroy(pointer); break;
     }
+    return SCN_OK;
 }
 
-static void end_if_unused(handle *self) {
-    if (!self->closed || self->users) return;
+static scn_status end_if_unused(handle *self) {
+    if (!self->closed || self->users) return SCN_OK;
     void *pointer = self->pointer;
     self->pointer = NULL;
-    end_pointer(self->kind, pointer);
+    return end_pointer(self->kind, pointer);
+}
+
+static PyObject *raise_not_ended(handle_kind kind, scn_status status) {
+    return raise_status(status, "the %s could not be ended: %s", KINDS[kind].name,
+                        scn_status_text(status));
+}
+
+/* Where no caller can catch it, a failure goes to sys.unraisablehook. */
+static void report_unraisable(handle_kind kind, scn_status status) {
+    if (status == SCN_OK) return;
+    PyObject *type, *value, *traceback;
+    PyErr_Fetch(&type, &value, &traceback);
+    raise_not_ended(kind, status);
+    PyErr_WriteUnraisable(NULL);
+    PyErr_Restore(type, value, traceback);
 }
 
 PyObject *handle_new(handle_kind kind, void *pointer) {
     handle *self = (handle *)PyType_GenericAlloc(handle_type, 0);
     if (!self) {
-        end_pointer(kind, pointer);
+        report_unraisable(kind, end_pointer(kind, pointer));
         return NULL;
     }
     self->kind = kind;
@@ -149,7 +139,7 @@ void handle_release(PyObject *object) {
     handle *self = (handle *)object;
     if (self->lock && --self->depth == 0) PyThread_release_lock(self->lock);
     self->users--;
-    end_if_unused(self);
+    report_unraisable(self->kind, end_if_unused(self));
 }
 
 void handle_disown(PyObject *object) {
@@ -170,7 +160,8 @@ scn_txn *handle_take_txn(PyObject *object) {
 static PyObject *close_handle(PyObject *object, PyObject *Py_UNUSED(args)) {
     handle *self = (handle *)object;
     self->closed = true;
-    end_if_unused(self);
+    scn_status status = end_if_unused(self);
+    if (status != SCN_OK) return raise_not_ended(self->kind, status);
     Py_RETURN_NONE;
 }
 
@@ -192,7 +183,7 @@ PyMethodDef handle_methods[] = {{"close", close_handle, METH_NOARGS, NULL},
 static void deallocate(PyObject *object) {
     handle *self = (handle *)object;
     PyObject_ClearWeakRefs(object);
-    end_pointer(self->kind, self->pointer);
+    report_unraisable(self->kind, end_pointer(self->kind, self->pointer));
     if (self->lock) PyThread_free_lock(self->lock);
     PyObject_Free(self);
     Py_DECREF(handle_type);

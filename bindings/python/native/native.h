@@ -77,9 +77,6 @@ scn_txn *handle_take_txn(PyObject *object);
 bool handle_is(PyObject *object, handle_kind kind);
 void handle_note_fork(void);
 
-/* Aborts this thread's transactions that another thread's finalizer could not. */
-void handle_end_orphans(void);
-
 /* ---- Calls ---- */
 
 typedef struct warning warning;

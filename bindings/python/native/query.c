@@ -115,7 +115,6 @@ static PyObject *execute(PyObject *self, PyObject *args) {
     if (!PyArg_ParseTuple(args, "y#nOO", &text, &size, &start, &parameters, &scene)) return NULL;
     if (start < 0 || start >= size) Py_RETURN_NONE;
     if (!call_enter(&c, self, in_session ? HANDLE_SESSION : HANDLE_TXN)) return NULL;
-    handle_end_orphans();
 
     scn_query *query = NULL;
     scn_rows *rows = NULL;

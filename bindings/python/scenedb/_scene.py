@@ -23,7 +23,7 @@ _EXPORT_FORMATS = {None: 0, "dump": 1, "gltf": 2, "dot": 5}
 _DIFF_MATCHES = {None: 0, "id": 1, "key": 2, "path": 3}
 
 
-class Stats(NamedTuple):
+class _Counts(NamedTuple):
     entities: int
     shelved: int
     groups: int
@@ -32,6 +32,17 @@ class Stats(NamedTuple):
     oldest_logged_revision: int
     file_size: int
     format_version: int
+
+
+class Stats(_Counts):
+    """Sizes and counts. As in `os.stat_result`, the last members are no part of the tuple.
+
+    They tell of the oldest other transaction on the file, in any process, and are None if there is
+    none. While it lasts, the file cannot reuse the pages that it sees.
+    """
+
+    oldest_reader_revision: int | None = None
+    oldest_reader_process: int | None = None
 
 
 class ImportReport(NamedTuple):
@@ -305,7 +316,11 @@ class Scene(EntitySource):
         self._write(Handle.set_user_version, version)
 
     def stats(self) -> Stats:
-        return Stats(*self._read(Handle.stats))
+        *counts, revision, process = self._read(Handle.stats)
+        stats = Stats(*counts)
+        if process:
+            stats.oldest_reader_revision, stats.oldest_reader_process = revision, process
+        return stats
 
     def component_names(self) -> list[str]:
         """The stored component types, in the order they were defined."""
