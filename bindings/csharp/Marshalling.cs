@@ -164,8 +164,19 @@ namespace SceneDb.Native
                 case scn_kind.Bytes: return new Span<byte>((void*)value.data, (int)value.size).ToArray();
                 case scn_kind.Entity: return new Entity((ulong)value.integer);
                 case scn_kind.List: return Read(value.data, (int)value.size);
+                case scn_kind.Map:
+                case scn_kind.Struct: return Entries(Read(value.data, 2 * (int)value.size));
                 default: return null;
             }
+        }
+
+        /// <summary>A dictionary takes no null key, so the null entity is the entity 0 here.</summary>
+        static Dictionary<object, object> Entries(object[] keysAndValues)
+        {
+            var entries = new Dictionary<object, object>();
+            for (int i = 0; i < keysAndValues.Length; i += 2)
+                entries[keysAndValues[i] ?? new Entity(0)] = keysAndValues[i + 1];
+            return entries;
         }
     }
 

@@ -53,7 +53,7 @@ namespace SceneDb.Native
         public UIntPtr position;
     }
 
-    enum scn_kind { Null, Bool, Int, Uint, Float, Float32, String, Bytes, Entity, List }
+    enum scn_kind { Null, Bool, Int, Uint, Float, Float32, String, Bytes, Entity, List, Map, Struct }
 
     struct scn_value
     {
@@ -88,7 +88,9 @@ namespace SceneDb.Native
         public UIntPtr size;
         public IntPtr fields;
         public UIntPtr field_count;
-        public IntPtr defaults, former_names;
+        public IntPtr defaults, former_names, members;
+        public UIntPtr member_count;
+        public IntPtr types;
     }
 
     struct scn_tag_instance { public IntPtr tag; public ulong key; }

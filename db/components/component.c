@@ -14,8 +14,10 @@ void sdb_components_of(scn_txn *txn, scn_id id, sdb_ids *out_types) {
 }
 
 sdb_bytes sdb_field_stored(scn_txn *txn, const sdb_type *type, const sdb_field *field, scn_id id) {
-    if (field->column)
-        return sdb_blobs_get_items(&txn->store, field->column, id, sdb_type_alignment(field->type));
+    if (field->column) {
+        size_t alignment = sdb_is_simple(field->type) ? sdb_simple_types[field->type].alignment : 1;
+        return sdb_blobs_get_items(&txn->store, field->column, id, alignment);
+    }
     const uint8_t *row = sdb_column_get(&txn->store, type->rows, id);
     if (row) return (sdb_bytes){row + field->offset, field->size};
     sdb_store_damaged(&txn->store, "@%" PRIu64 " has %s but no values for it", id, type->name);

@@ -2,7 +2,7 @@
 #ifndef SDB_COMPONENT_H
 #define SDB_COMPONENT_H
 
-#include "db/schema/schema.h"
+#include "db/schema/codec.h"
 
 static inline bool sdb_has_component(scn_txn *txn, const sdb_type *type, scn_id id) {
     return sdb_bitmap_has(&txn->store, sdb_component_set(type->number), id);
@@ -54,6 +54,11 @@ typedef struct sdb_assignment {
 scn_status sdb_fields_write(scn_txn *txn, const sdb_type *type, scn_id id,
                             const sdb_assignment *assignments, size_t count);
 
+/* scn_field_set_at without the lookups, or scn_field_remove_at if `value` is NULL. To make several
+ * edits one write, use sdb_path_edit and then sdb_fields_write. */
+scn_status sdb_field_edit(scn_txn *txn, const sdb_type *type, const sdb_field *field, scn_id id,
+                          const scn_value *path, size_t depth, const scn_value *value);
+
 /* Removes the component from the ids in `chunk` that have it, and returns how many did. */
 size_t sdb_component_remove(scn_txn *txn, const sdb_type *type, const sdb_chunk *chunk);
 
@@ -61,7 +66,8 @@ size_t sdb_component_remove(scn_txn *txn, const sdb_type *type, const sdb_chunk 
 const scn_layout *sdb_layout_retain(const scn_layout *layout);
 void sdb_layout_release(const scn_layout *layout);
 
-/* The layout's own copy of its description; `defaults` and `former_names` are never NULL. */
+/* The layout's own copy of its description; `defaults` and `former_names` are never NULL. Its
+ * members are among its fields, with the outlines of their types. */
 const scn_layout_desc *sdb_layout_desc(const scn_layout *layout);
 
 /* The stored type that the layout reads, or NULL if the file has none. SCN_WRONG_TYPE if their
@@ -72,6 +78,34 @@ scn_status sdb_layout_type(scn_txn *txn, const scn_layout *layout, const sdb_typ
  * bytes will not do. */
 scn_status sdb_component_read(scn_txn *txn, const scn_layout *layout, const scn_id *ids,
                               size_t count, void *out_structs, bool *out_found, sdb_arena *arena);
+
+/* The same as packed bytes, which it appends. */
+scn_status sdb_component_read_packed(scn_txn *txn, const scn_layout *layout, const scn_id *ids,
+                                     size_t count, sdb_buffer *out, bool *out_found);
+
+/* A value for each id: a layout's structs, or its packed bytes. */
+typedef struct sdb_component_values {
+    const void *data;
+    size_t packed_size;
+    bool is_packed;
+    const sdb_reference_visitor *resolver; /* sees each reference before it is checked; or NULL */
+} sdb_component_values;
+
+/* scn_component_set for ids that are live, or SCN_NO_ID to skip a value. All or nothing. */
+scn_status sdb_component_write(scn_txn *txn, const scn_layout *layout, const scn_id *ids,
+                               size_t count, sdb_component_values values);
+
+/* The layout's component, as a type with no number and no columns. */
+const sdb_type *sdb_layout_shape(const scn_layout *layout);
+
+/* Whether its structs point to nothing. */
+bool sdb_layout_is_flat(const scn_layout *layout);
+
+/* Between one struct and its packed bytes. Packing checks only what it must to copy. */
+scn_status sdb_layout_pack(const scn_layout *layout, const void *from_struct, sdb_buffer *out,
+                           scn_error *error);
+scn_status sdb_layout_unpack(const sdb_codec *codec, const scn_layout *layout, sdb_bytes packed,
+                             void *out_struct);
 
 /* sdb_column_view of the component's rows, if the layout equals the stored row; else NULL. */
 const void *sdb_component_view(scn_txn *txn, const scn_layout *layout, const scn_id *ids,

@@ -1,7 +1,10 @@
 #include "db/components/layout.h"
 
-#include "db/schema/shape.h"
+#include "db/components/evolve.h"
+#include "db/core/text_checks.h"
 #include "scenedb/transform.h"
+
+#include <string.h>
 
 /* ---- Built-in layouts ---- */
 
@@ -15,11 +18,20 @@ static const scn_field transform_fields[] = {
 
 static const scn_field post_transform_fields[] = {{"matrix", SCN_MAT4, 0, 0, no_names}};
 
+static const scn_member transform_members[] = {SCN_MEMBER(scn_transform, position, "vec3"),
+                                               SCN_MEMBER(scn_transform, scale, "f32"),
+                                               SCN_MEMBER(scn_transform, rotation, "quat")};
+
+static const scn_member post_transform_members[] = {{"matrix", "mat4"}};
+
 const scn_layout *scn_layout_transform(void) {
     static const scn_layout layout = {
         .serial = SDB_TYPE_TRANSFORM,
         .desc = {sizeof(scn_layout_desc), "Transform", sizeof(scn_transform), transform_fields,
                  SDB_COUNT(transform_fields), &sdb_identity_transform, no_names},
+        .described = {"Transform", sizeof(scn_transform), transform_members,
+                      SDB_COUNT(transform_members), &sdb_identity_transform, no_names,
+                      sizeof(float)},
         .shape = &sdb_built_in_types[SDB_TYPE_TRANSFORM - 1],
     };
     return &layout;
@@ -30,6 +42,9 @@ const scn_layout *scn_layout_post_transform(void) {
         .serial = SDB_TYPE_POST_TRANSFORM,
         .desc = {sizeof(scn_layout_desc), "PostTransform", sizeof(scn_mat4), post_transform_fields,
                  SDB_COUNT(post_transform_fields), &sdb_identity_post_transform, no_names},
+        .described = {"PostTransform", sizeof(scn_mat4), post_transform_members,
+                      SDB_COUNT(post_transform_members), &sdb_identity_post_transform, no_names,
+                      sizeof(float)},
         .shape = &sdb_built_in_types[SDB_TYPE_POST_TRANSFORM - 1],
     };
     return &layout;
@@ -37,76 +52,77 @@ const scn_layout *scn_layout_post_transform(void) {
 
 /* ---- A program's layouts ---- */
 
-static scn_status check_place(const sdb_codec *codec, const scn_layout_desc *desc,
-                              const sdb_field *fields, size_t index) {
-    size_t offset = desc->fields[index].offset, size = sdb_member_size(&fields[index]);
-    if (offset > desc->size || size > desc->size - offset)
-        return sdb_fail(codec->error, SCN_INVALID, "%s.%s lies outside the struct of %zu bytes",
-                        desc->name, fields[index].name, desc->size);
-    for (size_t at = 0; at < index; at++) {
-        size_t other = desc->fields[at].offset;
-        if (offset < other + sdb_member_size(&fields[at]) && other < offset + size)
-            return sdb_fail(codec->error, SCN_INVALID, "%s.%s overlaps %s in the struct",
-                            desc->name, fields[index].name, fields[at].name);
+/* The description's fields and members, all as members. */
+static scn_status as_struct(const sdb_codec *codec, const scn_layout_desc *desc,
+                            scn_struct_desc *out) {
+    SDB_TRY(sdb_check_short_name(codec->error, "a component name", desc->name));
+    SDB_TRY(sdb_check_field_count(desc->name, desc->field_count, codec->error));
+    SDB_TRY(sdb_check_field_count(desc->name, desc->member_count, codec->error));
+    size_t count = desc->field_count + desc->member_count;
+    scn_member *members = sdb_arena_alloc(codec->arena, count, sizeof *members);
+    if (!members) return sdb_no_memory(codec->error);
+    *out = (scn_struct_desc){desc->name, desc->size,     members,
+                             count,      desc->defaults, desc->former_names};
+    for (size_t at = 0; at < desc->field_count; at++) {
+        SDB_TRY(sdb_member_of_field(codec, &desc->fields[at], members++));
+        if (!desc->size)
+            return sdb_fail(codec->error, SCN_INVALID, "%s.%s lies outside the struct of 0 bytes",
+                            desc->name, desc->fields[at].name);
     }
+    if (desc->member_count) memcpy(members, desc->members, desc->member_count * sizeof *members);
     return SCN_OK;
 }
 
-static scn_status read_default(const sdb_codec *codec, const scn_layout_desc *desc, size_t offset,
-                               sdb_field *field) {
-    sdb_buffer initial = {0};
-    scn_status status = SCN_OK;
-    if (desc->defaults) {
-        status =
-            sdb_member_to_stored(codec, field, (const char *)desc->defaults + offset, &initial);
-    } else {
-        sdb_stored_zero(field, &initial);
-    }
-    return sdb_shape_default(codec, status, &initial, field);
-}
-
 /* Replaces each pointer in the layout's description by one to its own copy. */
-static scn_status build(scn_layout *layout, scn_error *error) {
+static scn_status build(scn_layout *layout, const sdb_default_reader *reader, scn_error *error) {
     scn_layout_desc *desc = &layout->desc;
-    sdb_codec codec = {desc->name, error, &layout->arena}; /* a default names no entity */
-    sdb_type *shape = sdb_arena_alloc(&layout->arena, 1, sizeof *shape);
-    sdb_field *fields;
-    if (!shape) return sdb_no_memory(error);
-    SDB_TRY(
-        sdb_shape_begin(&codec, desc->name, desc->former_names, desc->field_count, shape, &fields));
-    scn_field *members = sdb_arena_alloc(&layout->arena, desc->field_count, sizeof *members);
-    char *defaults = sdb_arena_alloc(&layout->arena, 1, desc->size);
-    if (!members || !defaults) return sdb_no_memory(error);
-    for (size_t at = 0; at < desc->field_count; at++) {
-        sdb_field *field = &fields[at];
-        size_t offset = desc->fields[at].offset;
-        SDB_TRY(sdb_shape_field(&codec, &desc->fields[at], field));
-        SDB_TRY(check_place(&codec, desc, fields, at));
-        SDB_TRY(read_default(&codec, desc, offset, field));
-        SDB_TRY(sdb_member_from_stored(&codec, field, field->initial, defaults + offset));
-        members[at] =
-            (scn_field){field->name, field->type, field->count, offset, field->former_names};
+    sdb_codec codec = {desc->name, error, &layout->arena};
+    scn_struct_desc given;
+    sdb_shape *shape;
+    SDB_TRY(as_struct(&codec, desc, &given));
+    SDB_TRY(sdb_shape_build(&(sdb_shape_source){&given, desc->types, .reader = reader},
+                            &layout->arena, &shape, error));
+    const sdb_type *type = layout->shape = shape->component;
+    layout->types = &shape->types;
+    scn_field *fields = sdb_arena_alloc(&layout->arena, type->field_count, sizeof *fields);
+    char *defaults = sdb_arena_alloc(&layout->arena, 1, shape->c_size);
+    if (!fields || !defaults) return sdb_no_memory(error);
+    for (size_t at = 0; at < type->field_count; at++) {
+        const sdb_field *field = &type->fields[at];
+        SDB_TRY(sdb_member_from_stored(&codec, (sdb_part){field->datatype, field->initial},
+                                       defaults + field->c_offset));
+        fields[at] = (scn_field){field->name, field->type, field->count, field->c_offset,
+                                 field->former_names};
     }
-    *desc = (scn_layout_desc){sizeof *desc,      shape->name, desc->size,         members,
-                              desc->field_count, defaults,    shape->former_names};
-    layout->shape = shape;
-    return sdb_type_finish(shape, fields, &layout->arena, error);
+    *desc = (scn_layout_desc){sizeof *desc,      type->name, shape->c_size,     fields,
+                              type->field_count, defaults,   type->former_names};
+    layout->described =
+        (scn_struct_desc){type->name,         shape->c_size,     NULL, type->field_count, defaults,
+                          type->former_names, shape->c_alignment};
+    return sdb_members_describe(&codec, type->fields, type->field_count, false,
+                                &layout->described.members);
 }
 
 scn_status scn_layout_create(const scn_layout_desc *desc, scn_layout **out_layout,
                              scn_error *error) {
+    return sdb_layout_create(desc, NULL, out_layout, error);
+}
+
+scn_status sdb_layout_create(const scn_layout_desc *desc, const sdb_default_reader *reader,
+                             scn_layout **out_layout, scn_error *error) {
     static atomic_uint_fast64_t last_serial = SDB_BUILT_IN_TYPES;
     scn_layout_desc known;
     if (out_layout) *out_layout = NULL;
     if (!desc || !out_layout) return sdb_fail(error, SCN_MISUSE, "desc or out_layout is NULL");
     SDB_TRY(sdb_options_read(desc, &known, sizeof known, error));
     if (known.field_count && !known.fields) return sdb_fail(error, SCN_MISUSE, "fields is NULL");
+    if (known.member_count && !known.members) return sdb_fail(error, SCN_MISUSE, "members is NULL");
     scn_layout *layout = sdb_calloc(1, sizeof *layout);
     if (!layout) return sdb_no_memory(error);
     atomic_init(&layout->references, 1);
     layout->serial = atomic_fetch_add(&last_serial, 1) + 1;
     layout->desc = known;
-    scn_status status = build(layout, error);
+    scn_status status = build(layout, reader, error);
     if (status == SCN_OK) {
         *out_layout = layout;
     } else {
@@ -133,33 +149,66 @@ void scn_layout_destroy(scn_layout *layout) { sdb_layout_release(layout); }
 
 const scn_layout_desc *sdb_layout_desc(const scn_layout *layout) { return &layout->desc; }
 
+const sdb_type *sdb_layout_shape(const scn_layout *layout) { return layout->shape; }
+
+const scn_struct_desc *scn_layout_describe(const scn_layout *layout) {
+    return layout ? &layout->described : NULL;
+}
+
+bool sdb_layout_is_flat(const scn_layout *layout) {
+    for (size_t at = 0; at < layout->shape->field_count; at++) {
+        if (!layout->shape->fields[at].size) return false;
+    }
+    return true;
+}
+
 /* ---- Binding ---- */
 
 static void compare_with_rows(const scn_layout *layout, sdb_binding *binding) {
-    size_t same_bytes = 0, same_fields = 0;
+    size_t same_bytes = 0, covered = 0, plain = 0;
+    binding->reads_as_is = binding->writes_as_is = true;
     for (size_t at = 0; at < layout->desc.field_count; at++) {
-        const scn_field *member = &layout->desc.fields[at];
-        const sdb_field *stored = binding->fields[at];
-        if (!stored) continue;
-        binding->converts |= stored->type != member->type;
-        if (stored->size && stored->offset == member->offset && stored->type != SCN_BOOL) {
-            same_bytes += stored->size;
-            same_fields++;
-        }
+        const sdb_field *member = &layout->shape->fields[at];
+        sdb_bound_field *bound = &binding->fields[at];
+        bound->reads_as_is = bound->stored && !bound->plans.to_wanted &&
+                             member->datatype->verbatim &&
+                             !(member->datatype->holds & SDB_HOLDS_RESTRICTED);
+        bound->writes_as_is =
+            bound->reads_as_is && !(member->datatype->holds & SDB_HOLDS_REFERENCE);
+        binding->reads_as_is &= bound->reads_as_is;
+        binding->writes_as_is &= bound->writes_as_is;
+        if (bound->reads_as_is && bound->stored->offset == member->c_offset)
+            same_bytes += member->size;
+        covered += bound->stored && bound->stored->size;
     }
-    binding->identical = !binding->converts && same_bytes && same_bytes == layout->desc.size &&
-                         same_bytes == binding->type->rows.width &&
-                         same_fields == layout->desc.field_count;
+    for (size_t at = 0; at < binding->type->field_count; at++)
+        plain += binding->type->fields[at].size != 0;
+    binding->covers_row = covered == plain;
+    binding->identical =
+        same_bytes && same_bytes == layout->desc.size && same_bytes == binding->type->rows.width;
+}
+
+static scn_status match(scn_txn *txn, const sdb_type *shape, sdb_binding *binding) {
+    const sdb_field *matches[SCN_MAX_FIELDS];
+    sdb_planner planner = {&txn->arena, &txn->error};
+    binding->type = sdb_shape_match(txn, shape, matches);
+    for (size_t at = 0; binding->type && at < shape->field_count; at++) {
+        binding->fields[at].stored = matches[at];
+        if (matches[at])
+            SDB_TRY(sdb_conversions_plan(&planner, shape->name, matches[at], &shape->fields[at],
+                                         &binding->fields[at].plans));
+    }
+    return SCN_OK;
 }
 
 static scn_status bind(scn_txn *txn, const scn_layout *layout, sdb_binding **out_binding) {
     if (!layout) return sdb_txn_fail(txn, SCN_MISUSE, "the layout is NULL");
     *out_binding = sdb_map_find_pointer(&txn->bindings, layout->serial);
     if (*out_binding) return SCN_OK;
-    size_t size = sizeof(sdb_binding) + layout->desc.field_count * sizeof(sdb_field *);
+    size_t size = sizeof(sdb_binding) + layout->desc.field_count * sizeof(sdb_bound_field);
     sdb_binding *binding = sdb_arena_alloc(&txn->arena, 1, size);
     if (!binding) return sdb_txn_no_memory(txn);
-    SDB_TRY(sdb_shape_match(txn, layout->shape, &binding->type, binding->fields));
+    SDB_TRY(sdb_codec_status(txn, match(txn, layout->shape, binding)));
     if (binding->type) compare_with_rows(layout, binding);
     if (!sdb_map_put_pointer(&txn->bindings, layout->serial, binding))
         return sdb_txn_no_memory(txn);
@@ -177,12 +226,12 @@ scn_status sdb_layout_bind(scn_txn *txn, const scn_layout *layout,
 
 static scn_status define_and_bind(scn_txn *txn, const scn_layout *layout,
                                   sdb_binding **out_binding) {
-    SDB_TRY(sdb_shape_define(txn, layout->shape, false));
+    SDB_TRY(sdb_schema_evolve(txn, layout->types, layout->shape, false));
     SDB_TRY(bind(txn, layout, out_binding));
     sdb_binding *binding = *out_binding;
     binding->defined = binding->type != NULL;
     for (size_t at = 0; at < layout->desc.field_count; at++)
-        binding->defined = binding->defined && binding->fields[at];
+        binding->defined = binding->defined && binding->fields[at].stored;
     if (binding->defined) return SCN_OK;
     return sdb_txn_fail(txn, SCN_INVALID, "the former names in %s contradict the file's",
                         layout->desc.name);
@@ -192,10 +241,7 @@ scn_status sdb_layout_bind_to_write(scn_txn *txn, const scn_layout *layout,
                                     const sdb_binding **out_binding) {
     sdb_binding *binding;
     SDB_TRY(bind(txn, layout, &binding));
-    if (!binding->defined) {
-        size_t savepoint = sdb_txn_atomic_begin(txn);
-        SDB_TRY(sdb_txn_atomic_finish(txn, savepoint, define_and_bind(txn, layout, &binding)));
-    }
+    if (!binding->defined) SDB_TRY(define_and_bind(txn, layout, &binding));
     *out_binding = binding;
     return SCN_OK;
 }
@@ -210,5 +256,5 @@ scn_status sdb_layout_type(scn_txn *txn, const scn_layout *layout, const sdb_typ
 scn_status scn_component_define(scn_txn *txn, const scn_layout *layout) {
     SDB_TRY(sdb_txn_enter_write(txn));
     SDB_REQUIRE(txn, layout);
-    return sdb_txn_leave_write(txn, sdb_shape_define(txn, layout->shape, true));
+    return sdb_txn_leave_write(txn, sdb_schema_evolve(txn, layout->types, layout->shape, true));
 }

@@ -1,8 +1,7 @@
-/* Components as the C structs of a layout. Bytes of a struct that no field covers are never
- * touched. */
+/* Whole components, as the C structs of a layout or as its packed bytes. Bytes of a struct that no
+ * field covers are never touched. */
 #include "db/components/layout.h"
 #include "db/entities/entity.h"
-#include "db/schema/shape.h"
 
 #include <string.h>
 
@@ -12,7 +11,7 @@ typedef struct transfer {
     const scn_layout *layout;
     const sdb_binding *binding;
     sdb_codec codec;
-    sdb_buffer packed, converted, rows;
+    sdb_buffer staged, scratch, rows;
 } transfer;
 
 static transfer begin_transfer(scn_txn *txn, const scn_layout *layout, sdb_arena *arena) {
@@ -20,57 +19,70 @@ static transfer begin_transfer(scn_txn *txn, const scn_layout *layout, sdb_arena
 }
 
 static scn_status end_transfer(transfer *work, scn_status status) {
-    sdb_buffer_free(&work->packed);
-    sdb_buffer_free(&work->converted);
+    sdb_buffer_free(&work->staged);
+    sdb_buffer_free(&work->scratch);
     sdb_buffer_free(&work->rows);
     return sdb_codec_status(work->txn, status);
 }
 
-/* Gives `*value` the type of the field `to`. */
-static scn_status convert(transfer *work, const sdb_field *from, const sdb_field *to,
-                          sdb_bytes *value) {
-    if (from->type == to->type) return SCN_OK;
-    work->converted.size = 0;
-    SDB_TRY(sdb_stored_convert(&work->codec, from, *value, to, &work->converted));
-    *value = (sdb_bytes){work->converted.data, work->converted.size};
-    return SCN_OK;
+/* Readies the codec for one of the layout's fields. */
+static const sdb_field *enter_field(transfer *work, size_t index) {
+    work->codec.open_enums = work->binding->fields[index].plans.to_wanted != NULL;
+    return work->codec.field = &work->layout->shape->fields[index];
+}
+
+/* The stored value of an entity that has the component, checked. */
+static scn_status read_verified(transfer *work, const sdb_field *stored, scn_id id,
+                                sdb_bytes *out_value) {
+    sdb_codec codec = sdb_codec_at(&work->codec, work->binding->type->name, stored);
+    codec.open_enums = false;
+    *out_value = sdb_field_stored(work->txn, work->binding->type, stored, id);
+    if (!out_value->data) out_value->data = "";
+    return sdb_stored_verify(&codec, (sdb_part){stored->datatype, *out_value});
 }
 
 /* ---- Reading ---- */
 
-static scn_status read_struct(transfer *work, scn_id id, bool found, const uint8_t *row,
-                              uint8_t *out) {
-    const scn_layout *layout = work->layout;
-    for (size_t at = 0; at < layout->desc.field_count; at++) {
-        const sdb_field *member = &layout->shape->fields[at];
-        const sdb_field *stored = found ? work->binding->fields[at] : NULL;
-        uint8_t *place = out + layout->desc.fields[at].offset;
-        bool same = stored && stored->type == member->type;
-        if (same && row && stored->size && stored->type != SCN_BOOL) {
-            memcpy(place, row + stored->offset, stored->size);
-            continue;
-        }
-        sdb_bytes value = member->initial;
-        if (stored) {
-            value = sdb_field_stored(work->txn, work->binding->type, stored, id);
-            SDB_TRY(convert(work, stored, member, &value));
-        }
-        sdb_codec codec = work->codec;
-        codec.copy |= !same;
-        SDB_TRY(sdb_member_from_stored(&codec, member, value, place));
-    }
-    return SCN_OK;
+/* Appends a stored field that has been entered, in the layout's type. */
+static scn_status append_field(transfer *work, const sdb_bound_field *bound, scn_id id,
+                               sdb_buffer *out) {
+    sdb_bytes value;
+    SDB_TRY(read_verified(work, bound->stored, id, &value));
+    return sdb_stored_convert(&work->codec, bound->plans.to_wanted, value,
+                              (sdb_fallback){work->codec.field->initial}, out);
 }
 
-/* Whether every member is a copy of bytes in the row, as for a struct with just the position. */
-static bool is_slice_of_row(const transfer *work) {
-    for (size_t at = 0; at < work->layout->desc.field_count; at++) {
-        const sdb_field *stored = work->binding->fields[at];
-        if (!stored || !stored->size || stored->type == SCN_BOOL ||
-            stored->type != work->layout->shape->fields[at].type)
-            return false;
+static scn_status read_member(transfer *work, size_t index, scn_id id, bool found, uint8_t *out) {
+    const sdb_bound_field *bound = &work->binding->fields[index];
+    const sdb_field *member = enter_field(work, index);
+    sdb_part value = {member->datatype, member->initial};
+    if (found && bound->stored && !bound->plans.to_wanted) {
+        value.stored = sdb_field_stored(work->txn, work->binding->type, bound->stored, id);
+        return sdb_member_from_stored(&work->codec, value, out);
     }
-    return true;
+    if (found && bound->stored) {
+        work->scratch.size = 0;
+        SDB_TRY(append_field(work, bound, id, &work->scratch));
+        value.stored = sdb_appended(&work->scratch, 0);
+    }
+    sdb_codec copying = work->codec;
+    copying.copy = true;
+    return sdb_member_from_stored(&copying, value, out);
+}
+
+static scn_status read_struct(transfer *work, scn_id id, bool found, const uint8_t *row,
+                              uint8_t *out) {
+    const sdb_type *shape = work->layout->shape;
+    for (size_t at = 0; at < shape->field_count; at++) {
+        const sdb_bound_field *bound = &work->binding->fields[at];
+        uint8_t *place = out + shape->fields[at].c_offset;
+        if (row && bound->reads_as_is) {
+            memcpy(place, row + bound->stored->offset, bound->stored->size);
+        } else {
+            SDB_TRY(read_member(work, at, id, found, place));
+        }
+    }
+    return SCN_OK;
 }
 
 static inline void copy_strided(uint8_t *to, size_t to_stride, const uint8_t *from,
@@ -89,7 +101,7 @@ static size_t read_neighbours(transfer *work, const scn_id *ids, size_t count, u
     size_t taken = 0, stride = work->layout->desc.size;
     while (rows && taken < count && ids[taken] == ids[0] + taken) taken++;
     for (size_t at = 0; taken && at < work->layout->desc.field_count; at++) {
-        const sdb_field *stored = work->binding->fields[at];
+        const sdb_field *stored = work->binding->fields[at].stored;
         uint8_t *to = out + work->layout->desc.fields[at].offset;
         const uint8_t *from = rows + stored->offset;
         switch (stored->size) { /* a constant size compiles to moves */
@@ -109,7 +121,7 @@ static scn_status read_structs(transfer *work, const scn_id *ids, size_t count, 
     size_t size = work->layout->desc.size;
     sdb_run run = {0};
     bool sliced =
-        size && type && type->rows.width && !work->binding->identical && is_slice_of_row(work);
+        size && type && type->rows.width && !work->binding->identical && work->binding->reads_as_is;
     for (size_t at = 0; at < count; at++) {
         size_t taken =
             sliced && at ? read_neighbours(work, ids + at, count - at, out + at * size) : 0;
@@ -158,98 +170,217 @@ scn_status scn_component_get(scn_txn *txn, const scn_layout *layout, const scn_i
     return sdb_component_read(txn, layout, entities, count, out_structs, out_found, &txn->loans);
 }
 
-/* ---- Writing ---- */
-
-/* The stored form of a struct's member, in the layout's own type. */
-static scn_status pack(transfer *work, size_t field, const uint8_t *source, sdb_bytes *out_value) {
-    work->packed.size = 0;
-    SDB_TRY(sdb_member_to_stored(&work->codec, &work->layout->shape->fields[field],
-                                 source + work->layout->desc.fields[field].offset, &work->packed));
-    *out_value = (sdb_bytes){work->packed.data, work->packed.size};
-    return SCN_OK;
-}
-
-/* Finds any refusal before the first write. Plain numbers and vectors have none. */
-static scn_status check_structs(transfer *work, const uint8_t *structs, size_t count) {
-    const scn_layout *layout = work->layout;
-    for (size_t field = 0; field < layout->desc.field_count; field++) {
-        const sdb_field *member = &layout->shape->fields[field];
-        const sdb_field *stored = work->binding->fields[field];
-        bool same = !stored || stored->type == member->type;
-        if (same && member->size && member->type != SCN_ENTITY) continue;
-        sdb_field widened = *member;
-        if (stored) widened.type = sdb_type_widen(stored->type, member->type);
-        for (size_t at = 0; at < count; at++) {
-            sdb_bytes value;
-            SDB_TRY(pack(work, field, structs + at * layout->desc.size, &value));
-            SDB_TRY(convert(work, member, &widened, &value));
-        }
-    }
-    return SCN_OK;
-}
-
-/* Writes the struct's plain members into `row`, or without one its other members into the file. */
-static scn_status write_members(transfer *work, scn_id id, const uint8_t *source, uint8_t *row) {
-    const scn_layout *layout = work->layout;
-    for (size_t at = 0; at < layout->desc.field_count; at++) {
-        const sdb_field *member = &layout->shape->fields[at], *stored = work->binding->fields[at];
-        if (!row != !stored->size) continue;
-        sdb_bytes value = {source + layout->desc.fields[at].offset, member->size};
-        if (!row || member->type == SCN_BOOL) SDB_TRY(pack(work, at, source, &value));
-        SDB_TRY(convert(work, member, stored, &value));
-        if (row) {
-            memcpy(row + stored->offset, value.data, value.size);
-        } else {
-            sdb_blob_put(work->txn, work->binding->type, stored, id, value);
-        }
-    }
-    return SCN_OK;
-}
-
-/* The ids rise within one word, where they are `bits`. */
-static scn_status write_neighbours(transfer *work, const scn_id *ids, uint64_t bits,
-                                   const uint8_t *structs) {
+static scn_status read_packed(transfer *work, scn_id id, sdb_buffer *out, bool *out_found) {
     const sdb_type *type = work->binding->type;
-    if (work->binding->identical) {
-        sdb_rows_put_bits(work->txn, type, ids[0], bits, structs);
-        return SCN_OK;
+    bool found = type && sdb_has_component(work->txn, type, id);
+    if (out_found) *out_found = found;
+    if (!found && !out_found) return sdb_refuse_absent(work->txn, id, work->layout->desc.name);
+    for (size_t at = 0; at < work->layout->shape->field_count; at++) {
+        const sdb_field *member = enter_field(work, at);
+        size_t start = sdb_part_begin(member->datatype, out);
+        if (found && work->binding->fields[at].stored) {
+            SDB_TRY(append_field(work, &work->binding->fields[at], id, out));
+        } else {
+            sdb_buffer_append(out, member->initial.data, member->initial.size);
+        }
+        sdb_part_end(member->datatype, out, start);
     }
-    size_t size = work->layout->desc.size, width = type->rows.width, count = sdb_count_bits(bits);
-    work->rows.size = 0;
-    uint8_t *rows = sdb_buffer_extend(&work->rows, count * width);
-    if (!rows) return sdb_txn_no_memory(work->txn);
+    return out->failed ? sdb_no_memory(&work->txn->error) : SCN_OK;
+}
+
+scn_status sdb_component_read_packed(scn_txn *txn, const scn_layout *layout, const scn_id *ids,
+                                     size_t count, sdb_buffer *out, bool *out_found) {
+    transfer work = begin_transfer(txn, layout, NULL);
+    scn_status status = sdb_layout_bind(txn, layout, &work.binding);
+    for (size_t at = 0; at < count && status == SCN_OK; at++)
+        status = read_packed(&work, ids[at], out, out_found ? out_found + at : NULL);
+    return end_transfer(&work, status);
+}
+
+scn_status scn_component_get_packed(scn_txn *txn, const scn_layout *layout, const scn_id *entities,
+                                    size_t count, scn_slice *out_packed, bool *out_found) {
+    SDB_TRY(sdb_txn_enter(txn));
+    SDB_REQUIRE(txn, layout);
+    SDB_REQUIRE(txn, out_packed);
+    SDB_TRY(sdb_require_all_alive(txn, entities, count));
+    sdb_buffer packed = {0};
+    scn_status status = sdb_component_read_packed(txn, layout, entities, count, &packed, out_found);
+    if (status == SCN_OK) {
+        *out_packed =
+            (scn_slice){sdb_arena_copy(&txn->loans, packed.data, packed.size), packed.size};
+        sdb_txn_check_memory(txn, !out_packed->data);
+    }
+    sdb_buffer_free(&packed);
+    return sdb_txn_leave(txn, status);
+}
+
+/* ---- Writing. All that can be refused is first staged, in the stored types. ---- */
+
+static bool is_staged(const sdb_bound_field *bound, const sdb_component_values *values) {
+    return values->is_packed || !bound->writes_as_is;
+}
+
+/* Stages the value that is in `scratch`. What the layout does not know comes from the entity. */
+static scn_status stage_converted(transfer *work, const sdb_bound_field *bound, scn_id id) {
+    const sdb_conversion *plan = bound->plans.to_stored;
+    sdb_fallback old = {bound->stored->initial, false, work->codec.field->initial};
+    if (plan->is_partial && sdb_has_component(work->txn, work->binding->type, id)) {
+        SDB_TRY(read_verified(work, bound->stored, id, &old.value));
+        old.is_overwritten = true;
+    }
+    sdb_codec codec = sdb_codec_at(&work->codec, work->codec.component, bound->stored);
+    codec.open_enums = false;
+    return sdb_stored_convert(&codec, plan, sdb_appended(&work->scratch, 0), old, &work->staged);
+}
+
+/* `from` is the member's packed bytes, or the member. */
+static scn_status stage_field(transfer *work, const sdb_bound_field *bound, scn_id id,
+                              sdb_bytes from, const sdb_component_values *values) {
+    const sdb_datatype *type = work->codec.field->datatype;
+    size_t part = sdb_part_begin(bound->stored->datatype, &work->staged);
+    sdb_buffer *into = bound->plans.to_stored ? &work->scratch : &work->staged;
+    work->scratch.size = 0;
+    size_t start = into->size;
+    if (values->is_packed) {
+        sdb_buffer_append(into, from.data, from.size);
+    } else {
+        SDB_TRY(sdb_member_to_stored(&work->codec, type, from.data, into));
+    }
+    scn_status status = sdb_stored_normalise(&work->codec, type, into, start, values->resolver);
+    if (status == SCN_DAMAGED)
+        return work->txn->error.status = SCN_INVALID; /* not the file's fault */
+    SDB_TRY(status);
+    if (bound->plans.to_stored) SDB_TRY(stage_converted(work, bound, id));
+    sdb_part_end(bound->stored->datatype, &work->staged, part);
+    return SCN_OK;
+}
+
+static scn_status refuse_packed(transfer *work, size_t count) {
+    return sdb_txn_fail(work->txn, SCN_INVALID, "the packed bytes are not %zu values of %s", count,
+                        work->layout->desc.name);
+}
+
+static scn_status stage(transfer *work, const scn_id *ids, size_t count,
+                        const sdb_component_values *values) {
+    const scn_layout *layout = work->layout;
+    sdb_decoder packed = {values->data, values->packed_size};
+    if (!values->is_packed && work->binding->writes_as_is) return SCN_OK;
     for (size_t at = 0; at < count; at++) {
-        sdb_row_read(work->txn, type, ids[at], rows + at * width);
-        SDB_TRY(write_members(work, ids[at], structs + at * size, rows + at * width));
+        for (size_t index = 0; index < layout->shape->field_count; index++) {
+            const sdb_bound_field *bound = &work->binding->fields[index];
+            if (!is_staged(bound, values)) continue;
+            const sdb_field *member = enter_field(work, index);
+            sdb_bytes from = {NULL, 0};
+            if (values->is_packed) {
+                from = sdb_part_read(member->datatype, &packed);
+                if (packed.failed) return refuse_packed(work, count);
+            } else {
+                from.data = (const char *)values->data + at * layout->desc.size + member->c_offset;
+            }
+            if (ids[at]) SDB_TRY(stage_field(work, bound, ids[at], from, values));
+        }
     }
-    sdb_rows_put_bits(work->txn, type, ids[0], bits, rows);
-    for (size_t at = 0; at < count; at++)
-        SDB_TRY(write_members(work, ids[at], structs + at * size, NULL));
-    return SCN_OK;
+    if (work->staged.failed) return sdb_no_memory(&work->txn->error);
+    return packed.left ? refuse_packed(work, count) : SCN_OK;
 }
 
-static scn_status write_structs(transfer *work, const scn_id *ids, size_t count,
-                                const uint8_t *structs) {
-    SDB_TRY(sdb_layout_bind(work->txn, work->layout, &work->binding));
-    SDB_TRY(check_structs(work, structs, count));
-    if (count) SDB_TRY(sdb_layout_bind_to_write(work->txn, work->layout, &work->binding));
-    for (size_t done = 0, end; done < count; done = end) {
-        uint64_t bits = sdb_bit(ids[done]);
-        for (end = done + 1; end < count && ids[end] > ids[end - 1] && ids[end] <= (ids[done] | 63);
-             end++)
+/* Writes the plain members of value number `index` into `row`, or without one its other members
+ * into the file. */
+static void write_members(transfer *work, scn_id id, const sdb_component_values *values,
+                          size_t index, sdb_decoder *staged, uint8_t *row) {
+    const scn_layout *layout = work->layout;
+    for (size_t at = 0; at < layout->shape->field_count; at++) {
+        const sdb_bound_field *bound = &work->binding->fields[at];
+        const sdb_field *stored = bound->stored;
+        sdb_bytes value = {NULL, stored->size};
+        if (is_staged(bound, values)) {
+            value = sdb_part_read(stored->datatype, staged);
+        } else {
+            value.data = (const char *)values->data + index * layout->desc.size +
+                         layout->shape->fields[at].c_offset;
+        }
+        if (row && stored->size) memcpy(row + stored->offset, value.data, value.size);
+        if (!row && !stored->size) sdb_blob_put(work->txn, work->binding->type, stored, id, value);
+    }
+}
+
+/* The ids from number `first` on rise within one word, where they are `bits`. */
+static void write_neighbours(transfer *work, const scn_id *ids, size_t first, uint64_t bits,
+                             const sdb_component_values *values, sdb_decoder *staged) {
+    const sdb_binding *binding = work->binding;
+    const sdb_type *type = binding->type;
+    size_t width = type->rows.width, end = first + sdb_count_bits(bits);
+    if (binding->identical && binding->writes_as_is && !values->is_packed) {
+        sdb_rows_put_bits(work->txn, type, ids[first], bits,
+                          (const char *)values->data + first * width);
+        return;
+    }
+    work->rows.size = 0;
+    uint8_t *rows = sdb_buffer_extend(&work->rows, (end - first) * width);
+    if (!sdb_txn_check_memory(work->txn, !rows)) return;
+    sdb_decoder again = *staged;
+    for (size_t at = first; at < end; at++) {
+        uint8_t *row = rows + (at - first) * width;
+        if (binding->covers_row) {
+            memset(row, 0, width);
+        } else {
+            sdb_row_read(work->txn, type, ids[at], row);
+        }
+        write_members(work, ids[at], values, at, staged, row);
+    }
+    sdb_rows_put_bits(work->txn, type, ids[first], bits, rows);
+    for (size_t at = first; at < end && !binding->reads_as_is; at++)
+        write_members(work, ids[at], values, at, &again, NULL);
+}
+
+static scn_status write_values(transfer *work, const scn_id *ids, size_t count,
+                               const sdb_component_values *values) {
+    scn_txn *txn = work->txn;
+    size_t first = 0;
+    SDB_TRY(sdb_layout_bind(txn, work->layout, &work->binding));
+    while (first < count && !ids[first]) first++;
+    if (first == count) return SCN_OK;
+    size_t savepoint = work->binding->defined ? 0 : sdb_txn_atomic_begin(txn);
+    scn_status status = SCN_OK;
+    if (!work->binding->defined)
+        status = sdb_layout_bind_to_write(txn, work->layout, &work->binding);
+    if (status == SCN_OK) status = stage(work, ids, count, values);
+    if (savepoint) status = sdb_txn_atomic_finish(txn, savepoint, sdb_codec_status(txn, status));
+    SDB_TRY(status);
+    sdb_decoder staged = sdb_decoder_of(sdb_appended(&work->staged, 0));
+    for (size_t end; first < count; first = end) {
+        uint64_t bits = sdb_bit(ids[first]);
+        end = first + 1;
+        if (!ids[first]) continue;
+        for (; end < count && ids[end] > ids[end - 1] && ids[end] <= (ids[first] | 63); end++)
             bits |= sdb_bit(ids[end]);
-        SDB_TRY(write_neighbours(work, ids + done, bits, structs + done * work->layout->desc.size));
-        sdb_store_spill_if_full(&work->txn->store);
+        write_neighbours(work, ids, first, bits, values, &staged);
+        sdb_store_spill_if_full(&txn->store);
     }
     return SCN_OK;
 }
 
-/* All or nothing. NULL `structs` are the defaults, for one id or an empty struct. */
+scn_status sdb_component_write(scn_txn *txn, const scn_layout *layout, const scn_id *ids,
+                               size_t count, sdb_component_values values) {
+    transfer work = begin_transfer(txn, layout, NULL);
+    return end_transfer(&work, write_values(&work, ids, count, &values));
+}
+
+/* NULL `structs` are the defaults, for one id or an empty struct. */
 static scn_status set_structs(scn_txn *txn, const scn_layout *layout, const scn_id *ids,
                               size_t count, const void *structs) {
-    transfer work = begin_transfer(txn, layout, NULL);
-    return end_transfer(
-        &work, write_structs(&work, ids, count, structs ? structs : layout->desc.defaults));
+    return sdb_component_write(txn, layout, ids, count,
+                               (sdb_component_values){structs ? structs : layout->desc.defaults});
+}
+
+scn_status scn_component_set_packed(scn_txn *txn, const scn_layout *layout, const scn_id *entities,
+                                    size_t count, const void *packed, size_t size) {
+    SDB_TRY(sdb_txn_enter_write(txn));
+    SDB_REQUIRE(txn, layout);
+    if (size) SDB_REQUIRE(txn, packed);
+    SDB_TRY(sdb_require_all_alive(txn, entities, count));
+    sdb_component_values values = {packed, size, true};
+    return sdb_txn_leave_write(txn, sdb_component_write(txn, layout, entities, count, values));
 }
 
 scn_status scn_component_set(scn_txn *txn, const scn_layout *layout, const scn_id *entities,

@@ -1,12 +1,96 @@
-/* Values as the literals of the language. */
-#include "scenedb/value.h"
+/* Values as text: the one walk, and the literals of the language. */
+#include "db/core/value.h"
 
 #include "storage/support/number.h"
 #include "storage/support/text.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 enum { DEEPEST_LIST = 200 };
+
+static const sdb_notation literal_notation = {{"[", NULL, ", ", "]", "[]"},
+                                              {"{ ", ": ", ", ", " }", "{}"},
+                                              {"{ ", ": ", ", ", " }", "{}"},
+                                              true};
+
+static const sdb_notation json_notation = {
+    {"[", NULL, ",", "]", "[]"}, {"{", ":", ",", "}", "{}"}, {"[[", ",", "],[", "]]", "[]"}, false};
+
+bool sdb_is_identifier(const char *text, size_t size) {
+    for (size_t at = 0; at < size; at++) {
+        int c = sdb_fold(text[at]);
+        if (!(c >= 'a' && c <= 'z') && c != '_' && !(at && c >= '0' && c <= '9')) return false;
+    }
+    return size != 0;
+}
+
+static void write_text(const scn_value_writer *writer, const char *text) {
+    writer->text(writer->context, text, strlen(text));
+}
+
+static const sdb_brackets *brackets_of(const scn_value *value, size_t count,
+                                       const sdb_notation *notation) {
+    const scn_value *children = value->data;
+    if (value->kind == SCN_KIND_LIST) return &notation->list;
+    for (size_t at = 0; at < count; at += 2) {
+        if (children[at].kind != SCN_KIND_STRING) return &notation->pairs;
+    }
+    return &notation->object;
+}
+
+/* These would read back as values. */
+static bool is_bare_name(const scn_value *key) {
+    static const char *const literals[] = {"null", "true", "false", "nan", "inf"};
+    char name[sizeof "false"] = "";
+    if (key->kind != SCN_KIND_STRING || !key->data || !sdb_is_identifier(key->data, key->size))
+        return false;
+    if (key->size < sizeof name) memcpy(name, key->data, key->size);
+    for (size_t at = 0; at < SDB_COUNT(literals); at++) {
+        if (sdb_text_equal_folded(name, literals[at])) return false;
+    }
+    return true;
+}
+
+static void write_value(const scn_value *value, const sdb_notation *notation,
+                        const scn_value_writer *writer, unsigned depth) {
+    if (depth > DEEPEST_LIST || !sdb_value_nests(value)) {
+        writer->leaf(writer->context, depth > DEEPEST_LIST ? &(scn_value){SCN_KIND_NULL} : value);
+        return;
+    }
+    const scn_value *children = value->data;
+    size_t count = children ? sdb_value_child_count(value) : 0;
+    const sdb_brackets *brackets = brackets_of(value, count, notation);
+    bool has_names = notation->bare_names && value->kind == SCN_KIND_STRUCT;
+    for (size_t at = 0; at < count; at++) {
+        bool follows_key = sdb_value_is_keyed(value) && at % 2;
+        write_text(writer, follows_key ? brackets->after_key
+                           : at        ? brackets->between
+                                       : brackets->open);
+        if (has_names && !follows_key && is_bare_name(&children[at])) {
+            writer->text(writer->context, children[at].data, children[at].size);
+        } else {
+            write_value(&children[at], notation, writer, depth + 1);
+        }
+    }
+    write_text(writer, count ? brackets->close : brackets->empty);
+}
+
+void sdb_value_write(const scn_value *value, const sdb_notation *notation,
+                     const scn_value_writer *writer) {
+    write_value(value ? value : &(scn_value){SCN_KIND_NULL}, notation, writer, 0);
+}
+
+void scn_value_write(const scn_value *value, scn_notation notation,
+                     const scn_value_writer *writer) {
+    if (!writer || !writer->text || !writer->leaf) return;
+    sdb_value_write(value, notation == SCN_NOTATION_JSON ? &json_notation : &literal_notation,
+                    writer);
+}
+
+void sdb_write_to_buffer(void *buffer, const char *text, size_t size) {
+    sdb_buffer_append(buffer, text, size);
+}
 
 static void append_bytes(sdb_buffer *out, const uint8_t *bytes, size_t size) {
     static const char digits[] = "0123456789abcdef";
@@ -19,10 +103,11 @@ static void append_bytes(sdb_buffer *out, const uint8_t *bytes, size_t size) {
     sdb_buffer_append_byte(out, '"');
 }
 
-static void append_value(sdb_buffer *out, const scn_value *value, unsigned depth) {
+static void append_leaf(void *buffer, const scn_value *value) {
+    sdb_buffer *out = buffer;
     char number[SDB_NUMBER_TEXT_SIZE];
     size_t size = value->data ? value->size : 0;
-    switch (depth > DEEPEST_LIST ? SCN_KIND_NULL : value->kind) {
+    switch (value->kind) {
     case SCN_KIND_BOOL: sdb_buffer_append_text(out, value->integer ? "true" : "false"); break;
     case SCN_KIND_INT: sdb_buffer_printf(out, "%" PRId64, value->integer); break;
     case SCN_KIND_UINT: sdb_buffer_printf(out, "%" PRIu64, (uint64_t)value->integer); break;
@@ -33,21 +118,14 @@ static void append_value(sdb_buffer *out, const scn_value *value, unsigned depth
         break;
     case SCN_KIND_STRING: sdb_text_quote(out, value->data, size); break;
     case SCN_KIND_BYTES: append_bytes(out, value->data, size); break;
-    case SCN_KIND_LIST:
-        sdb_buffer_append_byte(out, '[');
-        for (size_t at = 0; at < size; at++) {
-            if (at) sdb_buffer_append_text(out, ", ");
-            append_value(out, (const scn_value *)value->data + at, depth + 1);
-        }
-        sdb_buffer_append_byte(out, ']');
-        break;
     default: sdb_buffer_append_text(out, "null");
     }
 }
 
 size_t scn_value_format(const scn_value *value, char *out_text, size_t capacity) {
     sdb_buffer text = {0};
-    append_value(&text, value ? value : &(scn_value){SCN_KIND_NULL}, 0);
+    sdb_value_write(value, &literal_notation,
+                    &(scn_value_writer){sdb_write_to_buffer, append_leaf, &text});
     size_t length = sdb_text_copy_out(text.data, text.failed ? 0 : text.size, out_text, capacity);
     sdb_buffer_free(&text);
     return length;

@@ -1,6 +1,7 @@
 #include "db/diff/compare.h"
 
 #include "db/components/component.h"
+#include "db/core/value.h"
 #include "db/formats/lists.h"
 
 #include <inttypes.h>
@@ -62,7 +63,9 @@ static bool is_same(const sdb_differ *self, const scn_value *a, const scn_value 
     case SCN_KIND_BYTES:
         return a->size == b->size && (!a->size || !memcmp(a->data, b->data, a->size));
     case SCN_KIND_LIST:
-        for (size_t at = 0; a->size == b->size && at < a->size; at++) {
+    case SCN_KIND_MAP:
+    case SCN_KIND_STRUCT:
+        for (size_t at = 0; a->size == b->size && at < sdb_value_child_count(a); at++) {
             if (!is_same(self, (const scn_value *)a->data + at, (const scn_value *)b->data + at))
                 return false;
         }
@@ -79,8 +82,9 @@ static scn_value translate(sdb_differ *self, scn_value value) {
         return partner ? (scn_value){SCN_KIND_ENTITY, (int64_t)partner}
                        : text_value(locate(self, SDB_OLD, (scn_id)value.integer));
     }
-    scn_value *copy = value.kind == SCN_KIND_LIST ? allocate(self, value.size, sizeof *copy) : NULL;
-    for (size_t at = 0; copy && at < value.size; at++)
+    size_t count = sdb_value_child_count(&value);
+    scn_value *copy = count ? allocate(self, count, sizeof *copy) : NULL;
+    for (size_t at = 0; copy && at < count; at++)
         copy[at] = translate(self, ((const scn_value *)value.data)[at]);
     if (copy) value.data = copy;
     return value;

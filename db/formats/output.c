@@ -1,6 +1,7 @@
 #include "db/formats/output.h"
 
 #include "db/components/component.h"
+#include "db/core/value.h"
 #include "storage/support/number.h"
 #include "storage/support/text.h"
 
@@ -104,34 +105,31 @@ static void put_wide(sdb_buffer *out, int64_t bits, bool is_signed) {
     sdb_put(out, "\"");
 }
 
-/* Bytes are plain strings where a field's type tells them from text. */
-static void put_any(sdb_buffer *out, const scn_value *value, bool is_typed) {
-    bool is_safe = value->integer >= -SDB_SAFE_INTEGER && value->integer <= SDB_SAFE_INTEGER;
+static bool is_safe(int64_t number) {
+    return number >= -SDB_SAFE_INTEGER && number <= SDB_SAFE_INTEGER;
+}
+
+static void put_entity(const sdb_field_writer *writer, scn_id id) {
+    const uint64_t *number = !id ? NULL : writer->numbers ? sdb_map_find(writer->numbers, id) : &id;
+    if (number) {
+        sdb_put_unsigned(writer->out, *number);
+    } else {
+        sdb_put(writer->out, "null");
+    }
+}
+
+/* ---- Values that tell their own kind ---- */
+
+static void put_punctuation(void *context, const char *text, size_t size) {
+    sdb_buffer_append(((const sdb_field_writer *)context)->out, text, size);
+}
+
+static void put_wrapped(const sdb_field_writer *writer, const scn_value *value) {
+    sdb_buffer *out = writer->out;
     switch (value->kind) {
-    case SCN_KIND_NULL: sdb_put(out, "null"); return;
-    case SCN_KIND_BOOL: sdb_put(out, value->integer ? "true" : "false"); return;
-    case SCN_KIND_STRING: sdb_text_quote(out, value->data, value->size); return;
-    case SCN_KIND_LIST:
-        sdb_put(out, "[");
-        for (size_t at = 0; at < value->size; at++) {
-            sdb_put_separator(out);
-            put_any(out, (const scn_value *)value->data + at, is_typed);
-        }
-        sdb_put(out, "]");
-        return;
-    case SCN_KIND_INT:
-        if (!is_safe) sdb_put(out, "{\"i64\":");
-        is_safe ? put_signed(out, value->integer) : put_wide(out, value->integer, true);
-        if (is_safe) return;
-        break;
     case SCN_KIND_BYTES:
-        if (!is_typed) sdb_put(out, "{\"bytes\":");
+        sdb_put(out, "{\"bytes\":");
         put_hex(out, value->data, value->size);
-        if (is_typed) return;
-        break;
-    case SCN_KIND_UINT:
-        sdb_put(out, "{\"u64\":");
-        put_wide(out, value->integer, false);
         break;
     case SCN_KIND_FLOAT:
         sdb_put(out, "{\"f64\":");
@@ -143,54 +141,115 @@ static void put_any(sdb_buffer *out, const scn_value *value, bool is_typed) {
         break;
     case SCN_KIND_ENTITY:
         sdb_put(out, "{\"entity\":");
-        sdb_put_unsigned(out, (uint64_t)value->integer);
+        if (writer->numbers) {
+            put_entity(writer, (scn_id)value->integer);
+        } else {
+            sdb_put_unsigned(out, (uint64_t)value->integer);
+        }
         break;
+    default:
+        sdb_put(out, value->kind == SCN_KIND_INT ? "{\"i64\":" : "{\"u64\":");
+        put_wide(out, value->integer, value->kind == SCN_KIND_INT);
     }
     sdb_put(out, "}");
 }
 
-void sdb_put_value(sdb_buffer *out, const scn_value *value) { put_any(out, value, false); }
-
-static void put_entity(const sdb_field_writer *writer, scn_id id) {
-    const uint64_t *number = !id ? NULL : writer->numbers ? sdb_map_find(writer->numbers, id) : &id;
-    number ? sdb_put_unsigned(writer->out, *number) : sdb_put(writer->out, "null");
+static void put_leaf(void *context, const scn_value *value) {
+    const sdb_field_writer *writer = context;
+    if (value->kind == SCN_KIND_NULL) {
+        sdb_put(writer->out, "null");
+    } else if (value->kind == SCN_KIND_BOOL) {
+        sdb_put(writer->out, value->integer ? "true" : "false");
+    } else if (value->kind == SCN_KIND_STRING) {
+        sdb_text_quote(writer->out, value->data, value->size);
+    } else if (value->kind == SCN_KIND_INT && is_safe(value->integer)) {
+        put_signed(writer->out, value->integer);
+    } else {
+        put_wrapped(writer, value);
+    }
 }
 
-static void put_element(const sdb_field_writer *writer, scn_type type, const void *bytes) {
+static void put_any(sdb_field_writer writer, const scn_value *value) {
+    static const sdb_notation notation = {{"[", NULL, ",", "]", "[]"},
+                                          {"{\"map\":{", ":", ",", "}}", "{\"map\":{}}"},
+                                          {"{\"map\":[", ",", ",", "]}", NULL}};
+    sdb_value_write(value, &notation, &(scn_value_writer){put_punctuation, put_leaf, &writer});
+}
+
+void sdb_put_value(sdb_buffer *out, const scn_value *value) {
+    put_any((sdb_field_writer){.out = out}, value);
+}
+
+/* ---- Values of a type. They come straight from the bytes: converting an f32 can change a NaN.
+ * ---- */
+
+static void put_part(const sdb_field_writer *writer, const sdb_codec *codec, sdb_part part);
+
+static void put_parts(const sdb_field_writer *writer, const sdb_codec *codec, sdb_part whole) {
+    const sdb_datatype *type = whole.type;
+    bool has_named_keys =
+        type->key && (sdb_is_text(type->key->kind) || type->key->kind == SCN_ENUM);
+    bool is_object = has_named_keys || type->kind == SCN_STRUCT, in_pairs = type->key && !is_object;
+    sdb_put(writer->out, is_object ? "{" : "[");
+    sdb_part_reader parts = sdb_parts_of(whole);
+    for (sdb_part part; sdb_parts_next(&parts, &part);) {
+        bool follows_key = type->key && parts.count % 2 == 0;
+        if (type->kind == SCN_STRUCT) {
+            sdb_put_key(writer->out, type->fields[parts.count - 1].name);
+        } else if (follows_key && is_object) {
+            sdb_put(writer->out, ":");
+        } else {
+            sdb_put_separator(writer->out);
+        }
+        if (in_pairs && !follows_key) sdb_put(writer->out, "[");
+        put_part(writer, codec, part);
+        if (in_pairs && follows_key) sdb_put(writer->out, "]");
+    }
+    sdb_put(writer->out, is_object ? "}" : "]");
+}
+
+static void put_part(const sdb_field_writer *writer, const sdb_codec *codec, sdb_part part) {
     sdb_buffer *out = writer->out;
-    switch (type) {
-    case SCN_BOOL: sdb_put(out, LOAD(uint8_t, bytes) ? "true" : "false"); break;
-    case SCN_I8: put_signed(out, LOAD(int8_t, bytes)); break;
-    case SCN_I16: put_signed(out, LOAD(int16_t, bytes)); break;
-    case SCN_I32: put_signed(out, LOAD(int32_t, bytes)); break;
-    case SCN_U8: put_signed(out, LOAD(uint8_t, bytes)); break;
-    case SCN_U16: put_signed(out, LOAD(uint16_t, bytes)); break;
-    case SCN_U32: put_signed(out, LOAD(uint32_t, bytes)); break;
+    const void *bytes = part.stored.data;
+    scn_type kind = part.type->kind;
+    sdb_part_reader parts = sdb_parts_of(part);
+    scn_value value;
+    switch (kind) {
     case SCN_I64:
-    case SCN_U64: put_wide(out, LOAD(int64_t, bytes), type == SCN_I64); break;
+    case SCN_U64: put_wide(out, LOAD(int64_t, bytes), kind == SCN_I64); break;
     case SCN_F32: put_f32(out, bytes); break;
     case SCN_F64: put_f64(out, bytes); break;
     case SCN_ENTITY: put_entity(writer, LOAD(scn_id, bytes)); break;
-    default: sdb_put_floats(out, bytes, sdb_type_floats(type));
+    case SCN_BYTES: put_hex(out, bytes, part.stored.size); break;
+    case SCN_STRING: sdb_text_quote(out, bytes, part.stored.size); break;
+    case SCN_ARRAY:
+    case SCN_MAP:
+    case SCN_STRUCT: put_parts(writer, codec, part); break;
+    case SCN_OPTIONAL:
+        if (sdb_parts_next(&parts, &part)) {
+            put_part(writer, codec, part);
+        } else {
+            sdb_put(out, "null");
+        }
+        break;
+    default:
+        if (sdb_is_vector(kind)) {
+            sdb_put_floats(out, bytes, part.type->count);
+        } else if (sdb_codec_status(writer->txn, sdb_value_from_part(codec, part, &value)) ==
+                   SCN_OK) {
+            put_any(*writer, &value);
+        }
     }
 }
 
-/* Numbers come straight from the stored bytes, since converting an f32 can change a NaN. */
 void sdb_put_field(const sdb_field_writer *writer, const sdb_field *field, sdb_bytes stored) {
-    if (sdb_is_sized(field->type)) {
-        scn_value value = sdb_field_decode(writer->txn, field, stored, writer->arena);
-        put_any(writer->out, &value, true);
-    } else if (!field->count) {
-        put_element(writer, field->type, stored.data);
-    } else {
-        size_t size = sdb_type_size(field->type);
-        sdb_put(writer->out, "[");
-        for (size_t at = 0; at + size <= stored.size; at += size) {
-            sdb_put_separator(writer->out);
-            put_element(writer, field->type, (const char *)stored.data + at);
-        }
-        sdb_put(writer->out, "]");
-    }
+    sdb_part whole = {field->datatype, stored};
+    sdb_codec codec = {"a component", &writer->txn->error, writer->arena, .last_id = UINT64_MAX,
+                       .field = field};
+    if (field->datatype->holds &&
+        sdb_codec_status(writer->txn, sdb_stored_verify(&codec, whole)) != SCN_OK)
+        return;
+    put_part(writer, &codec, whole);
 }
 
 void sdb_put_component(const sdb_field_writer *writer, const sdb_type *type, scn_id id) {

@@ -112,22 +112,22 @@ static void number(node **nodes, size_t count) {
 
 bool sdb_lineage_rank(sdb_lineage *lineage, uint64_t *ids, size_t count) {
     uint64_t ranking = ++lineage->rankings;
-    sdb_buffer involved = {0};
+    SDB_ARRAY(node *) involved = {0};
     for (size_t at = 0; at < count; at++) {
         for (node *up = node_of(lineage, ids[at]); up && up->ranking != ranking; up = up->parent) {
             up->ranking = ranking;
             up->rank = 0;
             up->first_child = NULL;
-            sdb_buffer_append(&involved, &up, sizeof(node *));
+            sdb_array_push(&involved, up);
         }
     }
     bool whole = !involved.failed;
-    if (whole && involved.size) number(involved.data, involved.size / sizeof(node *));
+    if (whole && involved.count) number(involved.items, involved.count);
     for (size_t at = 0; at < count; at++) {
         const node *ranked = node_of(lineage, ids[at]);
         ids[at] = ranked ? ranked->rank : 0;
     }
-    sdb_buffer_free(&involved);
+    sdb_array_free(&involved);
     return whole;
 }
 

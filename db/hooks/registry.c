@@ -90,13 +90,13 @@ void sdb_registry_free(sdb_registry *registry) {
 /* ---- Agendas ---- */
 
 void sdb_agenda_free(sdb_agenda *agenda) {
-    sdb_buffer_free(&agenda->leaving);
-    sdb_buffer_free(&agenda->entering);
-    sdb_buffer_free(&agenda->changed);
+    sdb_array_free(&agenda->leaving);
+    sdb_array_free(&agenda->entering);
+    sdb_array_free(&agenda->changed);
 }
 
-static void schedule(sdb_buffer *list, sdb_instance *instance) {
-    sdb_buffer_append(list, &(sdb_hook_task){instance, 0}, sizeof(sdb_hook_task));
+static void schedule(sdb_hook_tasks *list, sdb_instance *instance) {
+    sdb_array_push(list, (sdb_hook_task){instance, 0});
 }
 
 static int compare(uint64_t a, uint64_t b) { return (a > b) - (a < b); }
@@ -107,10 +107,10 @@ static int in_tree_order(const void *left, const void *right) {
                               : compare(a->instance->type->number, b->instance->type->number);
 }
 
-bool sdb_registry_order(sdb_registry *registry, sdb_buffer *list) {
-    size_t count = sdb_hook_task_count(list);
+bool sdb_registry_order(sdb_registry *registry, sdb_hook_tasks *list) {
+    size_t count = list->count;
     if (list->failed || count < 2) return !list->failed;
-    sdb_hook_task *tasks = list->data;
+    sdb_hook_task *tasks = list->items;
     uint64_t *ranks = sdb_malloc(count * sizeof *ranks);
     if (!ranks) return false;
     for (size_t at = 0; at < count; at++) ranks[at] = tasks[at].instance->entity;
@@ -121,7 +121,7 @@ bool sdb_registry_order(sdb_registry *registry, sdb_buffer *list) {
     return ranked;
 }
 
-bool sdb_registry_list(sdb_registry *registry, sdb_buffer *list) {
+bool sdb_registry_list(sdb_registry *registry, sdb_hook_tasks *list) {
     for (size_t at = 0; at < registry->type_count; at++) {
         const sdb_map *instances = &registry->types[at]->instances;
         for (size_t slot = 0; slot < instances->capacity; slot++) {
@@ -145,9 +145,9 @@ typedef struct reconciler {
 } reconciler;
 
 static sdb_instance *enrol(const reconciler *job, sdb_hooked_type *type, scn_id entity,
-                           const void *value) {
+                           const sdb_bytes *value) {
     sdb_instance *instance = sdb_malloc(sizeof *instance);
-    sdb_struct_copy *copy = sdb_struct_copy_create(type->desc, value);
+    sdb_struct_copy *copy = sdb_struct_copy_create(type->layout, *value);
     if (instance && copy && sdb_lineage_hold(&job->registry->lineage, job->txn, entity)) {
         *instance = (sdb_instance){type, entity, SDB_PHASE_OUTSIDE, .value = copy};
         if (sdb_map_put_pointer(&type->instances, entity, instance)) return instance;
@@ -158,11 +158,10 @@ static sdb_instance *enrol(const reconciler *job, sdb_hooked_type *type, scn_id 
     return NULL;
 }
 
-static bool revalue(const reconciler *job, sdb_instance *instance, const void *value) {
-    const scn_layout_desc *desc = instance->type->desc;
+static bool revalue(const reconciler *job, sdb_instance *instance, const sdb_bytes *value) {
     retire(job->registry, &instance->next);
-    if (!instance->leaving && sdb_struct_copy_equals(desc, instance->value, value)) return true;
-    instance->next = sdb_struct_copy_create(desc, value);
+    if (!instance->leaving && sdb_struct_copy_equals(instance->value, *value)) return true;
+    instance->next = sdb_struct_copy_create(instance->type->layout, *value);
     if (!instance->next) return false;
     /* No hook has seen the old value yet. */
     if (!instance->leaving && instance->phase == SDB_PHASE_OUTSIDE)
@@ -172,7 +171,7 @@ static bool revalue(const reconciler *job, sdb_instance *instance, const void *v
 
 /* `value` is NULL if the scene does not have the component. */
 static bool reconcile_one(const reconciler *job, sdb_hooked_type *type, scn_id entity,
-                          const void *value) {
+                          const sdb_bytes *value) {
     sdb_instance *instance = sdb_instance_of(type, entity);
     bool known = instance != NULL;
     if (!value && !known) return true;
@@ -192,21 +191,20 @@ static bool reconcile_one(const reconciler *job, sdb_hooked_type *type, scn_id e
 static scn_status reconcile_type(const reconciler *job, sdb_hooked_type *type,
                                  const sdb_idset *suspects) {
     scn_txn *txn = job->txn;
-    sdb_arena arena = {0};
-    void *value = sdb_malloc(type->desc->size + 1);
-    scn_status status = value && !suspects->failed ? SCN_OK : sdb_no_memory(&txn->error);
+    sdb_buffer packed = {0};
+    scn_status status = suspects->failed ? sdb_no_memory(&txn->error) : SCN_OK;
     for (scn_id id = 0; status == SCN_OK && (id = sdb_idset_next(suspects, id));) {
         bool present = type->number &&
                        sdb_bitmap_has(&txn->store, sdb_component_set(type->number), id) &&
                        !sdb_bitmap_has(&txn->store, SDB_SET_SHELVED, id);
-        sdb_arena_reset(&arena);
-        if (present) status = sdb_component_read(txn, type->layout, &id, 1, value, NULL, &arena);
+        packed.size = 0;
+        if (present) status = sdb_component_read_packed(txn, type->layout, &id, 1, &packed, NULL);
+        sdb_bytes value = sdb_appended(&packed, 0);
         status = sdb_txn_leave(txn, status);
-        if (status == SCN_OK && !reconcile_one(job, type, id, present ? value : NULL))
+        if (status == SCN_OK && !reconcile_one(job, type, id, present ? &value : NULL))
             status = sdb_no_memory(&txn->error);
     }
-    sdb_free(value);
-    sdb_arena_free(&arena);
+    sdb_buffer_free(&packed);
     return status;
 }
 

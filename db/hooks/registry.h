@@ -41,18 +41,12 @@ typedef struct sdb_hook_task {
     uint64_t rank;
 } sdb_hook_task;
 
-/* Lists of sdb_hook_task, each in tree order. A zeroed struct is empty. */
+typedef SDB_ARRAY(sdb_hook_task) sdb_hook_tasks;
+
+/* Each list is in tree order. A zeroed struct is empty. */
 typedef struct sdb_agenda {
-    sdb_buffer leaving, entering, changed;
+    sdb_hook_tasks leaving, entering, changed;
 } sdb_agenda;
-
-static inline size_t sdb_hook_task_count(const sdb_buffer *list) {
-    return list->size / sizeof(sdb_hook_task);
-}
-
-static inline sdb_instance *sdb_hook_task_instance(const sdb_buffer *list, size_t index) {
-    return ((const sdb_hook_task *)list->data)[index].instance;
-}
 
 void sdb_agenda_free(sdb_agenda *agenda);
 
@@ -80,8 +74,8 @@ static inline sdb_instance *sdb_instance_of(const sdb_hooked_type *type, scn_id 
 scn_status sdb_registry_reconcile(sdb_registry *registry, scn_txn *txn, sdb_agenda *agenda);
 
 /* Fills an empty list with every instance, in tree order. */
-bool sdb_registry_list(sdb_registry *registry, sdb_buffer *list);
-bool sdb_registry_order(sdb_registry *registry, sdb_buffer *list);
+bool sdb_registry_list(sdb_registry *registry, sdb_hook_tasks *list);
+bool sdb_registry_order(sdb_registry *registry, sdb_hook_tasks *list);
 
 /* Makes `next` the value. */
 void sdb_registry_accept_next(sdb_registry *registry, sdb_instance *instance);

@@ -18,7 +18,7 @@ struct scn_runtime {
     snapshot *newest; /* NULL between calls */
     /* Until an agenda's added hooks are done: its entering list, which takes in what hooks add so
      * that all of it begins together. */
-    sdb_buffer *held_back;
+    sdb_hook_tasks *held_back;
     unsigned depth; /* how many hooks are running */
     bool simulating;
     bool shutting_down;
@@ -128,19 +128,17 @@ static void catch_up(scn_runtime *runtime, sdb_instance *instance) {
 typedef void (*action)(scn_runtime *runtime, sdb_instance *instance);
 
 /* The list may grow meanwhile. */
-static void parents_first(scn_runtime *runtime, const sdb_buffer *list, action act) {
-    for (size_t at = 0; at < sdb_hook_task_count(list); at++)
-        act(runtime, sdb_hook_task_instance(list, at));
+static void parents_first(scn_runtime *runtime, const sdb_hook_tasks *list, action act) {
+    for (size_t at = 0; at < list->count; at++) act(runtime, list->items[at].instance);
 }
 
-static void children_first(scn_runtime *runtime, const sdb_buffer *list, action act) {
-    for (size_t at = sdb_hook_task_count(list); at--;)
-        act(runtime, sdb_hook_task_instance(list, at));
+static void children_first(scn_runtime *runtime, const sdb_hook_tasks *list, action act) {
+    for (size_t at = list->count; at--;) act(runtime, list->items[at].instance);
 }
 
 static scn_status run_agenda(scn_runtime *runtime, sdb_agenda *agenda, scn_error *error) {
-    sdb_buffer *outer = runtime->held_back;
-    size_t planned = agenda->entering.size;
+    sdb_hook_tasks *outer = runtime->held_back;
+    size_t planned = agenda->entering.count;
     if (!outer) runtime->held_back = &agenda->entering;
     children_first(runtime, &agenda->leaving, end);
     children_first(runtime, &agenda->leaving, take_out);
@@ -149,9 +147,9 @@ static scn_status run_agenda(scn_runtime *runtime, sdb_agenda *agenda, scn_error
 
     bool whole = !agenda->entering.failed;
     if (outer && planned) {
-        sdb_buffer_append(outer, agenda->entering.data, planned);
+        for (size_t at = 0; at < planned; at++) sdb_array_push(outer, agenda->entering.items[at]);
     } else if (runtime->simulating) {
-        if (agenda->entering.size > planned)
+        if (agenda->entering.count > planned)
             whole = sdb_registry_order(&runtime->registry, &agenda->entering);
         parents_first(runtime, &agenda->entering, begin);
     }
@@ -271,12 +269,12 @@ scn_status scn_runtime_commit(scn_runtime *runtime, scn_txn *txn, uint64_t *out_
 static scn_status set_simulating(scn_runtime *runtime, bool simulating, scn_error *error) {
     SDB_TRY(update(runtime, error));
     if (runtime->simulating == simulating) return SCN_OK;
-    sdb_buffer all = {0};
+    sdb_hook_tasks all = {0};
     bool listed = sdb_registry_list(&runtime->registry, &all);
     if (listed) runtime->simulating = simulating;
     if (listed && simulating) parents_first(runtime, &all, begin);
     if (listed && !simulating) children_first(runtime, &all, end);
-    sdb_buffer_free(&all);
+    sdb_array_free(&all);
     return listed ? SCN_OK : sdb_no_memory(error);
 }
 

@@ -3,19 +3,19 @@
 #define SDB_STRUCT_COPY_H
 
 #include "scenedb/component.h"
+#include "storage/support/buffer.h"
 
 #include <stdalign.h>
 
 typedef struct sdb_struct_copy {
     struct sdb_struct_copy *next_retired;
+    sdb_bytes packed; /* what it was made from */
     alignas(max_align_t) unsigned char value[];
 } sdb_struct_copy;
 
-/* NULL when out of memory. The caller frees it. */
-sdb_struct_copy *sdb_struct_copy_create(const scn_layout_desc *desc, const void *value);
+/* From what sdb_component_read_packed gave. NULL when out of memory. The caller frees it. */
+sdb_struct_copy *sdb_struct_copy_create(const scn_layout *layout, sdb_bytes packed);
 
-/* Compares the fields bit for bit, and nothing between them. */
-bool sdb_struct_copy_equals(const scn_layout_desc *desc, const sdb_struct_copy *copy,
-                            const void *value);
+bool sdb_struct_copy_equals(const sdb_struct_copy *copy, sdb_bytes packed);
 
 #endif

@@ -1,77 +1,35 @@
-/* Metadata. Each value has a numbered slot, which holds its name with a NUL and then the value: its
- * kind as a byte, then eight bytes for a number, the size and bytes of a string, or the length and
- * items of a list. */
+/* Metadata. Each value has a numbered slot, which holds its name with a NUL and then the value, as
+ * a field of the type `any` stores it. */
 #include "db/entities/entity.h"
-#include "storage/support/encoding.h"
-#include "storage/support/text.h"
+#include "db/schema/codec.h"
+#include "storage/support/hash.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { DEEPEST_LIST = 200 };
+/* Lists alone may nest 200 deep here, so they start that far before the usual limit. */
+enum { FIRST_DEPTH = SCN_MAX_VALUE_DEPTH - 200 };
 
 static sdb_pairs name_index(scn_txn *txn) {
     return sdb_pairs_of(txn, SDB_COLUMN_INDEXES, SDB_INDEX_META);
 }
 
-static bool is_real(scn_kind kind) { return kind == SCN_KIND_FLOAT || kind == SCN_KIND_FLOAT32; }
-static bool is_text(scn_kind kind) { return kind == SCN_KIND_STRING || kind == SCN_KIND_BYTES; }
-
 static scn_status refuse_size(scn_txn *txn) {
     return sdb_txn_fail(txn, SCN_LIMIT, "the metadata would be over the limit of 16 MiB");
 }
 
-static scn_status encode(scn_txn *txn, const scn_value *value, unsigned depth, sdb_buffer *out) {
-    scn_kind kind = value->kind;
-    bool has_data = is_text(kind) || kind == SCN_KIND_LIST;
-    if ((unsigned)kind > SCN_KIND_LIST || (has_data && value->size && !value->data))
-        return sdb_txn_fail(txn, SCN_MISUSE,
-                            "the value has an unknown kind, or a size but no data");
-    if (out->size > SCN_MAX_META_SIZE || (has_data && value->size > SCN_MAX_META_SIZE))
-        return refuse_size(txn);
-    if (depth > DEEPEST_LIST)
-        return sdb_txn_fail(txn, SCN_LIMIT, "lists nest past the limit of %d", DEEPEST_LIST);
-    if (kind == SCN_KIND_STRING && !sdb_utf8_is_valid(value->data, value->size))
-        return sdb_txn_fail(txn, SCN_INVALID, "a string is not UTF-8");
-    if (kind == SCN_KIND_ENTITY &&
-        (scn_id)value->integer > sdb_counter_get(txn, SDB_COUNTER_LAST_ID))
-        return sdb_txn_fail(txn, SCN_OUT_OF_RANGE, "there was never an entity @%" PRIu64,
-                            (scn_id)value->integer);
-    sdb_buffer_append_byte(out, (uint8_t)kind);
-    if (is_text(kind)) {
-        sdb_sized_append(out, (sdb_bytes){value->data, value->size});
-    } else if (kind == SCN_KIND_LIST) {
-        sdb_varint_append(out, value->size);
-        for (size_t at = 0; at < value->size; at++)
-            SDB_TRY(encode(txn, (const scn_value *)value->data + at, depth + 1, out));
-    } else if (kind != SCN_KIND_NULL) {
-        int64_t integer = kind == SCN_KIND_BOOL ? value->integer != 0 : value->integer;
-        sdb_buffer_append(out, is_real(kind) ? (const void *)&value->real : &integer, 8);
-    }
-    return SCN_OK;
-}
-
-/* `items_left` bounds what all the lists of a value may claim, since each item takes a byte. */
-static scn_value decode(scn_txn *txn, sdb_decoder *in, unsigned depth, size_t *items_left) {
-    scn_value value = {(scn_kind)sdb_decode_bounded(in, depth > DEEPEST_LIST ? 0 : SCN_KIND_LIST)};
-    if (is_text(value.kind)) {
-        sdb_bytes text = sdb_decode_sized(in);
-        value.data = sdb_txn_lend(txn, &txn->loans, text.data, text.size);
-        value.size = text.size;
-    } else if (value.kind == SCN_KIND_LIST) {
-        size_t count = sdb_decode_bounded(in, *items_left);
-        *items_left -= count;
-        scn_value *items = sdb_txn_alloc(txn, &txn->loans, count, sizeof *items);
-        for (; items && value.size < count; value.size++)
-            items[value.size] = decode(txn, in, depth + 1, items_left);
-        value.data = items;
-    } else if (value.kind != SCN_KIND_NULL) {
-        sdb_bytes number = sdb_decode_bytes(in, 8);
-        memcpy(is_real(value.kind) ? (void *)&value.real : &value.integer, number.data,
-               number.size);
-    }
-    return value;
+static scn_status encode(scn_txn *txn, const scn_value *value, sdb_buffer *out, bool *out_has_map) {
+    sdb_codec codec = sdb_codec_for(txn, "the metadata", NULL);
+    size_t start = out->size;
+    scn_status status = sdb_any_append(&codec, value, FIRST_DEPTH, out);
+    if (status == SCN_LIMIT)
+        return sdb_txn_fail(
+            txn, status,
+            "the metadata would be over a limit: it takes 16 MiB, and its lists nest 200 deep");
+    SDB_TRY(status);
+    if (out->size > SCN_MAX_META_SIZE) return refuse_size(txn);
+    SDB_TRY(sdb_any_normalise(&codec, out, start, FIRST_DEPTH, out_has_map));
+    return *out_has_map ? sdb_any_normalise(&codec, out, start, 0, out_has_map) : SCN_OK;
 }
 
 static const char *read_name(scn_txn *txn, uint64_t slot, sdb_decoder *out_rest) {
@@ -82,8 +40,10 @@ static const char *read_name(scn_txn *txn, uint64_t slot, sdb_decoder *out_rest)
 static scn_named_value read_slot(scn_txn *txn, uint64_t slot) {
     sdb_decoder in;
     scn_named_value named = {sdb_txn_lend_text(txn, read_name(txn, slot, &in))};
-    named.value = decode(txn, &in, 0, &(size_t){in.left});
-    if (in.failed || in.left) sdb_store_damaged(&txn->store, "a metadata value is malformed");
+    sdb_codec codec = sdb_codec_for(txn, "the metadata", &txn->loans);
+    scn_status status =
+        sdb_any_from_stored(&codec, (sdb_bytes){in.next, in.left}, FIRST_DEPTH, &named.value);
+    if (sdb_codec_status(txn, status) != SCN_OK) named.value = (scn_value){SCN_KIND_NULL};
     return named;
 }
 
@@ -128,12 +88,14 @@ scn_status scn_meta_set(scn_txn *txn, const char *name, const scn_value *value) 
     SDB_TRY(sdb_check_short_name(&txn->error, "a metadata name", name));
     sdb_buffer stored = {0};
     scn_status status = SCN_OK;
+    bool has_map = false;
     if (value && value->kind != SCN_KIND_NULL) {
         sdb_buffer_append(&stored, name, strlen(name) + 1);
-        status = encode(txn, value, 0, &stored);
+        status = encode(txn, value, &stored, &has_map);
     }
-    if (sdb_txn_check_memory(txn, stored.failed) && status == SCN_OK)
+    if (sdb_txn_check_memory(txn, stored.failed || status == SCN_NO_MEMORY) && status == SCN_OK)
         status = put(txn, name, (sdb_bytes){stored.data, stored.size});
+    if (status == SCN_OK && has_map) sdb_store_require_format(&txn->store, SDB_NESTED_FORMAT);
     sdb_buffer_free(&stored);
     return sdb_txn_leave_write(txn, status);
 }

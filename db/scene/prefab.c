@@ -114,21 +114,37 @@ static size_t neighbours(const sdb_ids *holders, size_t at, scn_id first_copy) {
     return span;
 }
 
-static void remap_references(const copier *work, size_t copy, uint8_t *ids, size_t size) {
-    for (size_t at = 0; at + sizeof(scn_id) <= size; at += sizeof(scn_id)) {
-        scn_id id;
-        memcpy(&id, ids + at, sizeof id);
-        id = remap(work, copy, id);
-        memcpy(ids + at, &id, sizeof id);
-    }
+typedef struct one_copy {
+    const copier *work;
+    size_t number;
+} one_copy;
+
+static scn_status remap_reference(void *context, scn_id *id) {
+    const one_copy *copy = context;
+    *id = remap(copy->work, copy->number, *id);
+    return SCN_OK;
+}
+
+static void remap_field(const copier *work, size_t copy, const sdb_type *type,
+                        const sdb_field *field, void *stored, size_t size) {
+    sdb_codec codec = {type->name, &work->txn->error, .last_id = UINT64_MAX, .field = field};
+    sdb_reference_visitor visitor = {remap_reference, &(one_copy){work, copy}};
+    scn_status status = sdb_stored_remap(&codec, field->datatype, stored, size, &visitor);
+    if (status != SCN_OK)
+        sdb_codec_status(work->txn, status == SCN_NO_MEMORY ? status : SCN_DAMAGED);
+}
+
+static bool has_references(const sdb_field *field) {
+    return field->datatype->holds & SDB_HOLDS_REFERENCE;
 }
 
 static void remap_rows(const copier *work, const sdb_type *type, size_t copy, uint8_t *rows,
                        size_t count) {
     for (size_t field = 0; field < type->field_count; field++) {
         const sdb_field *each = &type->fields[field];
-        for (size_t at = 0; each->type == SCN_ENTITY && at < count; at++)
-            remap_references(work, copy, rows + at * type->rows.width + each->offset, each->size);
+        for (size_t at = 0; each->size && has_references(each) && at < count; at++)
+            remap_field(work, copy, type, each, rows + at * type->rows.width + each->offset,
+                        each->size);
     }
 }
 
@@ -143,7 +159,8 @@ static void copy_blobs(copier *work, const sdb_type *type, const sdb_field *fiel
             value.size = 0;
             sdb_buffer_append(&value, stored.data, stored.size);
             sdb_txn_check_memory(work->txn, value.failed);
-            if (field->type == SCN_ENTITY) remap_references(work, copy, value.data, value.size);
+            if (value.size && has_references(field))
+                remap_field(work, copy, type, field, value.data, value.size);
             sdb_blob_put(work->txn, type, field, copy_id(work, copy, index),
                          (sdb_bytes){value.data, value.size});
             rest(work);

@@ -131,30 +131,42 @@ static scn_status validate_hierarchy(scn_txn *txn) {
 
 /* ---- Components ---- */
 
-/* A stored value is sound if a write would have accepted it. */
-static void validate_value(scn_txn *txn, const sdb_type *type, const sdb_field *field, scn_id id,
-                           sdb_bytes stored, sdb_arena *arena) {
+static void validate_value(scn_txn *txn, const char *owner, const sdb_field *field, scn_id id,
+                           sdb_bytes stored) {
     scn_error error;
-    sdb_codec codec = sdb_codec_for(txn, type->name, arena);
+    sdb_codec codec = sdb_codec_for(txn, owner, NULL);
     codec.error = &error;
-    sdb_buffer again = {0};
-    void *member = sdb_txn_alloc(txn, arena, 1, sdb_member_size(field));
-    scn_status status = member ? sdb_member_from_stored(&codec, field, stored, member) : SCN_OK;
-    if (member && status == SCN_OK) status = sdb_member_to_stored(&codec, field, member, &again);
+    codec.field = field;
+    scn_status status = sdb_stored_verify(&codec, (sdb_part){field->datatype, stored});
     if (sdb_txn_check_memory(txn, status == SCN_NO_MEMORY) && status != SCN_OK)
         sdb_store_damaged(&txn->store, "at @%" PRIu64 ", %s", id, error.message);
-    sdb_buffer_free(&again);
-    sdb_arena_reset(arena);
 }
 
-static void validate_field(scn_txn *txn, const sdb_type *type, const sdb_field *field,
-                           sdb_arena *arena) {
-    validate_value(txn, type, field, SCN_NO_ID, field->initial, arena);
-    if (field->size && field->type != SCN_ENTITY) return;
+static void require_nested_format(scn_txn *txn, const char *name) {
+    if (sdb_store_format(&txn->store) < SDB_NESTED_FORMAT)
+        sdb_store_damaged(&txn->store, "%s needs a newer format than the file has", name);
+}
+
+static void validate_named_types(scn_txn *txn) {
+    const sdb_type_set *types = sdb_named_types(txn);
+    for (size_t index = 0; types && index < types->count; index++) {
+        const sdb_datatype *type = types->named[index];
+        require_nested_format(txn, type->name);
+        if (sdb_type_set_find(types, type->name) != type ||
+            sdb_fields_check_names(type->name, type->fields, type->field_count, NULL) != SCN_OK)
+            sdb_store_damaged(&txn->store, "the definition of %s is inconsistent", type->name);
+        for (size_t at = 0; type->kind == SCN_STRUCT && at < type->field_count; at++)
+            validate_value(txn, type->name, &type->fields[at], SCN_NO_ID, type->fields[at].initial);
+    }
+}
+
+static void validate_field(scn_txn *txn, const sdb_type *type, const sdb_field *field) {
+    validate_value(txn, type->name, field, SCN_NO_ID, field->initial);
+    if (!field->datatype->holds || (field->size && field->type == SCN_BOOL)) return;
     sdb_chunk holders;
     SDB_EACH_CHUNK(&txn->store, sdb_component_set(type->number), &holders) {
         SDB_EACH_ID(id, &holders) {
-            validate_value(txn, type, field, id, sdb_field_stored(txn, type, field, id), arena);
+            validate_value(txn, type->name, field, id, sdb_field_stored(txn, type, field, id));
         }
         if (!field->column) continue;
         for (size_t word = 0; word < SDB_CHUNK_WORDS; word++) holders.words[word] ^= UINT64_MAX;
@@ -187,14 +199,17 @@ static void validate_components(scn_txn *txn) {
         const sdb_type *type = sdb_type_get(txn, number);
         if (!type) break;
         uint64_t set = sdb_component_set(number);
-        validate_definition(txn, type, &columns, &arena);
+        if (sdb_type_is_nested(type)) require_nested_format(txn, type->name);
+        if (!type->dropped) validate_definition(txn, type, &columns, &arena);
+        if (type->dropped && sdb_bitmap_count(&txn->store, set))
+            sdb_store_damaged(&txn->store, "entities have the dropped component %s", type->name);
         validate_set(txn, set);
         sdb_chunk holders;
         SDB_EACH_CHUNK(&txn->store, set, &holders) {
             if (type->rows.width) validate_rows(txn, type->rows, set, &holders);
         }
         for (size_t at = 0; at < type->field_count; at++)
-            validate_field(txn, type, &type->fields[at], &arena);
+            validate_field(txn, type, &type->fields[at]);
     }
     sdb_idset_free(&columns);
     sdb_arena_free(&arena);
@@ -223,6 +238,7 @@ scn_status sdb_validate(scn_txn *txn) {
     SDB_TRY(validate_hierarchy(txn));
     sdb_keys_validate(txn);
     sdb_groups_validate(txn);
+    validate_named_types(txn);
     validate_components(txn);
     validate_log(txn);
     return sdb_txn_leave(txn, SCN_OK);

@@ -1,9 +1,8 @@
+/* Between stored bytes and scn_value. */
 #include "db/schema/codec.h"
 
-#include "storage/support/encoding.h"
-#include "storage/support/text.h"
+#include "db/core/value.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
@@ -18,158 +17,98 @@ scn_status sdb_codec_status(scn_txn *txn, scn_status status) {
     return sdb_txn_leave(txn, status);
 }
 
-static scn_status refuse(const sdb_codec *codec, const sdb_field *field, scn_status status,
-                         const char *complaint, const char *detail) {
-    return sdb_fail(codec->error, status, "%s.%s (%s) %s%s", codec->component, field->name,
-                    sdb_field_type_text(field).text, complaint, detail);
+/* Its fields start at a depth of 0, as a component's do. */
+sdb_datatype sdb_fields_as_struct(const sdb_type *type) {
+    return (sdb_datatype){SCN_STRUCT, .name = type->name, .former_names = type->former_names,
+                          .fields = (sdb_field *)type->fields, .field_count = type->field_count};
 }
 
-static scn_status refuse_value(const sdb_codec *codec, const sdb_field *field, scn_status status,
-                               const scn_value *value) {
-    char text[80];
-    scn_value_format(value, text, sizeof text);
-    if (field->type == SCN_ENTITY && status == SCN_OUT_OF_RANGE)
-        return refuse(codec, field, status, "cannot refer to an entity that never existed: ", text);
-    return refuse(codec, field, status, "cannot hold ", text);
-}
-
-static scn_status refuse_size(const sdb_codec *codec, const sdb_field *field) {
-    return refuse(codec, field, SCN_LIMIT, "is over the limit for one value, ", "64 MiB");
-}
-
-static scn_status refuse_null(const sdb_codec *codec, const sdb_field *field) {
-    return refuse(codec, field, SCN_MISUSE, "was given a size but no data", "");
-}
+static int first_depth(const sdb_datatype *type) { return type->state == SDB_MEASURED ? 0 : -1; }
 
 /* ---- From stored bytes ---- */
 
-static scn_value number_from(scn_type type, const void *stored) {
-    union {
-        uint64_t bits;
-        float f32;
-        double f64;
-    } number = {0};
-    size_t size = sdb_type_size(type);
-    memcpy(&number, stored, size); /* little-endian, as the file is */
-    if (type == SCN_F32) return (scn_value){SCN_KIND_FLOAT32, .real = number.f32};
-    if (type == SCN_F64) return (scn_value){SCN_KIND_FLOAT, .real = number.f64};
-    if (type == SCN_BOOL) return (scn_value){SCN_KIND_BOOL, number.bits != 0};
-    if (type == SCN_ENTITY)
-        return (scn_value){number.bits ? SCN_KIND_ENTITY : SCN_KIND_NULL, (int64_t)number.bits};
-    if (sdb_is_unsigned(type))
-        return (scn_value){number.bits > INT64_MAX ? SCN_KIND_UINT : SCN_KIND_INT,
-                           (int64_t)number.bits};
-    uint64_t sign = (uint64_t)1 << (8 * size - 1);
-    return (scn_value){SCN_KIND_INT, (int64_t)((number.bits ^ sign) - sign)};
+static scn_status read_value(const sdb_codec *codec, sdb_part part, int depth, scn_value *out);
+
+static scn_value name_of(const sdb_field *field) {
+    return (scn_value){SCN_KIND_STRING, .data = field->name, .size = strlen(field->name)};
 }
 
-static const void *keep(const sdb_codec *codec, sdb_bytes stored) {
-    if (!stored.size) return "";
-    return codec->copy ? sdb_arena_copy(codec->arena, stored.data, stored.size) : stored.data;
-}
-
-static scn_status element_from(const sdb_codec *codec, scn_type type, sdb_bytes stored,
-                               scn_value *out) {
-    size_t floats = sdb_type_floats(type);
-    if (sdb_is_sized(type)) {
-        *out = (scn_value){type == SCN_STRING ? SCN_KIND_STRING : SCN_KIND_BYTES,
-                           .data = keep(codec, stored), .size = stored.size};
-    } else if (floats) {
-        scn_value *parts = sdb_arena_alloc(codec->arena, floats, sizeof *parts);
-        for (size_t at = 0; parts && at < floats; at++)
-            parts[at] = number_from(SCN_F32, (const char *)stored.data + at * sizeof(float));
-        *out = (scn_value){SCN_KIND_LIST, .data = parts, .size = floats};
-    } else {
-        *out = number_from(type, stored.data);
-        return SCN_OK;
-    }
+static scn_status read_bytes(const sdb_codec *codec, scn_kind kind, sdb_bytes bytes,
+                             scn_value *out) {
+    *out = (scn_value){kind, .data = sdb_codec_keep(codec, bytes), .size = bytes.size};
     return out->data ? SCN_OK : sdb_no_memory(codec->error);
 }
 
-static sdb_bytes next_element(scn_type type, sdb_decoder *elements) {
-    return sdb_is_sized(type) ? sdb_decode_sized(elements)
-                              : sdb_decode_bytes(elements, sdb_type_size(type));
+static scn_status read_enumerator(const sdb_codec *codec, sdb_part part, scn_value *out) {
+    *out = sdb_number_from_stored(part.type, part.stored.data);
+    const sdb_field *enumerator = sdb_enumerator_of(part.type, out->integer);
+    if (enumerator) *out = name_of(enumerator);
+    return enumerator || codec->open_enums ? SCN_OK : sdb_refuse_malformed(codec);
 }
 
-/* Checks the shape of the stored bytes. A single value counts as one element. */
-static scn_status count_elements(const sdb_codec *codec, const sdb_field *field, sdb_bytes stored,
-                                 size_t *out_count) {
-    bool whole = true;
-    if (!sdb_is_sized(field->type)) {
-        *out_count = stored.size / sdb_type_size(field->type);
-        whole = stored.size % sdb_type_size(field->type) == 0;
-    } else if (field->count) {
-        sdb_decoder elements = sdb_decoder_of(stored);
-        for (*out_count = 0; elements.left; ++*out_count) sdb_decode_sized(&elements);
-        whole = !elements.failed;
-    } else {
-        *out_count = 1;
+static scn_status read_parts(const sdb_codec *codec, sdb_part whole, int depth, scn_value *out) {
+    const sdb_datatype *type = whole.type;
+    bool is_struct = type->kind == SCN_STRUCT;
+    size_t count = type->count;
+    if (!sdb_is_vector(type->kind)) {
+        SDB_TRY(sdb_parts_count(codec, whole, &count));
+        depth++;
     }
-    if (whole && (field->count == SCN_LIST || *out_count == (field->count ? field->count : 1)))
-        return SCN_OK;
-    return refuse(codec, field, SCN_DAMAGED, "has a malformed value", "");
+    scn_value *next = out;
+    *out = (scn_value){SCN_KIND_NULL};
+    if (type->kind != SCN_OPTIONAL) {
+        next = sdb_codec_alloc(codec, is_struct ? 2 * count : count, sizeof *next);
+        if (!next) return sdb_no_memory(codec->error);
+        *out = (scn_value){SCN_KIND_LIST, .data = next, .size = type->key ? count / 2 : count};
+        if (is_struct) out->kind = SCN_KIND_STRUCT;
+        if (type->key) out->kind = SCN_KIND_MAP;
+    }
+    sdb_part_reader parts = sdb_parts_of(whole);
+    for (sdb_part part; sdb_parts_next(&parts, &part); next++) {
+        if (is_struct) *next++ = name_of(&type->fields[parts.count - 1]);
+        SDB_TRY(read_value(codec, part, depth, next));
+    }
+    return SCN_OK;
+}
+
+static scn_status read_value(const sdb_codec *codec, sdb_part part, int depth, scn_value *out) {
+    if (sdb_is_too_deep(part.type, depth)) return sdb_refuse_malformed(codec);
+    if (part.type->element || part.type->kind == SCN_STRUCT)
+        return read_parts(codec, part, depth, out);
+    switch (part.type->kind) {
+    case SCN_STRING: return read_bytes(codec, SCN_KIND_STRING, part.stored, out);
+    case SCN_BYTES: return read_bytes(codec, SCN_KIND_BYTES, part.stored, out);
+    case SCN_CHARS: return read_bytes(codec, SCN_KIND_STRING, sdb_chars_text(part.stored), out);
+    case SCN_ENUM: return read_enumerator(codec, part, out);
+    case SCN_ANY:
+        *out = (scn_value){SCN_KIND_NULL};
+        return part.stored.size ? sdb_any_from_stored(codec, part.stored, depth, out) : SCN_OK;
+    default: *out = sdb_number_from_stored(part.type, part.stored.data); return SCN_OK;
+    }
+}
+
+scn_status sdb_value_from_part(const sdb_codec *codec, sdb_part part, scn_value *out_value) {
+    if (part.type->size && part.stored.size != part.type->size) return sdb_refuse_malformed(codec);
+    return read_value(codec, part, first_depth(part.type), out_value);
 }
 
 scn_status sdb_value_from_stored(const sdb_codec *codec, const sdb_field *field, sdb_bytes stored,
                                  scn_value *out_value) {
-    size_t count = 1;
-    if (field->count || !field->size || stored.size != field->size)
-        SDB_TRY(count_elements(codec, field, stored, &count));
-    if (!field->count) return element_from(codec, field->type, stored, out_value);
-    scn_value *items = sdb_arena_alloc(codec->arena, count, sizeof *items);
-    if (!items) return sdb_no_memory(codec->error);
-    sdb_decoder elements = sdb_decoder_of(stored);
-    for (size_t at = 0; at < count; at++)
-        SDB_TRY(element_from(codec, field->type, next_element(field->type, &elements), &items[at]));
-    *out_value = (scn_value){SCN_KIND_LIST, .data = items, .size = count};
-    return SCN_OK;
-}
-
-/* A byte other than 0 or 1 is not a bool to C. */
-static void normalise_bools(uint8_t *bools, size_t count) {
-    for (size_t at = 0; at < count; at++) bools[at] = bools[at] != 0;
-}
-
-static scn_status slices_from(const sdb_codec *codec, sdb_bytes stored, size_t count, void *out) {
-    sdb_decoder elements = sdb_decoder_of(stored);
-    for (size_t at = 0; at < count; at++) {
-        sdb_bytes element = sdb_decode_sized(&elements);
-        scn_slice slice = {keep(codec, element), element.size};
-        if (!slice.data) return sdb_no_memory(codec->error);
-        memcpy((char *)out + at * sizeof slice, &slice, sizeof slice);
-    }
-    return SCN_OK;
-}
-
-scn_status sdb_member_from_stored(const sdb_codec *codec, const sdb_field *field, sdb_bytes stored,
-                                  void *out_member) {
-    size_t count;
-    SDB_TRY(count_elements(codec, field, stored, &count));
-    bool sized = sdb_is_sized(field->type);
-    if (sdb_is_plain(field)) {
-        memcpy(out_member, stored.data, stored.size);
-        if (field->type == SCN_BOOL) normalise_bools(out_member, count);
+    if (field->datatype->kind <= SCN_F64 && stored.size == field->datatype->size) {
+        *out_value = sdb_number_from_stored(field->datatype, stored.data);
         return SCN_OK;
     }
-    if (field->count && field->count != SCN_LIST)
-        return slices_from(codec, stored, count, out_member);
-    scn_slice slice = {NULL, field->count ? count : stored.size};
-    if (field->count && sized) {
-        void *slices = sdb_arena_alloc(codec->arena, count, sizeof slice);
-        if (slices) SDB_TRY(slices_from(codec, stored, count, slices));
-        slice.data = slices;
-    } else if (field->type == SCN_BOOL || (!sized && !count)) {
-        void *copy = sdb_arena_copy(codec->arena, stored.data, stored.size);
-        if (copy) normalise_bools(copy, count);
-        slice.data = copy;
-    } else {
-        slice.data = keep(codec, stored);
-    }
-    memcpy(out_member, &slice, sizeof slice);
-    return slice.data ? SCN_OK : sdb_no_memory(codec->error);
+    sdb_codec named = sdb_codec_at(codec, codec->component, field);
+    return sdb_value_from_part(&named, (sdb_part){field->datatype, stored}, out_value);
 }
 
 /* ---- To stored bytes ---- */
+
+static scn_status refuse_value(const sdb_codec *codec, scn_status status, const scn_value *value) {
+    char text[80];
+    scn_value_format(value, text, sizeof text);
+    return sdb_codec_refuse(codec, status, "cannot hold %s", text);
+}
 
 /* A whole number as its sign and two's complement bits. */
 static scn_status whole_number(const scn_value *value, bool *out_negative, uint64_t *out_bits) {
@@ -209,8 +148,7 @@ static scn_status append_float(scn_type type, const scn_value *value, sdb_buffer
     return SCN_OK;
 }
 
-static scn_status append_fixed(const sdb_codec *codec, scn_type type, const scn_value *value,
-                               sdb_buffer *out) {
+static scn_status append_fixed(scn_type type, const scn_value *value, sdb_buffer *out) {
     if (sdb_is_integer(type)) return append_integer(type, value, out);
     if (sdb_is_float(type)) return append_float(type, value, out);
     if (type == SCN_BOOL) {
@@ -223,7 +161,7 @@ static scn_status append_fixed(const sdb_codec *codec, scn_type type, const scn_
             value->kind != SCN_KIND_INT)
             return SCN_WRONG_TYPE;
         sdb_buffer_append(out, &id, sizeof id);
-        return id <= codec->last_id ? SCN_OK : SCN_OUT_OF_RANGE;
+        return SCN_OK;
     }
     if (value->kind != SCN_KIND_LIST || value->size != sdb_type_floats(type) || !value->data)
         return SCN_WRONG_TYPE;
@@ -232,101 +170,130 @@ static scn_status append_fixed(const sdb_codec *codec, scn_type type, const scn_
     return SCN_OK;
 }
 
-static scn_status append_sized(const sdb_codec *codec, const sdb_field *field, sdb_bytes bytes,
-                               sdb_buffer *out) {
-    if (bytes.size > SCN_MAX_VALUE_SIZE) return refuse_size(codec, field);
-    if (bytes.size && !bytes.data) return refuse_null(codec, field);
-    if (field->type == SCN_STRING && !sdb_utf8_is_valid(bytes.data, bytes.size))
-        return refuse(codec, field, SCN_INVALID, "cannot hold text that is not UTF-8", "");
-    if (field->count) sdb_varint_append(out, bytes.size);
-    sdb_buffer_append(out, bytes.data, bytes.size);
+scn_status sdb_number_to_stored(const sdb_codec *codec, const sdb_datatype *type,
+                                const scn_value *value, sdb_buffer *out) {
+    scn_status status = append_fixed(type->kind, value, out);
+    return status == SCN_OK ? SCN_OK : refuse_value(codec, status, value);
+}
+
+static scn_status append_bytes(const sdb_codec *codec, const sdb_datatype *type,
+                               const scn_value *value, sdb_buffer *out) {
+    if (value->kind != SCN_KIND_STRING &&
+        (value->kind != SCN_KIND_BYTES || type->kind != SCN_BYTES))
+        return refuse_value(codec, SCN_WRONG_TYPE, value);
+    if (value->size > SCN_MAX_VALUE_SIZE) return sdb_refuse_too_large(codec);
+    if (value->size && !value->data) return sdb_refuse_no_data(codec);
+    sdb_buffer_append(out, value->data, value->size);
+    if (type->kind != SCN_CHARS) return SCN_OK;
+    if (value->size >= type->size || (value->size && memchr(value->data, 0, value->size)))
+        return refuse_value(codec, SCN_OUT_OF_RANGE, value);
+    void *padding = sdb_buffer_extend(out, type->size - value->size);
+    if (padding) memset(padding, 0, type->size - value->size);
     return SCN_OK;
 }
 
-static scn_status append_element(const sdb_codec *codec, const sdb_field *field,
-                                 const scn_value *value, sdb_buffer *out) {
-    scn_status status = SCN_WRONG_TYPE;
-    if (!sdb_is_sized(field->type)) {
-        status = append_fixed(codec, field->type, value, out);
-    } else if (value->kind == SCN_KIND_STRING ||
-               (value->kind == SCN_KIND_BYTES && field->type == SCN_BYTES)) {
-        return append_sized(codec, field, (sdb_bytes){value->data, value->size}, out);
-    }
-    return status == SCN_OK ? SCN_OK : refuse_value(codec, field, status, value);
+/* A field or an enumerator by the name in a value. */
+static scn_status find_named(const sdb_codec *codec, const sdb_datatype *type,
+                             const scn_value *name, const sdb_field **out_field) {
+    if (name->size && !name->data) return sdb_refuse_no_data(codec);
+    return sdb_fields_require(type->name, type->fields, type->field_count, name->data, name->size,
+                              out_field, codec->error);
 }
 
-static scn_status check_appended(const sdb_codec *codec, const sdb_field *field,
-                                 const sdb_buffer *out, size_t start) {
-    if (out->failed) return sdb_no_memory(codec->error);
-    return out->size - start > SCN_MAX_VALUE_SIZE ? refuse_size(codec, field) : SCN_OK;
+static scn_status append_enumerator(const sdb_codec *codec, const sdb_datatype *type,
+                                    const scn_value *value, sdb_buffer *out) {
+    const sdb_field *enumerator;
+    if (value->kind != SCN_KIND_STRING)
+        return sdb_number_to_stored(codec, &sdb_simple_types[SCN_I32], value, out);
+    scn_status status = find_named(codec, type, value, &enumerator);
+    if (status == SCN_OK) sdb_buffer_append(out, &enumerator->number, type->size);
+    if (status != SCN_NOT_FOUND) return status;
+    if (codec->error) codec->error->status = SCN_OUT_OF_RANGE;
+    return SCN_OUT_OF_RANGE;
+}
+
+static scn_status append_value(const sdb_codec *codec, const sdb_datatype *type,
+                               const scn_value *value, int depth, sdb_buffer *out);
+
+static scn_status append_part(const sdb_codec *codec, const sdb_datatype *type,
+                              const scn_value *value, int depth, sdb_buffer *out) {
+    size_t start = sdb_part_begin(type, out);
+    SDB_TRY(append_value(codec, type, value, depth, out));
+    sdb_part_end(type, out, start);
+    return SCN_OK;
+}
+
+static scn_status append_struct(const sdb_codec *codec, const sdb_datatype *type,
+                                const scn_value *value, int depth, sdb_buffer *out) {
+    const scn_entry *entries = value->data;
+    uint16_t given[SCN_MAX_FIELDS]; /* for each field, its entry's index + 1 */
+    memset(given, 0, type->field_count * sizeof *given);
+    for (size_t at = 0; at < value->size; at++) {
+        const sdb_field *field;
+        if (entries[at].key.kind != SCN_KIND_STRING)
+            return refuse_value(codec, SCN_WRONG_TYPE, value);
+        SDB_TRY(find_named(codec, type, &entries[at].key, &field));
+        if (given[field - type->fields])
+            return sdb_fail(codec->error, SCN_INVALID, "%s.%s is given twice", type->name,
+                            field->name);
+        given[field - type->fields] = (uint16_t)(at + 1);
+    }
+    for (size_t at = 0; at < type->field_count; at++) {
+        const sdb_field *field = &type->fields[at];
+        sdb_codec inner = sdb_codec_at(codec, type->name, field);
+        SDB_TRY(given[at] ? append_part(&inner, field->datatype, &entries[given[at] - 1].value,
+                                        depth + 1, out)
+                          : sdb_part_append_default(field, out));
+    }
+    return SCN_OK;
+}
+
+static scn_status append_parts(const sdb_codec *codec, const sdb_datatype *type,
+                               const scn_value *value, int depth, sdb_buffer *out) {
+    bool fits = type->kind != SCN_ARRAY ? sdb_value_is_keyed(value)
+                                        : value->kind == SCN_KIND_LIST &&
+                                              (sdb_is_list(type) || value->size == type->count);
+    if (!fits) return refuse_value(codec, SCN_WRONG_TYPE, value);
+    if (value->size && !value->data) return sdb_refuse_no_data(codec);
+    if (type->kind == SCN_STRUCT) return append_struct(codec, type, value, depth, out);
+    size_t start = out->size;
+    for (size_t at = 0; at < sdb_value_child_count(value); at++) {
+        const scn_value *child = (const scn_value *)value->data + at;
+        SDB_TRY(append_part(codec, sdb_part_type(type, at), child, depth + 1, out));
+        SDB_TRY(sdb_check_appended(codec, out, start));
+    }
+    return SCN_OK;
+}
+
+static scn_status append_value(const sdb_codec *codec, const sdb_datatype *type,
+                               const scn_value *value, int depth, sdb_buffer *out) {
+    bool is_null = value->kind == SCN_KIND_NULL;
+    if (sdb_is_too_deep(type, depth)) return sdb_refuse_too_deep(codec);
+    switch (type->kind) {
+    case SCN_STRING:
+    case SCN_BYTES:
+    case SCN_CHARS: return append_bytes(codec, type, value, out);
+    case SCN_ENUM: return append_enumerator(codec, type, value, out);
+    case SCN_ANY: return is_null ? SCN_OK : sdb_any_append(codec, value, depth, out);
+    case SCN_OPTIONAL:
+        return is_null ? SCN_OK : append_part(codec, type->element, value, depth + 1, out);
+    case SCN_ARRAY:
+    case SCN_MAP:
+    case SCN_STRUCT: return append_parts(codec, type, value, depth, out);
+    default: return sdb_number_to_stored(codec, type, value, out);
+    }
+}
+
+scn_status sdb_value_to_part(const sdb_codec *codec, const sdb_datatype *type,
+                             const scn_value *value, sdb_buffer *out) {
+    size_t start = out->size;
+    SDB_TRY(append_value(codec, type, value, first_depth(type), out));
+    if (!type->holds) return out->failed ? sdb_no_memory(codec->error) : SCN_OK;
+    return sdb_stored_normalise(codec, type, out, start, NULL);
 }
 
 scn_status sdb_value_to_stored(const sdb_codec *codec, const sdb_field *field,
                                const scn_value *value, sdb_buffer *out) {
-    const scn_value *items = field->count ? value->data : value;
-    size_t count = field->count ? value->size : 1, start = out->size;
-    if (field->count &&
-        (value->kind != SCN_KIND_LIST || (field->count != SCN_LIST && count != field->count)))
-        return refuse_value(codec, field, SCN_WRONG_TYPE, value);
-    if (count && !items) return refuse_null(codec, field);
-    for (size_t at = 0; at < count; at++) {
-        SDB_TRY(append_element(codec, field, &items[at], out));
-        SDB_TRY(check_appended(codec, field, out, start));
-    }
-    return SCN_OK;
-}
-
-static scn_status check_entities(const sdb_codec *codec, const sdb_field *field, scn_slice ids) {
-    for (size_t at = 0; at < ids.count; at++) {
-        scn_value id = number_from(SCN_ENTITY, (const char *)ids.data + at * sizeof(scn_id));
-        if ((scn_id)id.integer > codec->last_id)
-            return refuse_value(codec, field, SCN_OUT_OF_RANGE, &id);
-    }
-    return SCN_OK;
-}
-
-scn_status sdb_member_to_stored(const sdb_codec *codec, const sdb_field *field, const void *member,
-                                sdb_buffer *out) {
-    scn_slice elements = {member, field->count ? field->count : 1};
-    if (field->count == SCN_LIST) memcpy(&elements, member, sizeof elements);
-    if (elements.count && !elements.data) return refuse_null(codec, field);
-    size_t size = sdb_type_size(field->type), start = out->size;
-    if (sdb_is_sized(field->type)) {
-        for (size_t at = 0; at < elements.count; at++) {
-            scn_slice slice;
-            memcpy(&slice, (const char *)elements.data + at * size, sizeof slice);
-            SDB_TRY(append_sized(codec, field, (sdb_bytes){slice.data, slice.count}, out));
-            SDB_TRY(check_appended(codec, field, out, start));
-        }
-        return SCN_OK;
-    }
-    if (elements.count > SCN_MAX_VALUE_SIZE / size) return refuse_size(codec, field);
-    if (field->type == SCN_ENTITY) SDB_TRY(check_entities(codec, field, elements));
-    sdb_buffer_append(out, elements.data, elements.count * size);
-    if (field->type == SCN_BOOL && out->size > start)
-        normalise_bools((uint8_t *)out->data + start, elements.count);
-    return check_appended(codec, field, out, start);
-}
-
-scn_status sdb_stored_convert(const sdb_codec *codec, const sdb_field *from, sdb_bytes stored,
-                              const sdb_field *to, sdb_buffer *out) {
-    size_t count, start = out->size;
-    SDB_TRY(count_elements(codec, from, stored, &count));
-    if (from->type == to->type) sdb_buffer_append(out, stored.data, stored.size);
-    /* Only numbers differ between fields that match. */
-    for (size_t at = 0; from->type != to->type && at < count; at++) {
-        scn_value number =
-            number_from(from->type, (const char *)stored.data + at * sdb_type_size(from->type));
-        SDB_TRY(append_element(codec, to, &number, out));
-    }
-    return check_appended(codec, to, out, start);
-}
-
-void sdb_stored_zero(const sdb_field *field, sdb_buffer *out) {
-    static const float zeros[16], identity_rotation[4] = {0, 0, 0, 1};
-    bool sized = sdb_is_sized(field->type);
-    size_t count = field->count == SCN_LIST ? 0 : field->count ? field->count : !sized;
-    for (size_t at = 0; at < count; at++)
-        sdb_buffer_append(out, field->type == SCN_QUAT ? identity_rotation : zeros,
-                          sized ? 1 : sdb_type_size(field->type));
+    sdb_codec named = sdb_codec_at(codec, codec->component, field);
+    return sdb_value_to_part(&named, field->datatype, value, out);
 }

@@ -1,26 +1,18 @@
 /* Component types as the file stores them. Fields of fixed size share one row in the type's column;
- * each string, bytes or list field has a blob column of its own. */
+ * each other field has a blob column of its own. */
 #ifndef SDB_SCHEMA_H
 #define SDB_SCHEMA_H
 
 #include "db/core/catalog.h"
-#include "scenedb/component.h"
+#include "db/schema/datatype.h"
 #include "scenedb/maths.h"
 #include "storage/structures/column.h"
 
-/* Types are numbered from 1 in the order they were defined, and never go away. */
+/* Types are numbered from 1 in the order they were defined, and keep their numbers. */
 enum { SDB_TYPE_TRANSFORM = 1, SDB_TYPE_POST_TRANSFORM = 2, SDB_BUILT_IN_TYPES = 2 };
 
-typedef struct sdb_field {
-    const char *name;
-    const char *const *former_names; /* ends with NULL */
-    scn_type type;
-    uint32_t count;    /* as in scn_field */
-    uint32_t offset;   /* in the row, for a plain field; it may be unaligned */
-    uint32_t size;     /* in the row; 0 for a field that is not plain */
-    uint64_t column;   /* the blob column of a field that is not plain; else 0 */
-    sdb_bytes initial; /* the default, as stored */
-} sdb_field;
+/* The first format that has the types past SCN_ENTITY, dropped components and maps in metadata. */
+enum { SDB_NESTED_FORMAT = 2 };
 
 typedef struct sdb_type {
     uint64_t number;
@@ -30,13 +22,15 @@ typedef struct sdb_type {
     size_t field_count;
     sdb_column rows; /* of width 0 if no field is plain */
     const void *initial_row;
+    bool dropped; /* it has no fields or entities, and keeps its name only for the log */
 } sdb_type;
 
 /* A type's memory lasts as long as the transaction, but a change to the schema or a rollback
  * outdates it. */
 uint64_t sdb_type_count(const scn_txn *txn);
 
-/* NULL only for a number that is not a type's, or after a failure. */
+/* NULL only for a number that is not a type's, or after a failure. The log's subject 0, which
+ * stands for the structs and enums, gives a dropped type with an empty name. */
 const sdb_type *sdb_type_get(scn_txn *txn, uint64_t number);
 
 /* The type whose set this is; NULL for a set of another kind. */
@@ -64,35 +58,24 @@ bool sdb_type_store(scn_txn *txn, const sdb_type *type);
 /* The type whose present name differs from this one at most in letter case, or NULL. */
 const sdb_type *sdb_type_find_folded(scn_txn *txn, const char *name);
 
-bool sdb_names_contain(const char *const *names, const char *name);
+/* The file's structs and enums, which last as a type does. NULL after a failure. */
+const sdb_type_set *sdb_named_types(scn_txn *txn);
+
+/* By present or former name; SCN_NOT_FOUND offers the nearest. */
+scn_status sdb_named_type_require(scn_txn *txn, const char *name, const sdb_datatype **out_type);
+
+/* Whether two versions of a struct or enum are stored alike. Sets `scratch->failed` if it must. */
+bool sdb_named_types_equal(const sdb_datatype *a, const sdb_datatype *b, sdb_buffer *scratch);
+
+/* Replaces the file's by a finished set, in which those that it had keep their places. */
+void sdb_named_types_store(scn_txn *txn, const sdb_type_set *types);
+
+/* Whether a definition needs SDB_NESTED_FORMAT. */
+bool sdb_type_is_nested(const sdb_type *type);
 
 extern const sdb_type sdb_built_in_types[SDB_BUILT_IN_TYPES];
 extern const scn_transform sdb_identity_transform;
 extern const scn_mat4 sdb_identity_post_transform;
-
-/* The field's type as the language spells it, such as "vec3[]". */
-typedef struct sdb_type_text {
-    char text[24];
-} sdb_type_text;
-
-sdb_type_text sdb_field_type_text(const sdb_field *field);
-
-static inline bool sdb_is_integer(scn_type type) { return type >= SCN_I8 && type <= SCN_U64; }
-static inline bool sdb_is_unsigned(scn_type type) { return type >= SCN_U8 && type <= SCN_U64; }
-static inline bool sdb_is_float(scn_type type) { return type == SCN_F32 || type == SCN_F64; }
-static inline bool sdb_is_sized(scn_type type) { return type == SCN_STRING || type == SCN_BYTES; }
-
-static inline bool sdb_is_plain(const sdb_field *field) {
-    return !sdb_is_sized(field->type) && field->count != SCN_LIST;
-}
-
-/* Bytes that the field takes in a C struct. */
-size_t sdb_member_size(const sdb_field *field);
-size_t sdb_type_alignment(scn_type type);
-
-/* Bytes in one value of the type in a C struct, and how many floats a vector or matrix has. */
-size_t sdb_type_size(scn_type type);
-size_t sdb_type_floats(scn_type type);
 
 /* Appends the suffix of the field's nth SQL column: "" if it has one column, "_x" to "_w" for a
  * vector, "_0" to "_15" for a matrix. Arrays and lists are one column. False past the last. */

@@ -1,6 +1,6 @@
 #include "query/batch/arguments.h"
 
-#include "db/components/component.h"
+#include "db/core/value.h"
 #include "scenedb/query.h"
 
 #include <string.h>
@@ -59,29 +59,23 @@ static void *copy_contents(const sdb_copier *copier, const void *items, size_t c
     return refuse(copier, SCN_LIMIT, "a string, bytes or list value is over the limit of 64 MiB");
 }
 
-/* `id` may be unaligned. */
-static void resolve_in_place(const sdb_copier *copier, void *id) {
-    if (!copier->placeholders || has_failed(copier)) return;
-    scn_id value;
-    memcpy(&value, id, sizeof value);
-    sdb_placeholder_resolve(copier->placeholders, &value, copier->error);
-    memcpy(id, &value, sizeof value);
-}
-
 /* ---- Values ---- */
 
 static void deepen_value(const sdb_copier *copier, scn_value *value, unsigned depth) {
     if (value->kind == SCN_KIND_ENTITY) {
-        resolve_in_place(copier, &value->integer);
+        scn_id id = (scn_id)value->integer;
+        if (copier->placeholders && !has_failed(copier))
+            sdb_placeholder_resolve(copier->placeholders, &id, copier->error);
+        value->integer = (int64_t)id;
     } else if (value->kind == SCN_KIND_STRING || value->kind == SCN_KIND_BYTES) {
         if (!copier->placeholders) value->data = copy_contents(copier, value->data, value->size, 1);
-    } else if (value->kind == SCN_KIND_LIST) {
+    } else if (sdb_value_nests(value)) {
+        size_t count = sdb_value_child_count(value);
         if (depth == SCN_MAX_NESTING && !has_failed(copier))
             sdb_error_set(copier->error, SCN_LIMIT, "lists nest past the limit of %d",
                           SCN_MAX_NESTING);
-        scn_value *items = copy_contents(copier, value->data, value->size, sizeof *items);
-        for (size_t i = 0; items && i < value->size; i++)
-            deepen_value(copier, &items[i], depth + 1);
+        scn_value *items = copy_contents(copier, value->data, count, sizeof *items);
+        for (size_t i = 0; items && i < count; i++) deepen_value(copier, &items[i], depth + 1);
         value->data = items;
     }
 }
@@ -92,42 +86,6 @@ const scn_named_value *sdb_copy_named_values(const sdb_copier *copier,
     for (size_t i = 0; copies && i < count; i++) {
         copies[i].name = sdb_copy_text(copier, values[i].name);
         deepen_value(copier, &copies[i].value, 0);
-    }
-    return copies;
-}
-
-/* ---- Structs. Their members may be unaligned. ---- */
-
-/* Points a slice at a copy of its contents, and gives their count. */
-static size_t copy_slice(const sdb_copier *copier, char *member, size_t size, char **out_items) {
-    scn_slice slice;
-    memcpy(&slice, member, sizeof slice);
-    slice.data = *out_items = copy_contents(copier, slice.data, slice.count, size);
-    memcpy(member, &slice, sizeof slice);
-    return slice.data ? slice.count : 0;
-}
-
-static void deepen_field(const sdb_copier *copier, const scn_field *field, char *member) {
-    size_t size = sdb_type_size(field->type), count = field->count ? field->count : 1;
-    char *items = member, *text;
-    if (field->count == SCN_LIST) count = copy_slice(copier, member, size, &items);
-    if (sdb_is_sized(field->type))
-        for (size_t i = 0; i < count; i++) copy_slice(copier, items + i * size, 1, &text);
-    else if (field->type == SCN_ENTITY)
-        for (size_t i = 0; i < count; i++) resolve_in_place(copier, items + i * size);
-}
-
-void *sdb_copy_structs(const sdb_copier *copier, const scn_layout *layout, const void *structs,
-                       size_t count) {
-    const scn_layout_desc *desc = sdb_layout_desc(layout);
-    char *copies = desc->size ? sdb_copy_array(copier, structs, count, desc->size) : NULL;
-    for (size_t f = 0; copies && f < desc->field_count; f++) {
-        const scn_field *field = &desc->fields[f];
-        bool needs_more = copier->placeholders
-                              ? field->type == SCN_ENTITY
-                              : sdb_is_sized(field->type) || field->count == SCN_LIST;
-        for (size_t i = 0; needs_more && i < count; i++)
-            deepen_field(copier, field, copies + i * desc->size + field->offset);
     }
     return copies;
 }

@@ -37,7 +37,5 @@ const char *const *sdb_copy_texts(const sdb_copier *copier, const char *const *t
 const scn_key *sdb_copy_keys(const sdb_copier *copier, const scn_key *keys, size_t count);
 const scn_named_value *sdb_copy_named_values(const sdb_copier *copier,
                                              const scn_named_value *values, size_t count);
-void *sdb_copy_structs(const sdb_copier *copier, const scn_layout *layout, const void *structs,
-                       size_t count);
 
 #endif

@@ -11,18 +11,19 @@ const char *sdb_operation_name(sdb_operation_kind kind) {
 }
 
 void sdb_recording_clear(sdb_recording *recording) {
-    const sdb_operation *operations = recording->operations.data;
+    const sdb_operation *operations = recording->operations.items;
     for (size_t i = 0; i < sdb_recording_count(recording); i++)
         if (operations[i].layout) sdb_layout_release(operations[i].layout);
-    recording->operations.size = 0;
-    recording->operations.failed = false;
+    recording->operations.count = recording->packed.size = 0;
+    recording->operations.failed = recording->packed.failed = false;
     recording->placeholder_count = 0;
     sdb_arena_reset(&recording->arena);
 }
 
 void sdb_recording_free(sdb_recording *recording) {
     sdb_recording_clear(recording);
-    sdb_buffer_free(&recording->operations);
+    sdb_array_free(&recording->operations);
+    sdb_buffer_free(&recording->packed);
     sdb_arena_free(&recording->arena);
 }
 
@@ -108,7 +109,7 @@ static scn_status record(scn_batch *batch, sdb_operation op) {
     if (error->status != SCN_OK)
         return sdb_fail(error, error->status, "scn_batch_%s: %s", sdb_operation_name(op.kind),
                         error->message);
-    sdb_operation *slot = sdb_buffer_extend(&batch->recording.operations, sizeof op);
+    sdb_operation *slot = sdb_array_extend(&batch->recording.operations, 1);
     if (!slot) return sdb_no_memory(error);
     if (op.layout) op.layout = sdb_layout_retain(op.layout);
     *slot = op;
@@ -258,11 +259,39 @@ scn_status scn_batch_component_define(scn_batch *batch, const scn_layout *layout
     return record(batch, (sdb_operation){SDB_OP_DEFINE, .subject = SCN_SCENE, .layout = layout});
 }
 
+/* For values that were appended to the recording's packed bytes from `start` on. */
+static scn_status record_packed(scn_batch *batch, const scn_layout *layout, const scn_id *entities,
+                                size_t count, size_t start) {
+    const sdb_buffer *packed = &batch->recording.packed;
+    if (packed->failed) return sdb_no_memory(&batch->error);
+    return record(batch, (sdb_operation){SDB_OP_SET_PACKED, 0, SCN_SCENE, entities, count,
+                                         .layout = layout, .data_count = packed->size - start,
+                                         .packed_offset = start});
+}
+
+scn_status scn_batch_component_set_packed(scn_batch *batch, const scn_layout *layout,
+                                          const scn_id *entities, size_t count, const void *packed,
+                                          size_t size) {
+    ENTER(batch);
+    REQUIRE(batch, layout);
+    if (size) REQUIRE(batch, packed);
+    size_t start = batch->recording.packed.size;
+    sdb_buffer_append(&batch->recording.packed, packed, size);
+    return record_packed(batch, layout, entities, count, start);
+}
+
 scn_status scn_batch_component_set(scn_batch *batch, const scn_layout *layout,
                                    const scn_id *entities, size_t count, const void *structs) {
     ENTER(batch);
     REQUIRE(batch, layout);
-    const void *copies = sdb_copy_structs(COPIER(batch), layout, structs, count);
+    size_t size = sdb_layout_desc(layout)->size, start = batch->recording.packed.size;
+    if (structs && !sdb_layout_is_flat(layout)) {
+        for (size_t i = 0; i < count && batch->error.status == SCN_OK; i++)
+            sdb_layout_pack(layout, (const char *)structs + i * size, &batch->recording.packed,
+                            &batch->error);
+        return record_packed(batch, layout, entities, count, start);
+    }
+    const void *copies = size ? sdb_copy_array(COPIER(batch), structs, count, size) : NULL;
     return record(batch, (sdb_operation){SDB_OP_COMPONENT_SET, 0, SCN_SCENE, entities, count,
                                          .layout = layout, .data = copies});
 }

@@ -26,6 +26,7 @@
     X(INSTANTIATE, prefab_instantiate)      /* subject: the parent; one entity; data_count */      \
     X(DEFINE, component_define)             /* layout */                                           \
     X(COMPONENT_SET, component_set)         /* entities, layout; data: a struct for each */        \
+    X(SET_PACKED, component_set)            /* entities, layout; packed_offset, data_count */      \
     X(COMPONENT_REMOVE, component_remove)   /* subject, name */                                    \
     X(FIELD_SET, field_set)                 /* subject, name; data: data_count named values */     \
     X(META_SET, meta_set)                   /* data: a named value */                              \
@@ -47,11 +48,13 @@ typedef struct sdb_operation {
     const scn_layout *layout;
     const void *data;
     size_t data_count;
+    size_t packed_offset; /* in the recording's `packed`, where it has data_count bytes */
 } sdb_operation;
 
 /* A zeroed struct is empty. */
 typedef struct sdb_recording {
-    sdb_buffer operations;
+    SDB_ARRAY(sdb_operation) operations;
+    sdb_buffer packed; /* structs that point to more, and so cannot be copied as they are */
     sdb_arena arena;
     scn_id first_placeholder; /* random, so that another batch's placeholder is noticed */
     size_t placeholder_count;
@@ -64,7 +67,7 @@ struct scn_batch {
 };
 
 static inline size_t sdb_recording_count(const sdb_recording *recording) {
-    return recording->operations.size / sizeof(sdb_operation);
+    return recording->operations.count;
 }
 
 const char *sdb_operation_name(sdb_operation_kind kind);

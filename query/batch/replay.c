@@ -51,24 +51,35 @@ static scn_status resolve(replay *r, scn_id *id) {
     return SCN_OK;
 }
 
-/* Gives the operation a list of resolved entities, less the skipped ones and their structs. */
+/* Gives the operation a list of resolved entities, less the skipped ones. Where each has a value,
+ * those stay in the list as SCN_NO_ID. */
 static scn_status resolve_entities(replay *r, sdb_operation *op) {
     scn_id *ids = sdb_copy_array(&r->copier, op->entities, op->entity_count, sizeof *ids);
-    char *structs = NULL;
-    if (op->kind == SDB_OP_COMPONENT_SET)
-        op->data = structs = sdb_copy_structs(&r->copier, op->layout, op->data, op->entity_count);
     SDB_TRY(copier_status(r));
-
-    size_t kept = 0, size = structs ? sdb_layout_desc(op->layout)->size : 0;
+    size_t kept = 0;
     for (size_t i = 0; i < op->entity_count; i++) {
         SDB_TRY(resolve(r, &ids[i]));
-        if (ids[i] == SCN_NO_ID) continue;
-        if (structs && kept < i) memcpy(structs + kept * size, structs + i * size, size);
-        ids[kept++] = ids[i];
+        if (ids[i] != SCN_NO_ID || op->layout) ids[kept++] = ids[i];
     }
     op->entities = ids;
     op->entity_count = kept;
     return SCN_OK;
+}
+
+/* For a reference at any depth of a component. */
+static scn_status resolve_reference(void *context, scn_id *id) {
+    replay *r = context;
+    return sdb_placeholder_resolve(&r->outcome->placeholders, id, &r->txn->error);
+}
+
+static scn_status set_components(replay *r, const sdb_operation *op) {
+    sdb_component_values values = {op->data, op->data_count, op->kind == SDB_OP_SET_PACKED,
+                                   &(sdb_reference_visitor){resolve_reference, r}};
+    if (values.is_packed) values.data = sdb_appended(&r->recording->packed, op->packed_offset).data;
+    for (size_t i = 0; i < op->entity_count; i++)
+        if (sdb_is_forest(op->entities[i])) SDB_TRY(sdb_require_alive(r->txn, op->entities[i]));
+    return sdb_txn_leave_write(
+        r->txn, sdb_component_write(r->txn, op->layout, op->entities, op->entity_count, values));
 }
 
 static scn_status find_or_create(replay *r, const scn_key *keys, size_t count, scn_id *out_ids) {
@@ -143,7 +154,8 @@ static scn_status perform(replay *r, const sdb_operation *op, scn_id *made) {
     case SDB_OP_INSTANTIATE:
         return count ? scn_prefab_instantiate(txn, ids[0], subject, op->data_count, made) : SCN_OK;
     case SDB_OP_DEFINE: return scn_component_define(txn, op->layout);
-    case SDB_OP_COMPONENT_SET: return scn_component_set(txn, op->layout, ids, count, op->data);
+    case SDB_OP_COMPONENT_SET:
+    case SDB_OP_SET_PACKED: return set_components(r, op);
     case SDB_OP_COMPONENT_REMOVE: return removed(scn_component_remove(txn, subject, op->name));
     case SDB_OP_FIELD_SET:
     case SDB_OP_META_SET: return set_values(r, op);
@@ -164,7 +176,7 @@ static scn_status run_operation(replay *r, sdb_operation op) {
 
 /* Runs either the operations that destroy what is untouched, or all the others. */
 static scn_status run_pass(replay *r, bool sweeping) {
-    const sdb_operation *operations = r->recording->operations.data;
+    const sdb_operation *operations = r->recording->operations.items;
     for (size_t i = 0; i < sdb_recording_count(r->recording); i++) {
         if ((operations[i].kind == SDB_OP_DESTROY_UNTOUCHED) != sweeping) continue;
         scn_status status = sdb_txn_leave(r->txn, run_operation(r, operations[i]));
@@ -185,7 +197,7 @@ scn_status sdb_recording_replay(scn_txn *txn, const sdb_recording *recording,
     replay r = {txn, recording, outcome, sdb_counter_get(txn, SDB_COUNTER_LAST_ID)};
     r.copier = (sdb_copier){&r.scratch, &r.copy_error, &outcome->placeholders};
     outcome->placeholders.first = recording->first_placeholder;
-    const sdb_operation *operations = recording->operations.data;
+    const sdb_operation *operations = recording->operations.items;
     for (size_t i = 0; i < sdb_recording_count(recording); i++)
         if (operations[i].kind == SDB_OP_DESTROY_UNTOUCHED) r.tracks_touches = true;
 

@@ -78,7 +78,7 @@ const char *sdb_exec_word(sdb_exec *exec, const sdb_word *word) {
 static bool explain_bare_name(sdb_exec *exec, const sdb_word *name) {
     for (uint64_t number = 1; number <= sdb_type_count(exec->txn); number++) {
         const sdb_type *type = sdb_type_get(exec->txn, number);
-        if (type && sdb_text_equal_folded(type->name, name->text)) return false;
+        if (type && !type->dropped && sdb_text_equal_folded(type->name, name->text)) return false;
     }
     if (sdb_signature_find(sdb_function_at, name->text)) {
         sdb_exec_fail(exec, SCN_NOT_FOUND, name->at, "no component \"%s\"; did you mean \"%s()\"?",

@@ -31,6 +31,8 @@ static scn_status copy_value(const scn_value *value, size_t depth, sdb_arena *ar
         return SCN_OK;
     case SCN_KIND_STRING:
     case SCN_KIND_BYTES:
+    case SCN_KIND_MAP:
+    case SCN_KIND_STRUCT:
     case SCN_KIND_LIST: break;
     default:
         return sdb_fail(error, SCN_MISUSE, "a value has the unknown kind %d", (int)value->kind);
@@ -40,7 +42,7 @@ static scn_status copy_value(const scn_value *value, size_t depth, sdb_arena *ar
     if (value->size > SCN_MAX_VALUE_SIZE)
         return sdb_fail(error, SCN_LIMIT, "a value is larger than the limit of %zu MiB",
                         SCN_MAX_VALUE_SIZE >> 20);
-    if (value->kind == SCN_KIND_LIST) return copy_list(value, depth + 1, arena, out, error);
+    if (sdb_value_nests(value)) return copy_list(value, depth + 1, arena, out, error);
     if (value->kind == SCN_KIND_STRING && !sdb_utf8_is_valid(value->data, value->size))
         return sdb_fail(error, SCN_INVALID, "a string is not UTF-8");
     *out = (scn_value){value->kind, .data = value->data, .size = value->size};
@@ -52,11 +54,12 @@ static scn_status copy_list(const scn_value *list, size_t depth, sdb_arena *aren
     if (depth > SCN_MAX_NESTING)
         return sdb_fail(error, SCN_LIMIT, "lists nest deeper than the limit of %d",
                         SCN_MAX_NESTING);
-    scn_value *items = sdb_arena_alloc(arena, list->size, sizeof *items);
+    size_t count = sdb_value_child_count(list);
+    scn_value *items = sdb_arena_alloc(arena, count, sizeof *items);
     if (!items) return sdb_no_memory(error);
-    for (size_t at = 0; at < list->size; at++)
+    for (size_t at = 0; at < count; at++)
         SDB_TRY(copy_value((const scn_value *)list->data + at, depth, arena, &items[at], error));
-    *out = sdb_list(items, list->size);
+    *out = (scn_value){list->kind, .data = items, .size = list->size};
     return SCN_OK;
 }
 

@@ -22,6 +22,7 @@
 #include "scenedb/stream.h"
 #include "scenedb/tag.h"
 #include "scenedb/transform.h"
+#include "scenedb/types.h"
 #include "scenedb/value.h"
 #include "scenedb/world.h"
 

@@ -44,7 +44,9 @@ static table table_of(const sdb_type *type) {
 /* FLOAT and REAL are the same to SQLite. They tell a result's printer how many digits it needs. */
 static const char *column_type(const table *of, const sdb_field *field) {
     if (spread(of, field)) return "FLOAT";
-    if (field->count) return "TEXT";
+    if (field->type == SCN_ANY && !field->count) return "";
+    if (field->datatype->kind == SCN_OPTIONAL) return "";
+    if (field->count || !sdb_is_simple(field->type)) return "TEXT";
     switch (field->type) {
     case SCN_F32: return "FLOAT";
     case SCN_F64: return "REAL";
@@ -122,7 +124,7 @@ static void fill(sdb_sql *sql, scn_txn *txn, table *of, const sdb_idset *stale) 
                            add_components,
                            of};
     for (size_t i = 0; i < of->type->field_count; i++)
-        filling.into.bulky |= of->type->fields[i].count != 0;
+        filling.into.bulky |= of->type->fields[i].count || !sdb_is_simple(of->type->fields[i].type);
     filling.into.appends = !stale;
     of->row = sdb_malloc(of->width * sizeof *of->row);
     if (!of->row)
@@ -134,8 +136,20 @@ static void fill(sdb_sql *sql, scn_txn *txn, table *of, const sdb_idset *stale) 
     sdb_free(of->row);
 }
 
+/* A component that has given up this name may not have been brought up to date yet. */
+static void drop_namesake(sdb_sql *sql, const sdb_type *type) {
+    uint64_t number = 0;
+    sqlite3_stmt *find = sdb_sql_prepare(
+        sql, "SELECT number FROM _components WHERE name = %Q COLLATE NOCASE", type->name);
+    while (sdb_sql_step(sql, find)) number = (uint64_t)sqlite3_column_int64(find, 0);
+    sqlite3_finalize(find);
+    if (number) sdb_component_table_drop(sql, number);
+}
+
 void sdb_component_table_build(sdb_sql *sql, scn_txn *txn, const sdb_type *type) {
+    if (type->dropped) return;
     table new = table_of(type);
+    drop_namesake(sql, type);
     create(sql, &new);
     fill(sql, txn, &new, NULL);
     index_references(sql, &new);
@@ -143,6 +157,7 @@ void sdb_component_table_build(sdb_sql *sql, scn_txn *txn, const sdb_type *type)
 
 void sdb_component_table_update(sdb_sql *sql, scn_txn *txn, const sdb_type *type,
                                 const sdb_idset *stale) {
+    if (type->dropped) return;
     table old = table_of(type);
     fill(sql, txn, &old, stale);
 }

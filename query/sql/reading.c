@@ -1,5 +1,6 @@
 #include "query/sql/reading.h"
 
+#include "db/core/value.h"
 #include "query/sql/forks.h"
 #include "query/sql/guard.h"
 #include "query/sql/values.h"
@@ -193,13 +194,13 @@ static int last_numbered_parameter(sqlite3_stmt *statement) {
 }
 
 static bool check_value(sdb_sql *sql, const scn_value *value, int depth) {
-    bool is_list = value->kind == SCN_KIND_LIST;
-    bool has_data = is_list || value->kind == SCN_KIND_STRING || value->kind == SCN_KIND_BYTES;
-    if ((unsigned)value->kind > SCN_KIND_LIST || (has_data && value->size && !value->data))
+    bool has_data =
+        sdb_value_nests(value) || value->kind == SCN_KIND_STRING || value->kind == SCN_KIND_BYTES;
+    if ((unsigned)value->kind > SCN_KIND_STRUCT || (has_data && value->size && !value->data))
         sdb_sql_fail(sql, SCN_MISUSE, "a parameter has an unknown kind, or a size but no data");
     if (depth > SCN_MAX_NESTING)
         sdb_sql_fail(sql, SCN_LIMIT, "lists nest more than %d deep", SCN_MAX_NESTING);
-    for (size_t i = 0; is_list && i < value->size && sdb_sql_ok(sql); i++)
+    for (size_t i = 0; i < sdb_value_child_count(value) && sdb_sql_ok(sql); i++)
         check_value(sql, (const scn_value *)value->data + i, depth + 1);
     return sdb_sql_ok(sql);
 }

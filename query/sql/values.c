@@ -1,5 +1,6 @@
 #include "query/sql/values.h"
 
+#include "db/core/value.h"
 #include "storage/support/number.h"
 #include "storage/support/text.h"
 
@@ -32,9 +33,9 @@ static void append_json_bytes(sdb_buffer *out, const uint8_t *bytes, size_t size
     sdb_buffer_append_byte(out, '"');
 }
 
-static void append_json(sdb_buffer *out, const scn_value *value) {
+static void append_json_leaf(void *buffer, const scn_value *value) {
+    sdb_buffer *out = buffer;
     switch (value->kind) {
-    case SCN_KIND_NULL: sdb_buffer_append_text(out, "null"); break;
     case SCN_KIND_BOOL: sdb_buffer_append_text(out, value->integer ? "true" : "false"); break;
     case SCN_KIND_INT:
     case SCN_KIND_ENTITY: sdb_buffer_printf(out, "%" PRId64, value->integer); break;
@@ -43,20 +44,15 @@ static void append_json(sdb_buffer *out, const scn_value *value) {
     case SCN_KIND_FLOAT32: append_json_float(out, value); break;
     case SCN_KIND_STRING: sdb_text_quote(out, data_of(value), value->size); break;
     case SCN_KIND_BYTES: append_json_bytes(out, value->data, value->size); break;
-    case SCN_KIND_LIST:
-        sdb_buffer_append_byte(out, '[');
-        for (size_t i = 0; i < value->size; i++) {
-            if (i) sdb_buffer_append_byte(out, ',');
-            append_json(out, (const scn_value *)value->data + i);
-        }
-        sdb_buffer_append_byte(out, ']');
+    default: sdb_buffer_append_text(out, "null");
     }
 }
 
 /* False when out of memory. */
 static bool json_of(const scn_value *list, sdb_buffer *out) {
     *out = (sdb_buffer){0};
-    append_json(out, list);
+    scn_value_write(list, SCN_NOTATION_JSON,
+                    &(scn_value_writer){sdb_write_to_buffer, append_json_leaf, out});
     if (!out->failed) return true;
     sdb_buffer_free(out);
     return false;
@@ -80,6 +76,8 @@ int sdb_sql_bind(sqlite3_stmt *statement, int parameter, const scn_value *value)
     case SCN_KIND_BYTES:
         return sqlite3_bind_blob64(statement, parameter, data_of(value), value->size,
                                    SQLITE_TRANSIENT);
+    case SCN_KIND_MAP:
+    case SCN_KIND_STRUCT:
     case SCN_KIND_LIST:
         if (!json_of(value, &json)) return SQLITE_NOMEM;
         return sqlite3_bind_text64(statement, parameter, json.data, json.size, sdb_free,
@@ -110,6 +108,8 @@ int sdb_sql_result(sqlite3_context *result, const scn_value *value) {
     case SCN_KIND_BYTES:
         sqlite3_result_blob64(result, data_of(value), value->size, SQLITE_STATIC);
         break;
+    case SCN_KIND_MAP:
+    case SCN_KIND_STRUCT:
     case SCN_KIND_LIST: return result_json(result, value);
     }
     return SQLITE_OK;

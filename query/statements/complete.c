@@ -77,7 +77,7 @@ static void offer_schema(completer *run, const sdb_wanted *wanted) {
          wanted->names & SDB_WANTS_COMPONENT && number <= sdb_type_count(run->txn); number++) {
         const sdb_type *type = sdb_type_get(run->txn, number);
         if (!type) return;
-        offer_identifier(run, type->name, SCN_COMPLETION_COMPONENT);
+        if (!type->dropped) offer_identifier(run, type->name, SCN_COMPLETION_COMPONENT);
     }
     const sdb_type *type =
         wanted->names & SDB_WANTS_FIELD ? sdb_type_find(run->txn, wanted->component) : NULL;

@@ -35,7 +35,8 @@ const char *sdb_kind_phrase(const scn_value *value) {
         [SCN_KIND_INT] = "an integer",   [SCN_KIND_UINT] = "an integer",
         [SCN_KIND_FLOAT] = "a float",    [SCN_KIND_FLOAT32] = "a float",
         [SCN_KIND_STRING] = "a string",  [SCN_KIND_BYTES] = "bytes",
-        [SCN_KIND_ENTITY] = "an entity", [SCN_KIND_LIST] = "a list"};
+        [SCN_KIND_ENTITY] = "an entity", [SCN_KIND_LIST] = "a list",
+        [SCN_KIND_MAP] = "a map",        [SCN_KIND_STRUCT] = "a struct"};
     return phrases[value->kind];
 }
 
@@ -81,8 +82,9 @@ int sdb_value_order(const scn_value *a, const scn_value *b, bool b_is_literal) {
     if (sdb_value_is_number(a)) return order_numbers(a, b, b_is_literal);
     size_t shared = a->size < b->size ? a->size : b->size;
     int order = 0;
-    if (a->kind == SCN_KIND_LIST) {
+    if (sdb_value_nests(a)) {
         const scn_value *a_items = a->data, *b_items = b->data;
+        if (sdb_value_is_keyed(a)) shared *= 2;
         for (size_t at = 0; at < shared && !order; at++)
             order = sdb_value_order(&a_items[at], &b_items[at], b_is_literal);
     } else if (shared) {
@@ -99,17 +101,18 @@ uint64_t sdb_value_hash(const scn_value *value) {
             return sdb_hash(&whole.integer, sizeof whole.integer);
         return isnan(value->real) ? 2 : sdb_hash(&value->real, sizeof value->real);
     }
-    if (value->kind != SCN_KIND_LIST) return sdb_hash(value->data, value->size);
+    if (!sdb_value_nests(value)) return sdb_hash(value->data, value->size);
     const scn_value *items = value->data;
     uint64_t hash = value->size;
-    for (size_t at = 0; at < value->size; at++) hash = hash * 31 + sdb_value_hash(&items[at]);
+    for (size_t at = 0; at < sdb_value_child_count(value); at++)
+        hash = hash * 31 + sdb_value_hash(&items[at]);
     return hash;
 }
 
 bool sdb_value_has_nan(const scn_value *value) {
-    if (value->kind != SCN_KIND_LIST) return sdb_value_is_float(value) && isnan(value->real);
+    if (!sdb_value_nests(value)) return sdb_value_is_float(value) && isnan(value->real);
     const scn_value *items = value->data;
-    for (size_t at = 0; at < value->size; at++) {
+    for (size_t at = 0; at < sdb_value_child_count(value); at++) {
         if (sdb_value_has_nan(&items[at])) return true;
     }
     return false;
@@ -117,11 +120,11 @@ bool sdb_value_has_nan(const scn_value *value) {
 
 bool sdb_value_keep(scn_value *value, sdb_arena *arena) {
     if (sdb_value_is_null(value) || sdb_value_is_number(value)) return true;
-    bool is_list = value->kind == SCN_KIND_LIST;
-    void *copy = sdb_arena_copy(arena, value->data, value->size * (is_list ? sizeof *value : 1));
+    size_t count = sdb_value_child_count(value);
+    void *copy = sdb_arena_copy(arena, value->data, count ? count * sizeof *value : value->size);
     if (!copy) return false;
     value->data = copy;
-    for (size_t at = 0; is_list && at < value->size; at++) {
+    for (size_t at = 0; at < count; at++) {
         if (!sdb_value_keep((scn_value *)copy + at, arena)) return false;
     }
     return true;

@@ -2,7 +2,7 @@
 #ifndef SDB_VALUES_H
 #define SDB_VALUES_H
 
-#include "scenedb/value.h"
+#include "db/core/value.h"
 #include "storage/support/arena.h"
 
 static inline scn_value sdb_null(void) { return (scn_value){.kind = SCN_KIND_NULL}; }

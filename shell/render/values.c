@@ -12,24 +12,20 @@ static void add_formatted(text *t, const scn_value *value) {
         scn_value_format(value, text_extend(t, size), size + 1);
 }
 
-static void add_list(text *t, const scn_value *list, const char *separator,
-                     void (*add_item)(text *, const scn_value *)) {
-    const scn_value *items = list->data;
-    text_add(t, "[");
-    for (size_t i = 0; i < list->size; i++) {
-        if (i) text_add(t, separator);
-        add_item(t, &items[i]);
-    }
-    text_add(t, "]");
+static void add_punctuation(void *t, const char *piece, size_t size) {
+    text_add_bytes(t, piece, size);
+}
+
+static void add_literal_leaf(void *t, const scn_value *value) {
+    if (value->kind == SCN_KIND_STRING)
+        text_add_quoted(t, value->data, value->size);
+    else
+        add_formatted(t, value);
 }
 
 void text_add_literal(text *t, const scn_value *value) {
-    if (value->kind == SCN_KIND_STRING)
-        text_add_quoted(t, value->data, value->size);
-    else if (value->kind == SCN_KIND_LIST)
-        add_list(t, value, ", ", text_add_literal);
-    else
-        add_formatted(t, value);
+    scn_value_write(value, SCN_NOTATION_LITERAL,
+                    &(scn_value_writer){add_punctuation, add_literal_leaf, t});
 }
 
 void text_add_display(text *t, const scn_value *value) {
@@ -67,7 +63,7 @@ static void add_json_bytes(text *t, const unsigned char *bytes, size_t size) {
     text_add(t, "\"");
 }
 
-void text_add_json(text *t, const scn_value *value) {
+static void add_json_leaf(void *t, const scn_value *value) {
     switch (value->kind) {
     case SCN_KIND_INT:
     case SCN_KIND_UINT: add_json_integer(t, value); break;
@@ -75,9 +71,13 @@ void text_add_json(text *t, const scn_value *value) {
     case SCN_KIND_FLOAT32: add_json_float(t, value); break;
     case SCN_KIND_BYTES: add_json_bytes(t, value->data, value->size); break;
     case SCN_KIND_ENTITY: text_printf(t, "%" PRId64, value->integer); break;
-    case SCN_KIND_LIST: add_list(t, value, ",", text_add_json); break;
-    default: text_add_literal(t, value);
+    default: add_literal_leaf(t, value);
     }
+}
+
+void text_add_json(text *t, const scn_value *value) {
+    scn_value_write(value, SCN_NOTATION_JSON,
+                    &(scn_value_writer){add_punctuation, add_json_leaf, t});
 }
 
 void text_add_json_key(text *t, const char *key) {

@@ -53,7 +53,7 @@ scn_status sdb_advise_salvage(scn_status status, scn_error *error);
 /* ---- The format record, which is the first of every store ---- */
 
 /* A store starts at the first version, and rises when it first holds something that needs it. */
-enum { SDB_FIRST_FORMAT = 1, SDB_NEWEST_FORMAT = 1 };
+enum { SDB_FIRST_FORMAT = 1, SDB_NEWEST_FORMAT = 2 };
 
 typedef struct sdb_format {
     char magic[8];

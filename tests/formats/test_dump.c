@@ -106,7 +106,7 @@ FIXTURE_TEST(names_the_line_and_cause_of_a_fault) {
         {HEADER "{'id':1,'components':{'Transform':{'scale':1e39}}}\n",
          "line 2: Transform.scale: 1e39 is not a valid f32"},
         {HEADER "{'component':'A','fields':[{'name':'x','type':'int'}]}\n",
-         "line 2: unknown type 'int'"},
+         "line 2: A.x: unknown type 'int'"},
         {HEADER "{'id':0}\n", "line 2: an id must be a whole number from 1 up"},
         {HEADER "{'id':1,'parent':'x'}\n", "line 2: 'parent' must be an id, '/' or '~/'"},
         {HEADER "{'id':1,'key':1.5}\n", "line 2: a key must be a string or an integer"},
@@ -121,8 +121,8 @@ FIXTURE_TEST(names_the_line_and_cause_of_a_fault) {
          "line 2: the default of a: expected 2 elements, not 1"},
         {HEADER "{}\n",
          "line 2: expected an object with 'id', 'group', 'component', 'meta' or 'end'"},
-        {"{'scenedb':'dump','version':2,'more':1}\n",
-         "line 1: this is a dump of version 2, and scenedb " SCN_VERSION " reads version 1"},
+        {"{'scenedb':'dump','version':3,'more':1}\n",
+         "line 1: this is a dump of version 3, and scenedb " SCN_VERSION " reads versions up to 2"},
     };
     for (size_t at = 0; at < COUNT_OF(faults); at++)
         assert_refused(fx, quoted_file("bad.jsonl", faults[at].text), SCN_BAD_INPUT,

@@ -31,6 +31,7 @@ static const char *const reads[] = {
     "count (#item/.. union //Sw*) except /Horde//*",
     "count #item",
     "meta",
+    "find [Bag] select Bag.items, Bag.quests, Bag.extra, Bag.grid, Bag.talk order by Bag.quests",
 };
 
 static const char *const writes[] = {
@@ -50,7 +51,74 @@ static const char *const writes[] = {
     "destroy tree /* with groups unlink",
 };
 
+/* As a build from before a patch knows them, and as one from after it does. */
+static const scn_member item_members[2][3] = {
+    {{"id", "char[6]"}, {"count", "u8"}, {"stage", "Stage"}},
+    {{"stage", "Stage?"}, {"id", "string"}, {"maker", "entity"}}};
+static const scn_member line_members[] = {{"to", "entity"}, {"replies", "Line[]"}};
+static const scn_member bag_members[] = {{"items", "Item[]"}, {"quests", "map<Stage, Item>"},
+                                         {"extra", "any"},    {"grid", "vec2[2][]"},
+                                         {"talk", "Line"},    {"held", "Item"}};
+static const scn_enumerator stages[2][2] = {{{"idle", 0}, {"done", 1}}, {{"done", 0}, {"lost", 5}}};
+
+static scn_layout *bag_layout(size_t build) {
+    const scn_struct_desc structs[] = {{"Item", 0, item_members[build], 3},
+                                       {"Line", 0, line_members, 2}};
+    scn_types types = {structs, 2, &(scn_enum_desc){"Stage", 1, stages[build], 2}, 1};
+    scn_layout_desc desc = {sizeof desc, "Bag", .members = bag_members,
+                            .member_count = COUNT_OF(bag_members), .types = &types};
+    scn_layout *layout;
+    assert_ok(scn_layout_create(&desc, &layout, NULL));
+    return layout;
+}
+
+enum { ORC = 3 };
+
+#define NAME(text)                                                                                 \
+    { SCN_KIND_STRING, .data = (text), .size = sizeof(text) - 1 }
+
+static scn_status edit_bag(scn_txn *txn) {
+    static const scn_value first = {SCN_KIND_INT}, orc = {SCN_KIND_ENTITY, ORC}, id = NAME("id");
+    const struct {
+        const char *field;
+        scn_value path[3], value;
+        size_t depth;
+    } edits[] = {{"items", {first, id}, NAME("axe"), 2},
+                 {"quests", {NAME("done"), id}, NAME("rats"), 2},
+                 {"quests", {NAME("idle"), id}, NAME("bats"), 2},
+                 {"extra", {id, first, orc}, orc, 3},
+                 {"grid", {first, first, first}, first, 3},
+                 {"talk", {NAME("replies"), first, NAME("to")}, orc, 3}};
+    for (size_t i = 0; i < COUNT_OF(edits); i++)
+        SDB_TRY(scn_field_set_at(txn, ORC, "Bag", edits[i].field, edits[i].path, edits[i].depth,
+                                 &edits[i].value));
+    return SCN_OK;
+}
+
+static void use_bag(scn_txn *txn) {
+    scn_id orc = ORC;
+    txn->store.writable = true;
+    for (size_t turn = 0; turn < 3; turn++) {
+        scn_layout *layout = bag_layout(turn % 2);
+        max_align_t bag[16];
+        assert_true(scn_layout_describe(layout)->size <= sizeof bag);
+        scn_component_get_packed(txn, layout, &orc, 1, &(scn_slice){0}, NULL);
+        if (scn_component_get(txn, layout, &orc, 1, bag, NULL) == SCN_OK)
+            scn_component_set(txn, layout, &orc, 1, bag);
+        scn_layout_destroy(layout);
+    }
+    edit_bag(txn);
+    scn_entity_referrers(txn, orc, NULL, 0, &(size_t){0});
+    scn_schema_types(txn, &(scn_types){0});
+    scn_schema_drop_member(txn, "Item", "id");
+    scn_schema_drop(txn, "Bag");
+}
+
 static void add_by_calls(scn_txn *txn) {
+    scn_layout *bag = bag_layout(0);
+    assert_ok(scn_component_define(txn, bag));
+    scn_layout_destroy(bag);
+    assert_ok(edit_bag(txn));
     enum { WIDE = 300 };
     scn_id wide, child;
     assert_ok(scn_entity_create(txn, SCN_SCENE, "Wide", &wide));
@@ -169,7 +237,7 @@ static void follow(scn_txn *txn) {
 }
 
 static const char *const exports[] = {"out.jsonl", "out.gltf", "out.dot"};
-static void (*const calls[])(scn_txn *txn) = {read_by_calls, follow};
+static void (*const calls[])(scn_txn *txn) = {read_by_calls, follow, use_bag};
 
 enum { WORKS = COUNT_OF(writes) + COUNT_OF(reads) + COUNT_OF(exports) + COUNT_OF(calls) + 1 };
 

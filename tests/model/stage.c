@@ -9,7 +9,7 @@ scn_db *db;
 scn_txn *txn;
 
 static scn_id planted[128];
-static scn_layout *layouts[32];
+static scn_layout *layouts[64];
 static size_t layout_count;
 static sdb_buffer text;
 static sdb_arena memory;

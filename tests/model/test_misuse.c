@@ -284,7 +284,7 @@ TEST(metadata_that_could_not_be_read_back_is_refused) {
     scn_value endless = {SCN_KIND_LIST, .data = &endless, .size = 1};
     assert_refused(scn_meta_set(txn, "a", &endless), SCN_LIMIT, "lists nest");
     assert_refused(scn_meta_set(txn, "a", &TEXT("\xFF")), SCN_INVALID, "not UTF-8");
-    assert_refused(scn_meta_set(txn, "a", &ENTITY(5)), SCN_OUT_OF_RANGE, "never an entity @5");
+    assert_refused(scn_meta_set(txn, "a", &ENTITY(5)), SCN_OUT_OF_RANGE, "never existed: @5");
     assert_status(scn_meta_get(txn, "a", &(scn_value){0}), SCN_NOT_FOUND);
 }
 

@@ -3,32 +3,9 @@
 
 #include <math.h>
 
-static const struct {
-    size_t size, alignment;
-    size_t floats; /* in a vector or matrix */
-    int64_t lowest;
-    uint64_t highest; /* not 0 for the integers */
-} TYPES[] = {
-    [SCN_BOOL] = {1, 1, 0, 0, 1},
-    [SCN_I8] = {1, 1, 0, INT8_MIN, INT8_MAX},
-    [SCN_I16] = {2, 2, 0, INT16_MIN, INT16_MAX},
-    [SCN_I32] = {4, 4, 0, INT32_MIN, INT32_MAX},
-    [SCN_I64] = {8, 8, 0, INT64_MIN, INT64_MAX},
-    [SCN_U8] = {1, 1, 0, 0, UINT8_MAX},
-    [SCN_U16] = {2, 2, 0, 0, UINT16_MAX},
-    [SCN_U32] = {4, 4, 0, 0, UINT32_MAX},
-    [SCN_U64] = {8, 8, 0, 0, UINT64_MAX},
-    [SCN_F32] = {4, 4},
-    [SCN_F64] = {8, 8},
-    [SCN_VEC2] = {8, 4, 2},
-    [SCN_VEC3] = {12, 4, 3},
-    [SCN_VEC4] = {16, 4, 4},
-    [SCN_QUAT] = {16, 4, 4},
-    [SCN_MAT4] = {64, 4, 16},
-    [SCN_STRING] = {sizeof(scn_slice), _Alignof(scn_slice)},
-    [SCN_BYTES] = {sizeof(scn_slice), _Alignof(scn_slice)},
-    [SCN_ENTITY] = {8, 8},
-};
+static size_t floats_in(scn_type type) {
+    return type >= SCN_VEC2 && type <= SCN_MAT4 ? scn_type_size(type) / sizeof(float) : 0;
+}
 
 /* ---- Packing. A failure raises nothing, so that the caller can name the field. ---- */
 
@@ -37,9 +14,11 @@ static scn_status pack_integer(scn_type type, const scn_value *value, void *out)
         return SCN_WRONG_TYPE;
     uint64_t bits = (uint64_t)value->integer;
     bool negative = value->kind == SCN_KIND_INT && value->integer < 0;
-    if (negative ? value->integer < TYPES[type].lowest : bits > TYPES[type].highest)
-        return SCN_OUT_OF_RANGE;
-    switch (TYPES[type].size) {
+    bool is_signed = type >= SCN_I8 && type <= SCN_I64;
+    size_t size = scn_type_size(type);
+    uint64_t highest = type == SCN_BOOL ? 1 : UINT64_MAX >> (64 - 8 * size + is_signed);
+    if (negative ? !is_signed || ~bits > highest : bits > highest) return SCN_OUT_OF_RANGE;
+    switch (size) {
     case 1: *(uint8_t *)out = (uint8_t)bits; break;
     case 2: *(uint16_t *)out = (uint16_t)bits; break;
     case 4: *(uint32_t *)out = (uint32_t)bits; break;
@@ -67,8 +46,8 @@ static scn_status pack_real(scn_type type, const scn_value *value, void *out) {
 static scn_status pack_array(scn_type type, size_t count, const scn_value *list, char *out);
 
 static scn_status pack_one(scn_type type, const scn_value *value, void *out) {
-    if (TYPES[type].highest) return pack_integer(type, value, out);
-    if (TYPES[type].floats) return pack_array(SCN_F32, TYPES[type].floats, value, out);
+    if (type <= SCN_U64) return pack_integer(type, value, out);
+    if (floats_in(type)) return pack_array(SCN_F32, floats_in(type), value, out);
     if (type == SCN_F32 || type == SCN_F64) return pack_real(type, value, out);
     if (type == SCN_ENTITY) {
         if (value->kind == SCN_KIND_INT) return pack_integer(SCN_U64, value, out);
@@ -85,7 +64,7 @@ static scn_status pack_array(scn_type type, size_t count, const scn_value *list,
     const scn_value *items = list->data;
     scn_status status = SCN_OK;
     for (size_t i = 0; i < count && !status; i++)
-        status = pack_one(type, &items[i], out + i * TYPES[type].size);
+        status = pack_one(type, &items[i], out + i * scn_type_size(type));
     return status;
 }
 
@@ -94,20 +73,29 @@ static scn_status pack_field(converter *from, const scn_field *field, const scn_
     if (!field->count) return pack_one(field->type, value, out);
     if (field->count != SCN_LIST) return pack_array(field->type, field->count, value, out);
     if (value->kind != SCN_KIND_LIST) return SCN_WRONG_TYPE;
-    char *items = converter_allocate(from, value->size, TYPES[field->type].size);
+    char *items = converter_allocate(from, value->size, scn_type_size(field->type));
     *(scn_slice *)out = (scn_slice){items, value->size};
     return items ? pack_array(field->type, value->size, value, items) : SCN_NO_MEMORY;
 }
 
+typedef struct type_text {
+    char text[24];
+} type_text;
+
+static type_text spell(const scn_field *field) {
+    type_text out;
+    const char *name = scn_type_name(field->type);
+    if (field->count && field->count != SCN_LIST)
+        snprintf(out.text, sizeof out.text, "%s[%u]", name, (unsigned)field->count);
+    else
+        snprintf(out.text, sizeof out.text, "%s%s", name, field->count ? "[]" : "");
+    return out;
+}
+
 static void refuse(scn_status status, const layout *shape, const scn_field *field,
                    PyObject *value) {
-    char suffix[16] = "";
-    if (field->count == SCN_LIST)
-        snprintf(suffix, sizeof suffix, "[]");
-    else if (field->count)
-        snprintf(suffix, sizeof suffix, "[%u]", (unsigned)field->count);
-    raise_status(status, "%s.%s is %s%s, which cannot hold %.80R", shape->name, field->name,
-                 scn_type_name(field->type), suffix, value);
+    raise_status(status, "%s.%s is %s, which cannot hold %.80R", shape->name, field->name,
+                 spell(field).text, value);
 }
 
 bool layout_pack(converter *from, const layout *shape, PyObject *values, void *out_struct) {
@@ -139,7 +127,7 @@ static PyObject *unpack_one(PyObject *scene, scn_type type, const void *packed) 
         float floats[16];
         scn_slice slice;
     } as;
-    memcpy(&as, packed, TYPES[type].size);
+    memcpy(&as, packed, scn_type_size(type));
     switch (type) {
     case SCN_BOOL: return PyBool_FromLong(as.u8);
     case SCN_I8: return PyLong_FromLong(as.i8);
@@ -159,7 +147,7 @@ static PyObject *unpack_one(PyObject *scene, scn_type type, const void *packed) 
         return from_value(
             scene, &(scn_value){.kind = kind, .data = as.slice.data, .size = as.slice.count});
     }
-    default: return from_floats(as.floats, TYPES[type].floats);
+    default: return from_floats(as.floats, floats_in(type));
     }
 }
 
@@ -167,7 +155,7 @@ static PyObject *unpack_field(PyObject *scene, const scn_field *field, const voi
     if (!field->count) return unpack_one(scene, field->type, packed);
     scn_slice items = {packed, field->count};
     if (field->count == SCN_LIST) memcpy(&items, packed, sizeof items);
-    size_t size = TYPES[field->type].size;
+    size_t size = scn_type_size(field->type);
     PyObject *list = PyList_New(0);
     for (size_t i = 0; list && i < items.count; i++)
         append(&list, unpack_one(scene, field->type, (const char *)items.data + i * size));
@@ -202,12 +190,26 @@ void layout_destroy(layout *shape) {
     PyMem_Free(shape);
 }
 
-static size_t round_up(size_t size, size_t alignment) {
-    return (size + alignment - 1) / alignment * alignment;
+/* The library places the members of a layout that gives no size. */
+static bool place_fields(layout *shape, const scn_member *members) {
+    scn_layout_desc desc = {sizeof desc, shape->name, .members = members,
+                            .member_count = shape->field_count};
+    scn_layout *placed;
+    scn_error error;
+    scn_status status = scn_layout_create(&desc, &placed, &error);
+    if (status) return raise_status(status, "%s", error.message) != NULL;
+    const scn_struct_desc *found = scn_layout_describe(placed);
+    shape->size = found->size;
+    for (size_t i = 0; i < shape->field_count; i++)
+        shape->fields[i].offset = found->members[i].offset;
+    scn_layout_destroy(placed);
+    return true;
 }
 
-static bool place_fields(converter *from, layout *shape, PyObject *fields) {
-    size_t widest = 1;
+static bool read_fields(converter *from, layout *shape, PyObject *fields) {
+    scn_member *members = converter_allocate(from, shape->field_count, sizeof *members);
+    type_text *types = converter_allocate(from, shape->field_count, sizeof *types);
+    if (!members || !types) return false;
     for (size_t i = 0; i < shape->field_count; i++) {
         scn_field *field = &shape->fields[i];
         int type;
@@ -219,15 +221,10 @@ static bool place_fields(converter *from, layout *shape, PyObject *fields) {
         if (type < SCN_BOOL || type > SCN_ENTITY)
             return raise_status(SCN_UNSUPPORTED, "%s has an unknown type", field->name) != NULL;
         field->type = (scn_type)type;
-        bool is_list = field->count == SCN_LIST;
-        scn_type held = is_list ? SCN_BYTES : field->type;
-        size_t count = is_list || !field->count ? 1 : field->count;
-        if (TYPES[held].alignment > widest) widest = TYPES[held].alignment;
-        field->offset = round_up(shape->size, TYPES[held].alignment);
-        shape->size = field->offset + count * TYPES[held].size;
+        types[i] = spell(field);
+        members[i] = (scn_member){field->name, types[i].text};
     }
-    shape->size = round_up(shape->size, widest);
-    return true;
+    return place_fields(shape, members);
 }
 
 static bool describe(converter *from, layout *shape, PyObject *former, PyObject *defaults) {
@@ -262,7 +259,7 @@ static PyObject *make_layout(PyObject *Py_UNUSED(module), PyObject *args) {
     shape->field_count = count;
 
     converter from;
-    bool described = converter_begin(&from, scene) && place_fields(&from, shape, fields) &&
+    bool described = converter_begin(&from, scene) && read_fields(&from, shape, fields) &&
                      describe(&from, shape, former, defaults);
     converter_end(&from);
     PyObject *offsets = described ? PyList_New(0) : NULL;

@@ -8,16 +8,18 @@ struct stored_block {
 
 /* Replaces what the value points at with a copy. The library bounds how deeply lists nest. */
 static bool copy_data(value_store *store, scn_value *value) {
-    bool is_list = value->kind == SCN_KIND_LIST;
+    bool is_keyed = value->kind == SCN_KIND_MAP || value->kind == SCN_KIND_STRUCT;
+    bool is_list = is_keyed || value->kind == SCN_KIND_LIST;
     if (!is_list && value->kind != SCN_KIND_STRING && value->kind != SCN_KIND_BYTES) return true;
     if (!value->size) return true;
-    size_t size = value->size * (is_list ? sizeof(scn_value) : 1);
+    size_t count = is_keyed ? 2 * value->size : value->size;
+    size_t size = count * (is_list ? sizeof(scn_value) : 1);
     stored_block *block = malloc(sizeof *block + size);
     if (!block) return false;
     block->next = store->blocks;
     store->blocks = block;
     value->data = memcpy(block->data, value->data, size);
-    for (size_t i = 0; is_list && i < value->size; i++)
+    for (size_t i = 0; is_list && i < count; i++)
         if (!copy_data(store, (scn_value *)(void *)block->data + i)) return false;
     return true;
 }

@@ -95,6 +95,21 @@ static bool to_list(converter *from, PyObject *tuple, int depth, scn_value *out)
     return true;
 }
 
+/* `pairs` is a list that nothing else holds. */
+static bool to_map(converter *from, PyObject *pairs, int depth, scn_value *out) {
+    Py_ssize_t count = PyList_Size(pairs);
+    scn_entry *entries = converter_allocate(from, (size_t)count, sizeof *entries);
+    if (!entries) return false;
+    *out = (scn_value){.kind = SCN_KIND_MAP, .data = entries, .size = (size_t)count};
+    for (Py_ssize_t i = 0; i < count; i++) {
+        PyObject *pair = PyList_GetItem(pairs, i);
+        if (!to_nested_value(from, PyTuple_GetItem(pair, 0), depth + 1, &entries[i].key) ||
+            !to_nested_value(from, PyTuple_GetItem(pair, 1), depth + 1, &entries[i].value))
+            return false;
+    }
+    return true;
+}
+
 /* What it points into is immutable, so another thread cannot take it away. */
 static bool to_nested_value(converter *from, PyObject *object, int depth, scn_value *out) {
     *out = (scn_value){0};
@@ -108,6 +123,10 @@ static bool to_nested_value(converter *from, PyObject *object, int depth, scn_va
     if (depth >= SCN_MAX_NESTING)
         return raise_status(SCN_LIMIT, "a value nests deeper than %d", SCN_MAX_NESTING) != NULL;
     if (PyTuple_Check(object)) return to_list(from, object, depth, out);
+    if (PyDict_Check(object)) {
+        PyObject *pairs = keep(from, PyDict_Items(object));
+        return pairs && to_map(from, pairs, depth, out);
+    }
     if (PyList_Check(object)) {
         PyObject *tuple = keep(from, PyList_AsTuple(object));
         return tuple && to_list(from, tuple, depth, out);
@@ -175,6 +194,18 @@ PyObject *from_floats(const float *floats, size_t count) {
     return tuple;
 }
 
+static PyObject *from_entries(PyObject *scene, const scn_entry *entries, size_t count) {
+    PyObject *dict = PyDict_New();
+    for (size_t i = 0; dict && i < count; i++) {
+        PyObject *key = from_value(scene, &entries[i].key);
+        PyObject *item = key ? from_value(scene, &entries[i].value) : NULL;
+        if (!item || PyDict_SetItem(dict, key, item) < 0) Py_CLEAR(dict);
+        Py_XDECREF(key);
+        Py_XDECREF(item);
+    }
+    return dict;
+}
+
 PyObject *from_value(PyObject *scene, const scn_value *value) {
     const char *data = value->size ? value->data : "";
     switch (value->kind) {
@@ -194,6 +225,8 @@ PyObject *from_value(PyObject *scene, const scn_value *value) {
             append(&list, from_value(scene, &items[i]));
         return list;
     }
+    case SCN_KIND_MAP:
+    case SCN_KIND_STRUCT: return from_entries(scene, value->data, value->size);
     }
     Py_RETURN_NONE;
 }

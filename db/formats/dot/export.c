@@ -2,6 +2,7 @@
 #include "db/formats/dot/dot.h"
 
 #include "db/components/component.h"
+#include "db/core/value.h"
 #include "db/entities/tag.h"
 #include "db/formats/lists.h"
 #include "storage/support/text.h"
@@ -55,17 +56,15 @@ static bool begin_link(sdb_exporter *exporter, scn_id from, scn_id to) {
 }
 
 static void write_references(sdb_exporter *exporter, const sdb_type *type, const sdb_field *field,
-                             scn_id id) {
-    scn_value value = sdb_field_read(exporter->txn, type, field, id, &exporter->arena);
-    const scn_value *targets = value.kind == SCN_KIND_LIST ? value.data : &value;
-    for (size_t at = 0; at < (value.kind == SCN_KIND_LIST ? value.size : 1); at++) {
-        if (!begin_link(exporter, id, (scn_id)targets[at].integer)) continue;
-        sdb_put(&exporter->text, "style=dotted, color=darkorange, label=\"");
-        put_label_text(&exporter->text, type->name);
-        sdb_put(&exporter->text, ".");
-        put_label_text(&exporter->text, field->name);
-        sdb_put(&exporter->text, "\"];\n");
-    }
+                             scn_id id, const scn_value *value) {
+    for (size_t at = 0; at < sdb_value_child_count(value); at++)
+        write_references(exporter, type, field, id, (const scn_value *)value->data + at);
+    if (value->kind != SCN_KIND_ENTITY || !begin_link(exporter, id, (scn_id)value->integer)) return;
+    sdb_put(&exporter->text, "style=dotted, color=darkorange, label=\"");
+    put_label_text(&exporter->text, type->name);
+    sdb_put(&exporter->text, ".");
+    put_label_text(&exporter->text, field->name);
+    sdb_put(&exporter->text, "\"];\n");
 }
 
 static scn_status write_entity(void *context, scn_id id, scn_id parent, uint64_t depth) {
@@ -77,8 +76,10 @@ static scn_status write_entity(void *context, scn_id id, scn_id parent, uint64_t
     for (size_t at = 0; at < ids->count; at++) {
         const sdb_type *type = sdb_type_get(exporter->txn, ids->items[at]);
         for (size_t nth = 0; type && nth < type->field_count; nth++) {
-            if (type->fields[nth].type == SCN_ENTITY)
-                write_references(exporter, type, &type->fields[nth], id);
+            const sdb_field *field = &type->fields[nth];
+            if (!(field->datatype->holds & SDB_HOLDS_REFERENCE)) continue;
+            scn_value value = sdb_field_read(exporter->txn, type, field, id, &exporter->arena);
+            write_references(exporter, type, field, id, &value);
         }
     }
     SDB_TRY(sdb_owned_group(exporter->txn, id, ids));

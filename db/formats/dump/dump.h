@@ -5,8 +5,10 @@
 #include "db/formats/export.h"
 #include "db/formats/import/builder.h"
 #include "db/formats/input/json_tree.h"
+#include "db/schema/codec.h"
 
-enum { SDB_DUMP_VERSION = 1 };
+/* A dump is of the first version unless it holds a nested type. */
+enum { SDB_FIRST_DUMP_VERSION = 1, SDB_NESTED_DUMP_VERSION = 2 };
 
 scn_status sdb_dump_import(sdb_builder *builder);
 scn_status sdb_dump_export(sdb_exporter *exporter);
@@ -25,10 +27,18 @@ typedef struct sdb_dump_reader {
     sdb_idset seen; /* the dump's ids of the entities so far */
     sdb_idset seen_tag_keys;
     sdb_ids members;
+    sdb_buffer stored; /* the field that is being read */
+    /* A member's `default_value` here is its JSON. */
+    SDB_ARRAY(scn_struct_desc) structs;
+    SDB_ARRAY(scn_enum_desc) enums;
+    size_t declared; /* how many of those the file has been given */
 } sdb_dump_reader;
 
 #define sdb_dump_refuse(reader, ...)                                                               \
     sdb_txn_fail((reader)->builder->txn, SCN_BAD_INPUT, __VA_ARGS__)
+
+/* Passes a status on, as SCN_BAD_INPUT if it says that something is invalid. */
+scn_status sdb_dump_blame(sdb_dump_reader *reader, scn_status status);
 
 /* Reserves the ids that the dump will need, once `last_id` and `is_exact` are set. */
 scn_status sdb_dump_reserve_ids(sdb_dump_reader *reader);
@@ -37,9 +47,13 @@ scn_status sdb_dump_reserve_ids(sdb_dump_reader *reader);
 scn_status sdb_dump_read_id(sdb_dump_reader *reader, const sdb_json *item, uint64_t *out_dumped,
                             scn_id *out_id);
 
-/* Reads a field into its place in a struct. What it points to is the builder's. */
-scn_status sdb_dump_read_field(sdb_dump_reader *reader, const scn_field *field,
-                               const sdb_json *item, void *out_struct);
+/* Appends the stored form of a value of that type, which is yet to be normalised. */
+scn_status sdb_dump_read_typed(sdb_dump_reader *reader, const sdb_datatype *type,
+                               const sdb_json *item, sdb_buffer *out);
+
+/* Reads one of a layout's fields into its struct. What it points to is the builder's. */
+scn_status sdb_dump_read_field(sdb_dump_reader *reader, const char *component,
+                               const sdb_field *field, const sdb_json *item, void *out_struct);
 
 /* Reads a value that tells its own kind. */
 scn_status sdb_dump_read_value(sdb_dump_reader *reader, const sdb_json *item, scn_value *out_value);
@@ -52,6 +66,12 @@ scn_status sdb_dump_read_name(sdb_dump_reader *reader, const sdb_json *item, con
  * others at its key's position in `out_members`. An absent or null one is NULL. */
 scn_status sdb_dump_read_members(sdb_dump_reader *reader, const sdb_json *object,
                                  const char *const *keys, const sdb_json **out_members);
+
+/* Read a line that defines a struct or an enum. They may name each other, so they are stored
+ * together when a line of another kind comes. */
+scn_status sdb_dump_read_struct(sdb_dump_reader *reader, const sdb_json *line);
+scn_status sdb_dump_read_enum(sdb_dump_reader *reader, const sdb_json *line);
+scn_status sdb_dump_declare_types(sdb_dump_reader *reader);
 
 /* Reads a line that defines a component type. */
 scn_status sdb_dump_read_schema(sdb_dump_reader *reader, const sdb_json *line);

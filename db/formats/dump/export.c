@@ -11,13 +11,37 @@ static sdb_field_writer field_writer(sdb_exporter *exporter) {
     return (sdb_field_writer){exporter->txn, &exporter->text, &exporter->arena, NULL};
 }
 
-static void write_header(sdb_exporter *exporter) {
+static bool holds_map(const scn_value *value) {
+    for (size_t at = 0; value->kind == SCN_KIND_LIST && at < value->size; at++) {
+        if (holds_map((const scn_value *)value->data + at)) return true;
+    }
+    return value->kind == SCN_KIND_MAP;
+}
+
+static scn_status find_version(sdb_exporter *exporter, int *out_version) {
+    scn_txn *txn = exporter->txn;
+    const sdb_type_set *named = sdb_named_types(txn);
+    const scn_named_value *values = NULL;
+    size_t count = 0;
+    bool is_nested = named && named->count;
+    for (uint64_t number = 1; number <= sdb_type_count(txn); number++) {
+        const sdb_type *type = sdb_type_get(txn, number);
+        if (!type) break;
+        is_nested = is_nested || (!type->dropped && sdb_type_is_nested(type));
+    }
+    if (!exporter->is_part) SDB_TRY(sdb_meta_values(txn, &exporter->arena, &values, &count));
+    for (size_t at = 0; at < count; at++) is_nested = is_nested || holds_map(&values[at].value);
+    *out_version = is_nested ? SDB_NESTED_DUMP_VERSION : SDB_FIRST_DUMP_VERSION;
+    return SCN_OK;
+}
+
+static void write_header(sdb_exporter *exporter, int version) {
     uint64_t user_version = sdb_counter_get(exporter->txn, SDB_COUNTER_USER_VERSION);
     const char *quote = user_version > SDB_SAFE_INTEGER ? "\"" : "";
     sdb_buffer_printf(&exporter->text,
                       "{\"scenedb\":\"dump\",\"version\":%d,\"user_version\":%s%" PRIu64
                       "%s,\"last_id\":%" PRIu64 ",\"last_tag_key\":%" PRIu64 "}\n",
-                      SDB_DUMP_VERSION, quote, user_version, quote,
+                      version, quote, user_version, quote,
                       sdb_counter_get(exporter->txn, SDB_COUNTER_LAST_ID),
                       sdb_counter_get(exporter->txn, SDB_COUNTER_LAST_TAG_KEY));
 }
@@ -32,33 +56,54 @@ static void write_former_names(sdb_buffer *out, const char *const *names) {
     sdb_put(out, "]");
 }
 
-static void write_type(sdb_exporter *exporter, const sdb_type *type) {
+/* `kind` is "component", "struct" or "enum". */
+static scn_status write_type(sdb_exporter *exporter, const char *kind, const sdb_datatype *type) {
     sdb_buffer *out = &exporter->text;
     sdb_field_writer writer = field_writer(exporter);
-    sdb_put(out, "{\"component\":");
+    sdb_buffer_printf(out, "{\"%s\":", kind);
     sdb_put_string(out, type->name);
     write_former_names(out, type->former_names);
-    sdb_put(out, ",\"fields\":[");
+    sdb_put(out, type->kind == SCN_ENUM ? ",\"members\":[" : ",\"fields\":[");
     for (size_t at = 0; at < type->field_count; at++) {
         const sdb_field *field = &type->fields[at];
         sdb_put_separator(out);
         sdb_put(out, "{\"name\":");
         sdb_put_string(out, field->name);
         write_former_names(out, field->former_names);
-        sdb_buffer_printf(out, ",\"type\":\"%s\",\"default\":", sdb_field_type_text(field).text);
+        if (type->kind == SCN_ENUM) {
+            sdb_buffer_printf(out, ",\"value\":%" PRId32 "}", field->number);
+            continue;
+        }
+        const char *spelled = sdb_datatype_spelled(field->datatype, &exporter->arena);
+        if (!spelled) return sdb_no_memory(&exporter->txn->error);
+        sdb_put(out, ",\"type\":");
+        sdb_put_string(out, spelled);
+        sdb_put(out, ",\"default\":");
         sdb_put_field(&writer, field, field->initial);
         sdb_put(out, "}");
     }
     sdb_put(out, "]}\n");
+    return sdb_export_drain(exporter);
+}
+
+static scn_status write_named_types(sdb_exporter *exporter, scn_type kind) {
+    const sdb_type_set *types = sdb_named_types(exporter->txn);
+    for (size_t at = 0; types && at < types->count; at++) {
+        if (types->named[at]->kind == kind)
+            SDB_TRY(write_type(exporter, scn_type_name(kind), types->named[at]));
+    }
+    return SCN_OK;
 }
 
 static scn_status write_schema(sdb_exporter *exporter) {
+    SDB_TRY(write_named_types(exporter, SCN_ENUM));
+    SDB_TRY(write_named_types(exporter, SCN_STRUCT));
     for (uint64_t number = SDB_BUILT_IN_TYPES + 1; number <= sdb_type_count(exporter->txn);
          number++) {
         const sdb_type *type = sdb_type_get(exporter->txn, number);
         if (!type) break;
-        write_type(exporter, type);
-        SDB_TRY(sdb_export_drain(exporter));
+        sdb_datatype fields = sdb_fields_as_struct(type);
+        if (!type->dropped) SDB_TRY(write_type(exporter, "component", &fields));
     }
     return SCN_OK;
 }
@@ -158,7 +203,9 @@ static scn_status write_groups(sdb_exporter *exporter) {
 }
 
 scn_status sdb_dump_export(sdb_exporter *exporter) {
-    write_header(exporter);
+    int version;
+    SDB_TRY(find_version(exporter, &version));
+    write_header(exporter, version);
     SDB_TRY(write_schema(exporter));
     if (!exporter->is_part) SDB_TRY(write_metadata(exporter));
     SDB_TRY(sdb_export_walk(exporter, true, write_entity, exporter));

@@ -1,6 +1,7 @@
 /* Reading a dump, a line at a time. */
 #include "db/formats/dump/dump.h"
 
+#include "db/components/component.h"
 #include "db/entities/entity.h"
 #include "db/formats/input/json.h"
 #include "scenedb/group.h"
@@ -47,10 +48,10 @@ static scn_status read_header(sdb_dump_reader *reader, const sdb_json *line) {
     const sdb_json *members[MEMBERS];
     uint64_t version = 0, user_version = 0;
     SDB_TRY(read_counter(reader, sdb_json_get(line, keys[VERSION]), &version));
-    if (version != SDB_DUMP_VERSION)
+    if (version < SDB_FIRST_DUMP_VERSION || version > SDB_NESTED_DUMP_VERSION)
         return sdb_dump_refuse(
-            reader, "this is a dump of version %" PRIu64 ", and scenedb %s reads version %d",
-            version, SCN_VERSION, SDB_DUMP_VERSION);
+            reader, "this is a dump of version %" PRIu64 ", and scenedb %s reads versions up to %d",
+            version, SCN_VERSION, SDB_NESTED_DUMP_VERSION);
     SDB_TRY(sdb_dump_read_members(reader, line, keys, members));
     SDB_TRY(read_counter(reader, members[USER_VERSION], &user_version));
     SDB_TRY(read_counter(reader, members[LAST_ID], &reader->last_id));
@@ -153,10 +154,9 @@ static scn_status read_tag(sdb_dump_reader *reader, const sdb_json *item) {
 }
 
 /* Fields usually come in their order, so the search starts at `likely`. */
-static const scn_field *find_field(const scn_layout_desc *desc, const sdb_json *member,
-                                   size_t likely) {
-    for (size_t step = 0; step < desc->field_count; step++) {
-        const scn_field *field = &desc->fields[(likely + step) % desc->field_count];
+static const sdb_field *find_field(const sdb_type *shape, const sdb_json *member, size_t likely) {
+    for (size_t step = 0; step < shape->field_count; step++) {
+        const sdb_field *field = &shape->fields[(likely + step) % shape->field_count];
         if (sdb_json_has_key(member, field->name)) return field;
     }
     return NULL;
@@ -174,10 +174,10 @@ static scn_status read_component(sdb_dump_reader *reader, const sdb_json *object
     if (!value) return sdb_no_memory(error);
     size_t position = 0;
     SDB_EACH_MEMBER(member, object) {
-        const scn_field *field = find_field(rows->desc, member, position++);
+        const sdb_field *field = find_field(sdb_layout_shape(rows->layout), member, position++);
         if (!field)
             return sdb_dump_refuse(reader, "%s has no field \"%.255s\"", object->key, member->key);
-        scn_status status = sdb_dump_read_field(reader, field, member, value);
+        scn_status status = sdb_dump_read_field(reader, object->key, field, member, value);
         if (status != SCN_OK)
             return sdb_fail(error, status, "%s.%s: %s", object->key, field->name, error->message);
     }
@@ -241,7 +241,11 @@ static scn_status read_line(void *context, const sdb_json *line) {
     sdb_dump_reader *reader = context;
     if (reader->has_ended) return sdb_dump_refuse(reader, "there is more after the dump's end");
     if (!reader->has_begun) return read_header(reader, line);
-    if (sdb_json_get(line, "id")) return read_entity(reader, line);
+    bool is_entity = sdb_json_get(line, "id") != NULL;
+    if (!is_entity && sdb_json_get(line, "struct")) return sdb_dump_read_struct(reader, line);
+    if (!is_entity && sdb_json_get(line, "enum")) return sdb_dump_read_enum(reader, line);
+    SDB_TRY(sdb_dump_declare_types(reader));
+    if (is_entity) return read_entity(reader, line);
     if (sdb_json_get(line, "group")) return read_group(reader, line);
     if (sdb_json_get(line, "component")) return sdb_dump_read_schema(reader, line);
     if (sdb_json_get(line, "meta")) return read_meta(reader, line);
@@ -264,5 +268,8 @@ scn_status sdb_dump_import(sdb_builder *builder) {
     sdb_idset_free(&reader.seen);
     sdb_idset_free(&reader.seen_tag_keys);
     sdb_ids_free(&reader.members);
+    sdb_buffer_free(&reader.stored);
+    sdb_array_free(&reader.structs);
+    sdb_array_free(&reader.enums);
     return status;
 }

@@ -1,10 +1,9 @@
-/* Reading a dump's component types. Each gets a layout, so that its values go in as structs. */
+/* Reading a dump's types. Each component gets a layout, so that its values go in as structs. */
 #include "db/formats/dump/dump.h"
 
-#include "db/components/component.h"
+#include "db/components/evolve.h"
+#include "db/components/layout.h"
 #include "storage/support/text.h"
-
-enum { MEMBER_ALIGNMENT = 8 };
 
 /* The map has no key 0. */
 static uint64_t name_hash(const char *name, size_t size) { return sdb_hash(name, size) | 1; }
@@ -24,118 +23,174 @@ scn_status sdb_dump_add_type(sdb_dump_reader *reader, sdb_rows *rows) {
     return sdb_no_memory(&reader->builder->txn->error);
 }
 
-static scn_status read_former_names(sdb_dump_reader *reader, const sdb_json *array,
-                                    const char *const **out_names) {
+/* ---- Descriptions, which outlive their lines ---- */
+
+static void *allocate(sdb_dump_reader *reader, size_t count, size_t size) {
+    return sdb_txn_alloc(reader->builder->txn, &reader->builder->import_arena, count, size);
+}
+
+/* NULL when out of memory. */
+static const sdb_json *keep_line(sdb_dump_reader *reader, const sdb_json *line) {
+    sdb_json *items = allocate(reader, line->span, sizeof *items);
+    for (size_t at = 0; items && at < line->span; at++) {
+        sdb_json item = line[at];
+        bool is_scalar = item.kind != SDB_JSON_ARRAY && item.kind != SDB_JSON_OBJECT;
+        item.key = sdb_builder_keep(reader->builder, item.key, item.key_size);
+        item.text = is_scalar ? sdb_builder_keep(reader->builder, item.text, item.size) : "";
+        items[at] = item;
+    }
+    return sdb_txn_check_memory(reader->builder->txn, !items) ? items : NULL;
+}
+
+static scn_status read_names(sdb_dump_reader *reader, const sdb_json *name, const sdb_json *array,
+                             const char *what, const char **out_name,
+                             const char *const **out_former_names) {
+    SDB_TRY(sdb_dump_read_name(reader, name, what, out_name));
     if (!array) return SCN_OK;
     if (array->kind != SDB_JSON_ARRAY)
         return sdb_dump_refuse(reader, "\"former_names\" must be an array");
-    const char **name = sdb_builder_alloc(reader->builder, array->size + 1, sizeof *name);
-    if (!name) return sdb_no_memory(&reader->builder->txn->error);
-    *out_names = name;
+    const char **next = allocate(reader, array->size + 1, sizeof *next);
+    if (!next) return sdb_no_memory(&reader->builder->txn->error);
+    *out_former_names = next;
     SDB_EACH_MEMBER(member, array) {
-        SDB_TRY(sdb_dump_read_name(reader, member, "a former name", name++));
+        SDB_TRY(sdb_dump_read_name(reader, member, "a former name", next++));
     }
     return SCN_OK;
 }
 
-/* Reads "", "[]" or "[n]". */
-static bool read_count(const char *text, uint32_t *out_count) {
-    size_t size = strlen(text);
-    uint64_t count = SCN_LIST;
-    if (!size) return true;
-    if (size < 2 || text[size - 1] != ']') return false;
-    sdb_json digits = {SDB_JSON_NUMBER, .text = text + 1, .size = size - 2};
-    if (digits.size && (!sdb_json_unsigned(&digits, &count) || !count || count >= SCN_LIST))
-        return false;
-    *out_count = (uint32_t)count;
-    return true;
-}
-
-static scn_status read_type(sdb_dump_reader *reader, const sdb_json *item, scn_field *field) {
-    const char *text = NULL;
-    SDB_TRY(sdb_dump_read_name(reader, item, "a field's type", &text));
-    size_t size = strcspn(text, "[");
-    for (field->type = SCN_BOOL; field->type <= SCN_ENTITY; field->type++) {
-        const char *name = scn_type_name(field->type);
-        if (strlen(name) == size && !memcmp(name, text, size) &&
-            read_count(text + size, &field->count))
-            return SCN_OK;
-    }
-    return sdb_dump_refuse(reader, "unknown type \"%s\"", text);
-}
-
-/* Gives the field the next place in a struct of `*size` bytes. */
-static scn_status read_field(sdb_dump_reader *reader, const sdb_json *object, scn_field *field,
-                             size_t *size) {
+static scn_status read_member(sdb_dump_reader *reader, const sdb_json *object, scn_member *out) {
     enum { NAME, FORMER_NAMES, TYPE, DEFAULT, MEMBERS };
     static const char *const keys[] = {"name", "former_names", "type", "default", NULL};
     const sdb_json *members[MEMBERS];
     SDB_TRY(sdb_dump_read_members(reader, object, keys, members));
-    SDB_TRY(sdb_dump_read_name(reader, members[NAME], "a field name", &field->name));
-    SDB_TRY(read_former_names(reader, members[FORMER_NAMES], &field->former_names));
-    SDB_TRY(read_type(reader, members[TYPE], field));
-    uint64_t bytes = field->count == SCN_LIST
-                         ? sizeof(scn_slice)
-                         : (uint64_t)sdb_type_size(field->type) * (field->count + !field->count);
-    if (bytes > SCN_MAX_VALUE_SIZE - *size)
-        return sdb_txn_fail(reader->builder->txn, SCN_LIMIT, "the field %s is too large",
-                            field->name);
-    field->offset = *size;
-    *size += (size_t)(bytes + MEMBER_ALIGNMENT - 1) / MEMBER_ALIGNMENT * MEMBER_ALIGNMENT;
-    return SCN_OK;
+    SDB_TRY(read_names(reader, members[NAME], members[FORMER_NAMES], "a field name", &out->name,
+                       &out->former_names));
+    const sdb_json *type = members[TYPE];
+    if (!sdb_json_is(type, SDB_JSON_STRING) || !type->size)
+        return sdb_dump_refuse(reader, "a field's type must be a string that is not empty");
+    out->type = type->text;
+    out->default_value = (const void *)members[DEFAULT];
+    return sdb_builder_check(reader->builder, "a field's type", type->text, type->size, SIZE_MAX);
 }
 
-static scn_status read_default(sdb_dump_reader *reader, const scn_field *field,
-                               const sdb_json *item, char *defaults) {
-    scn_error *error = &reader->builder->txn->error;
-    if (item) {
-        scn_status status = sdb_dump_read_field(reader, field, item, defaults);
-        if (status == SCN_OK) return SCN_OK;
-        return sdb_fail(error, status, "the default of %s: %s", field->name, error->message);
-    }
-    if (field->type != SCN_QUAT || field->count == SCN_LIST) return SCN_OK;
-    for (size_t at = 0; at < field->count + !field->count; at++)
-        memcpy(defaults + field->offset + at * sizeof(scn_quat), &(scn_quat){.w = 1},
-               sizeof(scn_quat));
-    return SCN_OK;
-}
-
-static scn_status read_fields(sdb_dump_reader *reader, const sdb_json *array,
-                              scn_layout_desc *desc) {
-    if (!sdb_json_is(array, SDB_JSON_ARRAY))
+/* `kind` is the key that holds the name: "component" or "struct". */
+static scn_status read_struct(sdb_dump_reader *reader, const sdb_json *line, const char *kind,
+                              const char *what, scn_struct_desc *out) {
+    enum { NAME, FORMER_NAMES, FIELDS, MEMBERS };
+    const char *const keys[] = {kind, "former_names", "fields", NULL};
+    const sdb_json *members[MEMBERS];
+    SDB_TRY(sdb_dump_read_members(reader, line, keys, members));
+    SDB_TRY(read_names(reader, members[NAME], members[FORMER_NAMES], what, &out->name,
+                       &out->former_names));
+    if (!sdb_json_is(members[FIELDS], SDB_JSON_ARRAY))
         return sdb_dump_refuse(reader, "\"fields\" must be an array");
-    scn_field *fields = sdb_builder_alloc(reader->builder, array->size, sizeof *fields);
+    scn_member *fields = allocate(reader, members[FIELDS]->size, sizeof *fields);
     if (!fields) return sdb_no_memory(&reader->builder->txn->error);
-    desc->fields = fields;
-    SDB_EACH_MEMBER(member, array) {
-        SDB_TRY(read_field(reader, member, &fields[desc->field_count++], &desc->size));
-    }
-    if (!desc->size) desc->size = MEMBER_ALIGNMENT; /* a marker has no fields */
-    char *defaults = sdb_builder_alloc(reader->builder, 1, desc->size);
-    if (!defaults) return sdb_no_memory(&reader->builder->txn->error);
-    desc->defaults = defaults;
-    SDB_EACH_MEMBER(member, array) {
-        SDB_TRY(read_default(reader, fields++, sdb_json_get(member, "default"), defaults));
+    out->members = fields;
+    SDB_EACH_MEMBER(member, members[FIELDS]) {
+        SDB_TRY(read_member(reader, member, &fields[out->member_count++]));
     }
     return SCN_OK;
+}
+
+scn_status sdb_dump_read_struct(sdb_dump_reader *reader, const sdb_json *line) {
+    scn_struct_desc desc = {NULL};
+    line = keep_line(reader, line);
+    if (line) SDB_TRY(read_struct(reader, line, "struct", "a struct's name", &desc));
+    sdb_array_push(&reader->structs, desc);
+    return line && !reader->structs.failed ? SCN_OK : sdb_no_memory(&reader->builder->txn->error);
+}
+
+static scn_status read_enumerator(sdb_dump_reader *reader, const sdb_json *object, int64_t position,
+                                  scn_enumerator *out) {
+    enum { NAME, FORMER_NAMES, VALUE, MEMBERS };
+    static const char *const keys[] = {"name", "former_names", "value", NULL};
+    const sdb_json *members[MEMBERS];
+    int64_t value = position;
+    SDB_TRY(sdb_dump_read_members(reader, object, keys, members));
+    if ((members[VALUE] && !sdb_json_signed(members[VALUE], &value)) || value < INT32_MIN ||
+        value > INT32_MAX)
+        return sdb_dump_refuse(reader, "a member's \"value\" must be an i32");
+    out->value = (int32_t)value;
+    return read_names(reader, members[NAME], members[FORMER_NAMES], "a member's name", &out->name,
+                      &out->former_names);
+}
+
+scn_status sdb_dump_read_enum(sdb_dump_reader *reader, const sdb_json *line) {
+    enum { NAME, FORMER_NAMES, ENUMERATORS, MEMBERS };
+    static const char *const keys[] = {"enum", "former_names", "members", NULL};
+    const sdb_json *members[MEMBERS];
+    scn_error *error = &reader->builder->txn->error;
+    scn_enum_desc desc = {NULL};
+    line = keep_line(reader, line);
+    if (!line) return sdb_no_memory(error);
+    SDB_TRY(sdb_dump_read_members(reader, line, keys, members));
+    SDB_TRY(read_names(reader, members[NAME], members[FORMER_NAMES], "an enum's name", &desc.name,
+                       &desc.former_names));
+    if (!sdb_json_is(members[ENUMERATORS], SDB_JSON_ARRAY))
+        return sdb_dump_refuse(reader, "\"members\" must be an array");
+    scn_enumerator *all = allocate(reader, members[ENUMERATORS]->size, sizeof *all);
+    if (!all) return sdb_no_memory(error);
+    desc.enumerators = all;
+    SDB_EACH_MEMBER(member, members[ENUMERATORS]) {
+        SDB_TRY(read_enumerator(reader, member, (int64_t)desc.enumerator_count++, all++));
+    }
+    sdb_array_push(&reader->enums, desc);
+    return reader->enums.failed ? sdb_no_memory(error) : SCN_OK;
+}
+
+/* ---- Storing them. A type that the file has keeps its defaults. ---- */
+
+static scn_status read_default(void *context, const sdb_codec *codec, const void *item,
+                               sdb_buffer *out) {
+    scn_status status = sdb_dump_read_typed(context, codec->field->datatype, item, out);
+    if (status == SCN_OK || status == SDB_DEFAULT_PENDING) return status;
+    return sdb_fail(codec->error, status, "the default of %s: %s", codec->field->name,
+                    codec->error->message);
+}
+
+static scn_types types_of(const sdb_dump_reader *reader) {
+    return (scn_types){reader->structs.items, reader->structs.count, reader->enums.items,
+                       reader->enums.count};
+}
+
+scn_status sdb_dump_blame(sdb_dump_reader *reader, scn_status status) {
+    if (status != SCN_INVALID) return status;
+    return reader->builder->txn->error.status = SCN_BAD_INPUT;
+}
+
+scn_status sdb_dump_declare_types(sdb_dump_reader *reader) {
+    scn_types types = types_of(reader);
+    if (reader->declared == types.struct_count + types.enum_count) return SCN_OK;
+    reader->declared = types.struct_count + types.enum_count;
+    sdb_shape_source source = {NULL, &types, true, NULL,
+                               &(sdb_default_reader){read_default, reader}};
+    SDB_TRY(sdb_builder_flush(reader->builder));
+    return sdb_dump_blame(reader, sdb_schema_declare(reader->builder->txn, &source, false));
 }
 
 scn_status sdb_dump_read_schema(sdb_dump_reader *reader, const sdb_json *line) {
-    enum { NAME, FORMER_NAMES, FIELDS, MEMBERS };
-    static const char *const keys[] = {"component", "former_names", "fields", NULL};
-    const sdb_json *members[MEMBERS];
     scn_txn *txn = reader->builder->txn;
-    scn_layout_desc desc = {sizeof desc};
+    scn_struct_desc given = {NULL};
+    scn_types types = types_of(reader);
+    scn_layout *layout;
     sdb_rows *rows = NULL;
     const sdb_type *stored = NULL;
     SDB_TRY(sdb_builder_flush(reader->builder));
-    SDB_TRY(sdb_dump_read_members(reader, line, keys, members));
-    SDB_TRY(sdb_dump_read_name(reader, members[NAME], "a component name", &desc.name));
-    SDB_TRY(read_former_names(reader, members[FORMER_NAMES], &desc.former_names));
-    SDB_TRY(read_fields(reader, members[FIELDS], &desc));
-    SDB_TRY(sdb_builder_rows(reader->builder, &desc, &rows));
+    SDB_TRY(read_struct(reader, line, "component", "a component name", &given));
+    scn_layout_desc desc = {sizeof desc,
+                            given.name,
+                            .former_names = given.former_names,
+                            .members = given.members,
+                            .member_count = given.member_count,
+                            .types = &types};
+    if (!given.member_count) desc.size = 1; /* the builder copies a struct also for a marker */
+    SDB_TRY(
+        sdb_dump_blame(reader, sdb_layout_create(&desc, &(sdb_default_reader){read_default, reader},
+                                                 &layout, &txn->error)));
+    SDB_TRY(sdb_builder_layout_rows(reader->builder, layout, &rows));
     SDB_TRY(sdb_dump_add_type(reader, rows));
-    /* A type that the file has keeps its defaults, and gains fields when a value is written. */
-    SDB_TRY(sdb_layout_type(txn, rows->layout, &stored));
-    return stored ? SCN_OK : scn_component_define(txn, rows->layout);
+    /* A component that the file has gains fields when a value is written. */
+    SDB_TRY(sdb_layout_type(txn, layout, &stored));
+    return stored ? SCN_OK : sdb_schema_evolve(txn, layout->types, layout->shape, false);
 }

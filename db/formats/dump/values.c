@@ -170,26 +170,132 @@ static scn_status read_element(sdb_dump_reader *reader, scn_type type, const sdb
     return status;
 }
 
-scn_status sdb_dump_read_field(sdb_dump_reader *reader, const scn_field *field,
-                               const sdb_json *item, void *out_struct) {
-    char *out = (char *)out_struct + field->offset;
-    if (!field->count) return read_element(reader, field->type, item, out);
-    size_t size = sdb_type_size(field->type);
+/* ---- Values of a type ---- */
+
+static sdb_codec codec_of(const sdb_dump_reader *reader) {
+    return (sdb_codec){"the value", &reader->builder->txn->error, .last_id = UINT64_MAX};
+}
+
+static scn_status read_part(sdb_dump_reader *reader, const sdb_datatype *type, const sdb_json *item,
+                            sdb_buffer *out) {
+    size_t start = sdb_part_begin(type, out);
+    SDB_TRY(sdb_dump_read_typed(reader, type, item, out));
+    sdb_part_end(type, out, start);
+    sdb_codec codec = codec_of(reader);
+    return sdb_check_appended(&codec, out, start);
+}
+
+static scn_status read_array(sdb_dump_reader *reader, const sdb_datatype *type,
+                             const sdb_json *item, sdb_buffer *out) {
     if (item->kind != SDB_JSON_ARRAY) return sdb_dump_refuse(reader, "expected an array");
-    if (field->count == SCN_LIST) {
-        char *elements = sdb_builder_alloc(reader->builder, item->size, size);
-        if (!elements) return sdb_no_memory(&reader->builder->txn->error);
-        memcpy(out, &(scn_slice){elements, item->size}, sizeof(scn_slice));
-        out = elements;
-    } else if (item->size != field->count) {
-        return sdb_dump_refuse(reader, "expected %" PRIu32 " elements, not %zu", field->count,
+    if (!sdb_is_list(type) && item->size != type->count)
+        return sdb_dump_refuse(reader, "expected %" PRIu32 " elements, not %zu", type->count,
                                item->size);
-    }
+    sdb_codec codec = codec_of(reader);
+    size_t start = out->size;
     SDB_EACH_MEMBER(member, item) {
-        SDB_TRY(read_element(reader, field->type, member, out));
-        out += size;
+        SDB_TRY(read_part(reader, type->element, member, out));
+        SDB_TRY(sdb_check_appended(&codec, out, start));
     }
     return SCN_OK;
+}
+
+static sdb_json key_of(const sdb_json *member) {
+    return (sdb_json){SDB_JSON_STRING, 1, "", 0, member->key, member->key_size};
+}
+
+static scn_status read_map(sdb_dump_reader *reader, const sdb_datatype *type, const sdb_json *item,
+                           sdb_buffer *out) {
+    if (item->kind != SDB_JSON_OBJECT && item->kind != SDB_JSON_ARRAY)
+        return sdb_dump_refuse(reader, "expected an object, or an array of pairs");
+    sdb_codec codec = codec_of(reader);
+    size_t start = out->size;
+    SDB_EACH_MEMBER(member, item) {
+        sdb_json name = key_of(member);
+        bool is_pair = item->kind == SDB_JSON_ARRAY;
+        if (is_pair && (member->kind != SDB_JSON_ARRAY || member->size != 2))
+            return sdb_dump_refuse(reader, "expected a pair of a key and a value");
+        SDB_TRY(read_part(reader, type->key, is_pair ? member + 1 : &name, out));
+        SDB_TRY(
+            read_part(reader, type->element, is_pair ? member + 1 + member[1].span : member, out));
+        SDB_TRY(sdb_check_appended(&codec, out, start));
+    }
+    return SCN_OK;
+}
+
+static scn_status read_struct(sdb_dump_reader *reader, const sdb_datatype *type,
+                              const sdb_json *item, sdb_buffer *out) {
+    if (item->kind != SDB_JSON_OBJECT)
+        return sdb_dump_refuse(reader, "%s must be an object of fields", type->name);
+    size_t used = 0;
+    for (size_t at = 0; at < type->field_count; at++) {
+        const sdb_field *field = &type->fields[at];
+        const sdb_json *given = NULL;
+        SDB_EACH_MEMBER(member, item) {
+            if (!given && sdb_json_has_key(member, field->name)) given = member;
+        }
+        used += given != NULL;
+        SDB_TRY(given ? read_part(reader, field->datatype, given, out)
+                      : sdb_part_append_default(field, out));
+    }
+    if (used == item->size) return SCN_OK;
+    SDB_EACH_MEMBER(member, item) {
+        if (!sdb_fields_find(type->fields, type->field_count, member->key, member->key_size))
+            return sdb_dump_refuse(reader, "%s has no field \"%.255s\"", type->name, member->key);
+    }
+    return sdb_dump_refuse(reader, "a field of %s is given twice, or by a former name", type->name);
+}
+
+static scn_status read_simple(sdb_dump_reader *reader, const sdb_datatype *type,
+                              const sdb_json *item, sdb_buffer *out) {
+    union {
+        scn_slice slice;
+        scn_id id;
+        float floats[16];
+    } read = {{NULL, 0}};
+    SDB_TRY(read_element(reader, type->kind, item, &read));
+    sdb_buffer_append(out, type->size ? &read : read.slice.data,
+                      type->size ? type->size : read.slice.count);
+    return SCN_OK;
+}
+
+scn_status sdb_dump_read_typed(sdb_dump_reader *reader, const sdb_datatype *type,
+                               const sdb_json *item, sdb_buffer *out) {
+    switch (type->kind) {
+    case SCN_ARRAY: return read_array(reader, type, item, out);
+    case SCN_MAP: return read_map(reader, type, item, out);
+    case SCN_STRUCT: return read_struct(reader, type, item, out);
+    case SCN_OPTIONAL:
+        return item->kind == SDB_JSON_NULL ? SCN_OK : read_part(reader, type->element, item, out);
+    default: break;
+    }
+    if (sdb_is_simple(type->kind)) return read_simple(reader, type, item, out);
+    sdb_codec codec = codec_of(reader);
+    scn_value value;
+    SDB_TRY(sdb_dump_read_value(reader, item, &value));
+    scn_status status = sdb_value_to_part(&codec, type, &value, out);
+    if (status == SCN_OK || status == SCN_NO_MEMORY) return status;
+    return codec.error->status = SCN_BAD_INPUT;
+}
+
+static void *allocate_in_batch(void *builder, size_t size) {
+    return sdb_builder_alloc(builder, 1, size);
+}
+
+scn_status sdb_dump_read_field(sdb_dump_reader *reader, const char *component,
+                               const sdb_field *field, const sdb_json *item, void *out_struct) {
+    void *member = (char *)out_struct + field->c_offset;
+    if (sdb_is_simple(field->datatype->kind))
+        return read_element(reader, field->type, item, member);
+    sdb_codec codec = {component,      &reader->builder->txn->error,
+                       .copy = true,   .last_id = UINT64_MAX,
+                       .field = field, .memory = &(scn_memory){allocate_in_batch, reader->builder}};
+    sdb_buffer *stored = &reader->stored;
+    stored->size = 0;
+    SDB_TRY(sdb_dump_read_typed(reader, field->datatype, item, stored));
+    SDB_TRY(sdb_dump_blame(reader, sdb_stored_normalise(&codec, field->datatype, stored, 0, NULL)));
+    return sdb_member_from_stored(&codec, (sdb_part){field->datatype, sdb_appended(stored, 0)},
+                                  member);
 }
 
 /* ---- Values that tell their own kind ---- */
@@ -202,8 +308,8 @@ static scn_status read_list(sdb_dump_reader *reader, const sdb_json *item, scn_v
     return SCN_OK;
 }
 
-static scn_status read_typed(sdb_dump_reader *reader, scn_type type, scn_kind kind,
-                             const sdb_json *item, scn_value *out) {
+static scn_status read_wrapped(sdb_dump_reader *reader, scn_type type, scn_kind kind,
+                               const sdb_json *item, scn_value *out) {
     scn_slice slice = {0};
     float narrow = 0;
     *out = (scn_value){kind};
@@ -215,6 +321,27 @@ static scn_status read_typed(sdb_dump_reader *reader, scn_type type, scn_kind ki
     if (type == SCN_F32) out->real = narrow;
     out->data = slice.data;
     out->size = slice.count;
+    return SCN_OK;
+}
+
+/* An object, or an array of keys and values in turn. */
+static scn_status read_entries(sdb_dump_reader *reader, const sdb_json *item, scn_value *out) {
+    if (item->kind == SDB_JSON_ARRAY && item->size % 2 == 0) {
+        SDB_TRY(read_list(reader, item, out));
+        *out = (scn_value){SCN_KIND_MAP, .data = out->data, .size = out->size / 2};
+        return SCN_OK;
+    }
+    if (item->kind != SDB_JSON_OBJECT)
+        return sdb_dump_refuse(reader, "a map must be an object, or an array of keys and values");
+    scn_entry *entry = sdb_builder_alloc(reader->builder, item->size, sizeof *entry);
+    if (!entry) return sdb_no_memory(&reader->builder->txn->error);
+    *out = (scn_value){SCN_KIND_MAP, .data = entry, .size = item->size};
+    SDB_EACH_MEMBER(member, item) {
+        sdb_json key = key_of(member);
+        SDB_TRY(sdb_dump_read_value(reader, &key, &entry->key));
+        SDB_TRY(sdb_dump_read_value(reader, member, &entry->value));
+        entry++;
+    }
     return SCN_OK;
 }
 
@@ -231,18 +358,20 @@ scn_status sdb_dump_read_value(sdb_dump_reader *reader, const sdb_json *item,
     case SDB_JSON_BOOL:
         *out_value = (scn_value){SCN_KIND_BOOL, item->text[0] == 't'};
         return SCN_OK;
-    case SDB_JSON_STRING: return read_typed(reader, SCN_STRING, SCN_KIND_STRING, item, out_value);
+    case SDB_JSON_STRING: return read_wrapped(reader, SCN_STRING, SCN_KIND_STRING, item, out_value);
     case SDB_JSON_ARRAY: return read_list(reader, item, out_value);
     case SDB_JSON_NUMBER:
         return strpbrk(item->text, ".eE")
-                   ? read_typed(reader, SCN_F64, SCN_KIND_FLOAT, item, out_value)
-                   : read_typed(reader, SCN_I64, SCN_KIND_INT, item, out_value);
+                   ? read_wrapped(reader, SCN_F64, SCN_KIND_FLOAT, item, out_value)
+                   : read_wrapped(reader, SCN_I64, SCN_KIND_INT, item, out_value);
     case SDB_JSON_OBJECT: break;
     }
+    if (item->size == 1 && sdb_json_has_key(item + 1, "map"))
+        return read_entries(reader, item + 1, out_value);
     for (size_t at = 0; item->size == 1 && at < SDB_COUNT(wrapped); at++) {
         if (sdb_json_has_key(item + 1, scn_type_name(wrapped[at].type)))
-            return read_typed(reader, wrapped[at].type, wrapped[at].kind, item + 1, out_value);
+            return read_wrapped(reader, wrapped[at].type, wrapped[at].kind, item + 1, out_value);
     }
     return sdb_dump_refuse(reader, "an object that is a value must have one member, named i64, "
-                                   "u64, f32, f64, bytes or entity");
+                                   "u64, f32, f64, bytes, entity or map");
 }

@@ -12,8 +12,8 @@ enum { BATCH_ENTITIES = 2048, BATCH_BYTES = 4 << 20, MAX_STAGED_KEYS = 1 << 20 }
  * batches keep the write buffer on one column for longer. */
 enum { SCATTERED_BATCH_ENTITIES = 1 << 17, SCATTERED_BATCH_BYTES = 16 << 20 };
 
-/* Takes over one reference to the layout. */
-static scn_status add_rows(sdb_builder *builder, const scn_layout *layout, sdb_rows **out_rows) {
+scn_status sdb_builder_layout_rows(sdb_builder *builder, const scn_layout *layout,
+                                   sdb_rows **out_rows) {
     sdb_rows *rows = sdb_arena_alloc(&builder->import_arena, 1, sizeof *rows);
     if (!rows) {
         sdb_layout_release(layout);
@@ -28,14 +28,15 @@ scn_status sdb_builder_rows(sdb_builder *builder, const scn_layout_desc *desc,
                             sdb_rows **out_rows) {
     scn_layout *layout = NULL;
     SDB_TRY(scn_layout_create(desc, &layout, &builder->txn->error));
-    return add_rows(builder, layout, out_rows);
+    return sdb_builder_layout_rows(builder, layout, out_rows);
 }
 
 scn_status sdb_builder_begin(sdb_builder *builder) {
     builder->highest = sdb_counter_get(builder->txn, SDB_COUNTER_LAST_ID);
-    SDB_TRY(add_rows(builder, sdb_layout_retain(scn_layout_transform()), &builder->transforms));
-    return add_rows(builder, sdb_layout_retain(scn_layout_post_transform()),
-                    &builder->post_transforms);
+    SDB_TRY(sdb_builder_layout_rows(builder, sdb_layout_retain(scn_layout_transform()),
+                                    &builder->transforms));
+    return sdb_builder_layout_rows(builder, sdb_layout_retain(scn_layout_post_transform()),
+                                   &builder->post_transforms);
 }
 
 void sdb_builder_end(sdb_builder *builder) {

@@ -84,6 +84,10 @@ static inline scn_slice sdb_slice_of(const char *text) { return (scn_slice){text
 /* Lasts until the end. The type is stored once an entity has it. */
 scn_status sdb_builder_rows(sdb_builder *builder, const scn_layout_desc *desc, sdb_rows **out_rows);
 
+/* The same, taking over one reference to a layout. */
+scn_status sdb_builder_layout_rows(sdb_builder *builder, const scn_layout *layout,
+                                   sdb_rows **out_rows);
+
 /* Starts the entity that the next calls describe. Its id is reserved and unused, and its parent is
  * alive, a forest or an earlier entity. */
 scn_status sdb_builder_add(sdb_builder *builder, scn_id id, scn_id parent, const char *name);

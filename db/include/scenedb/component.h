@@ -33,7 +33,15 @@ typedef enum scn_type {
     SCN_MAT4 = 16,   /* 16 floats, column-major */
     SCN_STRING = 17, /* scn_slice of UTF-8 */
     SCN_BYTES = 18,  /* scn_slice */
-    SCN_ENTITY = 19  /* scn_id: SCN_NO_ID, or an id that the file has handed out */
+    SCN_ENTITY = 19, /* scn_id: SCN_NO_ID, or an id that the file has handed out */
+    /* These only describe what is stored. A program spells them: see scenedb/types.h. */
+    SCN_ARRAY = 32, /* an array or a list */
+    SCN_MAP = 33,
+    SCN_OPTIONAL = 34,
+    SCN_STRUCT = 35,
+    SCN_ENUM = 36,
+    SCN_CHARS = 37,
+    SCN_ANY = 38
 } scn_type;
 
 /** A string or bytes (`count` bytes), or a list (`count` elements of the field's type). */
@@ -65,6 +73,12 @@ typedef struct scn_layout_desc {
     size_t field_count;
     const void *defaults;            /* a struct; NULL for zeros and identity rotations */
     const char *const *former_names; /* ends with NULL; may be NULL */
+    /* More fields, of any type, after those above: see scenedb/types.h. With members alone, a
+     * `size` of 0 means that they lie in order as a C compiler places them, whatever their offsets
+     * say. */
+    const struct scn_member *members;
+    size_t member_count;
+    const struct scn_types *types; /* the structs and enums that they name; may be NULL */
 } scn_layout_desc;
 
 /** How a program's struct maps to a component. It belongs to no database and never changes. Its
@@ -130,6 +144,10 @@ SCN_API scn_status scn_field_set(scn_txn *txn, scn_id entity, const char *compon
 /** The type as the language spells it, such as "vec3"; NULL if there is none. Static text. */
 SCN_API const char *scn_type_name(scn_type type);
 
+/** The bytes that one value takes in a C struct, for the types up to SCN_ENTITY; else 0. */
+SCN_API size_t scn_type_size(scn_type type);
+
+/** scn_schema_describe tells more about a field whose type is past SCN_ENTITY. */
 typedef struct scn_field_info {
     const char *name;
     scn_type type;
@@ -167,6 +185,12 @@ SCN_API scn_status scn_schema_rename_field(scn_txn *txn, const char *component, 
 
 /** Deletes the field and its values. */
 SCN_API scn_status scn_schema_drop_field(scn_txn *txn, const char *component, const char *field);
+
+/** The file remembers the old name. SCN_EXISTS if the new one is taken. */
+SCN_API scn_status scn_schema_rename(scn_txn *txn, const char *component, const char *new_name);
+
+/** Removes the component from every entity, and forgets its fields and names. */
+SCN_API scn_status scn_schema_drop(scn_txn *txn, const char *component);
 
 SCN_END_DECLS
 #endif

@@ -17,7 +17,9 @@ typedef enum scn_kind {
     SCN_KIND_STRING = 6,  /* data and size: UTF-8, not NUL-terminated */
     SCN_KIND_BYTES = 7,   /* data and size */
     SCN_KIND_ENTITY = 8,  /* (scn_id)integer; a field that holds SCN_NO_ID reads as null */
-    SCN_KIND_LIST = 9     /* data points at `size` values; vectors and matrices are lists too */
+    SCN_KIND_LIST = 9,    /* data points at `size` values; vectors and matrices are lists too */
+    SCN_KIND_MAP = 10,    /* data points at `size` scn_entry */
+    SCN_KIND_STRUCT = 11  /* the same, with field names as keys; as an input it is just a map */
 } scn_kind;
 
 /** It owns nothing. The members that its kind does not use mean nothing. */
@@ -29,6 +31,12 @@ typedef struct scn_value {
     size_t size;
 } scn_value;
 
+/** Laid out as two values side by side. */
+typedef struct scn_entry {
+    scn_value key;
+    scn_value value;
+} scn_entry;
+
 typedef struct scn_named_value {
     const char *name;
     scn_value value;
@@ -36,8 +44,24 @@ typedef struct scn_named_value {
 
 /** Writes the value, like snprintf, as the literal that a statement reads back exactly: floats with
  *  the fewest digits (or nan, inf, -inf), strings quoted, bytes as x"00ff", entities as @42, lists
- *  in brackets. Returns the length. Independent of the locale. */
+ *  in brackets, maps and structs in braces. Returns the length. Independent of the locale. */
 SCN_API size_t scn_value_format(const scn_value *value, char *out_text, size_t capacity);
+
+typedef enum scn_notation {
+    SCN_NOTATION_LITERAL = 0, /* as scn_value_format */
+    SCN_NOTATION_JSON = 1     /* a map is an object if its keys are strings, else [[key, value]] */
+} scn_notation;
+
+/** For a program that spells numbers and strings in its own way. */
+typedef struct scn_value_writer {
+    void (*text)(void *context, const char *text, size_t size); /* punctuation and plain names */
+    void (*leaf)(void *context, const scn_value *value);        /* no list, map or struct */
+    void *context;
+} scn_value_writer;
+
+/** Hands the value to the writer piece by piece, from left to right. */
+SCN_API void scn_value_write(const scn_value *value, scn_notation notation,
+                             const scn_value_writer *writer);
 
 /* ---- Metadata: a few small named values per file, for a load screen ---- */
 

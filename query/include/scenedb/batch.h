@@ -7,6 +7,7 @@
 #include "scenedb/component.h"
 #include "scenedb/entity.h"
 #include "scenedb/tag.h"
+#include "scenedb/types.h"
 
 SCN_BEGIN_DECLS
 
@@ -94,6 +95,9 @@ SCN_API scn_status scn_batch_component_define(scn_batch *batch, const scn_layout
 SCN_API scn_status scn_batch_component_set(scn_batch *batch, const scn_layout *layout,
                                            const scn_id *entities, size_t count,
                                            const void *structs);
+SCN_API scn_status scn_batch_component_set_packed(scn_batch *batch, const scn_layout *layout,
+                                                  const scn_id *entities, size_t count,
+                                                  const void *packed, size_t size);
 SCN_API scn_status scn_batch_component_remove(scn_batch *batch, scn_id entity,
                                               const char *component);
 SCN_API scn_status scn_batch_field_set(scn_batch *batch, scn_id entity, const char *component,

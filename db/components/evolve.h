@@ -1,0 +1,15 @@
+/* Bringing the stored schema up to what a program wants. */
+#ifndef SDB_EVOLVE_H
+#define SDB_EVOLVE_H
+
+#include "db/schema/shape.h"
+
+/* Adds, renames and widens, and never drops or narrows. Either part of the shape may be NULL. All
+ * or nothing. */
+scn_status sdb_schema_evolve(scn_txn *txn, const sdb_type_set *types, const sdb_type *component,
+                             bool takes_defaults);
+
+/* The same from descriptions. */
+scn_status sdb_schema_declare(scn_txn *txn, const sdb_shape_source *source, bool takes_defaults);
+
+#endif
