@@ -63,7 +63,7 @@ typedef struct builder {
     sdb_type_set *set;
     scn_types types;
     SDB_ARRAY(const scn_struct_desc *)
-        descs; /* for each of the set's named types; NULL for an enum */
+    descs; /* for each of the set's named types; NULL for an enum */
 } builder;
 
 static scn_status copy_name(const sdb_codec *codec, const char *what, const char *name,

@@ -139,8 +139,12 @@ static void fill(sdb_sql *sql, scn_txn *txn, table *of, const sdb_idset *stale) 
 /* A component that has given up this name may not have been brought up to date yet. */
 static void drop_namesake(sdb_sql *sql, const sdb_type *type) {
     uint64_t number = 0;
-    sqlite3_stmt *find = sdb_sql_prepare(
-        sql, "SELECT number FROM _components WHERE name = %Q COLLATE NOCASE", type->name);
+    sqlite3_stmt *find = sdb_sql_prepare(sql, "PRAGMA table_info(\"c_%w\")", type->name);
+    bool is_taken = sdb_sql_step(sql, find);
+    sqlite3_finalize(find);
+    if (!is_taken) return; /* so that building all tables does not search the list for each */
+    find = sdb_sql_prepare(sql, "SELECT number FROM _components WHERE name = %Q COLLATE NOCASE",
+                           type->name);
     while (sdb_sql_step(sql, find)) number = (uint64_t)sqlite3_column_int64(find, 0);
     sqlite3_finalize(find);
     if (number) sdb_component_table_drop(sql, number);

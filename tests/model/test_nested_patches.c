@@ -204,6 +204,42 @@ TEST(a_component_is_renamed_and_dropped) {
     assert_ok(put(id, "Pack", "items", INT(1)));
 }
 
+static const char *selected(const char *statement) {
+    scn_session *session;
+    scn_rows *rows;
+    const scn_value *values;
+    scn_error error;
+    assert_ok(scn_session_open(db, NULL, &session, NULL));
+    if (scn_session_execute(session, statement, &rows, &error) != SCN_OK)
+        fail_msg("%s", error.message);
+    assert_ok(scn_rows_next(rows, &values, NULL));
+    const char *text = literal(*values);
+    scn_rows_close(rows);
+    scn_session_close(session);
+    return text;
+}
+
+TEST(the_mirror_follows_components_that_swap_names_or_go) {
+    if (!WITH_SQL) skip();
+    scn_id id = make(SCN_SCENE, NULL);
+    const char *const names[] = {"A", "B", "Gone"};
+    for (size_t at = 0; at < COUNT_OF(names); at++) {
+        define(names[at], "x", SCN_I8, 0);
+        assert_ok(put(id, names[at], "x", INT((int64_t)at)));
+    }
+    commit();
+    assert_string_equal(selected("sql select x from c_Gone"), "2");
+    begin();
+    assert_ok(scn_schema_rename(txn, "B", "C"));
+    assert_ok(scn_schema_rename(txn, "A", "B"));
+    assert_ok(scn_schema_drop(txn, "Gone"));
+    assert_ok(scn_schema_declare(txn, &(scn_types){STRUCTS(STRUCT("S", {"a", "u8"}))}, NULL));
+    commit();
+    assert_string_equal(selected("sql select c_B.x * 10 + c_C.x + 100 from c_B, c_C"), "101");
+    assert_string_equal(selected("sql select count(*) from sqlite_master where name = 'c_Gone'"),
+                        "0");
+}
+
 TEST(a_patch_that_runs_out_of_memory_changes_nothing) {
     const scn_layout *old = old_build(), *new = new_build();
     scn_id id = make(SCN_SCENE, NULL);
@@ -235,6 +271,7 @@ int main(void) {
         STAGED(what_does_not_convert_is_named_and_changes_nothing),
         STAGED(a_struct_moves_out_of_the_row_and_back),
         STAGED(a_component_is_renamed_and_dropped),
+        STAGED(the_mirror_follows_components_that_swap_names_or_go),
         STAGED(a_patch_that_runs_out_of_memory_changes_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -9,6 +9,7 @@ import unittest
 from pathlib import Path
 
 from nested import Scene
+
 from structures import File
 
 SHELL = sys.argv.pop(1)
