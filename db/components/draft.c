@@ -125,9 +125,11 @@ static scn_status make_default(void *context, const sdb_codec *codec, const sdb_
     sdb_draft *draft = context;
     const sdb_field *field = codec->field;
     (void)owner, (void)index;
-    if (!field->previous || !field->wanted)
-        return convert_default(draft, codec, field->wanted ? field->wanted : field->previous,
-                               (sdb_bytes){NULL, 0}, out);
+    if (!field->previous || !field->wanted) {
+        const sdb_field *only = field->wanted ? field->wanted : field->previous;
+        if (!only) return sdb_stored_zero(codec, field->datatype, out);
+        return convert_default(draft, codec, only, (sdb_bytes){NULL, 0}, out);
+    }
     const sdb_field *taken = draft->takes_defaults ? field->wanted : field->previous;
     const sdb_field *other = draft->takes_defaults ? field->previous : field->wanted;
     sdb_buffer buffer = {0};

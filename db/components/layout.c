@@ -164,6 +164,22 @@ bool sdb_layout_is_flat(const scn_layout *layout) {
 
 /* ---- Binding ---- */
 
+static bool has_one_name(const char *stored, const char *name, const char *const *former_names) {
+    return !*former_names && !strcmp(stored, name);
+}
+
+/* The usual case, in which a transaction's first write need not draft a change to find none. */
+static bool is_plainly_defined(const sdb_type *shape, const sdb_binding *binding) {
+    for (size_t at = 0; at < shape->field_count; at++) {
+        const sdb_field *member = &shape->fields[at], *stored = binding->fields[at].stored;
+        if (!stored || binding->fields[at].plans.to_stored ||
+            member->datatype->holds & SDB_HOLDS_NAMED ||
+            !has_one_name(stored->name, member->name, member->former_names))
+            return false;
+    }
+    return has_one_name(binding->type->name, shape->name, shape->former_names);
+}
+
 static void compare_with_rows(const scn_layout *layout, sdb_binding *binding) {
     size_t same_bytes = 0, covered = 0, plain = 0;
     binding->reads_as_is = binding->writes_as_is = true;
@@ -183,6 +199,7 @@ static void compare_with_rows(const scn_layout *layout, sdb_binding *binding) {
     }
     for (size_t at = 0; at < binding->type->field_count; at++)
         plain += binding->type->fields[at].size != 0;
+    binding->defined = is_plainly_defined(layout->shape, binding);
     binding->covers_row = covered == plain;
     binding->identical =
         same_bytes && same_bytes == layout->desc.size && same_bytes == binding->type->rows.width;

@@ -317,7 +317,7 @@ static void write_neighbours(transfer *work, const scn_id *ids, size_t first, ui
     }
     work->rows.size = 0;
     uint8_t *rows = sdb_buffer_extend(&work->rows, (end - first) * width);
-    if (!sdb_txn_check_memory(work->txn, !rows)) return;
+    if (!sdb_txn_check_memory(work->txn, !rows) || !rows) return;
     sdb_decoder again = *staged;
     for (size_t at = first; at < end; at++) {
         uint8_t *row = rows + (at - first) * width;

@@ -4,11 +4,13 @@ scn_status scn_txn_stats(scn_txn *txn, scn_stats *stats) {
     SDB_TRY(sdb_txn_enter(txn));
     SDB_REQUIRE(txn, stats);
     SDB_TRY(sdb_struct_size_check(stats, &txn->error));
+    size_t component_types;
+    SDB_TRY(scn_schema_list(txn, NULL, 0, &component_types));
     scn_stats known = {
         .entities = sdb_counter_get(txn, SDB_COUNTER_ENTITIES),
         .shelved = sdb_bitmap_count(&txn->store, SDB_SET_SHELVED),
         .groups = sdb_bitmap_count(&txn->store, SDB_SET_GROUP_OWNERS),
-        .component_types = sdb_type_count(txn),
+        .component_types = component_types,
         .revision = txn->store.head.revision,
         .oldest_logged_revision = txn->store.head.log_oldest,
         .file_size = sdb_backend_size(txn->db->backend),

@@ -75,7 +75,7 @@ static scn_status resolve(const sdb_codec *codec, const sdb_datatype *type, cons
     if (is_name && step->size && !step->data) return sdb_refuse_no_data(codec);
     if (type->kind == SCN_ANY) out->type = type;
     if (type->kind == SCN_ANY || (type->element && !type->key && is_whole(step))) return SCN_OK;
-    if (type->kind == SCN_MAP) return resolve_key(codec, type, step, out);
+    if (type->key) return resolve_key(codec, type, step, out);
     if (type->kind == SCN_STRUCT && is_name) return resolve_field(codec, type, step, out);
     if (sdb_is_vector(type->kind) && type->count <= sizeof axes && is_name && step->size == 1) {
         const char *axis = memchr(axes, *(const char *)step->data, type->count);

@@ -198,7 +198,8 @@ static scn_status scan_parts(scanner *scan, sdb_part whole, int depth, entries *
         SDB_TRY(scan_value(scan, part, depth + 1));
         if (!map) continue;
         if (parts.count % 2) sdb_array_push(map, (entry){sdb_key_from_stored(part), {start, 0}});
-        if (!map->failed) sdb_array_last(map)->stored.size += (size_t)(parts.rest.next - start);
+        if (map->count && !map->failed)
+            sdb_array_last(map)->stored.size += (size_t)(parts.rest.next - start);
     }
     if (!sdb_parts_are_whole(&parts)) return sdb_refuse_malformed(scan->codec);
     return map ? put_in_order(scan, map) : SCN_OK;

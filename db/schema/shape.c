@@ -221,7 +221,7 @@ static scn_status make_default(void *context, const sdb_codec *codec, const sdb_
 }
 
 static scn_status build_types(builder *work) {
-    for (size_t at = 0; at < work->set->count; at++) {
+    for (size_t at = 0; at < work->descs.count; at++) {
         const scn_struct_desc *desc = work->descs.items[at];
         sdb_field *fields;
         if (!desc) continue;

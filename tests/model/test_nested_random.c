@@ -44,7 +44,8 @@ static const node *random_type(size_t outer, int depth) {
     enum { KEYS = 5, WITHOUT_PARTS = 11 };
     node *made = new_node(kinds[below(depth < 3 ? COUNT_OF(kinds) : WITHOUT_PARTS)]);
     if (made->kind == SCN_STRUCT && !outer) return new_node(SCN_I16);
-    if (made->kind == SCN_STRUCT) strcpy(made->text, struct_names[made->which = below(outer)]);
+    if (made->kind == SCN_STRUCT)
+        snprintf(made->text, sizeof made->text, "%s", struct_names[made->which = below(outer)]);
     if (made->kind != SCN_ARRAY && made->kind != SCN_MAP && made->kind != SCN_OPTIONAL) return made;
     made->count = made->kind == SCN_ARRAY && below(3) == 0 ? 2 : SCN_LIST;
     const node *element = made->element =
@@ -61,7 +62,7 @@ static const node *random_type(size_t outer, int depth) {
     } else {
         snprintf(text, sizeof text, "%.99s?", element->text);
     }
-    strcpy(made->text, text);
+    memcpy(made->text, text, sizeof text);
     return made;
 }
 
@@ -121,7 +122,8 @@ static const scn_layout *build(bool patched) {
     for (size_t which = 0; which <= STRUCTS; which++) {
         members[which][0] = (scn_member){"extra", below(2) ? "u8" : "string"};
         for (size_t at = 0; at < FIELDS; at++) {
-            char *text = strcpy(widened[which][at], fields[which][at]->text), *number = text;
+            char *text = memcpy(widened[which][at], fields[which][at]->text, sizeof **widened),
+                 *number = text;
             while (patched && (number = strstr(number, "i16"))) number[1] = '6', number[2] = '4';
             members[which][at + 1] = (scn_member){field_names[at], text};
         }
