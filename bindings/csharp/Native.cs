@@ -24,7 +24,7 @@ namespace SceneDb.Native
         public ulong max_file_size;
         public IntPtr warn, warn_context, migrations;
         public UIntPtr migration_count;
-        public byte create_if_missing;
+        public byte create_if_missing, refuse_newer;
     }
 
     struct scn_stats
@@ -128,6 +128,7 @@ namespace SceneDb.Native
         public IntPtr save_path, origin, label;
         public byte expect_revision;
         public ulong expected_revision;
+        public IntPtr save_target;
     }
 
     struct scn_batch_result

@@ -59,6 +59,19 @@ scn_status scn_user_version_set(scn_txn *txn, uint64_t version) {
     return sdb_txn_leave_write(txn, SCN_OK);
 }
 
+scn_status sdb_db_check_user_version(const scn_db *db, const scn_txn *file, scn_error *error) {
+    uint64_t version = sdb_counter_get(file, SDB_COUNTER_USER_VERSION);
+    if (version <= db->migration_count) return SCN_OK;
+    scn_error newer;
+    sdb_error_set(&newer, SCN_NEWER_FORMAT,
+                  "%s is from a newer build: its user version is %" PRIu64
+                  ", and this build's is %zu",
+                  file->db->backend->name, version, db->migration_count);
+    if (db->refuses_newer) return sdb_fail(error, newer.status, "%s", newer.message);
+    if (db->warns_of_newer) sdb_db_warn(db, "%s", newer.message);
+    return SCN_OK;
+}
+
 static scn_status run_migrations(scn_txn *txn) {
     uint64_t version = sdb_counter_get(txn, SDB_COUNTER_USER_VERSION);
     for (; version < txn->db->migration_count; version++) {
@@ -88,13 +101,14 @@ scn_status sdb_txn_migrate_and_commit(scn_txn *txn, uint64_t *out_revision, scn_
 }
 
 static scn_status migrate(scn_db *db, scn_error *error) {
-    if (!db->migration_count || sdb_backend_is_read_only(db->backend)) return SCN_OK;
+    if (!db->warns_of_newer && !db->refuses_newer) return SCN_OK;
     /* A file that is up to date opens without waiting for a writer. */
     scn_txn *txn;
     SDB_TRY(scn_txn_begin_read(db, &txn, error));
     bool behind = sdb_counter_get(txn, SDB_COUNTER_USER_VERSION) < db->migration_count;
+    scn_status status = sdb_db_check_user_version(db, txn, error);
     scn_txn_abort(txn);
-    if (!behind) return SCN_OK;
+    if (!behind || sdb_backend_is_read_only(db->backend)) return status;
 
     scn_write_options write = {.struct_size = sizeof write, .label = "migration"};
     SDB_TRY(scn_txn_begin_write(db, &write, &txn, error));
@@ -110,6 +124,8 @@ static scn_db *new_handle(const scn_db_options *options) {
     db->warn = options->warn;
     db->warn_context = options->warn_context;
     db->warned_lock = sdb_monitor_create();
+    db->warns_of_newer = options->migrations != NULL;
+    db->refuses_newer = options->refuse_newer;
     db->migration_count = options->migration_count;
     db->migrations =
         db->migration_count ? sdb_calloc(db->migration_count, sizeof *db->migrations) : NULL;

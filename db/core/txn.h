@@ -33,6 +33,7 @@ struct scn_db {
     sdb_idle_cache idle_cache;
     scn_migration *migrations;
     size_t migration_count;
+    bool warns_of_newer, refuses_newer; /* user versions above migration_count */
     struct sdb_monitor *warned_lock;
     sdb_map warned_roots; /* hashes of the root names whose collision was reported */
     struct {
@@ -58,7 +59,8 @@ struct scn_txn {
     sdb_map bindings;   /* layout serial -> sdb_binding */
     sdb_ids savepoints; /* the open ones' serials, outermost first */
     uint64_t savepoint_serial;
-    bool reset; /* the commit tells followers to start again */
+    struct sdb_migration *migration; /* while a program that lists its layouts migrates the file */
+    bool reset;                      /* the commit tells followers to start again */
     char origin[SDB_MAX_LOG_TEXT + 1];
     char label[SDB_MAX_LOG_TEXT + 1];
 };
@@ -89,6 +91,9 @@ scn_status sdb_txn_begin_checked(scn_db *db, const scn_progress *progress, scn_t
 /* Runs those of the database's migrations that the write transaction's user version has not had,
  * and commits. It ends the transaction, whatever the status. */
 scn_status sdb_txn_migrate_and_commit(scn_txn *txn, uint64_t *out_revision, scn_error *error);
+
+/* Warns of, or refuses, a file that is from a newer build than the one that opened `db`. */
+scn_status sdb_db_check_user_version(const scn_db *db, const scn_txn *file, scn_error *error);
 
 /* Refuses NULL and a handle inherited through fork. */
 scn_status sdb_db_enter(const scn_db *db, scn_error *error);

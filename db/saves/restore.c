@@ -14,8 +14,8 @@ typedef struct restoring {
     scn_txn *copy;
 } restoring;
 
-static scn_status open_copy(restoring *r, const scn_source *source, const scn_progress *progress,
-                            scn_error *error) {
+static scn_status open_copy(restoring *r, const scn_db *db, const scn_source *source,
+                            const scn_progress *progress, scn_error *error) {
     scn_source from;
     sdb_reader *reader;
     SDB_TRY(sdb_source_check(source, &from, error));
@@ -25,6 +25,9 @@ static scn_status open_copy(restoring *r, const scn_source *source, const scn_pr
     scn_status status = sdb_source_begin(&from, reader, &r->stage, &r->copy, error);
     sdb_reader_close(reader);
     r->stages.finished++;
+    SDB_TRY(status);
+    status = sdb_db_check_user_version(db, r->copy, error);
+    if (status != SCN_OK) scn_txn_abort(r->copy);
     return status;
 }
 
@@ -102,7 +105,7 @@ scn_status sdb_restore(scn_txn *txn, scn_txn *copy, const scn_progress *progress
 scn_status scn_txn_restore_from(scn_txn *txn, const scn_source *source) {
     SDB_TRY(sdb_txn_enter_write(txn));
     restoring r;
-    SDB_TRY(open_copy(&r, source, &txn->progress, &txn->error));
+    SDB_TRY(open_copy(&r, txn->db, source, &txn->progress, &txn->error));
     scn_status status = sdb_restore(txn, r.copy, &r.stage);
     scn_txn_abort(r.copy);
     return sdb_txn_leave_write(txn, status);
@@ -131,7 +134,7 @@ scn_status scn_db_restore_from(scn_db *db, const scn_source *source, const scn_p
                                uint64_t *out_revision, scn_error *error) {
     SDB_TRY(sdb_db_enter(db, error));
     restoring r;
-    SDB_TRY(open_copy(&r, source, progress, error));
+    SDB_TRY(open_copy(&r, db, source, progress, error));
     scn_status status = restore_and_commit(db, &r, out_revision, error);
     scn_txn_abort(r.copy);
     return status;

@@ -4,6 +4,9 @@
 #include "query/batch/replay.h"
 #include "scenedb/save.h"
 #include "storage/platform/platform.h"
+#include "storage/platform/streams.h"
+
+#include <string.h>
 
 enum { DEFAULT_QUEUE_LIMIT = 8 };
 
@@ -11,6 +14,8 @@ typedef struct job {
     struct job *next;
     sdb_recording recording;
     scn_submit_options options; /* its texts are in the recording's arena */
+    scn_target target;          /* the same; its struct_size is 0 if no copy is wanted */
+    uint8_t seal_key[SCN_SEAL_KEY_SIZE];
     scn_ticket *ticket;
 } job;
 
@@ -56,8 +61,8 @@ static void write_job(scn_committer *c, const job *j) {
     scn_error *error = &outcome->error;
     outcome->result.committed = commit(c, j, outcome) == SCN_OK;
     if (!outcome->result.committed) outcome->result.revision = outcome->result.destroyed = 0;
-    if (!outcome->result.committed || !j->options.save_path) return;
-    if (scn_db_save(c->db, j->options.save_path, NULL, NULL, error) != SCN_OK)
+    if (!outcome->result.committed || !j->target.struct_size) return;
+    if (scn_db_save_to(c->db, &j->target, NULL, NULL, error) != SCN_OK)
         sdb_error_set(error, error->status, "the batch is committed, but the copy is not saved: %s",
                       error->message);
 }
@@ -73,8 +78,14 @@ static job *take_job(scn_committer *c) {
     return j;
 }
 
+/* A compiler may leave out a memset of what is never read again. */
+static void wipe(volatile uint8_t *bytes, size_t size) {
+    for (size_t i = 0; i < size; i++) bytes[i] = 0;
+}
+
 static void finish_job(scn_committer *c, job *j) {
     scn_ticket *ticket = j->ticket;
+    wipe(j->seal_key, sizeof j->seal_key);
     sdb_recording_clear(&j->recording);
     sdb_monitor_enter(c->monitor);
     job *surplus = c->spare;
@@ -84,7 +95,7 @@ static void finish_job(scn_committer *c, job *j) {
     job_free(surplus);
 
     sdb_ticket_finish(ticket);
-    scn_ticket_close(ticket);
+    sdb_ticket_release(ticket);
     sdb_monitor_enter(c->monitor);
     c->reported++;
     sdb_monitor_wake_all(c->monitor);
@@ -156,16 +167,29 @@ void scn_committer_close(scn_committer *committer) {
     committer_free(committer);
 }
 
+static scn_status choose_target(const scn_submit_options *options, bool has_ticket,
+                                scn_target *out_target, scn_error *error) {
+    *out_target = (scn_target){options->save_path ? sizeof *out_target : 0, options->save_path};
+    if (!options->save_target) return SCN_OK;
+    if (options->save_path)
+        return sdb_fail(error, SCN_MISUSE, "set save_path or save_target, not both");
+    SDB_TRY(sdb_target_check(options->save_target, out_target, error));
+    out_target->struct_size = sizeof *out_target;
+    if (!out_target->buffer || has_ticket) return SCN_OK;
+    return sdb_fail(error, SCN_MISUSE,
+                    "a save to a buffer needs a ticket, to tell when it is there");
+}
+
 /* Called inside the monitor. */
 static scn_status enqueue(scn_committer *c, scn_batch *batch, scn_submit_options options,
-                          scn_ticket *ticket, scn_error *error) {
+                          scn_target target, scn_ticket *ticket, scn_error *error) {
     if (c->submitted - c->written >= c->options.queue_limit)
         return sdb_fail(error, SCN_QUEUE_FULL,
                         "the commit queue is full at its limit of %zu: submit again later",
                         c->options.queue_limit);
     scn_error copy_error = {SCN_OK};
     sdb_copier copier = {&batch->recording.arena, &copy_error, NULL};
-    options.save_path = sdb_copy_text(&copier, options.save_path);
+    target.path = sdb_copy_text(&copier, target.path);
     options.origin = sdb_copy_text(&copier, options.origin);
     options.label = sdb_copy_text(&copier, options.label);
     if (!c->spare) c->spare = sdb_calloc(1, sizeof *c->spare);
@@ -174,6 +198,9 @@ static scn_status enqueue(scn_committer *c, scn_batch *batch, scn_submit_options
     job *j = c->spare;
     c->spare = NULL;
     sdb_batch_take(batch, &j->recording);
+    if (target.seal_key) target.seal_key = memcpy(j->seal_key, target.seal_key, sizeof j->seal_key);
+    if (target.buffer) target.buffer = &sdb_ticket_outcome(ticket)->saved;
+    j->target = target;
     j->options = options;
     j->ticket = sdb_ticket_retain(ticket);
     j->next = NULL;
@@ -192,11 +219,13 @@ scn_status scn_committer_submit(scn_committer *committer, scn_batch *batch,
     SDB_TRY(enter(committer, error));
     SDB_TRY(sdb_batch_check(batch, error));
     SDB_TRY(sdb_options_read(options, &chosen, sizeof chosen, error));
-    scn_ticket *ticket = sdb_ticket_create();
+    scn_target target;
+    SDB_TRY(choose_target(&chosen, out_ticket != NULL, &target, error));
+    scn_ticket *ticket = sdb_ticket_create(target.buffer);
     if (!ticket) return sdb_no_memory(error);
 
     sdb_monitor_enter(committer->monitor);
-    scn_status status = enqueue(committer, batch, chosen, ticket, error);
+    scn_status status = enqueue(committer, batch, chosen, target, ticket, error);
     sdb_monitor_leave(committer->monitor);
     if (status == SCN_OK && out_ticket)
         *out_ticket = ticket;

@@ -218,7 +218,7 @@ scn_status scn_batch_apply(scn_txn *txn, const scn_batch *batch, scn_ticket **ou
     if (out_ticket) *out_ticket = NULL;
     SDB_TRY(sdb_txn_enter_write(txn));
     SDB_TRY(sdb_batch_check(batch, &txn->error));
-    scn_ticket *ticket = sdb_ticket_create();
+    scn_ticket *ticket = sdb_ticket_create(NULL);
     if (!ticket) return sdb_no_memory(&txn->error);
     scn_status status = sdb_recording_replay(txn, &batch->recording, sdb_ticket_outcome(ticket));
     sdb_ticket_finish(ticket);

@@ -16,10 +16,11 @@ struct scn_ticket {
     uint64_t process;
     sdb_monitor *monitor;
     listener listener;
+    scn_buffer *recipient; /* NULL once the ticket is abandoned */
     sdb_outcome outcome;
 };
 
-scn_ticket *sdb_ticket_create(void) {
+scn_ticket *sdb_ticket_create(scn_buffer *recipient) {
     scn_ticket *ticket = sdb_calloc(1, sizeof *ticket);
     if (ticket) ticket->monitor = sdb_monitor_create();
     if (!ticket || !ticket->monitor) {
@@ -29,6 +30,7 @@ scn_ticket *sdb_ticket_create(void) {
     atomic_init(&ticket->references, 1);
     atomic_init(&ticket->finished, false);
     ticket->process = sdb_process_generation();
+    ticket->recipient = recipient;
     ticket->outcome.result.failed_operation = SCN_NO_OPERATION;
     return ticket;
 }
@@ -38,10 +40,22 @@ scn_ticket *sdb_ticket_retain(scn_ticket *ticket) {
     return ticket;
 }
 
+void sdb_ticket_release(scn_ticket *ticket) {
+    if (atomic_fetch_sub(&ticket->references, 1) > 1) return;
+    scn_buffer_free(&ticket->outcome.saved);
+    sdb_ids_free(&ticket->outcome.placeholders.ids);
+    sdb_monitor_destroy(ticket->monitor);
+    sdb_free(ticket);
+}
+
 sdb_outcome *sdb_ticket_outcome(scn_ticket *ticket) { return &ticket->outcome; }
 
 void sdb_ticket_finish(scn_ticket *ticket) {
     sdb_monitor_enter(ticket->monitor);
+    if (ticket->recipient && ticket->outcome.saved.data) {
+        *ticket->recipient = ticket->outcome.saved;
+        ticket->outcome.saved = (scn_buffer){0};
+    }
     atomic_store(&ticket->finished, true);
     listener waiting = ticket->listener;
     sdb_monitor_wake_all(ticket->monitor);
@@ -110,8 +124,9 @@ scn_status scn_ticket_notify(scn_ticket *ticket, void (*done)(void *context), vo
 }
 
 void scn_ticket_close(scn_ticket *ticket) {
-    if (enter(ticket, NULL) != SCN_OK || atomic_fetch_sub(&ticket->references, 1) > 1) return;
-    sdb_ids_free(&ticket->outcome.placeholders.ids);
-    sdb_monitor_destroy(ticket->monitor);
-    sdb_free(ticket);
+    if (enter(ticket, NULL) != SCN_OK) return;
+    sdb_monitor_enter(ticket->monitor);
+    if (!ticket->listener.done) ticket->recipient = NULL;
+    sdb_monitor_leave(ticket->monitor);
+    sdb_ticket_release(ticket);
 }

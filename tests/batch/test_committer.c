@@ -159,6 +159,107 @@ TEST(a_copy_is_saved_after_the_commit) {
     assert_contains(error.message, "the copy is not saved");
 }
 
+static scn_ticket *submit_to(scn_target target) {
+    target.struct_size = sizeof target;
+    scn_batch_entity_create(batch, SCN_SCENE, NULL, NULL);
+    return submit(&(scn_submit_options){sizeof(scn_submit_options), .save_target = &target});
+}
+
+static uint64_t entities_in(scn_source source) {
+    scn_peek_info info = {sizeof info};
+    source.struct_size = sizeof source;
+    assert_ok(scn_peek_from(&source, &info, NULL, NULL));
+    return info.entities;
+}
+
+static void skip_unless_built(scn_target target) {
+    scn_buffer probe = {0};
+    target.struct_size = sizeof target;
+    target.buffer = &probe;
+    scn_status status = scn_db_save_to(db, &target, NULL, NULL, NULL);
+    scn_buffer_free(&probe);
+    if (status == SCN_UNSUPPORTED) skip();
+}
+
+static bool write_to_file(void *context, const void *data, size_t size) {
+    return context && fwrite(data, 1, size, context) == size;
+}
+
+TEST(a_copy_goes_to_a_buffer_or_a_function) {
+    skip_unless_built((scn_target){0});
+    commit();
+    start(0, 0);
+    scn_buffer buffer = {0};
+    assert_ok(finish(submit_to((scn_target){.buffer = &buffer})));
+    assert_int_equal(entities_in((scn_source){.data = buffer.data, .size = buffer.size}), 1);
+    scn_buffer_free(&buffer);
+
+    const char *path = fresh_path(".save");
+    FILE *file = fopen(path, "wb");
+    assert_ok(finish(submit_to((scn_target){.write = write_to_file, .context = file})));
+    assert_int_equal(fclose(file), 0);
+    assert_int_equal(entities_in((scn_source){.path = path}), 2);
+    assert_status(finish(submit_to((scn_target){.write = write_to_file})), SCN_IO);
+    assert_true(result.committed);
+    stop();
+}
+
+TEST(the_path_and_the_key_of_a_target_are_copied) {
+    const uint8_t key[SCN_SEAL_KEY_SIZE] = {1, 2, 3};
+    skip_unless_built((scn_target){.seal_key = key});
+    start(0, SCN_WAIT_FOREVER);
+    const char *path = fresh_path(".save");
+    char *lent_path = strdup(path);
+    uint8_t lent_key[SCN_SEAL_KEY_SIZE] = {1, 2, 3};
+    scn_ticket *ticket = submit_to((scn_target){.path = lent_path, .seal_key = lent_key});
+    lent_path[0] = 0;
+    lent_key[0] = 0;
+    commit();
+    assert_ok(finish(ticket));
+    free(lent_path);
+    assert_int_equal(entities_in((scn_source){.path = path, .seal_key = key}), 1);
+    assert_status(scn_peek(path, NULL, NULL, NULL), SCN_KEY_NEEDED);
+    stop();
+}
+
+static void note_size(void *context) {
+    scn_buffer *buffers = context;
+    buffers[1].size = buffers[0].size;
+}
+
+TEST(an_abandoned_ticket_leaves_its_buffer_alone) {
+    skip_unless_built((scn_target){0});
+    start(0, SCN_WAIT_FOREVER);
+    scn_buffer abandoned = {0}, awaited[2] = {{0}};
+    scn_ticket_close(submit_to((scn_target){.buffer = &abandoned}));
+    scn_ticket *ticket = submit_to((scn_target){.buffer = awaited});
+    assert_ok(scn_ticket_notify(ticket, note_size, awaited, NULL));
+    scn_ticket_close(ticket);
+    commit();
+    stop();
+    assert_null(abandoned.data);
+    assert_int_equal(entities_in((scn_source){.data = awaited[0].data, .size = awaited[1].size}),
+                     2);
+    scn_buffer_free(awaited);
+}
+
+TEST(a_target_that_cannot_work_is_refused_at_once) {
+    start(0, 0);
+    scn_batch_entity_create(batch, SCN_SCENE, NULL, NULL);
+    scn_target target = {sizeof target};
+    scn_submit_options options = {sizeof options, .save_target = &target};
+    assert_status(scn_committer_submit(committer, batch, &options, NULL, &error), SCN_MISUSE);
+    assert_contains(error.message, "exactly one");
+    target.buffer = &(scn_buffer){0};
+    assert_status(scn_committer_submit(committer, batch, &options, NULL, &error), SCN_MISUSE);
+    assert_contains(error.message, "needs a ticket");
+    options.save_path = "unused";
+    assert_status(scn_committer_submit(committer, batch, &options, NULL, &error), SCN_MISUSE);
+    assert_contains(error.message, "not both");
+    assert_int_equal(scn_batch_count(batch), 1);
+    stop();
+}
+
 TEST(a_busy_file_or_a_newer_revision_fails_the_ticket) {
     start(0, SCN_NO_WAIT);
     assert_status(finish(submit_root("A")), SCN_BUSY);
@@ -268,6 +369,10 @@ int main(void) {
         STAGED(a_large_autosave_does_not_wait_and_a_slow_disk_fills_the_queue),
         STAGED(a_world_written_by_key_has_no_duplicates_and_loses_the_deleted),
         STAGED(a_copy_is_saved_after_the_commit),
+        STAGED(a_copy_goes_to_a_buffer_or_a_function),
+        STAGED(the_path_and_the_key_of_a_target_are_copied),
+        STAGED(an_abandoned_ticket_leaves_its_buffer_alone),
+        STAGED(a_target_that_cannot_work_is_refused_at_once),
         STAGED(a_busy_file_or_a_newer_revision_fails_the_ticket),
         STAGED(closing_flushes_whatever_was_closed_first),
         STAGED(a_tickets_function_is_called_once_early_or_late),

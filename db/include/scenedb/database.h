@@ -32,6 +32,10 @@ typedef struct scn_db_options {
     size_t migration_count;
     bool create_if_missing; /* scn_db_open makes an empty database if there is no file, unless
                                read_only */
+    /* A file whose user version is above migration_count is from a newer build. Opening or
+     * restoring it gives a warning if `migrations` is not NULL, or with this option
+     * SCN_NEWER_FORMAT. */
+    bool refuse_newer;
 } scn_db_options;
 
 /** Opens an existing file, checking it first unless it is trusted. End with scn_db_close.

@@ -141,6 +141,11 @@ typedef struct scn_submit_options {
     const char *label;
     bool expect_revision;
     uint64_t expected_revision;
+    /* In place of save_path: any target. Its path and key are copied, and the key's copy is wiped.
+     * A `write` function runs on the committer's thread, and its context must last until the batch
+     * has finished. A `buffer` needs a ticket, and must last until that finishes or is abandoned.
+     */
+    const scn_target *save_target;
 } scn_submit_options;
 
 /** Queues the batch's operations and returns at once, leaving the batch empty. Batches commit in
@@ -189,7 +194,8 @@ SCN_API scn_status scn_ticket_resolve(scn_ticket *ticket, scn_id placeholder, sc
 SCN_API scn_status scn_ticket_notify(scn_ticket *ticket, void (*done)(void *context), void *context,
                                      scn_error *error);
 
-/** Gives up the handle. The batch goes on. */
+/** Gives up the handle. The batch goes on. Unless a function is waiting to be called, this abandons
+ *  the ticket: a target's `buffer` that has not been filled in yet is left alone. */
 SCN_API void scn_ticket_close(scn_ticket *ticket);
 
 SCN_END_DECLS
