@@ -153,6 +153,15 @@ static scn_value evaluate_list(sdb_exec *exec, const sdb_expr *expr, scn_id id) 
     return sdb_list(items, count);
 }
 
+static scn_value evaluate_braces(sdb_exec *exec, const sdb_expr *expr, scn_id id) {
+    scn_value value = evaluate_list(exec, expr, id);
+    if (!sdb_exec_ok(exec)) return sdb_null();
+    value.kind = expr->has_bare_keys ? SCN_KIND_STRUCT : SCN_KIND_MAP;
+    value.size /= 2;
+    scn_status status = sdb_entries_settle(&value, &exec->txn->error);
+    return sdb_exec_check(exec, status, expr->at) ? value : sdb_null();
+}
+
 static int order_plainly(const void *a, const void *b) { return sdb_value_order(a, b, false); }
 static int order_with_literal(const void *a, const void *b) { return sdb_value_order(a, b, true); }
 
@@ -384,6 +393,7 @@ static scn_value (*const evaluators[])(sdb_exec *, const sdb_expr *, scn_id) = {
     [SDB_EXPR_OR] = evaluate_logic,        [SDB_EXPR_COMPARE] = evaluate_comparison,
     [SDB_EXPR_IN] = evaluate_in,           [SDB_EXPR_LIKE] = evaluate_like,
     [SDB_EXPR_ILIKE] = evaluate_like,      [SDB_EXPR_IS_NULL] = evaluate_is_null,
+    [SDB_EXPR_BRACES] = evaluate_braces,
 };
 
 static scn_value evaluate_once(sdb_exec *exec, const sdb_expr *expr, scn_id id) {

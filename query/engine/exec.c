@@ -132,7 +132,7 @@ static void look_up_names(sdb_exec *exec) {
         symbol->name = sdb_exec_word(exec, &reference->name);
         if (reference->is_tag) {
             look_up_tag(exec, reference, symbol, &family);
-        } else {
+        } else if (!reference->is_open) {
             look_up_component(exec, reference, symbol);
         }
     }

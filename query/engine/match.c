@@ -88,7 +88,8 @@ static void survey_selector(survey *walk, const sdb_selector *selector, sdb_reac
     for (const sdb_selector *term = selector->terms; term; term = term->next)
         survey_selector(walk, term, whose);
 
-    bool from_forest = selector->origin == SDB_ORIGIN_ID && sdb_is_forest(selector->id);
+    bool from_forest = selector->origin == SDB_ORIGIN_BOTH_FORESTS ||
+                       (selector->origin == SDB_ORIGIN_ID && sdb_is_forest(selector->id));
     bool whole_forest = from_forest && count == 1 && selector->steps[0].axis == SDB_AXIS_DESCENDANT;
     sdb_reach above = farther(whose, SDB_REACH_ANCESTORS);
     if (moves && !whole_forest) depend(walk, above, sdb_topic(SCN_CHANGE_MOVED, 0));

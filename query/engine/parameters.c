@@ -52,7 +52,7 @@ static scn_status copy_value(const scn_value *value, size_t depth, sdb_arena *ar
 static scn_status copy_list(const scn_value *list, size_t depth, sdb_arena *arena, scn_value *out,
                             scn_error *error) {
     if (depth > SCN_MAX_NESTING)
-        return sdb_fail(error, SCN_LIMIT, "lists nest deeper than the limit of %d",
+        return sdb_fail(error, SCN_LIMIT, "values nest deeper than the limit of %d",
                         SCN_MAX_NESTING);
     size_t count = sdb_value_child_count(list);
     scn_value *items = sdb_arena_alloc(arena, count, sizeof *items);
@@ -60,7 +60,7 @@ static scn_status copy_list(const scn_value *list, size_t depth, sdb_arena *aren
     for (size_t at = 0; at < count; at++)
         SDB_TRY(copy_value((const scn_value *)list->data + at, depth, arena, &items[at], error));
     *out = (scn_value){list->kind, .data = items, .size = list->size};
-    return SCN_OK;
+    return sdb_value_is_keyed(out) ? sdb_entries_settle(out, error) : SCN_OK;
 }
 
 /* Only SQLite knows the parameters of SQL, so each new name gets a place. */

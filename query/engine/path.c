@@ -56,6 +56,9 @@ static void start(sdb_plan *plan, sdb_path *path) {
     if (selector->origin == SDB_ORIGIN_TERMS) {
         sdb_optimise(plan, path->origin, UINT64_MAX);
         if (sdb_exec_ok(exec)) sdb_node_collect(plan, path->origin, path->reached);
+    } else if (sdb_starts_in_both_forests(exec, selector)) {
+        sdb_idset_add(path->reached, SCN_SCENE);
+        sdb_idset_add(path->reached, SCN_SHELF);
     } else if (selector->origin == SDB_ORIGIN_PARAMETER) {
         const scn_value *value = &exec->parameters[selector->parameter.parameter - 1];
         scn_value list = value->kind == SCN_KIND_LIST ? *value : sdb_list(value, 1);

@@ -277,15 +277,16 @@ static void add_selector(sdb_plan *plan, sdb_plan_node *all, const sdb_selector 
     scn_id start = selector->origin == SDB_ORIGIN_CURRENT ? plan->options.current
                    : selector->origin == SDB_ORIGIN_ID    ? selector->id
                                                           : SCN_NO_ID;
+    bool both = sdb_starts_in_both_forests(plan->exec, selector);
     if (selector->terms && (!last || (one_step && last->axis == SDB_AXIS_SELF))) {
         add_terms(plan, all, selector->terms);
     } else if (one_step && last->axis == SDB_AXIS_DESCENDANT && !last->pinned &&
-               sdb_is_forest(start)) {
-        add_forest(plan, all, start);
+               (both || sdb_is_forest(start))) {
+        if (!both) add_forest(plan, all, start);
     } else {
         add_path(plan, all, selector);
     }
-    all->in_scene |= start == SCN_SCENE;
+    all->in_scene |= start == SCN_SCENE && !both;
     if (last) add_step(plan, all, last);
 }
 

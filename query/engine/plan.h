@@ -152,6 +152,11 @@ bool sdb_path_walk(sdb_plan *plan, sdb_path *path, uint64_t budget);
 /* Whether the steps that were not walked lead to a live entity. */
 bool sdb_path_leads_to(sdb_plan *plan, sdb_path *path, scn_id id);
 
+static inline bool sdb_starts_in_both_forests(const sdb_exec *exec, const sdb_selector *selector) {
+    (void)exec;
+    return selector->origin == SDB_ORIGIN_BOTH_FORESTS;
+}
+
 /* Whether the step goes by the index of names. */
 bool sdb_step_is_indexed(sdb_exec *exec, const sdb_step *step);
 

@@ -14,7 +14,7 @@ sdb_expr *sdb_new_expr(sdb_parser *parser, sdb_expr_kind kind, uint32_t start) {
     sdb_expr *expr = SDB_NEW_NODE(parser, expr);
     *expr = (sdb_expr){.kind = kind, .at = sdb_since(parser, start)};
     expr->literal = kind == SDB_EXPR_LITERAL || kind == SDB_EXPR_PARAMETER ||
-                    kind == SDB_EXPR_LIST || kind == SDB_EXPR_NEGATE;
+                    kind == SDB_EXPR_LIST || kind == SDB_EXPR_BRACES || kind == SDB_EXPR_NEGATE;
     expr->varies = kind == SDB_EXPR_TAG || kind == SDB_EXPR_COMPONENT || kind == SDB_EXPR_FIELD;
     if (sdb_kind_has_operands(kind)) expr->slot = parser->program->constant_count++;
     if (kind == SDB_EXPR_IN || kind == SDB_EXPR_ILIKE) parser->program->constant_count++;
@@ -98,16 +98,6 @@ static bool at_selector(sdb_parser *parser, bool eagerly) {
         return sdb_lex_word(parser->program->text, token.at.end).kind != SDB_TOKEN_ARROW;
     default: return eagerly && (token.kind == '[' || token.kind == SDB_TOKEN_PARAMETER);
     }
-}
-
-static sdb_expr *parse_list(sdb_parser *parser) {
-    sdb_expr *list = sdb_new_expr(parser, SDB_EXPR_LIST, parser->at - 1), *last = NULL;
-    while (!sdb_accept(parser, ']') && parser->status == SCN_OK) {
-        last = sdb_add_operand(parser, list, last, sdb_parse_expression(parser));
-        if (sdb_peek(parser).kind != ']') sdb_expect(parser, ',', "\",\" or \"]\"");
-    }
-    list->at = sdb_since(parser, list->at.start);
-    return list;
 }
 
 static sdb_expr *parse_argument(sdb_parser *parser, const sdb_signature *function) {
@@ -202,7 +192,7 @@ static sdb_expr *parse_name(sdb_parser *parser, sdb_token token) {
     if (column) return wrap(parser, SDB_EXPR_ALIAS, token.at.start, (sdb_expr *)column->expr);
     if (is_adjacent(parser, parser->at, '.')) {
         parser->at++;
-        field = sdb_parse_field_name(parser, &name);
+        field = sdb_parse_field_name(parser, sdb_trail_of_field(parser, name.text, NULL));
     }
     sdb_expr *expr =
         sdb_new_expr(parser, field.text ? SDB_EXPR_FIELD : SDB_EXPR_COMPONENT, token.at.start);
@@ -235,10 +225,10 @@ static sdb_expr *parse_operand(sdb_parser *parser) {
     case '#': return sdb_parse_tag(parser);
     case '/':
     case '.':
-    case '~': return selector_expr(parser, sdb_parse_path(parser));
+    case '~': return selector_expr(parser, sdb_parse_operand_path(parser));
     case SDB_TOKEN_ID:
         if (is_adjacent(parser, token.at.end, '/'))
-            return selector_expr(parser, sdb_parse_path(parser));
+            return selector_expr(parser, sdb_parse_operand_path(parser));
         /* fall through */
     case SDB_TOKEN_INTEGER:
     case SDB_TOKEN_FLOAT:
@@ -251,7 +241,8 @@ static sdb_expr *parse_operand(sdb_parser *parser) {
         expr->slot = number;
         return expr;
     }
-    case '[': sdb_take(parser, token); return parse_nested(parser, parse_list);
+    case '[': return sdb_parse_list(parser);
+    case '{': return sdb_parse_braces(parser);
     case '(':
         sdb_take(parser, token);
         expr = parse_nested(parser, sdb_parse_expression);
@@ -420,4 +411,9 @@ sdb_expr *sdb_parse_expression(sdb_parser *parser) {
     sdb_expr *expr = parse_logic(parser, SDB_EXPR_OR, parse_and);
     parser->in_expression = was_in_expression;
     return expr;
+}
+
+sdb_expr *sdb_parse_value_for(sdb_parser *parser, const sdb_trail *place) {
+    parser->expected = place;
+    return sdb_parse_expression(parser);
 }

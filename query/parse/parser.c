@@ -276,9 +276,33 @@ sdb_word sdb_parse_identifier(sdb_parser *parser, unsigned wants, const char *wh
     return (sdb_word){.text = ""};
 }
 
-sdb_word sdb_parse_field_name(sdb_parser *parser, const sdb_word *component) {
-    if (parser->status == SCN_OK) parser->wanted.component = component->text;
+sdb_word sdb_parse_field_name(sdb_parser *parser, const sdb_trail *owner) {
+    if (parser->status == SCN_OK) parser->wanted.owner = owner;
     return sdb_parse_identifier(parser, SDB_WANTS_FIELD, "a field's name");
+}
+
+const sdb_trail *sdb_trail_add(sdb_parser *parser, const sdb_trail *from, sdb_trail_step step,
+                               const char *name) {
+    if (!parser->completing || (!from && step != SDB_TRAIL_NAME) ||
+        (from && from->length == SCN_MAX_NESTING))
+        return NULL;
+    sdb_trail *trail = SDB_NEW_NODE(parser, trail);
+    *trail = (sdb_trail){from, step, name, from ? from->length + 1 : 1};
+    return trail;
+}
+
+const sdb_trail *sdb_trail_of_field(sdb_parser *parser, const char *type, const char *field) {
+    const sdb_trail *owner = sdb_trail_add(parser, NULL, SDB_TRAIL_NAME, type);
+    return field ? sdb_trail_add(parser, owner, SDB_TRAIL_FIELD, field) : owner;
+}
+
+/* A line end does as well as a comma. */
+bool sdb_more_entries(sdb_parser *parser, bool first) {
+    sdb_token next = sdb_peek(parser);
+    bool new_line = memchr(parser->program->text + parser->at, '\n', next.at.start - parser->at);
+    if (!first && !sdb_accept(parser, ',') && !new_line && next.kind != '}')
+        sdb_parser_expected(parser, "\",\" or \"}\"");
+    return !sdb_accept(parser, '}') && parser->status == SCN_OK;
 }
 
 sdb_word sdb_parse_bare_name(sdb_parser *parser, const char *what) {

@@ -15,16 +15,36 @@ enum {
     SDB_WANTS_COMPONENT = 4,
     SDB_WANTS_FIELD = 8,
     SDB_WANTS_FUNCTION = 16,
+    SDB_WANTS_NAMED_TYPE = 32,
+    SDB_WANTS_VALUE = 64,
     SDB_MAX_WANTED_KEYWORDS = 48
 };
+
+/* How a value is reached from a component, a struct or an enum, so that completion can work out
+ * its type. NULL stands for a value of which nothing is known. */
+typedef enum sdb_trail_step {
+    SDB_TRAIL_NAME, /* a part of the element `from`, which may be NULL; or else a type */
+    SDB_TRAIL_FIELD,
+    SDB_TRAIL_ELEMENT,
+    SDB_TRAIL_KEY,
+    SDB_TRAIL_LIST_OF
+} sdb_trail_step;
+
+typedef struct sdb_trail {
+    const struct sdb_trail *from;
+    sdb_trail_step step;
+    const char *name;
+    uint32_t length;
+} sdb_trail;
 
 typedef struct sdb_wanted {
     uint32_t start;
     unsigned names;
     const char *keywords[SDB_MAX_WANTED_KEYWORDS];
     size_t keyword_count;
-    const char *component; /* whose field is wanted */
-    sdb_extent path;       /* what stands before the wanted step */
+    const sdb_trail *owner; /* whose field is wanted */
+    const sdb_trail *value; /* what the wanted value is to be */
+    sdb_extent path;        /* what stands before the wanted step */
 } sdb_wanted;
 
 typedef struct sdb_parser {
@@ -40,6 +60,8 @@ typedef struct sdb_parser {
     bool in_expression;
     sdb_outputs *aggregates;    /* NULL where none is allowed */
     const sdb_outputs *aliases; /* NULL where none is visible */
+    const sdb_trail *trail;     /* of the operand that was read last */
+    const sdb_trail *expected;  /* of the operand that comes next */
     sdb_reference **last_reference;
     SDB_ARRAY(sdb_parameter) parameters;
     sdb_wanted wanted;
@@ -50,6 +72,8 @@ typedef struct sdb_parser {
         sdb_output output;
         sdb_edit_item item;
         sdb_declaration declaration;
+        sdb_word_list words;
+        sdb_trail trail;
     } spare;
 } sdb_parser;
 
@@ -99,6 +123,14 @@ static inline sdb_extent sdb_since(const sdb_parser *parser, uint32_t start) {
 /* A copy of a part of the text; "" after a failure. */
 const char *sdb_parser_copy(sdb_parser *parser, sdb_extent at);
 
+/* NULL unless the text is being completed. `name` may be NULL. */
+const sdb_trail *sdb_trail_add(sdb_parser *parser, const sdb_trail *from, sdb_trail_step step,
+                               const char *name);
+const sdb_trail *sdb_trail_of_field(sdb_parser *parser, const char *type, const char *field);
+
+/* Whether another entry comes before the closing brace, which it takes. */
+bool sdb_more_entries(sdb_parser *parser, bool first);
+
 /* Takes a word, a quoted name or a parameter. */
 sdb_word sdb_take_word(sdb_parser *parser, sdb_token token);
 
@@ -107,7 +139,7 @@ scn_value sdb_take_literal(sdb_parser *parser, sdb_token token);
 
 /* A word or a name in backticks. `wants` is for sdb_parser_want. */
 sdb_word sdb_parse_identifier(sdb_parser *parser, unsigned wants, const char *what);
-sdb_word sdb_parse_field_name(sdb_parser *parser, const sdb_word *component);
+sdb_word sdb_parse_field_name(sdb_parser *parser, const sdb_trail *owner);
 
 /* A name as a tag has it, right at the parser's position. */
 sdb_word sdb_parse_bare_name(sdb_parser *parser, const char *what);
@@ -126,19 +158,32 @@ sdb_expr *sdb_add_operand(sdb_parser *parser, sdb_expr *expr, sdb_expr *last, sd
 
 sdb_expr *sdb_parse_expression(sdb_parser *parser);
 
+/* The same for a value that is to be stored in `place`. */
+sdb_expr *sdb_parse_value_for(sdb_parser *parser, const sdb_trail *place);
+
+/* From the '[' or '{' on (compound.c). */
+sdb_expr *sdb_parse_list(sdb_parser *parser);
+sdb_expr *sdb_parse_braces(sdb_parser *parser);
+
 /* The index that `.x` or `[0]` gives, or NULL if neither comes next. */
 sdb_expr *sdb_parse_part(sdb_parser *parser);
 
 /* From the '#' on. */
 sdb_expr *sdb_parse_tag(sdb_parser *parser);
 
-/* One path, and paths joined by set operators. */
+/* One path; one that an operator may follow; and paths joined by set operators. */
 sdb_selector *sdb_parse_path(sdb_parser *parser);
+sdb_selector *sdb_parse_operand_path(sdb_parser *parser);
 sdb_selector *sdb_parse_selector(sdb_parser *parser);
 
 /* Fill in the program's statement. The first reads all of the text. */
 void sdb_parse_statement(sdb_parser *parser);
 void sdb_parse_bare_selector(sdb_parser *parser);
+void sdb_parse_component(sdb_parser *parser, sdb_statement *statement);
+void sdb_parse_struct(sdb_parser *parser, sdb_statement *statement);
+void sdb_parse_enum(sdb_parser *parser, sdb_statement *statement);
+void sdb_parse_alter(sdb_parser *parser, sdb_statement *statement);
+void sdb_parse_drop(sdb_parser *parser, sdb_statement *statement);
 void sdb_parse_find_clauses(sdb_parser *parser, sdb_find *find);
 void sdb_add_default_columns(sdb_parser *parser, sdb_find *find);
 void sdb_expect_end(sdb_parser *parser, const char *what);

@@ -1,6 +1,6 @@
 /* selector = path {("union" | "intersect" | "except") path}
  * path     = (origin [filters] | step) {("/" | "//") step}          with no blanks
- * origin   = "~" | "@42" | "$name" | "(" selector ")" | nothing before a "/", "#" or "["
+ * origin   = "~" | "~~" | "@42" | "$name" | "(" selector ")" | nothing before a "/", "#" or "["
  * step     = ("." | ".." | [name] ["@42"]) filters
  * filters  = {"[" expression "]" | tag} */
 #include "query/parse/parser.h"
@@ -12,6 +12,7 @@ typedef struct path_builder {
     SDB_ARRAY(sdb_step) steps;
     sdb_step step; /* the last, which filters still join */
     bool has_step;
+    bool is_operand; /* a "+" after a name is then a sum */
     sdb_expr *last_condition;
 } path_builder;
 
@@ -75,8 +76,21 @@ static bool starts_step(sdb_token token) {
            token.kind == SDB_TOKEN_HOLE || token.kind == SDB_TOKEN_UNCLOSED;
 }
 
-static void parse_name_and_pin(sdb_parser *parser, sdb_step *step) {
+/* Goes on over a "+" between two bare names, as in lost+found. */
+static sdb_token with_pluses(sdb_parser *parser, sdb_token name) {
+    const char *text = parser->program->text;
+    while (name.kind == SDB_TOKEN_WORD && text[name.at.end] == '+') {
+        sdb_token more = sdb_lex_step(text, name.at.end + 1);
+        if (more.kind != SDB_TOKEN_WORD) break;
+        name.at.end = more.at.end;
+    }
+    return name;
+}
+
+static void parse_name_and_pin(sdb_parser *parser, path_builder *path) {
+    sdb_step *step = &path->step;
     sdb_token token = sdb_peek_step(parser);
+    if (!path->is_operand) token = with_pluses(parser, token);
     if (is_name(token)) {
         step->name = sdb_take_word(parser, token);
         if (token.kind == SDB_TOKEN_WORD) {
@@ -108,7 +122,7 @@ static void parse_step(sdb_parser *parser, path_builder *path, sdb_axis axis) {
         if (parent) begin_step(path, SDB_AXIS_PARENT);
     } else {
         begin_step(path, axis);
-        parse_name_and_pin(parser, &path->step);
+        parse_name_and_pin(parser, path);
     }
     parse_filters(parser, path);
 }
@@ -132,11 +146,18 @@ static void parse_origin(sdb_parser *parser, path_builder *path) {
     switch (token.kind) {
     case '/': return;
     case '#':
-    case '[': begin_step(path, SDB_AXIS_DESCENDANT); break;
+    case '[':
+        selector->unrooted = true;
+        begin_step(path, SDB_AXIS_DESCENDANT);
+        break;
     case '~':
         sdb_take(parser, token);
         selector->id = SCN_SHELF;
-        return;
+        if (!accept_adjacent(parser, '~')) return;
+        selector->origin = SDB_ORIGIN_BOTH_FORESTS;
+        token = sdb_peek_step(parser);
+        if (token.kind == '#' || token.kind == '[') begin_step(path, SDB_AXIS_DESCENDANT);
+        break;
     case SDB_TOKEN_ID: selector->id = (scn_id)sdb_take_literal(parser, token).integer; break;
     case SDB_TOKEN_PARAMETER:
         selector->origin = SDB_ORIGIN_PARAMETER;
@@ -163,7 +184,7 @@ static sdb_selector *new_selector(sdb_parser *parser, uint32_t start) {
     return selector;
 }
 
-/* Catches `/Door (1)`, `/a+b` and `#a*` here, where the message can say what to do. */
+/* Catches `/Door (1)`, `/a&b` and `#a*` here, where the message can say what to do. */
 static void refuse_glued_text(sdb_parser *parser) {
     char next = parser->program->text[parser->at];
     if (parser->in_expression || !next || strchr(" \t\r\n\f\v);", next)) return;
@@ -176,9 +197,9 @@ static void refuse_glued_text(sdb_parser *parser) {
                     "quotes");
 }
 
-sdb_selector *sdb_parse_path(sdb_parser *parser) {
+static sdb_selector *parse_path(sdb_parser *parser, bool is_operand) {
     parser->at = sdb_peek(parser).at.start;
-    path_builder path = {.selector = new_selector(parser, parser->at)};
+    path_builder path = {.selector = new_selector(parser, parser->at), .is_operand = is_operand};
     parse_origin(parser, &path);
     while (accept_adjacent(parser, '/')) {
         if (accept_adjacent(parser, '/')) {
@@ -201,6 +222,9 @@ sdb_selector *sdb_parse_path(sdb_parser *parser) {
     sdb_array_free(&path.steps);
     return selector;
 }
+
+sdb_selector *sdb_parse_path(sdb_parser *parser) { return parse_path(parser, false); }
+sdb_selector *sdb_parse_operand_path(sdb_parser *parser) { return parse_path(parser, true); }
 
 static bool accept_set_operator(sdb_parser *parser, sdb_set_operator *out_operator) {
     static const char *const keywords[] = {

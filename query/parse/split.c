@@ -9,6 +9,7 @@ typedef struct splitter {
     const char *start; /* of the statement */
     const char *end;   /* of what it holds so far, without blanks and comments */
     bool sql;
+    bool in_type; /* of an `alter`, before its default: a ">" then closes a map */
     size_t open_brackets;
     bool open_quote;
 } splitter;
@@ -33,6 +34,10 @@ static const char *skip_filler(const char *at) {
             return at;
         }
     }
+}
+
+static bool starts_with_word(const char *at, const char *word) {
+    return !strncmp(at, word, strlen(word)) && is_blank(at[strlen(word)]);
 }
 
 static bool ends_with_word(const splitter *split, const char *word) {
@@ -62,6 +67,7 @@ static bool carries_on(const splitter *split) {
     static const char *const joining[] = {"and", "or", "union", "intersect", "except"};
     if (split->open_brackets || split->open_quote) return true;
     if (split->end[-1] == ',') return true;
+    if (split->end[-1] == '>' && split->in_type) return false;
     if (strchr("=+<>%", split->end[-1])) return !is_argument(split, strlen("<="));
     for (size_t at = 0; at < SDB_COUNT(joining); at++) {
         if (ends_with_word(split, joining[at])) return !is_argument(split, strlen(joining[at]));
@@ -100,6 +106,7 @@ static const char *advance(splitter *split, const char *at) {
     }
     char closing = closing_quote(split, at);
     if (closing) return split->end = skip_quoted(split, at, closing);
+    if (*at == '=') split->in_type = false;
     if (*at == '(' || *at == '[' || *at == '{') split->open_brackets++;
     if ((*at == ')' || *at == ']' || *at == '}') && split->open_brackets) split->open_brackets--;
     return split->end = at + 1;
@@ -112,7 +119,8 @@ bool scn_statement_split(const char *text, scn_statement_span *out_span) {
     *out_span = (scn_statement_span){.start = start, .next = start, .finished = true};
     if (!*at) return false;
 
-    splitter split = {.start = at, .end = at, .sql = !strncmp(at, "sql", 3) && is_blank(at[3])};
+    splitter split = {at, at, .sql = starts_with_word(at, "sql"),
+                      .in_type = starts_with_word(at, "alter")};
     const char *carried = NULL; /* the end that is known to carry on, over blank lines too */
     while (*at && *at != ';') {
         if (*at == '\n' && split.end != carried) {

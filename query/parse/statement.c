@@ -35,26 +35,19 @@ static sdb_edit_item *add_item(sdb_parser *parser, item_list *list, const sdb_re
     return item;
 }
 
-static void parse_value(sdb_parser *parser, sdb_edit_item *item) {
-    item->value = sdb_parse_expression(parser);
+static void parse_value(sdb_parser *parser, sdb_edit_item *item, const sdb_trail *place) {
+    item->value = sdb_parse_value_for(parser, place);
     item->at = sdb_since(parser, item->at.start);
 }
 
-/* Between the entries in braces, a line end does as well as a comma. */
-static bool more_entries(sdb_parser *parser, bool first) {
-    sdb_token next = sdb_peek(parser);
-    bool new_line = memchr(parser->program->text + parser->at, '\n', next.at.start - parser->at);
-    if (!first && !sdb_accept(parser, ',') && !new_line && next.kind != '}')
-        sdb_parser_expected(parser, "\",\" or \"}\"");
-    return !sdb_accept(parser, '}') && parser->status == SCN_OK;
-}
-
 static void parse_field_values(sdb_parser *parser, item_list *list, const sdb_word *component) {
-    for (bool first = true; more_entries(parser, first); first = false) {
-        sdb_word field = sdb_parse_field_name(parser, component);
+    const sdb_trail *owner = sdb_trail_of_field(parser, component->text, NULL);
+    for (bool first = true; sdb_more_entries(parser, first); first = false) {
+        sdb_word field = sdb_parse_field_name(parser, owner);
         const sdb_reference *target = sdb_parser_refer(parser, component, &field);
         sdb_expect(parser, ':', "\":\"");
-        parse_value(parser, add_item(parser, list, target, field.at.start));
+        parse_value(parser, add_item(parser, list, target, field.at.start),
+                    sdb_trail_add(parser, owner, SDB_TRAIL_FIELD, field.text));
     }
 }
 
@@ -91,7 +84,7 @@ static void parse_assignment(sdb_parser *parser, item_list *list) {
             sdb_parser_fail(parser, SCN_SYNTAX, name.at,
                             "a name is changed with rename SELECTOR to \"NAME\"");
         sdb_expect(parser, '.', "\".\" and a field's name");
-        sdb_word field = sdb_parse_field_name(parser, &name);
+        sdb_word field = sdb_parse_field_name(parser, sdb_trail_of_field(parser, name.text, NULL));
         target = sdb_parser_refer(parser, &name, &field);
     }
     sdb_edit_item *item = add_item(parser, list, target, name.at.start);
@@ -103,7 +96,7 @@ static void parse_assignment(sdb_parser *parser, item_list *list) {
         }
     }
     sdb_expect(parser, '=', "\"=\"");
-    parse_value(parser, item);
+    parse_value(parser, item, NULL);
 }
 
 static void parse_set(sdb_parser *parser, sdb_statement *statement) {
@@ -160,7 +153,7 @@ static void parse_rename(sdb_parser *parser, sdb_statement *statement) {
         item->value = sdb_new_literal(parser, sdb_string(name, strlen(name)), word.at);
         item->at = word.at;
     } else {
-        parse_value(parser, item);
+        parse_value(parser, item, NULL);
     }
     if (word.kind == SDB_TOKEN_WORD && parser->at == word.at.end &&
         sdb_peek(parser).kind != SDB_TOKEN_END)
@@ -233,65 +226,7 @@ static void parse_destroy(sdb_parser *parser, sdb_statement *statement) {
     }
 }
 
-/* ---- The schema and metadata ---- */
-
-static uint32_t parse_array_size(sdb_parser *parser) {
-    if (sdb_accept(parser, ']')) return SCN_LIST;
-    sdb_token token = sdb_peek(parser);
-    if (token.kind != SDB_TOKEN_INTEGER) {
-        sdb_parser_expected(parser, "a size or \"]\"");
-        return 0;
-    }
-    uint64_t size = (uint64_t)sdb_take_literal(parser, token).integer;
-    if (!size || size >= SCN_LIST)
-        sdb_parser_fail(parser, size ? SCN_LIMIT : SCN_SYNTAX, token.at,
-                        size ? "the array is larger than the limit of a value"
-                             : "an array has at least one element; [] makes a list");
-    sdb_expect(parser, ']', "\"]\"");
-    return (uint32_t)size;
-}
-
-static sdb_declaration *parse_declaration(sdb_parser *parser) {
-    sdb_declaration *field = SDB_NEW_NODE(parser, declaration);
-    *field = (sdb_declaration){.name = sdb_parse_identifier(parser, 0, "a field's name")};
-    sdb_expect(parser, ':', "\":\" and a type");
-    for (scn_type type = SCN_BOOL; scn_type_name(type) && !field->type; type++) {
-        if (sdb_accept_keyword(parser, scn_type_name(type))) field->type = type;
-    }
-    if (!field->type) sdb_parser_expected(parser, "a type such as i32, f32, vec3 or string");
-    if (sdb_accept(parser, '[')) field->count = parse_array_size(parser);
-    if (sdb_accept(parser, '=')) field->initial = sdb_parse_expression(parser);
-    return field;
-}
-
-static void parse_component(sdb_parser *parser, sdb_statement *statement) {
-    statement->name = sdb_parse_identifier(parser, 0, "the component's name");
-    if (!sdb_accept(parser, '{')) return;
-    const sdb_declaration **end = &statement->declarations;
-    for (bool first = true; more_entries(parser, first); first = false) {
-        sdb_declaration *field = parse_declaration(parser);
-        *end = field;
-        end = &field->next;
-    }
-}
-
-static void parse_alter(sdb_parser *parser, sdb_statement *statement) {
-    sdb_word name = sdb_parse_identifier(parser, SDB_WANTS_COMPONENT, "a component"), field = {0};
-    if (sdb_accept_keyword(parser, "add")) {
-        statement->declarations = parse_declaration(parser);
-    } else if (sdb_accept_keyword(parser, "drop")) {
-        statement->verb = SDB_VERB_DROP_FIELD;
-        field = sdb_parse_field_name(parser, &name);
-    } else if (sdb_accept_keyword(parser, "rename")) {
-        statement->verb = SDB_VERB_RENAME_FIELD;
-        field = sdb_parse_field_name(parser, &name);
-        sdb_expect_keyword(parser, "to");
-        statement->name = sdb_parse_identifier(parser, 0, "the new name");
-    } else {
-        sdb_parser_expected(parser, "\"add\", \"drop\" or \"rename\"");
-    }
-    statement->altered = sdb_parser_refer(parser, &name, &field);
-}
+/* ---- Metadata ---- */
 
 static void parse_meta(sdb_parser *parser, sdb_statement *statement) {
     sdb_token token = sdb_peek(parser);
@@ -350,8 +285,11 @@ static const struct {
     {"static", SDB_VERB_STATIC, SCN_QUERY_CHANGE, parse_subject},
     {"dynamic", SDB_VERB_DYNAMIC, SCN_QUERY_CHANGE, parse_subject},
     {"destroy", SDB_VERB_DESTROY, SCN_QUERY_CHANGE, parse_destroy},
-    {"component", SDB_VERB_COMPONENT, SCN_QUERY_DEFINE, parse_component},
-    {"alter", SDB_VERB_ADD_FIELD, SCN_QUERY_DEFINE, parse_alter},
+    {"component", SDB_VERB_DECLARE, SCN_QUERY_DEFINE, sdb_parse_component},
+    {"struct", SDB_VERB_DECLARE, SCN_QUERY_DEFINE, sdb_parse_struct},
+    {"enum", SDB_VERB_DECLARE, SCN_QUERY_DEFINE, sdb_parse_enum},
+    {"alter", SDB_VERB_ADD_FIELD, SCN_QUERY_DEFINE, sdb_parse_alter},
+    {"drop", SDB_VERB_DROP_COMPONENT, SCN_QUERY_DEFINE, sdb_parse_drop},
     {"meta", SDB_VERB_GET_META, SCN_QUERY_READ, parse_meta},
     {"begin", SDB_VERB_BEGIN, SCN_QUERY_TRANSACTION, parse_nothing},
     {"commit", SDB_VERB_COMMIT, SCN_QUERY_TRANSACTION, parse_nothing},

@@ -29,6 +29,7 @@ static inline bool sdb_word_is_given(const sdb_word *word) { return word->text |
 /* A tag, component or field that each run looks up. */
 typedef struct sdb_reference {
     bool is_tag, exact;
+    bool is_open; /* it need not be a component, and whoever uses it decides what it is */
     uint32_t slot;
     sdb_word name, field;
     struct sdb_reference *next; /* in the program */
@@ -44,6 +45,7 @@ typedef enum sdb_expr_kind {
     SDB_EXPR_ALIAS,     /* `first` is a column's expression */
     SDB_EXPR_AGGREGATE, /* number `slot` */
     SDB_EXPR_LIST,      /* this and all that follow have operands */
+    SDB_EXPR_BRACES,    /* keys and values in turn */
     SDB_EXPR_CALL,
     SDB_EXPR_CHAIN, /* operands, applied left to right by their `join` */
     SDB_EXPR_NEGATE,
@@ -65,6 +67,7 @@ struct sdb_expr {
     bool varies;  /* from entity to entity */
     bool literal; /* made only of literals and parameters */
     bool aggregates;
+    bool has_bare_keys; /* braces that are written as a struct */
     /* Of an expression with operands, among the constants. The right side of `in` or `ilike` has
      * the next one. */
     uint32_t slot;
@@ -104,6 +107,7 @@ typedef struct sdb_step {
 
 typedef enum sdb_origin {
     SDB_ORIGIN_ID, /* an entity or a forest */
+    SDB_ORIGIN_BOTH_FORESTS,
     SDB_ORIGIN_CURRENT,
     SDB_ORIGIN_PARAMETER,
     SDB_ORIGIN_TERMS
@@ -120,6 +124,7 @@ struct sdb_selector {
     size_t step_count;
     sdb_set_operator join; /* as a term; SDB_UNION for the first */
     sdb_selector *next;
+    bool unrooted; /* it starts with a filter, and so in the scene */
     bool relative; /* some path in it starts at the current entity */
     uint32_t slot; /* from 1 for a selector inside an expression; else 0 */
     sdb_extent at;
@@ -156,11 +161,17 @@ typedef struct sdb_edit_item {
     const struct sdb_edit_item *next;
 } sdb_edit_item;
 
+typedef struct sdb_word_list {
+    sdb_word word;
+    const struct sdb_word_list *next;
+} sdb_word_list;
+
+/* A field, or a member of an enum. */
 typedef struct sdb_declaration {
     sdb_word name;
-    scn_type type;
-    uint32_t count;
-    const sdb_expr *initial;
+    const char *type;                 /* as scenedb/types.h spells it; NULL for an enum's member */
+    const sdb_word_list *named_types; /* the structs and enums in it */
+    const sdb_expr *initial;          /* the default, or the member's number */
     const struct sdb_declaration *next;
 } sdb_declaration;
 
@@ -182,10 +193,12 @@ typedef enum sdb_verb {
     SDB_VERB_STATIC,
     SDB_VERB_DYNAMIC,
     SDB_VERB_DESTROY,
-    SDB_VERB_COMPONENT,
+    SDB_VERB_DECLARE,
     SDB_VERB_ADD_FIELD,
     SDB_VERB_DROP_FIELD,
     SDB_VERB_RENAME_FIELD,
+    SDB_VERB_RENAME_TYPE,
+    SDB_VERB_DROP_COMPONENT,
     SDB_VERB_GET_META,
     SDB_VERB_SET_META,
     SDB_VERB_BEGIN,
@@ -209,7 +222,8 @@ typedef struct sdb_statement {
     const sdb_edit_item *items;
     const sdb_declaration *declarations;
     const sdb_reference *altered;
-    sdb_word name; /* of a component, a renamed field, metadata or a savepoint; or the SQL */
+    scn_type named_kind; /* SCN_STRUCT or SCN_ENUM if the statement says so; else 0 */
+    sdb_word name;       /* of a type, metadata or a savepoint; a new name; or the SQL */
     sdb_find find;
 } sdb_statement;
 

@@ -25,18 +25,22 @@ typedef struct assigner {
     sdb_arena arena; /* of what is pending */
 } assigner;
 
-static bool names_nothing(const sdb_expr *expr, const scn_value *value) {
-    return expr->kind == SDB_EXPR_SELECTOR && !expr->varies && sdb_value_is_null(value);
+/* A selector that matched nothing, at any depth of the lists and braces that are written out. */
+static const sdb_expr *find_unmatched(sdb_exec *exec, const sdb_expr *expr) {
+    if (expr->kind == SDB_EXPR_SELECTOR && !expr->varies)
+        return sdb_evaluate(exec, expr, exec->current).kind == SCN_KIND_NULL ? expr : NULL;
+    if (expr->literal || (expr->kind != SDB_EXPR_LIST && expr->kind != SDB_EXPR_BRACES))
+        return NULL;
+    const sdb_expr *found = NULL;
+    for (const sdb_expr *part = expr->first; part && !found; part = part->next)
+        found = find_unmatched(exec, part);
+    return found;
 }
 
 scn_value sdb_evaluate_to_store(sdb_exec *exec, const sdb_expr *expr, scn_id id, sdb_arena *arena) {
-    scn_value value = sdb_evaluate(exec, expr, id);
-    const sdb_expr *culprit = names_nothing(expr, &value) ? expr : NULL;
-    const sdb_expr *element = expr->kind == SDB_EXPR_LIST ? expr->first : NULL;
-    for (size_t at = 0; element && at < value.size && !culprit; at++, element = element->next) {
-        if (names_nothing(element, (const scn_value *)value.data + at)) culprit = element;
-    }
+    const sdb_expr *culprit = find_unmatched(exec, expr);
     if (culprit) sdb_only_match(exec, &(sdb_idset){0}, culprit->at, false);
+    scn_value value = sdb_evaluate(exec, expr, id);
     if (!sdb_value_keep(&value, arena)) value = sdb_exec_no_memory(exec);
     sdb_arena_reset(sdb_scratch(exec));
     return value;

@@ -79,8 +79,9 @@ static void offer_schema(completer *run, const sdb_wanted *wanted) {
         if (!type) return;
         if (!type->dropped) offer_identifier(run, type->name, SCN_COMPLETION_COMPONENT);
     }
-    const sdb_type *type =
-        wanted->names & SDB_WANTS_FIELD ? sdb_type_find(run->txn, wanted->component) : NULL;
+    const sdb_type *type = wanted->names & SDB_WANTS_FIELD && wanted->owner && wanted->owner->name
+                               ? sdb_type_find(run->txn, wanted->owner->name)
+                               : NULL;
     for (size_t at = 0; type && at < type->field_count; at++)
         offer_identifier(run, type->fields[at].name, SCN_COMPLETION_FIELD);
 }

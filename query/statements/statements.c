@@ -20,10 +20,12 @@ static void (*const editors[])(sdb_edit *edit) = {
     [SDB_VERB_STATIC] = sdb_edit_flag,
     [SDB_VERB_DYNAMIC] = sdb_edit_flag,
     [SDB_VERB_DESTROY] = sdb_edit_destroy,
-    [SDB_VERB_COMPONENT] = sdb_edit_define,
+    [SDB_VERB_DECLARE] = sdb_edit_declare,
     [SDB_VERB_ADD_FIELD] = sdb_edit_alter,
     [SDB_VERB_DROP_FIELD] = sdb_edit_alter,
     [SDB_VERB_RENAME_FIELD] = sdb_edit_alter,
+    [SDB_VERB_RENAME_TYPE] = sdb_edit_alter,
+    [SDB_VERB_DROP_COMPONENT] = sdb_edit_drop,
     [SDB_VERB_SET_META] = sdb_edit_meta,
 };
 

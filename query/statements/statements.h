@@ -46,8 +46,9 @@ scn_id sdb_edit_make_ancestors(sdb_edit *edit);
 const char *sdb_edit_new_name(sdb_edit *edit);
 
 /* define.c */
-void sdb_edit_define(sdb_edit *edit);
+void sdb_edit_declare(sdb_edit *edit);
 void sdb_edit_alter(sdb_edit *edit);
+void sdb_edit_drop(sdb_edit *edit);
 void sdb_edit_meta(sdb_edit *edit);
 
 /* A value to store, in memory of the arena. A selector in it must match. */

@@ -1,5 +1,6 @@
 #include "query/values/values.h"
 
+#include "db/schema/stored.h"
 #include "storage/support/text.h"
 
 #include <math.h>
@@ -45,6 +46,7 @@ const char *sdb_kind_phrase(const scn_value *value) {
 #define THREE_WAY(a, b) (((a) > (b)) - ((a) < (b)))
 
 static scn_kind sort_of(const scn_value *value) {
+    if (value->kind == SCN_KIND_STRUCT) return SCN_KIND_MAP;
     return sdb_value_is_number(value) ? SCN_KIND_INT : value->kind;
 }
 
@@ -76,15 +78,79 @@ static int order_numbers(const scn_value *a, const scn_value *b, bool b_is_liter
     return sdb_value_is_float(b) ? order_mixed(a, b) : order_integers(a, b);
 }
 
+static int order_keys(const void *a, const void *b) {
+    return sdb_key_order(&((const scn_entry *)a)->key, &((const scn_entry *)b)->key);
+}
+
+static bool is_in_key_order(const scn_value *keyed) {
+    const scn_entry *entries = keyed->data;
+    for (size_t at = 1; at < keyed->size; at++) {
+        if (order_keys(&entries[at - 1], &entries[at]) >= 0) return false;
+    }
+    return true;
+}
+
+static bool have_same_keys(const scn_value *a, const scn_value *b) {
+    const scn_entry *left = a->data, *right = b->data;
+    for (size_t at = 0; at < a->size && a->size == b->size; at++) {
+        if (order_keys(&left[at], &right[at])) return false;
+    }
+    return a->size == b->size;
+}
+
+/* The entry with the next key after that of `previous`, or the first for NULL; NULL at the end.
+ * Only a struct and a map by enumerators, which are both small, may be out of order. */
+static const scn_entry *next_by_key(const scn_value *keyed, bool is_sorted,
+                                    const scn_entry *previous) {
+    const scn_entry *entries = keyed->data, *next = NULL;
+    if (is_sorted) {
+        size_t at = previous ? (size_t)(previous - entries) + 1 : 0;
+        return at < keyed->size ? &entries[at] : NULL;
+    }
+    for (size_t at = 0; at < keyed->size; at++) {
+        if ((!previous || order_keys(&entries[at], previous) > 0) &&
+            (!next || order_keys(&entries[at], next) < 0))
+            next = &entries[at];
+    }
+    return next;
+}
+
+/* Of two with the same keys in the same places, such as structs of one type. */
+static int order_alike(const scn_value *a, const scn_value *b, bool b_is_literal) {
+    const scn_entry *left = a->data, *right = b->data, *deciding = NULL;
+    int order = 0;
+    for (size_t at = 0; at < a->size; at++) {
+        if (deciding && order_keys(&left[at], deciding) > 0) continue;
+        int own = sdb_value_order(&left[at].value, &right[at].value, b_is_literal);
+        if (!own) continue;
+        order = own;
+        deciding = &left[at];
+    }
+    return order;
+}
+
+static int order_entries(const scn_value *a, const scn_value *b, bool b_is_literal) {
+    if (have_same_keys(a, b)) return order_alike(a, b, b_is_literal);
+    bool a_is_sorted = is_in_key_order(a), b_is_sorted = is_in_key_order(b);
+    for (const scn_entry *left = NULL, *right = NULL;;) {
+        left = next_by_key(a, a_is_sorted, left);
+        right = next_by_key(b, b_is_sorted, right);
+        if (!left || !right) return THREE_WAY(left != NULL, right != NULL);
+        int order = order_keys(left, right);
+        if (!order) order = sdb_value_order(&left->value, &right->value, b_is_literal);
+        if (order) return THREE_WAY(order, 0);
+    }
+}
+
 int sdb_value_order(const scn_value *a, const scn_value *b, bool b_is_literal) {
     if (!sdb_same_sort(a, b)) return THREE_WAY(sort_of(a), sort_of(b));
     if (sdb_value_is_null(a)) return 0;
     if (sdb_value_is_number(a)) return order_numbers(a, b, b_is_literal);
+    if (sdb_value_is_keyed(a)) return order_entries(a, b, b_is_literal);
     size_t shared = a->size < b->size ? a->size : b->size;
     int order = 0;
     if (sdb_value_nests(a)) {
         const scn_value *a_items = a->data, *b_items = b->data;
-        if (sdb_value_is_keyed(a)) shared *= 2;
         for (size_t at = 0; at < shared && !order; at++)
             order = sdb_value_order(&a_items[at], &b_items[at], b_is_literal);
     } else if (shared) {
@@ -104,8 +170,15 @@ uint64_t sdb_value_hash(const scn_value *value) {
     if (!sdb_value_nests(value)) return sdb_hash(value->data, value->size);
     const scn_value *items = value->data;
     uint64_t hash = value->size;
-    for (size_t at = 0; at < sdb_value_child_count(value); at++)
-        hash = hash * 31 + sdb_value_hash(&items[at]);
+    for (size_t at = 0; at < value->size; at++) {
+        if (value->kind == SCN_KIND_LIST) {
+            hash = hash * 31 + sdb_value_hash(&items[at]);
+        } else {
+            /* A sum, so that the order of the entries does not count. */
+            uint64_t entry[] = {sdb_value_hash(&items[2 * at]), sdb_value_hash(&items[2 * at + 1])};
+            hash += sdb_hash(entry, sizeof entry);
+        }
+    }
     return hash;
 }
 
@@ -116,6 +189,33 @@ bool sdb_value_has_nan(const scn_value *value) {
         if (sdb_value_has_nan(&items[at])) return true;
     }
     return false;
+}
+
+static scn_status refuse_repeated(const scn_value *key, scn_error *error) {
+    char text[80];
+    scn_value_format(key, text, sizeof text);
+    return sdb_fail(error, SCN_INVALID, "the key %s is given twice", text);
+}
+
+scn_status sdb_entries_settle(scn_value *keyed, scn_error *error) {
+    scn_entry *entries = (scn_entry *)keyed->data;
+    if (keyed->size > SCN_MAX_FIELDS) keyed->kind = SCN_KIND_MAP;
+    for (size_t at = 0; at < keyed->size; at++) {
+        if (!sdb_value_can_be_key(&entries[at].key))
+            return sdb_fail(error, SCN_WRONG_TYPE,
+                            "a key is a string, an integer or an entity, not %s",
+                            sdb_kind_phrase(&entries[at].key));
+        if (entries[at].key.kind != SCN_KIND_STRING) keyed->kind = SCN_KIND_MAP;
+    }
+    bool is_map = keyed->kind == SCN_KIND_MAP;
+    if (is_map) sdb_sort(entries, keyed->size, sizeof *entries, order_keys);
+    for (size_t at = 1; at < keyed->size; at++) {
+        for (size_t earlier = is_map ? at - 1 : 0; earlier < at; earlier++) {
+            if (!order_keys(&entries[earlier], &entries[at]))
+                return refuse_repeated(&entries[at].key, error);
+        }
+    }
+    return SCN_OK;
 }
 
 bool sdb_value_keep(scn_value *value, sdb_arena *arena) {

@@ -62,13 +62,23 @@ const char *sdb_kind_phrase(const scn_value *value);
 /* Whether both are numbers, both strings, and so on. */
 bool sdb_same_sort(const scn_value *a, const scn_value *b);
 
-/* A total order: null, numbers with NaN last, strings, bytes, lists. Where `b` is a literal and
- * meets an f32, it is rounded to one first. */
+/* A total order: null, numbers with NaN last, strings, bytes, lists, and then maps and structs.
+ * Those two are one sort, and compare as their entries in the order of their keys. Where `b` is a
+ * literal and meets an f32, it is rounded to one first. */
 int sdb_value_order(const scn_value *a, const scn_value *b, bool b_is_literal);
 
 /* Equal for values that sdb_value_order finds equal. */
 uint64_t sdb_value_hash(const scn_value *value);
 bool sdb_value_has_nan(const scn_value *value);
+
+static inline bool sdb_value_can_be_key(const scn_value *value) {
+    return value->kind == SCN_KIND_STRING || value->kind == SCN_KIND_NULL ||
+           (sdb_value_is_integer(value) && value->kind != SCN_KIND_BOOL);
+}
+
+/* Checks the keys of a map or struct that was put together, and sorts a map's entries in place.
+ * What could be no struct becomes a map. */
+scn_status sdb_entries_settle(scn_value *keyed, scn_error *error);
 
 /* Copies what the value points to into the arena. False when out of memory. */
 bool sdb_value_keep(scn_value *value, sdb_arena *arena);

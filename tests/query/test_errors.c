@@ -21,8 +21,7 @@ static void unknown_names_offer_the_nearest(void **state) {
     assert_failure("find [#a AND #b]",
                    "SYNTAX <AND> expected \"]\", found \"AND\"; did you mean \"and\"?");
     assert_failure("component C { a: vec5 }",
-                   "SYNTAX <vec5> expected a type such as i32, f32, vec3 or string, found "
-                   "\"vec5\"; did you mean \"vec2\"?");
+                   "NOT_FOUND <vec5> no struct or enum \"vec5\"; did you mean \"vec2\"?");
 }
 
 static void malformed_text_is_shown_the_way(void **state) {
@@ -40,7 +39,7 @@ static void malformed_text_is_shown_the_way(void **state) {
                    "SYNTAX <where> a condition goes in brackets, as in #enemy[Health.hp < 10]");
     assert_contains(failure_of("SELECT 1"), "sql SELECT");
     assert_contains(failure_of("find /Door (1)"), "a selector holds no spaces");
-    assert_contains(failure_of("find /a+b"), "<+> a selector cannot go on like this");
+    assert_contains(failure_of("find /a&b"), "<&> a selector cannot go on like this");
     assert_contains(failure_of("find order"), "written ./order");
     assert_contains(failure_of("find [has(Key)]"), "such as ./Key");
     assert_contains(failure_of("find [sum(1) > 1]"), "SYNTAX <sum(1)>");
