@@ -41,6 +41,7 @@ struct scn_db {
         uint64_t revision, behind; /* as last reported */
     } forgotten; /* the watch for snapshots that last too long; under the writer lock */
     _Atomic(sdb_extension *) spatial; /* made by the first spatial query */
+    _Atomic(sdb_extension *) mirror;  /* made by the first SQL on a database in memory */
 };
 
 struct scn_txn {
