@@ -74,6 +74,10 @@ const scn_layout_desc *sdb_layout_desc(const scn_layout *layout);
  * fields do not convert. */
 scn_status sdb_layout_type(scn_txn *txn, const scn_layout *layout, const sdb_type **out_type);
 
+/* Brings the stored type up to the layout, as a write through it does. Call it inside a savepoint.
+ */
+scn_status sdb_layout_store(scn_txn *txn, const scn_layout *layout);
+
 /* scn_component_get for live ids, with what the structs point to built in `arena` where the stored
  * bytes will not do. */
 scn_status sdb_component_read(scn_txn *txn, const scn_layout *layout, const scn_id *ids,
@@ -89,6 +93,7 @@ typedef struct sdb_component_values {
     size_t packed_size;
     bool is_packed;
     const sdb_reference_visitor *resolver; /* sees each reference before it is checked; or NULL */
+    scn_id *holder;                        /* tells the resolver whose value it sees; or NULL */
 } sdb_component_values;
 
 /* scn_component_set for ids that are live, or SCN_NO_ID to skip a value. All or nothing. */
@@ -106,6 +111,10 @@ scn_status sdb_layout_pack(const scn_layout *layout, const void *from_struct, sd
                            scn_error *error);
 scn_status sdb_layout_unpack(const sdb_codec *codec, const scn_layout *layout, sdb_bytes packed,
                              void *out_struct);
+
+/* Packs many. A batch cannot be corrected when it fails, so strings that were cut are trimmed. */
+scn_status sdb_layout_pack_for_batch(const scn_layout *layout, const void *structs, size_t count,
+                                     sdb_buffer *out, scn_error *error);
 
 /* sdb_column_view of the component's rows, if the layout equals the stored row; else NULL. */
 const void *sdb_component_view(scn_txn *txn, const scn_layout *layout, const scn_id *ids,

@@ -1,17 +1,29 @@
 /* A layout's struct as packed bytes or as a value, apart from any file. */
 #include "db/components/layout.h"
 
-scn_status sdb_layout_pack(const scn_layout *layout, const void *from_struct, sdb_buffer *out,
-                           scn_error *error) {
-    sdb_codec codec = {layout->desc.name, error};
+static scn_status pack(sdb_codec *codec, const scn_layout *layout, const void *from_struct,
+                       sdb_buffer *out) {
     for (size_t at = 0; at < layout->shape->field_count; at++) {
-        const sdb_field *field = codec.field = &layout->shape->fields[at];
+        const sdb_field *field = codec->field = &layout->shape->fields[at];
         size_t start = sdb_part_begin(field->datatype, out);
-        SDB_TRY(sdb_member_to_stored(&codec, field->datatype,
+        SDB_TRY(sdb_member_to_stored(codec, field->datatype,
                                      (const char *)from_struct + field->c_offset, out));
         sdb_part_end(field->datatype, out, start);
     }
-    return out->failed ? sdb_no_memory(error) : SCN_OK;
+    return out->failed ? sdb_no_memory(codec->error) : SCN_OK;
+}
+
+scn_status sdb_layout_pack(const scn_layout *layout, const void *from_struct, sdb_buffer *out,
+                           scn_error *error) {
+    return pack(&(sdb_codec){layout->desc.name, error}, layout, from_struct, out);
+}
+
+scn_status sdb_layout_pack_for_batch(const scn_layout *layout, const void *structs, size_t count,
+                                     sdb_buffer *out, scn_error *error) {
+    sdb_codec codec = {layout->desc.name, error, .trims_strings = true};
+    for (size_t at = 0; at < count; at++)
+        SDB_TRY(pack(&codec, layout, (const char *)structs + at * layout->desc.size, out));
+    return SCN_OK;
 }
 
 scn_status sdb_layout_unpack(const sdb_codec *codec, const scn_layout *layout, sdb_bytes packed,

@@ -266,6 +266,7 @@ static scn_status stage(transfer *work, const scn_id *ids, size_t count,
     sdb_decoder packed = {values->data, values->packed_size};
     if (!values->is_packed && work->binding->writes_as_is) return SCN_OK;
     for (size_t at = 0; at < count; at++) {
+        if (values->holder) *values->holder = ids[at];
         for (size_t index = 0; index < layout->shape->field_count; index++) {
             const sdb_bound_field *bound = &work->binding->fields[index];
             if (!is_staged(bound, values)) continue;
@@ -364,6 +365,11 @@ scn_status sdb_component_write(scn_txn *txn, const scn_layout *layout, const scn
                                size_t count, sdb_component_values values) {
     transfer work = begin_transfer(txn, layout, NULL);
     return end_transfer(&work, write_values(&work, ids, count, &values));
+}
+
+scn_status sdb_layout_store(scn_txn *txn, const scn_layout *layout) {
+    const sdb_binding *binding;
+    return sdb_layout_bind_to_write(txn, layout, &binding);
 }
 
 /* NULL `structs` are the defaults, for one id or an empty struct. */

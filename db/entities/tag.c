@@ -173,6 +173,17 @@ static void remove_keyed(scn_txn *txn, scn_id id, uint64_t tag, scn_tag_key key)
         sdb_set_put(txn, sdb_tag_set(tag), id, sdb_bit(id), false);
 }
 
+void sdb_tag_keep_only(scn_txn *txn, scn_id id, uint64_t tag, bool keyless, const sdb_idset *keys) {
+    if (keyless) add_instance(txn, id, tag, 0);
+    for (scn_tag_key key = 0; sdb_pairs_find(instances_of(txn, id), tag, key + 1, &key);) {
+        if (!sdb_idset_has(keys, key)) remove_keyed(txn, id, tag, key);
+    }
+    if (keyless) return;
+    if (sdb_pairs_remove(instances_of(txn, id), (sdb_pair){tag, 0}))
+        sdb_note(txn, SCN_CHANGE_TAG, tag, id);
+    if (!lists_instances(txn, id, tag)) sdb_set_put(txn, sdb_tag_set(tag), id, sdb_bit(id), false);
+}
+
 scn_status scn_tag_remove_keyed(scn_txn *txn, scn_id entity, scn_tag_key key) {
     SDB_TRY(sdb_txn_enter_write_entity(txn, entity));
     sdb_ids tags = {0};

@@ -28,6 +28,10 @@ scn_status sdb_tag_add_as(scn_txn *txn, scn_id id, const char *name, scn_tag_key
 /* Gives `copy`, which has the tags of `source`, the same keyed instances under new keys. */
 void sdb_tag_instances_copy(scn_txn *txn, scn_id source, scn_id copy);
 
+/* Of the instances of a tag that the entity holds, leaves the keyed ones that are in `keys`, and a
+ * keyless one exactly if `keyless`. */
+void sdb_tag_keep_only(scn_txn *txn, scn_id id, uint64_t tag, bool keyless, const sdb_idset *keys);
+
 /* Reports damage unless tag names, families and instances agree. */
 void sdb_tags_validate(scn_txn *txn);
 

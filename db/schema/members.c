@@ -1,6 +1,7 @@
 /* Between stored bytes and the members of C structs. A game's thread spends a save here, so the
  * common parts, numbers and strings, are copied without a call. */
 #include "db/schema/codec.h"
+#include "storage/support/text.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -163,7 +164,9 @@ static inline scn_status pack_part(const sdb_codec *codec, const sdb_datatype *t
     if (sdb_is_sized(type->kind)) {
         scn_slice text;
         memcpy(&text, member, sizeof text);
-        uint8_t *to = text.count < 0x80 && text.data ? extend(out, text.count + 1) : NULL;
+        bool is_simple = text.data && text.count > 0 && text.count < 0x80 &&
+                         ((const uint8_t *)text.data)[text.count - 1] < 0x80;
+        uint8_t *to = is_simple ? extend(out, text.count + 1) : NULL;
         if (to) {
             *to = (uint8_t)text.count;
             copy_bytes(to + 1, text.data, text.count);
@@ -182,6 +185,8 @@ static scn_status pack_elements(const sdb_codec *codec, const sdb_datatype *type
     if (!slice.count) return SCN_OK;
     if (!slice.data) return sdb_refuse_no_data(codec);
     if (slice.count > SCN_MAX_VALUE_SIZE) return sdb_refuse_too_large(codec);
+    if (type->kind == SCN_STRING && codec->trims_strings)
+        slice.count = sdb_utf8_without_cut(slice.data, slice.count);
     if (!element || (element->verbatim && !type->key)) {
         uint64_t size = (uint64_t)slice.count * (element ? element->size : 1);
         if (size > SCN_MAX_VALUE_SIZE) return sdb_refuse_too_large(codec);

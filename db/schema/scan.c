@@ -36,23 +36,11 @@ static scn_status check_text(const scanner *scan, sdb_bytes text) {
     return sdb_codec_refuse(scan->codec, SCN_INVALID, "cannot hold text that is not UTF-8");
 }
 
-/* The size of the text without a last character that lacks some of its bytes. */
-static size_t without_cut_character(const uint8_t *text, size_t size) {
-    for (size_t have = 1; have <= 3 && have <= size; have++) {
-        uint8_t byte = text[size - have];
-        if (byte < 0x80) break;
-        if (byte < 0xC0) continue;
-        size_t needs = byte >= 0xF0 ? 4 : byte >= 0xE0 ? 3 : 2;
-        return have < needs ? size - have : size;
-    }
-    return size;
-}
-
 static scn_status scan_chars(const scanner *scan, sdb_bytes chars) {
     uint8_t *bytes = (uint8_t *)chars.data;
     sdb_bytes text = sdb_chars_text(chars);
     if (scan->writable) {
-        text.size = without_cut_character(bytes, text.size);
+        text.size = sdb_utf8_without_cut(text.data, text.size);
         memset(bytes + text.size, 0, chars.size - text.size);
     }
     for (size_t at = text.size; at < chars.size; at++) {

@@ -20,6 +20,7 @@ typedef struct sdb_codec {
     const sdb_field *field;   /* for messages; may be NULL */
     bool open_enums;          /* a number that is no enumerator's passes */
     const scn_memory *memory; /* in place of the arena; may be NULL */
+    bool trims_strings;       /* a struct's string loses a last character that was cut */
 } sdb_codec;
 
 /* The same codec, whose messages name another field. */

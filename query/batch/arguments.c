@@ -2,6 +2,7 @@
 
 #include "db/core/value.h"
 #include "scenedb/query.h"
+#include "storage/support/text.h"
 
 #include <string.h>
 
@@ -35,21 +36,29 @@ void *sdb_copy_array(const sdb_copier *copier, const void *items, size_t count, 
 }
 
 const char *sdb_copy_text(const sdb_copier *copier, const char *text) {
-    if (!text || copier->placeholders) return text;
+    if (!text || copier->resolver) return text;
     return sdb_copy_array(copier, text, strlen(text) + 1, 1);
 }
 
-const char *const *sdb_copy_texts(const sdb_copier *copier, const char *const *texts,
+const char *sdb_copy_name(const sdb_copier *copier, const char *name) {
+    if (!name) return NULL;
+    size_t size = sdb_utf8_without_cut(name, strlen(name));
+    char *copy = sdb_copy_array(copier, name, size + 1, 1);
+    if (copy) copy[size] = '\0';
+    return copy;
+}
+
+const char *const *sdb_copy_names(const sdb_copier *copier, const char *const *names,
                                   size_t count) {
-    const char **copies = sdb_copy_array(copier, texts, count, sizeof *texts);
-    for (size_t i = 0; copies && i < count; i++) copies[i] = sdb_copy_text(copier, texts[i]);
+    const char **copies = sdb_copy_array(copier, names, count, sizeof *names);
+    for (size_t i = 0; copies && i < count; i++) copies[i] = sdb_copy_name(copier, names[i]);
     return copies;
 }
 
 const scn_key *sdb_copy_keys(const sdb_copier *copier, const scn_key *keys, size_t count) {
     scn_key *copies = sdb_copy_array(copier, keys, count, sizeof *keys);
     for (size_t i = 0; copies && i < count; i++)
-        if (keys[i].text) copies[i].text = sdb_copy_text(copier, keys[i].text);
+        if (keys[i].text) copies[i].text = sdb_copy_name(copier, keys[i].text);
     return copies;
 }
 
@@ -64,11 +73,14 @@ static void *copy_contents(const sdb_copier *copier, const void *items, size_t c
 static void deepen_value(const sdb_copier *copier, scn_value *value, unsigned depth) {
     if (value->kind == SCN_KIND_ENTITY) {
         scn_id id = (scn_id)value->integer;
-        if (copier->placeholders && !has_failed(copier))
-            sdb_placeholder_resolve(copier->placeholders, &id, copier->error);
+        if (copier->resolver && !has_failed(copier))
+            copier->resolver->visit(copier->resolver->context, &id);
+        if (id == SCN_NO_ID && value->integer && depth == 0) value->kind = SCN_KIND_NULL;
         value->integer = (int64_t)id;
     } else if (value->kind == SCN_KIND_STRING || value->kind == SCN_KIND_BYTES) {
-        if (!copier->placeholders) value->data = copy_contents(copier, value->data, value->size, 1);
+        if (!copier->resolver) value->data = copy_contents(copier, value->data, value->size, 1);
+        if (copier->trims_strings && value->kind == SCN_KIND_STRING)
+            value->size = sdb_utf8_without_cut(value->data, value->size);
     } else if (sdb_value_nests(value)) {
         size_t count = sdb_value_child_count(value);
         if (depth == SCN_MAX_NESTING && !has_failed(copier))

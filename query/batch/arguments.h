@@ -3,6 +3,7 @@
 #ifndef SDB_ARGUMENTS_H
 #define SDB_ARGUMENTS_H
 
+#include "db/schema/stored.h"
 #include "scenedb/batch.h"
 #include "storage/support/arena.h"
 #include "storage/support/buffer.h"
@@ -25,7 +26,8 @@ scn_status sdb_placeholder_resolve(const sdb_placeholders *placeholders, scn_id 
 typedef struct sdb_copier {
     sdb_arena *arena;
     scn_error *error;
-    const sdb_placeholders *placeholders; /* NULL while recording */
+    const sdb_reference_visitor *resolver; /* NULL while recording; it fails into `error` */
+    bool trims_strings;                    /* a string value loses a last character that was cut */
 } sdb_copier;
 
 /* NULL for no items. */
@@ -33,8 +35,12 @@ void *sdb_copy_array(const sdb_copier *copier, const void *items, size_t count, 
 
 /* NULL for NULL. */
 const char *sdb_copy_text(const sdb_copier *copier, const char *text);
-const char *const *sdb_copy_texts(const sdb_copier *copier, const char *const *texts, size_t count);
+
+/* These three also leave out a last character that was cut. */
+const char *sdb_copy_name(const sdb_copier *copier, const char *name);
+const char *const *sdb_copy_names(const sdb_copier *copier, const char *const *names, size_t count);
 const scn_key *sdb_copy_keys(const sdb_copier *copier, const scn_key *keys, size_t count);
+
 const scn_named_value *sdb_copy_named_values(const sdb_copier *copier,
                                              const scn_named_value *values, size_t count);
 

@@ -99,12 +99,12 @@ scn_status sdb_batch_check(const scn_batch *batch, scn_error *error) {
     } while (0)
 
 /* A copier into the batch that lasts until the calling function returns. */
-#define COPIER(batch) (&(sdb_copier){&(batch)->recording.arena, &(batch)->error, NULL})
+#define COPIER(batch) (&(sdb_copier){&(batch)->recording.arena, &(batch)->error})
 
 /* `data` is a copy already; this copies the rest. */
 static scn_status record(scn_batch *batch, sdb_operation op) {
     op.entities = sdb_copy_array(COPIER(batch), op.entities, op.entity_count, sizeof(scn_id));
-    op.name = sdb_copy_text(COPIER(batch), op.name);
+    op.name = sdb_copy_name(COPIER(batch), op.name);
     scn_error *error = &batch->error;
     if (error->status != SCN_OK)
         return sdb_fail(error, error->status, "scn_batch_%s: %s", sdb_operation_name(op.kind),
@@ -122,11 +122,21 @@ static scn_status record_making(scn_batch *batch, sdb_operation op, scn_id *out_
     if (op.data_count > SDB_MAX_PLACEHOLDERS - recording->placeholder_count)
         return sdb_fail(&batch->error, SCN_LIMIT, "the limit is %u placeholders in a batch",
                         SDB_MAX_PLACEHOLDERS);
+    op.has_placeholders = true;
     SDB_TRY(record(batch, op));
     scn_id first = recording->first_placeholder + recording->placeholder_count;
     for (size_t i = 0; out_placeholders && i < op.data_count; i++) out_placeholders[i] = first + i;
     recording->placeholder_count += op.data_count;
     return SCN_OK;
+}
+
+/* The same with a key for each. */
+static scn_status record_keys(scn_batch *batch, sdb_operation op, const scn_key *keys, size_t count,
+                              scn_id *out_placeholders) {
+    ENTER(batch);
+    op.data = sdb_copy_keys(COPIER(batch), keys, count);
+    op.data_count = count;
+    return record_making(batch, op, out_placeholders);
 }
 
 /* ---- Entities ---- */
@@ -137,10 +147,26 @@ scn_status scn_batch_key(scn_batch *batch, const scn_key *key, scn_id *out_place
 
 scn_status scn_batch_key_many(scn_batch *batch, const scn_key *keys, size_t count,
                               scn_id *out_placeholders) {
+    return record_keys(batch, (sdb_operation){SDB_OP_KEY, .subject = SCN_SCENE}, keys, count,
+                       out_placeholders);
+}
+
+scn_status scn_batch_key_ref(scn_batch *batch, const scn_key *key, scn_id *out_placeholder) {
+    return scn_batch_key_ref_many(batch, key, 1, out_placeholder);
+}
+
+scn_status scn_batch_key_ref_many(scn_batch *batch, const scn_key *keys, size_t count,
+                                  scn_id *out_placeholders) {
+    return record_keys(batch, (sdb_operation){SDB_OP_KEY_REF, .subject = SCN_SCENE}, keys, count,
+                       out_placeholders);
+}
+
+scn_status scn_batch_entity_find_relative(scn_batch *batch, scn_id start, const char *path,
+                                          scn_id *out_placeholder) {
     ENTER(batch);
-    sdb_operation op = {SDB_OP_KEY, .subject = SCN_SCENE,
-                        .data = sdb_copy_keys(COPIER(batch), keys, count), .data_count = count};
-    return record_making(batch, op, out_placeholders);
+    REQUIRE(batch, path);
+    sdb_operation op = {SDB_OP_FIND, .subject = start, .name = path, .data_count = 1};
+    return record_making(batch, op, out_placeholder);
 }
 
 scn_status scn_batch_entity_create(scn_batch *batch, scn_id parent, const char *name,
@@ -186,6 +212,11 @@ scn_status scn_batch_entity_detach(scn_batch *batch, scn_id entity) {
     return record(batch, (sdb_operation){SDB_OP_DETACH, .subject = entity});
 }
 
+scn_status scn_batch_keep_order(scn_batch *batch, const scn_id *entities, size_t count) {
+    ENTER(batch);
+    return record(batch, (sdb_operation){SDB_OP_KEEP_ORDER, 0, SCN_SCENE, entities, count});
+}
+
 enum { NEVER_REFUSED = SCN_DESTROY_WITH_GROUPS | SCN_DESTROY_UNLINK | SCN_DESTROY_KEEP_CHILDREN };
 
 scn_status scn_batch_entity_destroy(scn_batch *batch, scn_id entity) {
@@ -209,6 +240,15 @@ scn_status scn_batch_destroy_untouched(scn_batch *batch, const char *selector, u
                   (sdb_operation){SDB_OP_DESTROY_UNTOUCHED, flags, SCN_SCENE, .name = selector});
 }
 
+scn_status scn_batch_remove_untouched(scn_batch *batch, const scn_id *entities, size_t count,
+                                      uint32_t flags) {
+    ENTER(batch);
+    if (flags & ~(uint32_t)SCN_UNTOUCHED_KEEP_UNMENTIONED)
+        return sdb_fail(&batch->error, SCN_MISUSE, "%s: a flag is unknown", __func__);
+    return record(batch,
+                  (sdb_operation){SDB_OP_REMOVE_UNTOUCHED, flags, SCN_SCENE, entities, count});
+}
+
 /* ---- Tags and groups ---- */
 
 scn_status scn_batch_tag_add(scn_batch *batch, const char *tag, const scn_id *entities,
@@ -228,9 +268,23 @@ scn_status scn_batch_tag_remove(scn_batch *batch, scn_id entity, const char *tag
 scn_status scn_batch_tag_remove_except(scn_batch *batch, scn_id entity, const char *const *tags,
                                        size_t count, scn_tag_match match) {
     ENTER(batch);
-    const void *copies = sdb_copy_texts(COPIER(batch), tags, count);
+    const void *copies = sdb_copy_names(COPIER(batch), tags, count);
     return record(batch, (sdb_operation){SDB_OP_TAG_REMOVE_EXCEPT, match, entity, .data = copies,
                                          .data_count = count});
+}
+
+scn_status scn_batch_tag_add_keyed(scn_batch *batch, scn_id entity, const char *tag,
+                                   scn_tag_key *out_placeholder) {
+    ENTER(batch);
+    REQUIRE(batch, tag);
+    sdb_operation op = {SDB_OP_TAG_ADD_KEYED, .subject = entity, .name = tag, .data_count = 1};
+    return record_making(batch, op, out_placeholder);
+}
+
+scn_status scn_batch_tag_remove_keyed(scn_batch *batch, scn_id entity, scn_tag_key key) {
+    ENTER(batch);
+    const void *copy = sdb_copy_array(COPIER(batch), &key, 1, sizeof key);
+    return record(batch, (sdb_operation){SDB_OP_TAG_REMOVE_KEYED, .subject = entity, .data = copy});
 }
 
 scn_status scn_batch_group_link(scn_batch *batch, scn_id owner, const scn_id *members,
@@ -249,6 +303,13 @@ scn_status scn_batch_prefab_instantiate(scn_batch *batch, scn_id prefab, scn_id 
     ENTER(batch);
     sdb_operation op = {SDB_OP_INSTANTIATE, 0, parent, &prefab, 1, .data_count = count};
     return record_making(batch, op, out_placeholders);
+}
+
+scn_status scn_batch_prefab_instantiate_keyed(scn_batch *batch, scn_id prefab, scn_id parent,
+                                              const scn_key *keys, size_t count,
+                                              scn_id *out_placeholders) {
+    return record_keys(batch, (sdb_operation){SDB_OP_INSTANTIATE_KEYED, 0, parent, &prefab, 1},
+                       keys, count, out_placeholders);
 }
 
 /* ---- Components and metadata ---- */
@@ -286,9 +347,7 @@ scn_status scn_batch_component_set(scn_batch *batch, const scn_layout *layout,
     REQUIRE(batch, layout);
     size_t size = sdb_layout_desc(layout)->size, start = batch->recording.packed.size;
     if (structs && !sdb_layout_is_flat(layout)) {
-        for (size_t i = 0; i < count && batch->error.status == SCN_OK; i++)
-            sdb_layout_pack(layout, (const char *)structs + i * size, &batch->recording.packed,
-                            &batch->error);
+        sdb_layout_pack_for_batch(layout, structs, count, &batch->recording.packed, &batch->error);
         return record_packed(batch, layout, entities, count, start);
     }
     const void *copies = size ? sdb_copy_array(COPIER(batch), structs, count, size) : NULL;
@@ -317,4 +376,11 @@ scn_status scn_batch_meta_set(scn_batch *batch, const char *name, const scn_valu
     scn_named_value given = {name, value ? *value : (scn_value){SCN_KIND_NULL}};
     const void *copy = sdb_copy_named_values(COPIER(batch), &given, 1);
     return record(batch, (sdb_operation){SDB_OP_META_SET, .subject = SCN_SCENE, .data = copy});
+}
+
+scn_status scn_batch_user_version_set(scn_batch *batch, uint64_t version) {
+    ENTER(batch);
+    const void *copy = sdb_copy_array(COPIER(batch), &version, 1, sizeof version);
+    return record(batch,
+                  (sdb_operation){SDB_OP_USER_VERSION_SET, .subject = SCN_SCENE, .data = copy});
 }

@@ -10,6 +10,8 @@
 /* The public function's name after scn_batch_, and the members of sdb_operation that it uses. */
 #define SDB_OPERATION_LIST(X)                                                                      \
     X(KEY, key)                             /* data: data_count keys */                            \
+    X(KEY_REF, key_ref)                     /* the same */                                         \
+    X(FIND, entity_find_relative)           /* subject: the start; name: the path */               \
     X(CREATE, entity_create)                /* subject: the parent; name */                        \
     X(SET_NAME, entity_set_name)            /* subject, name */                                    \
     X(SET_KEY, entity_set_key)              /* subject; data: a key or NULL */                     \
@@ -17,19 +19,25 @@
     X(SET_STATIC, entity_set_static)        /* subject, flags */                                   \
     X(ATTACH, entity_attach)                /* subject: the parent; entities; data: options */     \
     X(DETACH, entity_detach)                /* subject */                                          \
+    X(KEEP_ORDER, keep_order)               /* entities */                                         \
     X(DESTROY, entity_destroy)              /* entities, flags */                                  \
     X(TAG_ADD, tag_add)                     /* entities, name */                                   \
     X(TAG_REMOVE, tag_remove)               /* subject, name, flags */                             \
     X(TAG_REMOVE_EXCEPT, tag_remove_except) /* subject, flags; data: data_count names */           \
+    X(TAG_ADD_KEYED, tag_add_keyed)         /* subject, name */                                    \
+    X(TAG_REMOVE_KEYED, tag_remove_keyed)   /* subject; data: a tag key */                         \
     X(LINK, group_link)                     /* subject, entities */                                \
     X(UNLINK, group_unlink)                 /* subject, one entity */                              \
     X(INSTANTIATE, prefab_instantiate)      /* subject: the parent; one entity; data_count */      \
-    X(DEFINE, component_define)             /* layout */                                           \
-    X(COMPONENT_SET, component_set)         /* entities, layout; data: a struct for each */        \
+    X(INSTANTIATE_KEYED, prefab_instantiate_keyed) /* the same; data: the keys */                  \
+    X(DEFINE, component_define)                    /* layout */                                    \
+    X(COMPONENT_SET, component_set)                /* entities, layout; data: a struct for each */ \
     X(SET_PACKED, component_set)            /* entities, layout; packed_offset, data_count */      \
     X(COMPONENT_REMOVE, component_remove)   /* subject, name */                                    \
     X(FIELD_SET, field_set)                 /* subject, name; data: data_count named values */     \
     X(META_SET, meta_set)                   /* data: a named value */                              \
+    X(USER_VERSION_SET, user_version_set)   /* data: the version */                                \
+    X(REMOVE_UNTOUCHED, remove_untouched)   /* entities, flags */                                  \
     X(DESTROY_UNTOUCHED, destroy_untouched) /* name: the selector; flags */
 
 typedef enum sdb_operation_kind {
@@ -48,7 +56,8 @@ typedef struct sdb_operation {
     const scn_layout *layout;
     const void *data;
     size_t data_count;
-    size_t packed_offset; /* in the recording's `packed`, where it has data_count bytes */
+    size_t packed_offset;  /* in the recording's `packed`, where it has data_count bytes */
+    bool has_placeholders; /* data_count of them, for what it finds or makes */
 } sdb_operation;
 
 /* A zeroed struct is empty. */

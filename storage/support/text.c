@@ -41,6 +41,17 @@ size_t sdb_utf8_prefix(const char *text, size_t size) {
     return at;
 }
 
+size_t sdb_utf8_without_cut(const char *text, size_t size) {
+    for (size_t have = 1; have <= 3 && have <= size; have++) {
+        uint8_t byte = (uint8_t)text[size - have];
+        if (byte < 0x80 || byte > 0xF4) break;
+        if (byte < 0xC0) continue;
+        size_t needs = byte >= 0xF0 ? 4 : byte >= 0xE0 ? 3 : 2;
+        return have < needs ? size - have : size;
+    }
+    return size;
+}
+
 /* Control characters, line separators, the marks that reorder a line, the byte-order mark, and the
  * two characters that XML cannot hold. */
 static bool is_unprintable(uint32_t code) {

@@ -12,6 +12,9 @@ static inline bool sdb_utf8_is_valid(const char *text, size_t size) {
     return sdb_utf8_prefix(text, size) == size;
 }
 
+/* The size of the text without a last character that lacks some of its bytes. */
+size_t sdb_utf8_without_cut(const char *text, size_t size);
+
 /* Appends a JSON string. It is escaped as by scn_text_escape. */
 void sdb_text_quote(sdb_buffer *out, const char *text, size_t size);
 

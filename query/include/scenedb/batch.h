@@ -48,6 +48,9 @@ SCN_API const scn_error *scn_batch_error(const scn_batch *batch);
  * is submitted or cleared, it may be given to that batch wherever an entity can: also as a parent,
  * in an `entity` field of a struct and as a value of SCN_KIND_ENTITY.
  *
+ * A name, key or string that ends in part of a character, as when a char array cut it short, loses
+ * that part. Packed bytes and the strings in a struct's `any` member are taken as they are.
+ *
  * Recording fails only with SCN_MISUSE, SCN_LIMIT or SCN_NO_MEMORY. The batch then gives that
  * status for everything until it is cleared, so half a world is never saved and it is enough to
  * check the submit. The detail is in scn_batch_error(). */
@@ -57,6 +60,19 @@ SCN_API const scn_error *scn_batch_error(const scn_batch *batch);
 SCN_API scn_status scn_batch_key(scn_batch *batch, const scn_key *key, scn_id *out_placeholder);
 SCN_API scn_status scn_batch_key_many(scn_batch *batch, const scn_key *keys, size_t count,
                                       scn_id *out_placeholders);
+
+/** Gives a placeholder that only refers to a key: it neither creates an entity nor touches one. In
+ *  a value, it stands for the entity that has the key when the whole batch is done, or for null if
+ *  none has. Elsewhere it stands for the one that has the key at that step; if none has, that is a
+ *  missing entity, except that destroying it is no failure. */
+SCN_API scn_status scn_batch_key_ref(scn_batch *batch, const scn_key *key, scn_id *out_placeholder);
+SCN_API scn_status scn_batch_key_ref_many(scn_batch *batch, const scn_key *keys, size_t count,
+                                          scn_id *out_placeholders);
+
+/** Gives a placeholder for the entity at a plain path, such as "Arm/Sword" below an instance, or
+ *  "~/Goblin" from anywhere. A path that leads nowhere is a missing entity. */
+SCN_API scn_status scn_batch_entity_find_relative(scn_batch *batch, scn_id start, const char *path,
+                                                  scn_id *out_placeholder);
 
 /** `out_placeholder` may be NULL. */
 SCN_API scn_status scn_batch_entity_create(scn_batch *batch, scn_id parent, const char *name,
@@ -68,6 +84,11 @@ SCN_API scn_status scn_batch_entity_set_static(scn_batch *batch, scn_id entity, 
 SCN_API scn_status scn_batch_entity_attach(scn_batch *batch, scn_id parent, const scn_id *children,
                                            size_t count, const scn_attach_options *options);
 SCN_API scn_status scn_batch_entity_detach(scn_batch *batch, scn_id entity);
+
+/** Puts those of the entities that are siblings in the order given, moving as few as it can. Each
+ *  keeps its parent. An entity that is listed twice counts the first time. */
+SCN_API scn_status scn_batch_keep_order(scn_batch *batch, const scn_id *entities, size_t count);
+
 SCN_API scn_status scn_batch_entity_destroy(scn_batch *batch, scn_id entity);
 SCN_API scn_status scn_batch_entity_destroy_tree(scn_batch *batch, scn_id entity);
 SCN_API scn_status scn_batch_entity_destroy_many(scn_batch *batch, const scn_id *entities,
@@ -81,6 +102,12 @@ SCN_API scn_status scn_batch_tag_remove_except(scn_batch *batch, scn_id entity,
                                                const char *const *tags, size_t count,
                                                scn_tag_match match);
 
+/** `out_placeholder`, which may be NULL, stands for the new tag key in scn_batch_tag_remove_keyed
+ *  and in scn_ticket_resolve. */
+SCN_API scn_status scn_batch_tag_add_keyed(scn_batch *batch, scn_id entity, const char *tag,
+                                           scn_tag_key *out_placeholder);
+SCN_API scn_status scn_batch_tag_remove_keyed(scn_batch *batch, scn_id entity, scn_tag_key key);
+
 SCN_API scn_status scn_batch_group_link(scn_batch *batch, scn_id owner, const scn_id *members,
                                         size_t count);
 SCN_API scn_status scn_batch_group_unlink(scn_batch *batch, scn_id owner, scn_id member);
@@ -88,6 +115,12 @@ SCN_API scn_status scn_batch_group_unlink(scn_batch *batch, scn_id owner, scn_id
 /** `out_placeholders`, which may be NULL, gets one for each copy of `prefab`. */
 SCN_API scn_status scn_batch_prefab_instantiate(scn_batch *batch, scn_id prefab, scn_id parent,
                                                 size_t count, scn_id *out_placeholders);
+
+/** scn_batch_key_many, except that a new key goes to a new copy of `prefab` under `parent`. An
+ *  entity that has its key already stays as and where it is. */
+SCN_API scn_status scn_batch_prefab_instantiate_keyed(scn_batch *batch, scn_id prefab,
+                                                      scn_id parent, const scn_key *keys,
+                                                      size_t count, scn_id *out_placeholders);
 
 SCN_API scn_status scn_batch_component_define(scn_batch *batch, const scn_layout *layout);
 
@@ -104,15 +137,29 @@ SCN_API scn_status scn_batch_field_set(scn_batch *batch, scn_id entity, const ch
                                        const scn_named_value *fields, size_t count);
 
 SCN_API scn_status scn_batch_meta_set(scn_batch *batch, const char *name, const scn_value *value);
+SCN_API scn_status scn_batch_user_version_set(scn_batch *batch, uint64_t version);
 
 /** Destroys the matches of a selector that the batch does not touch, so that a game can write its
  *  world without tracking deletions. This runs after all other operations, wherever it is recorded,
  *  as a destroy by query with those scn_destroy_flags: a refusal fails the whole batch.
  *
  *  A batch touches what it creates and every entity that it names, except one whose id appears only
- *  inside a value. */
+ *  inside a value. The selector may name the component of any layout that the batch was given, even
+ *  for no entities. */
 SCN_API scn_status scn_batch_destroy_untouched(scn_batch *batch, const char *selector,
                                                uint32_t flags);
+
+typedef enum scn_untouched_flags {
+    /* Remove only components and tags that the batch writes somewhere, even to no entities. The
+     * others may come from a prefab, a mod or a newer build. */
+    SCN_UNTOUCHED_KEEP_UNMENTIONED = 1
+} scn_untouched_flags;
+
+/** Says that the entities have only what this batch gives them. After the other operations, and
+ *  before scn_batch_destroy_untouched, it removes each component that the batch did not write to
+ *  them and each tag instance that it did not add. `flags` are scn_untouched_flags. */
+SCN_API scn_status scn_batch_remove_untouched(scn_batch *batch, const scn_id *entities,
+                                              size_t count, uint32_t flags);
 
 /** Runs the batch now, all or nothing, as part of a write transaction. The batch is left as it is.
  *  `out_ticket`, which may be NULL, gets a finished ticket whose revision is 0; it gets NULL only
