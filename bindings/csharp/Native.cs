@@ -108,7 +108,7 @@ namespace SceneDb.Native
 
     struct scn_matches { public UIntPtr count; public IntPtr ids, components, present; }
 
-    struct scn_import_options { public UIntPtr struct_size; public ulong parent; public IntPtr tag; }
+    struct scn_import_options { public UIntPtr struct_size; public ulong parent; public IntPtr tag, key_prefix; }
 
     struct scn_peek_info
     {

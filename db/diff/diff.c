@@ -1,7 +1,7 @@
 /* A diff reads two transactions. A dump or a source file gets one by being imported into a
- * throwaway database, so it compares exactly as it would import. */
+ * database in memory, so it compares exactly as it would import. */
 #include "db/diff/compare.h"
-#include "db/formats/import/detect.h"
+#include "db/formats/dispatch/import.h"
 
 #include <string.h>
 
@@ -14,79 +14,75 @@ struct scn_diff {
     scn_error stop;              /* why there is nothing more, once that is so */
 };
 
-/* Its error is the only part of `txn` that this changes. */
-static scn_status import_into(scn_txn *txn, scn_db *db, const char *path, scn_format *out_format) {
-    scn_txn *import = NULL;
-    scn_import_report report = {sizeof report};
-    SDB_TRY(scn_txn_begin_write(db, NULL, &import, &txn->error));
-    scn_txn_set_progress(import, &txn->progress);
-    scn_status status = scn_file_import(import, path, NULL, &report);
+/* The error is the only part of the caller's transaction that this changes. */
+static scn_status import_into(scn_db *db, sdb_input *input, scn_format *out_format) {
+    scn_txn *caller = input->txn, *import = NULL;
+    scn_import_options options = {sizeof options, SCN_SCENE, .key_prefix = ""};
+    scn_import_report report = {0};
+    SDB_TRY(scn_txn_begin_write(db, NULL, &import, &caller->error));
+    scn_txn_set_progress(import, &caller->progress);
+    input->txn = import;
+    scn_status status = sdb_txn_leave_write(import, sdb_import(input, &options, &report));
+    input->txn = caller;
     *out_format = report.format;
-    if (status == SCN_OK) return scn_txn_commit(import, NULL, &txn->error);
-    txn->error = import->error;
+    if (status == SCN_OK) return scn_txn_commit(import, NULL, &caller->error);
+    caller->error = import->error;
     (void)scn_txn_abort(import);
     return status;
 }
 
 typedef struct listener {
     const scn_db *db;
-    const char *path;
+    const char *name;
 } listener;
 
-/* Passes on what the importer says of the file, and not what is said of the throwaway database. */
+/* Passes on what the importer says of the file, and not what is said of the database in memory. */
 static void pass_warning(void *context, const char *message) {
     const listener *self = context;
-    if (sdb_starts_with(message, strlen(message), self->path)) sdb_db_warn(self->db, "%s", message);
+    if (sdb_starts_with(message, strlen(message), self->name)) sdb_db_warn(self->db, "%s", message);
 }
 
-static scn_status read_imported(scn_txn *txn, const char *path, scn_format *out_format,
-                                scn_txn **out_old) {
-    scn_db_options options = {sizeof options, .trusted = true, .relaxed = true,
-                              .warn = pass_warning, .warn_context = &(listener){txn->db, path}};
+static scn_status read_imported(sdb_input *input, scn_format *out_format, scn_txn **out_old) {
+    scn_error *error = &input->txn->error;
+    scn_db_options options = {sizeof options, .warn = pass_warning,
+                              .warn_context = &(listener){input->txn->db, input->source.name}};
     scn_db *db = NULL;
-    char *folder = NULL;
-    SDB_TRY(sdb_scratch_folder_create(&folder, &txn->error));
-    char *scratch = sdb_path_with_suffix(folder, "/diff.scndb");
-    scn_status status = scratch ? SCN_OK : sdb_no_memory(&txn->error);
-    if (status == SCN_OK) status = scn_db_create(scratch, &options, &db, &txn->error);
-    if (status == SCN_OK) status = import_into(txn, db, path, out_format);
-    if (status == SCN_OK) status = scn_txn_begin_read(db, out_old, &txn->error);
-    scn_db_close(db);
-    sdb_scratch_folder_remove(folder);
-    sdb_free(scratch);
-    sdb_free(folder);
-    return status;
-}
-
-static scn_status read_save(scn_txn *txn, const char *path, scn_txn **out_old) {
-    scn_db_options options = {sizeof options, .read_only = true};
-    scn_db *db = NULL;
-    SDB_TRY(scn_db_open(path, &options, &db, &txn->error));
-    scn_status status = scn_txn_begin_read(db, out_old, &txn->error);
+    SDB_TRY(scn_db_create_in_memory(&options, &db, error));
+    scn_status status = import_into(db, input, out_format);
+    if (status == SCN_OK) status = scn_txn_begin_read(db, out_old, error);
     scn_db_close(db);
     return status;
 }
 
-static scn_status start(scn_diff *diff, scn_txn *txn, const char *path) {
+static scn_status read_old(scn_txn *txn, const scn_source *source, scn_format *out_format,
+                           scn_txn **out_old) {
+    sdb_input input;
+    scn_status status = sdb_input_open_source(txn, source, &input);
+    *out_format = SCN_FORMAT_SAVE;
+    if (status == SCN_OK)
+        status = input.is_save ? sdb_input_begin_save(&input, &txn->progress, out_old)
+                               : read_imported(&input, out_format, out_old);
+    sdb_input_close(&input);
+    return status;
+}
+
+static scn_status start(scn_diff *diff, scn_txn *txn, const scn_source *source) {
     sdb_differ *differ = &diff->differ;
     sdb_pairing *pairing = &differ->pairing;
     scn_txn **old = &pairing->txns[SDB_OLD];
-    scn_format format = SCN_FORMAT_DUMP;
-    bool is_database = false;
-    SDB_TRY(sdb_path_is_database(txn, path, &is_database));
-    SDB_TRY(is_database ? read_save(txn, path, old) : read_imported(txn, path, &format, old));
-    differ->is_source = format != SCN_FORMAT_DUMP;
+    scn_format format;
+    SDB_TRY(read_old(txn, source, &format, old));
+    differ->is_source = format != SCN_FORMAT_DUMP && format != SCN_FORMAT_SAVE;
     if (pairing->match == SCN_DIFF_AUTO && !differ->is_source) pairing->match = SCN_DIFF_BY_ID;
     diff->traversals[SDB_OLD].txn = *old;
     SDB_TRY(sdb_pairing_make(pairing));
     return sdb_compare_metadata(differ);
 }
 
-scn_status scn_diff_open(scn_txn *txn, const char *path, const scn_diff_options *options,
-                         scn_diff **out_diff) {
+scn_status scn_diff_open_from(scn_txn *txn, const scn_source *source,
+                              const scn_diff_options *options, scn_diff **out_diff) {
     if (out_diff) *out_diff = NULL;
     SDB_TRY(sdb_txn_enter(txn));
-    SDB_REQUIRE(txn, path);
     SDB_REQUIRE(txn, out_diff);
     scn_diff_options chosen;
     SDB_TRY(sdb_options_read(options, &chosen, sizeof chosen, &txn->error));
@@ -100,13 +96,21 @@ scn_status scn_diff_open(scn_txn *txn, const char *path, const scn_diff_options 
     diff->differ.pairing.txns[SDB_NEW] = diff->traversals[SDB_NEW].txn = sdb_txn_retain(txn);
     diff->differ.pairing.match = chosen.match;
     diff->differ.id_locators = chosen.flags & SCN_DIFF_ID_LOCATORS;
-    scn_status status = sdb_txn_leave(txn, start(diff, txn, path));
+    scn_status status = sdb_txn_leave(txn, start(diff, txn, source));
     if (status == SCN_OK) {
         *out_diff = diff;
     } else {
         scn_diff_close(diff);
     }
     return status;
+}
+
+scn_status scn_diff_open(scn_txn *txn, const char *path, const scn_diff_options *options,
+                         scn_diff **out_diff) {
+    if (out_diff) *out_diff = NULL;
+    SDB_TRY(sdb_txn_enter(txn));
+    SDB_REQUIRE(txn, path);
+    return scn_diff_open_from(txn, &(scn_source){sizeof(scn_source), path}, options, out_diff);
 }
 
 static scn_status find_more(scn_diff *diff) {

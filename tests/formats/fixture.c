@@ -2,6 +2,7 @@
 
 #include "db/entities/hierarchy.h"
 #include "db/scene/validate.h"
+#include "scenedb/save.h"
 #include "storage/platform/platform.h"
 
 #include <math.h>
@@ -59,6 +60,15 @@ scn_import_report import_file(fixture *fx, const char *path) {
     scn_import_report report = {sizeof report};
     OK(scn_file_import(fx->txn, path, NULL, &report));
     return report;
+}
+
+const char *save_as(fixture *fx, scn_target target) {
+    target.struct_size = sizeof target;
+    target.path = fresh_path(".save");
+    scene_commit(fx->txn);
+    assert_ok(scn_db_save_to(fx->db, &target, NULL, NULL, NULL));
+    fx->txn = scene_write(fx->db);
+    return target.path;
 }
 
 void check_refused(fixture *fx, const char *path, scn_status status, const char *message,

@@ -38,6 +38,7 @@ void fixture_close(fixture *self);
 
 /* A small file that shows one thing that real files do. */
 #define CASE(name) SOURCE_DIR "/tests/formats/cases/" name
+#define SEED(name) SOURCE_DIR "/tests/fuzz/corpus/" name
 
 #define assert_warned(fx, text) assert_contains(sdb_buffer_text(&(fx)->warnings), (text))
 
@@ -48,6 +49,9 @@ const char *text_file(const char *name, const char *text);
 const char *quoted_file(const char *name, const char *text);
 
 scn_import_report import_file(fixture *fx, const char *path);
+
+/* Commits, saves to a fresh path that it returns, and begins to write again. */
+const char *save_as(fixture *fx, scn_target target);
 
 /* The import must fail with this status and message (after "PATH: "), and change nothing. */
 #define assert_refused(fx, path, status, message)                                                  \

@@ -1,7 +1,5 @@
 #include "fixture.h"
 
-#include "scenedb/save.h"
-
 static const char *level_file(void) {
     return quoted_file(
         "level.gltf",
@@ -25,10 +23,7 @@ FIXTURE_TEST(reports_every_kind_of_change_since_a_save) {
     scn_id hall = 1, a = 2, b = 3, c = 4, yard = 5;
     set_field(fx, "/Hall/A", "Aim", "n", (scn_value){SCN_KIND_INT, 1});
     OK(scn_tag_add(fx->txn, "old", &a, 1));
-    scene_commit(fx->txn);
-    const char *save = fresh_path(".scndb");
-    assert_ok(scn_db_save(fx->db, save, NULL, NULL, NULL));
-    fx->txn = scene_write(fx->db);
+    const char *save = save_as(fx, (scn_target){0});
     assert_string_equal(diff_text(fx, save, SCN_DIFF_AUTO), "");
 
     OK(scn_user_version_set(fx->txn, 2));

@@ -159,9 +159,7 @@ FIXTURE_TEST(says_what_a_foreign_file_is) {
                    "line 2: a merge-conflict marker (<<<<<<<); finish the merge first");
     assert_refused(fx, text_file("a.txt", "Dear diary"), SCN_BAD_INPUT,
                    "line 1: not a scene that can be imported (glTF, GLB, a Godot .tscn, a Unity "
-                   "text scene or a dump); it starts with: Dear diary");
-    assert_refused(fx, scn_db_path(fx->db), SCN_BAD_INPUT,
-                   "this is a database; restore it, or import a dump of it");
+                   "text scene, a dump or a save); it starts with: Dear diary");
     assert_status(scn_file_import(fx->txn, scratch_path("absent.gltf"), NULL, NULL), SCN_NO_FILE);
 }
 
@@ -181,7 +179,8 @@ FIXTURE_TEST(tells_the_format_of_a_file_that_may_be_faulty) {
         assert_status(status, files[at].format ? SCN_OK : SCN_BAD_INPUT);
         assert_int_equal(format, files[at].format);
     }
-    assert_status(scn_file_format(fx->txn, scn_db_path(fx->db), &format), SCN_BAD_INPUT);
+    OK(scn_file_format(fx->txn, scn_db_path(fx->db), &format));
+    assert_int_equal(format, SCN_FORMAT_SAVE);
     assert_status(scn_file_format(fx->txn, scratch_path("absent"), &format), SCN_NO_FILE);
     assert_status(scn_file_format(fx->txn, "any", NULL), SCN_MISUSE);
 }

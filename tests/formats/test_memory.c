@@ -4,8 +4,6 @@
 
 #include "tests/support/starve.h"
 
-#define SEED(name) SOURCE_DIR "/tests/fuzz/corpus/" name
-
 /* A call may get by without the memory, but then its result must be the right one. */
 static void sweep(fixture *fx, scn_status (*call)(scn_txn *txn, const char *path), const char *path,
                   const char *result) {

@@ -2,7 +2,7 @@
 #include "db/formats/dot/dot.h"
 #include "db/formats/dump/dump.h"
 #include "db/formats/gltf/gltf.h"
-#include "db/formats/import/detect.h"
+#include "scenedb/formats.h"
 
 typedef struct output_format {
     const char *extension;
@@ -34,10 +34,13 @@ static scn_status refuse_format(scn_txn *txn, const char *path, scn_format wante
                         "%s: to export, name the file .jsonl (a dump), .gltf or .dot", path);
 }
 
+/* If the target cannot be read, the writer says whether it can be replaced. */
 static scn_status check_target(scn_txn *txn, const char *path) {
-    bool is_database = false;
-    /* If the target cannot be read, the writer says whether it can be replaced. */
-    if (sdb_path_is_database(txn, path, &is_database) != SCN_OK || !is_database) return SCN_OK;
+    sdb_input target;
+    scn_status status = sdb_input_open(txn, path, &target);
+    sdb_input_close(&target);
+    if (status == SCN_NO_MEMORY) return status;
+    if (!target.is_save) return SCN_OK;
     return sdb_txn_fail(txn, SCN_EXISTS, "%s is a database, which an export never replaces", path);
 }
 

@@ -1,18 +1,20 @@
 /* Finds a file's format, and runs its importer inside a savepoint. */
+#include "db/formats/dispatch/import.h"
+
 #include "db/entities/entity.h"
 #include "db/formats/dump/dump.h"
 #include "db/formats/gltf/gltf.h"
 #include "db/formats/godot/godot.h"
 #include "db/formats/import/detect.h"
+#include "db/formats/import/save.h"
 #include "db/formats/unity/unity.h"
 
 #include <inttypes.h>
 
 static scn_status (*const importers[])(sdb_builder *builder) = {
-    [SCN_FORMAT_DUMP] = sdb_dump_import,
-    [SCN_FORMAT_GLTF] = sdb_gltf_import,
-    [SCN_FORMAT_GODOT] = sdb_godot_import,
-    [SCN_FORMAT_UNITY] = sdb_unity_import,
+    [SCN_FORMAT_DUMP] = sdb_dump_import,   [SCN_FORMAT_GLTF] = sdb_gltf_import,
+    [SCN_FORMAT_GODOT] = sdb_godot_import, [SCN_FORMAT_UNITY] = sdb_unity_import,
+    [SCN_FORMAT_SAVE] = sdb_save_import,
 };
 
 static scn_status run_importer(sdb_builder *builder, scn_format format) {
@@ -30,11 +32,21 @@ static scn_status run_importer(sdb_builder *builder, scn_format format) {
     return SCN_OK;
 }
 
-static scn_status import(sdb_builder *builder, scn_format *out_format) {
-    scn_txn *txn = builder->txn;
-    SDB_TRY(sdb_input_format(builder->input, out_format));
+scn_status sdb_import(sdb_input *input, const scn_import_options *options,
+                      scn_import_report *out_report) {
+    scn_txn *txn = input->txn;
+    SDB_TRY(sdb_input_format(input, &out_report->format));
+    sdb_builder builder = {txn, input, options->parent, options->tag, options->key_prefix};
     size_t savepoint = sdb_txn_atomic_begin(txn);
-    return sdb_txn_atomic_finish(txn, savepoint, run_importer(builder, *out_format));
+    scn_status status =
+        sdb_txn_atomic_finish(txn, savepoint, run_importer(&builder, out_report->format));
+    if (status == SCN_OK) {
+        out_report->entities = builder.entities;
+        out_report->roots = builder.roots;
+        out_report->warnings = builder.warnings;
+    }
+    sdb_builder_end(&builder);
+    return status;
 }
 
 static scn_status read_options(scn_txn *txn, const scn_import_options *given,
@@ -42,6 +54,8 @@ static scn_status read_options(scn_txn *txn, const scn_import_options *given,
     SDB_TRY(sdb_options_read(given, options, sizeof *options, &txn->error));
     if (options->parent == SCN_NO_ID) options->parent = SCN_SCENE;
     SDB_TRY(sdb_require_parent(txn, options->parent));
+    if (!options->key_prefix) options->key_prefix = "";
+    SDB_TRY(sdb_check_text(&txn->error, "a key prefix", options->key_prefix, SCN_MAX_NAME));
     if (!options->tag) return SCN_OK;
     return sdb_check_short_name(&txn->error, "a tag name", options->tag);
 }
@@ -58,29 +72,30 @@ scn_status scn_file_format(scn_txn *txn, const char *path, scn_format *out_forma
     return sdb_txn_leave(txn, *out_format == SCN_FORMAT_AUTO ? status : SCN_OK);
 }
 
-scn_status scn_file_import(scn_txn *txn, const char *path, const scn_import_options *options,
-                           scn_import_report *report) {
+scn_status scn_file_import_from(scn_txn *txn, const scn_source *source,
+                                const scn_import_options *options, scn_import_report *report) {
     SDB_TRY(sdb_txn_enter_write(txn));
-    SDB_REQUIRE(txn, path);
     SDB_TRY(sdb_struct_size_check(report, &txn->error));
     scn_import_options chosen;
     SDB_TRY(sdb_txn_leave(txn, read_options(txn, options, &chosen)));
 
-    sdb_input input = {0};
-    sdb_builder builder = {txn, &input, chosen.parent};
-    scn_format format = SCN_FORMAT_AUTO;
-    /* The caller's texts may be borrowed from the transaction, and so end with its next write. */
-    if (chosen.tag) builder.tag = sdb_builder_keep(&builder, chosen.tag, strlen(chosen.tag));
-    scn_status status = sdb_input_open(txn, sdb_builder_keep(&builder, path, strlen(path)), &input);
-    if (status == SCN_OK) status = import(&builder, &format);
-    scn_import_report known = {.format = format};
-    if (status == SCN_OK) {
-        known.entities = builder.entities;
-        known.roots = builder.roots;
-        known.warnings = builder.warnings;
-    }
-    sdb_result_write(report, &known, sizeof known);
+    /* The caller's bytes and texts may be borrowed, and must outlast the import's own writes. */
+    sdb_arena loans = txn->loans;
+    txn->loans = (sdb_arena){0};
+    sdb_input input;
+    scn_import_report known = {0};
+    scn_status status = sdb_input_open_source(txn, source, &input);
+    if (status == SCN_OK) status = sdb_import(&input, &chosen, &known);
     sdb_input_close(&input);
-    sdb_builder_end(&builder);
+    sdb_arena_free(&txn->loans);
+    txn->loans = loans;
+    sdb_result_write(report, &known, sizeof known);
     return sdb_txn_leave_write(txn, status);
+}
+
+scn_status scn_file_import(scn_txn *txn, const char *path, const scn_import_options *options,
+                           scn_import_report *report) {
+    SDB_TRY(sdb_txn_enter_write(txn));
+    SDB_REQUIRE(txn, path);
+    return scn_file_import_from(txn, &(scn_source){sizeof(scn_source), path}, options, report);
 }

@@ -3,7 +3,7 @@
 #define SDB_DUMP_H
 
 #include "db/formats/export.h"
-#include "db/formats/import/builder.h"
+#include "db/formats/import/merge.h"
 #include "db/formats/input/json_tree.h"
 #include "db/schema/codec.h"
 
@@ -17,17 +17,12 @@ scn_status sdb_dump_export(sdb_exporter *exporter);
 
 typedef struct sdb_dump_reader {
     sdb_builder *builder;
+    sdb_merge merge;
     bool has_begun, has_ended;
-    bool is_exact; /* the file had handed out no ids, so it takes the dump's ids and counters */
-    uint64_t last_id, last_tag_key; /* in the dump */
-    uint64_t shift;                 /* added to its ids, unless it is sparse */
-    bool is_sparse;
-    sdb_map blocks; /* of a sparse dump: a block's number plus one -> its first new id */
     sdb_map types;  /* name hash -> sdb_rows */
     sdb_idset seen; /* the dump's ids of the entities so far */
     sdb_idset seen_tag_keys;
     sdb_ids members;
-    sdb_buffer stored; /* the field that is being read */
     /* A member's `default_value` here is its JSON. */
     SDB_ARRAY(scn_struct_desc) structs;
     SDB_ARRAY(scn_enum_desc) enums;
@@ -40,9 +35,6 @@ typedef struct sdb_dump_reader {
 /* Passes a status on, as SCN_BAD_INPUT if it says that something is invalid. */
 scn_status sdb_dump_blame(sdb_dump_reader *reader, scn_status status);
 
-/* Reserves the ids that the dump will need, once `last_id` and `is_exact` are set. */
-scn_status sdb_dump_reserve_ids(sdb_dump_reader *reader);
-
 /* Reads one of the dump's ids, and gives the id that it has here. */
 scn_status sdb_dump_read_id(sdb_dump_reader *reader, const sdb_json *item, uint64_t *out_dumped,
                             scn_id *out_id);
@@ -52,7 +44,7 @@ scn_status sdb_dump_read_typed(sdb_dump_reader *reader, const sdb_datatype *type
                                const sdb_json *item, sdb_buffer *out);
 
 /* Reads one of a layout's fields into its struct. What it points to is the builder's. */
-scn_status sdb_dump_read_field(sdb_dump_reader *reader, const char *component,
+scn_status sdb_dump_read_field(sdb_dump_reader *reader, const sdb_rows *rows,
                                const sdb_field *field, const sdb_json *item, void *out_struct);
 
 /* Reads a value that tells its own kind. */
@@ -72,6 +64,10 @@ scn_status sdb_dump_read_members(sdb_dump_reader *reader, const sdb_json *object
 scn_status sdb_dump_read_struct(sdb_dump_reader *reader, const sdb_json *line);
 scn_status sdb_dump_read_enum(sdb_dump_reader *reader, const sdb_json *line);
 scn_status sdb_dump_declare_types(sdb_dump_reader *reader);
+
+/* The reader of defaults for a merge, whose context is the dump's reader. */
+scn_status sdb_dump_read_default(void *reader, const sdb_codec *codec, const void *item,
+                                 sdb_buffer *out);
 
 /* Reads a line that defines a component type. */
 scn_status sdb_dump_read_schema(sdb_dump_reader *reader, const sdb_json *line);

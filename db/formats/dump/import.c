@@ -4,7 +4,6 @@
 #include "db/components/component.h"
 #include "db/entities/entity.h"
 #include "db/formats/input/json.h"
-#include "scenedb/group.h"
 
 #include <inttypes.h>
 
@@ -12,33 +11,6 @@ static scn_status read_counter(sdb_dump_reader *reader, const sdb_json *item,
                                uint64_t *out_number) {
     if (!item || sdb_json_unsigned(item, out_number)) return SCN_OK;
     return sdb_dump_refuse(reader, "\"%s\" must be a whole number", item->key);
-}
-
-static scn_status take_user_version(sdb_dump_reader *reader, uint64_t dumped) {
-    scn_txn *txn = reader->builder->txn;
-    uint64_t present = sdb_counter_get(txn, SDB_COUNTER_USER_VERSION);
-    if (dumped == present) return SCN_OK;
-    if (reader->is_exact) return scn_user_version_set(txn, dumped);
-    sdb_builder_warn(reader->builder,
-                     "the dump has user version %" PRIu64
-                     ", and the database keeps its own, %" PRIu64,
-                     dumped, present);
-    return SCN_OK;
-}
-
-/* A dump can come from anyone, and must not use up the ids or tag keys of the database. */
-static scn_status reserve_ids(sdb_dump_reader *reader) {
-    if (reader->is_exact &&
-        (reader->last_id > SDB_MOST_BORROWED || reader->last_tag_key > SDB_MOST_BORROWED))
-        return sdb_txn_fail(
-            reader->builder->txn, SCN_LIMIT,
-            "\"%s\" is above 2^52, which would leave the database too few of its own; "
-            "import the dump into a database that has an entity, where it gets new ones",
-            reader->last_id > SDB_MOST_BORROWED ? "last_id" : "last_tag_key");
-    /* A file with holes can claim any size, so its size alone must not decide how many are taken.
-     */
-    reader->is_sparse = !reader->is_exact && reader->last_id > UINT32_MAX;
-    return reader->is_sparse ? SCN_OK : sdb_dump_reserve_ids(reader);
 }
 
 static scn_status read_header(sdb_dump_reader *reader, const sdb_json *line) {
@@ -54,14 +26,12 @@ static scn_status read_header(sdb_dump_reader *reader, const sdb_json *line) {
             version, SCN_VERSION, SDB_NESTED_DUMP_VERSION);
     SDB_TRY(sdb_dump_read_members(reader, line, keys, members));
     SDB_TRY(read_counter(reader, members[USER_VERSION], &user_version));
-    SDB_TRY(read_counter(reader, members[LAST_ID], &reader->last_id));
-    SDB_TRY(read_counter(reader, members[LAST_TAG_KEY], &reader->last_tag_key));
-    if (reader->last_id >= SCN_SCENE || reader->last_tag_key >= SCN_SCENE)
+    SDB_TRY(read_counter(reader, members[LAST_ID], &reader->merge.last_id));
+    SDB_TRY(read_counter(reader, members[LAST_TAG_KEY], &reader->merge.last_tag_key));
+    if (reader->merge.last_id >= SCN_SCENE || reader->merge.last_tag_key >= SCN_SCENE)
         return sdb_dump_refuse(reader, "ids and tag keys must stay under 2^53");
     reader->has_begun = true;
-    reader->is_exact = !sdb_counter_get(reader->builder->txn, SDB_COUNTER_LAST_ID);
-    SDB_TRY(reserve_ids(reader));
-    SDB_TRY(take_user_version(reader, user_version));
+    SDB_TRY(sdb_merge_begin(&reader->merge, user_version, reader->builder->input->end));
     SDB_TRY(sdb_dump_add_type(reader, reader->builder->transforms));
     return sdb_dump_add_type(reader, reader->builder->post_transforms);
 }
@@ -71,11 +41,12 @@ static scn_status read_meta(sdb_dump_reader *reader, const sdb_json *line) {
     static const char *const keys[] = {"meta", "value", NULL};
     const sdb_json *members[MEMBERS];
     const char *name = NULL;
-    scn_value value = {0}, present;
+    scn_value value = {0};
+    bool takes;
     SDB_TRY(sdb_dump_read_members(reader, line, keys, members));
     SDB_TRY(sdb_dump_read_name(reader, members[NAME], "a metadata name", &name));
-    scn_status status = scn_meta_get(reader->builder->txn, name, &present);
-    if (status != SCN_NOT_FOUND && (status != SCN_OK || !reader->is_exact)) return status;
+    SDB_TRY(sdb_merge_takes_meta(&reader->merge, name, &takes));
+    if (!takes) return SCN_OK;
     if (members[VALUE]) SDB_TRY(sdb_dump_read_value(reader, members[VALUE], &value));
     return scn_meta_set(reader->builder->txn, name, &value);
 }
@@ -110,9 +81,8 @@ static scn_status read_key(sdb_dump_reader *reader, const sdb_json *item) {
                                           : sdb_dump_read_value(reader, item, &value));
     if (value.kind != SCN_KIND_STRING && value.kind != SCN_KIND_INT)
         return sdb_dump_refuse(reader, "a key must be a string or an integer");
-    sdb_builder_key(reader->builder,
-                    (scn_key){value.kind == SCN_KIND_STRING ? item->text : NULL, value.integer});
-    return SCN_OK;
+    scn_key key = {value.kind == SCN_KIND_STRING ? item->text : NULL, value.integer};
+    return sdb_merge_key(&reader->merge, key);
 }
 
 static scn_status read_flag(sdb_dump_reader *reader, const sdb_json *item, bool *out_flag) {
@@ -131,11 +101,12 @@ static scn_status add_once(sdb_dump_reader *reader, sdb_idset *set, const char *
 
 static scn_status read_tag_key(sdb_dump_reader *reader, const sdb_json *item,
                                scn_tag_key *out_key) {
-    if (!sdb_json_unsigned(item, out_key) || !*out_key || *out_key > reader->last_tag_key)
+    if (!sdb_json_unsigned(item, out_key) || !*out_key || *out_key > reader->merge.last_tag_key)
         return sdb_dump_refuse(reader,
                                "a tag's key must be from 1 to the first line's \"last_tag_key\"");
-    if (reader->is_exact) return add_once(reader, &reader->seen_tag_keys, "tag key", *out_key);
-    return sdb_counter_take(reader->builder->txn, SDB_COUNTER_LAST_TAG_KEY, 1, out_key);
+    if (reader->merge.is_exact)
+        SDB_TRY(add_once(reader, &reader->seen_tag_keys, "tag key", *out_key));
+    return sdb_merge_tag_key(&reader->merge, out_key);
 }
 
 static scn_status read_tag(sdb_dump_reader *reader, const sdb_json *item) {
@@ -177,7 +148,7 @@ static scn_status read_component(sdb_dump_reader *reader, const sdb_json *object
         const sdb_field *field = find_field(sdb_layout_shape(rows->layout), member, position++);
         if (!field)
             return sdb_dump_refuse(reader, "%s has no field \"%.255s\"", object->key, member->key);
-        scn_status status = sdb_dump_read_field(reader, object->key, field, member, value);
+        scn_status status = sdb_dump_read_field(reader, rows, field, member, value);
         if (status != SCN_OK)
             return sdb_fail(error, status, "%s.%s: %s", object->key, field->name, error->message);
     }
@@ -233,8 +204,7 @@ static scn_status read_group(sdb_dump_reader *reader, const sdb_json *line) {
     SDB_TRY(sdb_dump_read_members(reader, line, keys, &array));
     SDB_TRY(read_each(reader, array, SDB_JSON_ARRAY, read_group_member));
     if (!members->count) return sdb_dump_refuse(reader, "a group must start with its owner");
-    SDB_TRY(sdb_builder_flush(reader->builder));
-    return scn_group_link(reader->builder->txn, members->items[0], members->items, members->count);
+    return sdb_merge_group(&reader->merge, members);
 }
 
 static scn_status read_line(void *context, const sdb_json *line) {
@@ -256,19 +226,18 @@ static scn_status read_line(void *context, const sdb_json *line) {
 }
 
 scn_status sdb_dump_import(sdb_builder *builder) {
-    sdb_dump_reader reader = {builder};
+    sdb_dump_reader reader = {builder, {builder, "dump", {sdb_dump_read_default, &reader}}};
     scn_status status = sdb_json_read(builder->input, (sdb_json_visitor){NULL, read_line, &reader});
     if (status == SCN_OK && !reader.has_ended) {
         status =
             sdb_dump_refuse(&reader, "the dump is truncated: it lacks the line {\"end\":true}");
         status = sdb_input_locate(builder->input, UINT64_MAX, status);
     }
-    sdb_map_free(&reader.blocks);
+    sdb_merge_end(&reader.merge);
     sdb_map_free(&reader.types);
     sdb_idset_free(&reader.seen);
     sdb_idset_free(&reader.seen_tag_keys);
     sdb_ids_free(&reader.members);
-    sdb_buffer_free(&reader.stored);
     sdb_array_free(&reader.structs);
     sdb_array_free(&reader.enums);
     return status;

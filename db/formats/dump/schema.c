@@ -1,8 +1,6 @@
 /* Reading a dump's types. Each component gets a layout, so that its values go in as structs. */
 #include "db/formats/dump/dump.h"
 
-#include "db/components/evolve.h"
-#include "db/components/layout.h"
 #include "storage/support/text.h"
 
 /* The map has no key 0. */
@@ -139,11 +137,11 @@ scn_status sdb_dump_read_enum(sdb_dump_reader *reader, const sdb_json *line) {
     return reader->enums.failed ? sdb_no_memory(error) : SCN_OK;
 }
 
-/* ---- Storing them. A type that the file has keeps its defaults. ---- */
+/* ---- Storing them ---- */
 
-static scn_status read_default(void *context, const sdb_codec *codec, const void *item,
-                               sdb_buffer *out) {
-    scn_status status = sdb_dump_read_typed(context, codec->field->datatype, item, out);
+scn_status sdb_dump_read_default(void *reader, const sdb_codec *codec, const void *item,
+                                 sdb_buffer *out) {
+    scn_status status = sdb_dump_read_typed(reader, codec->field->datatype, item, out);
     if (status == SCN_OK || status == SDB_DEFAULT_PENDING) return status;
     return sdb_fail(codec->error, status, "the default of %s: %s", codec->field->name,
                     codec->error->message);
@@ -163,34 +161,14 @@ scn_status sdb_dump_declare_types(sdb_dump_reader *reader) {
     scn_types types = types_of(reader);
     if (reader->declared == types.struct_count + types.enum_count) return SCN_OK;
     reader->declared = types.struct_count + types.enum_count;
-    sdb_shape_source source = {NULL, &types, true, NULL,
-                               &(sdb_default_reader){read_default, reader}};
-    SDB_TRY(sdb_builder_flush(reader->builder));
-    return sdb_dump_blame(reader, sdb_schema_declare(reader->builder->txn, &source, false));
+    return sdb_dump_blame(reader, sdb_merge_types(&reader->merge, &types));
 }
 
 scn_status sdb_dump_read_schema(sdb_dump_reader *reader, const sdb_json *line) {
-    scn_txn *txn = reader->builder->txn;
     scn_struct_desc given = {NULL};
     scn_types types = types_of(reader);
-    scn_layout *layout;
     sdb_rows *rows = NULL;
-    const sdb_type *stored = NULL;
-    SDB_TRY(sdb_builder_flush(reader->builder));
     SDB_TRY(read_struct(reader, line, "component", "a component name", &given));
-    scn_layout_desc desc = {sizeof desc,
-                            given.name,
-                            .former_names = given.former_names,
-                            .members = given.members,
-                            .member_count = given.member_count,
-                            .types = &types};
-    if (!given.member_count) desc.size = 1; /* the builder copies a struct also for a marker */
-    SDB_TRY(
-        sdb_dump_blame(reader, sdb_layout_create(&desc, &(sdb_default_reader){read_default, reader},
-                                                 &layout, &txn->error)));
-    SDB_TRY(sdb_builder_layout_rows(reader->builder, layout, &rows));
-    SDB_TRY(sdb_dump_add_type(reader, rows));
-    /* A component that the file has gains fields when a value is written. */
-    SDB_TRY(sdb_layout_type(txn, layout, &stored));
-    return stored ? SCN_OK : sdb_schema_evolve(txn, layout->types, layout->shape, false);
+    SDB_TRY(sdb_dump_blame(reader, sdb_merge_component(&reader->merge, &given, &types, &rows)));
+    return sdb_dump_add_type(reader, rows);
 }

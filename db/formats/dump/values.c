@@ -8,47 +8,16 @@
 #include <inttypes.h>
 #include <math.h>
 
-enum { ID_BLOCK = 64 };
-
-/* New ids are the dump's plus one shift, which keeps their order and takes no memory. But that uses
- * up as many ids as the dump's file had, so reloading a part again and again would double the
- * counter each time. A dump with more ids than bytes therefore takes them a block at a time. */
-scn_status sdb_dump_reserve_ids(sdb_dump_reader *reader) {
-    scn_txn *txn = reader->builder->txn;
-    if (reader->is_exact) {
-        SDB_TRY(sdb_counter_raise(txn, SDB_COUNTER_LAST_ID, reader->last_id));
-        return sdb_counter_raise(txn, SDB_COUNTER_LAST_TAG_KEY, reader->last_tag_key);
-    }
-    reader->is_sparse = reader->last_id > reader->builder->input->end;
-    if (reader->is_sparse || !reader->last_id) return SCN_OK;
-    SDB_TRY(sdb_counter_take(txn, SDB_COUNTER_LAST_ID, reader->last_id, &reader->shift));
-    reader->shift--;
-    return SCN_OK;
-}
-
-static scn_status map_sparse_id(sdb_dump_reader *reader, uint64_t dumped, scn_id *out_id) {
-    scn_txn *txn = reader->builder->txn;
-    uint64_t block = dumped / ID_BLOCK + 1;
-    const uint64_t *known = sdb_map_find(&reader->blocks, block);
-    uint64_t first = known ? *known : 0;
-    if (!known) {
-        SDB_TRY(sdb_counter_take(txn, SDB_COUNTER_LAST_ID, ID_BLOCK, &first));
-        if (!sdb_map_put(&reader->blocks, block, first)) return sdb_no_memory(&txn->error);
-    }
-    *out_id = first + dumped % ID_BLOCK;
-    return SCN_OK;
-}
-
 scn_status sdb_dump_read_id(sdb_dump_reader *reader, const sdb_json *item, uint64_t *out_dumped,
                             scn_id *out_id) {
     if (!sdb_json_unsigned(item, out_dumped) || !*out_dumped)
         return sdb_dump_refuse(reader, "an id must be a whole number from 1 up");
-    if (*out_dumped > reader->last_id)
+    if (*out_dumped > reader->merge.last_id)
         return sdb_dump_refuse(reader,
                                "the id %" PRIu64 " is above the first line's \"last_id\", %" PRIu64,
-                               *out_dumped, reader->last_id);
-    *out_id = *out_dumped + reader->shift;
-    return reader->is_sparse ? map_sparse_id(reader, *out_dumped, out_id) : SCN_OK;
+                               *out_dumped, reader->merge.last_id);
+    *out_id = *out_dumped;
+    return sdb_merge_id(&reader->merge, out_id);
 }
 
 scn_status sdb_dump_read_name(sdb_dump_reader *reader, const sdb_json *item, const char *what,
@@ -278,24 +247,13 @@ scn_status sdb_dump_read_typed(sdb_dump_reader *reader, const sdb_datatype *type
     return codec.error->status = SCN_BAD_INPUT;
 }
 
-static void *allocate_in_batch(void *builder, size_t size) {
-    return sdb_builder_alloc(builder, 1, size);
-}
-
-scn_status sdb_dump_read_field(sdb_dump_reader *reader, const char *component,
+scn_status sdb_dump_read_field(sdb_dump_reader *reader, const sdb_rows *rows,
                                const sdb_field *field, const sdb_json *item, void *out_struct) {
-    void *member = (char *)out_struct + field->c_offset;
     if (sdb_is_simple(field->datatype->kind))
-        return read_element(reader, field->type, item, member);
-    sdb_codec codec = {component,      &reader->builder->txn->error,
-                       .copy = true,   .last_id = UINT64_MAX,
-                       .field = field, .memory = &(scn_memory){allocate_in_batch, reader->builder}};
-    sdb_buffer *stored = &reader->stored;
-    stored->size = 0;
-    SDB_TRY(sdb_dump_read_typed(reader, field->datatype, item, stored));
-    SDB_TRY(sdb_dump_blame(reader, sdb_stored_normalise(&codec, field->datatype, stored, 0, NULL)));
-    return sdb_member_from_stored(&codec, (sdb_part){field->datatype, sdb_appended(stored, 0)},
-                                  member);
+        return read_element(reader, field->type, item, (char *)out_struct + field->c_offset);
+    reader->merge.stored.size = 0;
+    SDB_TRY(sdb_dump_read_typed(reader, field->datatype, item, &reader->merge.stored));
+    return sdb_dump_blame(reader, sdb_merge_field(&reader->merge, rows, field, NULL, out_struct));
 }
 
 /* ---- Values that tell their own kind ---- */

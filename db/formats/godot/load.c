@@ -8,7 +8,7 @@ enum { MAX_NESTING = 100, MAX_ADDED_NODES = 2000000, MAX_ADDED_MEBIBYTES = 1024 
 typedef struct loader {
     sdb_godot *godot;
     scn_txn *txn;
-    sdb_bytes project; /* the folder of res://, with its last '/' */
+    sdb_bytes project; /* the folder of res://, with its last '/'; none outside a file */
     sdb_map by_path;   /* a path as a name, plus one -> its scene or SDB_GODOT_NONE */
     sdb_buffer path;
 } loader;
@@ -38,7 +38,7 @@ static void find_project(loader *self, const char *scene) {
 }
 
 static bool is_in_project(const loader *self, const char *path) {
-    return !strncmp(path, self->project.data, self->project.size);
+    return self->project.size && !strncmp(path, self->project.data, self->project.size);
 }
 
 /* Puts in `self->path` where `written` leads from the scene at `from`, without ".." steps. An
@@ -47,6 +47,7 @@ static const char *join(loader *self, const char *from, const char *written) {
     sdb_buffer *path = &self->path;
     bool is_rooted = sdb_starts_with(written, strlen(written), "res://");
     path->size = 0;
+    if (!self->project.size) return sdb_buffer_text(path);
     if (!is_rooted && (*written == '/' || strstr(written, "://"))) return sdb_buffer_text(path);
     if (is_rooted) {
         sdb_buffer_append(path, self->project.data, self->project.size);
@@ -116,10 +117,11 @@ static scn_status find_instance(loader *self, const char *from, const char *writ
         sdb_free(resolved);
         if (is_inside) SDB_TRY(load_file(self, resolved_key, depth, out_scene));
     }
-    if (!is_inside || !exists)
+    const char *reason = is_inside ? "is missing" : "lies outside the project folder";
+    if (!self->project.size) reason = "cannot be read from a scene that is not in a file";
+    if (!exists || !is_inside)
         sdb_builder_warn(self->godot->builder,
-                         "the sub-scene %s %s, so a placeholder stands for it", written,
-                         is_inside ? "is missing" : "lies outside the project folder");
+                         "the sub-scene %s %s, so a placeholder stands for it", written, reason);
     return remember(self, key, *out_scene);
 }
 
@@ -180,9 +182,12 @@ scn_status sdb_godot_load(sdb_godot *godot) {
     loader self = {godot, godot->builder->txn};
     char *path = NULL;
     uint32_t scene = 0;
-    SDB_TRY(sdb_path_resolve(godot->builder->input->path, &path, &self.txn->error));
-    find_project(&self, path);
-    scn_status status = load_scene(&self, godot->builder->input, path_key(&self, path), 0, &scene);
+    sdb_input *input = godot->builder->input;
+    if (input->source.path) {
+        SDB_TRY(sdb_path_resolve(input->source.path, &path, &self.txn->error));
+        find_project(&self, path);
+    }
+    scn_status status = load_scene(&self, input, path_key(&self, path ? path : ""), 0, &scene);
     sdb_free(path);
     sdb_map_free(&self.by_path);
     sdb_buffer_free(&self.path);

@@ -63,7 +63,7 @@ void sdb_builder_warn(sdb_builder *builder, const char *format, ...) {
     va_start(arguments, format);
     sdb_error_set_va(&warning, SCN_OK, format, arguments);
     va_end(arguments);
-    sdb_db_warn(builder->txn->db, "%s: %s", builder->input->path, warning.message);
+    sdb_db_warn(builder->txn->db, "%s: %s", builder->input->source.name, warning.message);
     builder->warnings++;
 }
 
@@ -188,8 +188,19 @@ scn_status sdb_builder_add(sdb_builder *builder, scn_id id, scn_id parent, const
     return SCN_OK;
 }
 
+static const char *prefixed_key(sdb_builder *builder, scn_key key) {
+    char digits[SDB_INTEGER_TEXT_SIZE];
+    size_t prefix_size = strlen(builder->key_prefix);
+    size_t size = key.text ? strlen(key.text) : sdb_format_signed(key.number, digits);
+    char *text = sdb_builder_alloc(builder, prefix_size + size + 1, 1);
+    if (!text) return "";
+    memcpy(text, builder->key_prefix, prefix_size);
+    memcpy(text + prefix_size, key.text ? key.text : digits, size);
+    return text;
+}
+
 void sdb_builder_key(sdb_builder *builder, scn_key key) {
-    if (key.text) key.text = sdb_builder_copy(builder, key.text, strlen(key.text)).data;
+    if (key.text || *builder->key_prefix) key = (scn_key){prefixed_key(builder, key)};
     sdb_ids_push(&builder->keyed, builder->current);
     sdb_array_push(&builder->keys, key);
 }

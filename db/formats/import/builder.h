@@ -35,8 +35,9 @@ typedef struct sdb_pending_tag {
 typedef struct sdb_builder {
     scn_txn *txn;
     sdb_input *input;
-    scn_id parent;   /* of the file's roots */
-    const char *tag; /* for every entity, or NULL */
+    scn_id parent;          /* of the file's roots */
+    const char *tag;        /* for every entity, or NULL */
+    const char *key_prefix; /* for every key; may be empty */
     uint64_t entities, roots, warnings, keys_taken;
     sdb_arena import_arena; /* for the importer, until the end */
     sdb_rows *transforms, *post_transforms;
@@ -55,7 +56,7 @@ typedef struct sdb_builder {
     sdb_rows *newest_rows, *first_pending, *last_pending;
 } sdb_builder;
 
-/* Set the first four members before. End it also when this fails. */
+/* Set the first five members before. End it also when this fails. */
 scn_status sdb_builder_begin(sdb_builder *builder);
 void sdb_builder_end(sdb_builder *builder);
 
@@ -92,7 +93,7 @@ scn_status sdb_builder_layout_rows(sdb_builder *builder, const scn_layout *layou
  * alive, a forest or an earlier entity. */
 scn_status sdb_builder_add(sdb_builder *builder, scn_id id, scn_id parent, const char *name);
 
-/* A key that is taken is left out and counted. */
+/* It gets the prefix, for which it must have room. One that is taken is left out and counted. */
 void sdb_builder_key(sdb_builder *builder, scn_key key);
 void sdb_builder_flags(sdb_builder *builder, bool enabled, bool is_static);
 

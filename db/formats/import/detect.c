@@ -2,24 +2,8 @@
 
 #include <string.h>
 
-static const char known_formats[] = "glTF, GLB, a Godot .tscn, a Unity text scene or a dump";
-
-static scn_status check_magic(sdb_input *input, bool *out_is_database) {
-    /* The storage engine's magic number follows a page header of 12 or 16 bytes. */
-    const uint32_t magic = 0xBEEFC0DE;
-    uint32_t words[5];
-    SDB_TRY(sdb_input_bytes(input, 0, words, sizeof words));
-    *out_is_database = words[3] == magic || words[4] == magic;
-    return SCN_OK;
-}
-
-scn_status sdb_path_is_database(scn_txn *txn, const char *path, bool *out_is_database) {
-    sdb_input input;
-    scn_status status = sdb_input_open(txn, path, &input);
-    if (status == SCN_OK) status = check_magic(&input, out_is_database);
-    sdb_input_close(&input);
-    return status;
-}
+static const char known_formats[] =
+    "glTF, GLB, a Godot .tscn, a Unity text scene, a dump or a save";
 
 /* After two sizes, a Unity binary has its format number as four big-endian bytes, and later the
  * editor's version, such as "2021.3.5f1". */
@@ -35,8 +19,8 @@ static bool is_unity_binary(const char *text, size_t size) {
 }
 
 static bool is_named_like_unity(const sdb_input *input) {
-    return sdb_path_has_extension(input->path, ".unity") ||
-           sdb_path_has_extension(input->path, ".prefab");
+    return sdb_path_has_extension(input->source.name, ".unity") ||
+           sdb_path_has_extension(input->source.name, ".prefab");
 }
 
 static bool is_space(char c) { return c == ' ' || c == '\t' || c == '\n'; }
@@ -100,10 +84,6 @@ static scn_format text_format(const char *text, size_t size) {
 }
 
 static scn_status explain_binary(sdb_input *input, const char *text, size_t size) {
-    bool is_database = false;
-    SDB_TRY(check_magic(input, &is_database));
-    if (is_database)
-        return sdb_input_fail(input, 0, "this is a database; restore it, or import a dump of it");
     if (sdb_starts_with(text, size, "RSRC") || sdb_starts_with(text, size, "RSCC"))
         return sdb_input_fail(input, 0,
                               "this is a binary Godot resource; in Godot, use Scene > Save Scene "
@@ -145,6 +125,10 @@ static void explain_text(scn_error *error, const char *text, size_t size) {
 }
 
 scn_status sdb_input_format(sdb_input *input, scn_format *out_format) {
+    if (input->is_save) {
+        *out_format = SCN_FORMAT_SAVE;
+        return SCN_OK;
+    }
     sdb_bytes head;
     SDB_TRY(sdb_input_next(input, SDB_INPUT_PIECE, &head));
     sdb_input_rewind(input);

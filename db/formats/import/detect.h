@@ -5,9 +5,6 @@
 #include "db/formats/input/input.h"
 #include "scenedb/formats.h"
 
-/* True if the file starts as a scene database does. */
-scn_status sdb_path_is_database(scn_txn *txn, const char *path, bool *out_is_database);
-
 /* SCN_BAD_INPUT, saying what the file is instead, unless it can be imported. Even then `out_format`
  * may name a format: the one that the file would have, once it is repaired. */
 scn_status sdb_input_format(sdb_input *input, scn_format *out_format);

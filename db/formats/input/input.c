@@ -1,16 +1,32 @@
 #include "db/formats/input/input.h"
 
+#include "db/core/sources.h"
 #include "db/formats/unicode.h"
+#include "storage/packed/unpack.h"
 #include "storage/support/text.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
-scn_status sdb_input_open(scn_txn *txn, const char *path, sdb_input *input) {
-    *input = (sdb_input){.txn = txn, .path = path};
-    SDB_TRY(sdb_reader_open(path, &input->reader, &txn->error));
+scn_status sdb_input_open_source(scn_txn *txn, const scn_source *source, sdb_input *input) {
+    scn_error *error = &txn->error;
+    *input = (sdb_input){.txn = txn};
+    SDB_TRY(sdb_source_check(source, &input->source, error));
+    SDB_TRY(sdb_reader_open_source(&input->source, &input->reader, error));
+    SDB_TRY(sdb_source_is_save(input->reader, &input->is_save, error));
+    if (input->is_save) return SCN_OK;
+    SDB_TRY(sdb_source_allow_unsealed(&input->source, error));
+    SDB_TRY(sdb_reader_receive_all(input->reader, error));
     return sdb_input_select(input, 0, sdb_reader_size(input->reader));
+}
+
+scn_status sdb_input_open(scn_txn *txn, const char *path, sdb_input *input) {
+    return sdb_input_open_source(txn, &(scn_source){sizeof(scn_source), path}, input);
+}
+
+scn_status sdb_input_begin_save(sdb_input *input, const scn_progress *progress, scn_txn **out_txn) {
+    return sdb_source_begin(&input->source, input->reader, progress, out_txn, &input->txn->error);
 }
 
 void sdb_input_close(sdb_input *input) {
@@ -135,7 +151,7 @@ void sdb_input_error(const sdb_input *input, scn_status status, uint64_t line, c
     sdb_error_set_va(error, status, format, arguments);
     va_end(arguments);
     if (line) (void)snprintf(place, sizeof place, "line %" PRIu64 ": ", line);
-    sdb_error_set(error, status, "%s: %s%s", input->path, place, error->message);
+    sdb_error_set(error, status, "%s: %s%s", input->source.name, place, error->message);
 }
 
 scn_status sdb_input_check_conflict(const sdb_input *input, uint64_t line, const char *text,

@@ -13,8 +13,9 @@ typedef enum sdb_text_encoding { SDB_UTF8, SDB_UTF16_LITTLE, SDB_UTF16_BIG } sdb
 
 typedef struct sdb_input {
     scn_txn *txn;
-    const char *path; /* borrowed */
+    scn_source source; /* checked; what it points to is borrowed */
     sdb_reader *reader;
+    bool is_save; /* so it has no text */
     sdb_text_encoding encoding;
     uint64_t start, position, end; /* in the file */
     uint64_t progress_total;       /* reading reports `furthest` of this, unless it is 0 */
@@ -23,9 +24,13 @@ typedef struct sdb_input {
     sdb_buffer piece, wide;
 } sdb_input;
 
-/* Close it also when this fails. */
+/* Close it also when these fail. */
+scn_status sdb_input_open_source(scn_txn *txn, const scn_source *source, sdb_input *input);
 scn_status sdb_input_open(scn_txn *txn, const char *path, sdb_input *input);
 void sdb_input_close(sdb_input *input);
+
+/* Checks a save and begins a read transaction on it. */
+scn_status sdb_input_begin_save(sdb_input *input, const scn_progress *progress, scn_txn **out_txn);
 
 /* Narrows the text to a part of the file. */
 scn_status sdb_input_select(sdb_input *input, uint64_t start, uint64_t end);

@@ -13,10 +13,11 @@ typedef enum scn_format {
     SCN_FORMAT_GLTF = 2,  /* .gltf in and out, .glb in */
     SCN_FORMAT_GODOT = 3, /* .tscn and .escn in */
     SCN_FORMAT_UNITY = 4, /* .unity and .prefab in */
-    SCN_FORMAT_DOT = 5    /* .dot or .gv out, for Graphviz */
+    SCN_FORMAT_DOT = 5,   /* .dot or .gv out, for Graphviz */
+    SCN_FORMAT_SAVE = 6   /* a database or a packed save in; scenedb/save.h writes them */
 } scn_format;
 
-/** "dump", "glTF", "Godot", "Unity" or "DOT"; NULL for any other number. Static text. */
+/** "dump", "glTF", "Godot", "Unity", "DOT" or "save"; NULL for any other number. Static text. */
 SCN_API const char *scn_format_name(scn_format format);
 
 /* ---- Import ---- */
@@ -29,6 +30,9 @@ typedef struct scn_import_options {
     size_t struct_size;
     scn_id parent;   /* of the file's roots: an entity or a forest; default SCN_SCENE */
     const char *tag; /* for every entity that the import creates */
+    /* Goes before each of the file's keys, so that a level can be loaded twice. An integer key
+     * becomes text: the prefix and its decimal digits. Up to SCN_MAX_NAME bytes; "" is none. */
+    const char *key_prefix;
 } scn_import_options;
 
 typedef struct scn_import_report {
@@ -41,9 +45,16 @@ typedef struct scn_import_report {
 
 /** Adds a file's scene, all or nothing. The content tells the format, not the name. `report` may be
  *  NULL; else set its struct_size before the call. Fails with SCN_NO_FILE, SCN_LIMIT, SCN_CANCELLED
- *  or SCN_BAD_INPUT, whose message has the file, the place and the cause. */
+ *  or SCN_BAD_INPUT, whose message has the file, the place and the cause. A save may also fail as
+ *  it does in scn_db_open. */
 SCN_API scn_status scn_file_import(scn_txn *txn, const char *path,
                                    const scn_import_options *options, scn_import_report *report);
+
+/** The same from any source. A Godot scene that is not in a file has placeholders for its
+ *  sub-scenes. */
+SCN_API scn_status scn_file_import_from(scn_txn *txn, const scn_source *source,
+                                        const scn_import_options *options,
+                                        scn_import_report *report);
 
 /* ---- Export ---- */
 
@@ -58,7 +69,7 @@ typedef struct scn_export_options {
 
 /** Writes a file that replaces its target whole or not at all. `out_entities` may be NULL.
  *  Fails with SCN_INVALID for a format that cannot be written, SCN_NOT_FOUND for a root that is not
- *  alive, or SCN_CANCELLED. */
+ *  alive, SCN_EXISTS if the target is a save, or SCN_CANCELLED. */
 SCN_API scn_status scn_file_export(scn_txn *txn, const char *path,
                                    const scn_export_options *options, uint64_t *out_entities);
 
@@ -110,7 +121,7 @@ typedef struct scn_difference {
     scn_id entity; /* in the database; SCN_NO_ID if destroyed, and for META and USER_VERSION */
     const char *locator; /* of that entity; where it was in the file if destroyed; else "" */
     const char *subject; /* the tag, component or metadata name; else "" */
-    const char *field;   /* for FIELD; else "" */
+    const char *field;   /* for FIELD: its name, or a path such as items[1].count; else "" */
     scn_value old_value; /* entities in it have the database's id where they are paired */
     scn_value new_value;
 } scn_difference;
@@ -124,6 +135,10 @@ typedef struct scn_diff scn_diff;
  *  Fails as scn_db_open or scn_file_import does. */
 SCN_API scn_status scn_diff_open(scn_txn *txn, const char *path, const scn_diff_options *options,
                                  scn_diff **out_diff);
+
+/** The same with any source, which is not used after the call. */
+SCN_API scn_status scn_diff_open_from(scn_txn *txn, const scn_source *source,
+                                      const scn_diff_options *options, scn_diff **out_diff);
 
 /** Borrows the next difference until the next call on `diff`: metadata first, then the database's
  *  entities in tree order, then the destroyed ones. SCN_DONE after the last, and SCN_MISUSE once

@@ -12,6 +12,9 @@ static void calls_say_what_is_missing(void **state) {
     assert_status(scn_file_format(txn, "level.gltf", &(scn_format){0}), SCN_UNSUPPORTED);
     assert_status(scn_file_export(txn, "level.gltf", NULL, NULL), SCN_UNSUPPORTED);
     assert_status(scn_diff_open(txn, "level.gltf", NULL, &diff), SCN_UNSUPPORTED);
+    scn_source source = {sizeof source, "level.gltf"};
+    assert_status(scn_file_import_from(txn, &source, NULL, NULL), SCN_UNSUPPORTED);
+    assert_status(scn_diff_open_from(txn, &source, NULL, &diff), SCN_UNSUPPORTED);
     scn_diff_close(diff);
     scene_commit(txn);
     scn_db_close(db);

@@ -20,6 +20,12 @@ scn_status scn_file_import(scn_txn *txn, const char *path, const scn_import_opti
     return refuse(txn, "import");
 }
 
+scn_status scn_file_import_from(scn_txn *txn, const scn_source *source,
+                                const scn_import_options *options, scn_import_report *report) {
+    (void)source;
+    return scn_file_import(txn, NULL, options, report);
+}
+
 scn_status scn_file_export(scn_txn *txn, const char *path, const scn_export_options *options,
                            uint64_t *out_entities) {
     (void)path, (void)options;
@@ -32,6 +38,12 @@ scn_status scn_diff_open(scn_txn *txn, const char *path, const scn_diff_options 
     (void)path, (void)options;
     if (out_diff) *out_diff = NULL;
     return refuse(txn, "diff");
+}
+
+scn_status scn_diff_open_from(scn_txn *txn, const scn_source *source,
+                              const scn_diff_options *options, scn_diff **out_diff) {
+    (void)source;
+    return scn_diff_open(txn, NULL, options, out_diff);
 }
 
 scn_status scn_diff_next(scn_diff *diff, const scn_difference **out_difference) {
