@@ -1,12 +1,8 @@
 #include "db/diff/compare.h"
 
 #include "db/components/component.h"
-#include "db/core/value.h"
+#include "db/diff/values.h"
 #include "db/formats/lists.h"
-
-#include <inttypes.h>
-#include <math.h>
-#include <string.h>
 
 static const scn_value null_value;
 
@@ -16,93 +12,10 @@ static scn_value integer_value(uint64_t number) {
     return (scn_value){number > INT64_MAX ? SCN_KIND_UINT : SCN_KIND_INT, (int64_t)number};
 }
 
-static scn_value text_value(const char *text) {
-    return (scn_value){SCN_KIND_STRING, .data = text, .size = strlen(text)};
-}
-
-static void *allocate(sdb_differ *self, size_t count, size_t size) {
-    void *memory = sdb_arena_alloc(&self->arena, count, size);
-    self->found.failed |= !memory;
-    return memory;
-}
-
-static const char *locate(sdb_differ *self, sdb_side side, scn_id id) {
-    self->text.size = 0;
-    if (self->id_locators && !sdb_is_forest(id)) {
-        sdb_buffer_printf(&self->text, "@%" PRIu64, id);
-    } else {
-        sdb_locator_append(txn_of(self, side), id, &self->text);
-    }
-    const char *copy = sdb_arena_copy(&self->arena, self->text.data, self->text.size);
-    self->found.failed |= !copy || self->text.failed;
-    return copy ? copy : "";
-}
-
-/* ---- Values ---- */
-
-static bool is_float(const scn_value *value) {
-    return value->kind == SCN_KIND_FLOAT || value->kind == SCN_KIND_FLOAT32;
-}
-
-/* Two references to nothing are the same, as is one to an entity that was destroyed since. */
-static bool is_same_entity(const sdb_differ *self, scn_id old_id, scn_id new_id) {
-    if (self->pairing.match == SCN_DIFF_BY_ID) return old_id == new_id;
-    scn_id partner = sdb_partner(&self->pairing, SDB_OLD, old_id);
-    return partner ? partner == new_id : !sdb_is_alive(txn_of(self, SDB_NEW), new_id);
-}
-
-/* A number that only widened is the same, and so are any two NaNs. */
-static bool is_same(const sdb_differ *self, const scn_value *a, const scn_value *b) {
-    if (is_float(a) && is_float(b)) return a->real == b->real || (isnan(a->real) && isnan(b->real));
-    if (a->kind == SCN_KIND_INT && is_float(b)) return (double)a->integer == b->real;
-    if (a->kind != b->kind) return false;
-    switch (a->kind) {
-    case SCN_KIND_NULL: return true;
-    case SCN_KIND_ENTITY: return is_same_entity(self, (scn_id)a->integer, (scn_id)b->integer);
-    case SCN_KIND_STRING:
-    case SCN_KIND_BYTES:
-        return a->size == b->size && (!a->size || !memcmp(a->data, b->data, a->size));
-    case SCN_KIND_LIST:
-    case SCN_KIND_MAP:
-    case SCN_KIND_STRUCT:
-        for (size_t at = 0; a->size == b->size && at < sdb_value_child_count(a); at++) {
-            if (!is_same(self, (const scn_value *)a->data + at, (const scn_value *)b->data + at))
-                return false;
-        }
-        return a->size == b->size;
-    default: return a->integer == b->integer;
-    }
-}
-
-/* The file's ids mean nothing here, so an entity without a partner is shown by its old locator. */
-static scn_value translate(sdb_differ *self, scn_value value) {
-    if (self->pairing.match == SCN_DIFF_BY_ID) return value;
-    if (value.kind == SCN_KIND_ENTITY) {
-        scn_id partner = sdb_partner(&self->pairing, SDB_OLD, (scn_id)value.integer);
-        return partner ? (scn_value){SCN_KIND_ENTITY, (int64_t)partner}
-                       : text_value(locate(self, SDB_OLD, (scn_id)value.integer));
-    }
-    size_t count = sdb_value_child_count(&value);
-    scn_value *copy = count ? allocate(self, count, sizeof *copy) : NULL;
-    for (size_t at = 0; copy && at < count; at++)
-        copy[at] = translate(self, ((const scn_value *)value.data)[at]);
-    if (copy) value.data = copy;
-    return value;
-}
-
-static void report(sdb_differ *self, scn_difference_kind kind, const char *subject,
-                   const char *field, scn_value old_value, scn_value new_value) {
-    sdb_side side = self->ids[SDB_NEW] ? SDB_NEW : SDB_OLD;
-    if (!self->locator) self->locator = self->ids[side] ? locate(self, side, self->ids[side]) : "";
-    scn_difference difference = {kind,  self->ids[SDB_NEW],         self->locator, subject,
-                                 field, translate(self, old_value), new_value};
-    sdb_array_push(&self->found, difference);
-}
-
 static void report_change(sdb_differ *self, scn_difference_kind kind, const char *subject,
-                          const char *field, const scn_value values[2]) {
-    if (!is_same(self, &values[SDB_OLD], &values[SDB_NEW]))
-        report(self, kind, subject, field, values[SDB_OLD], values[SDB_NEW]);
+                          const scn_value values[2]) {
+    if (!sdb_values_are_same(self, values))
+        sdb_differ_report(self, kind, subject, "", values[SDB_OLD], values[SDB_NEW]);
 }
 
 /* ---- The parts of an entity ---- */
@@ -112,20 +25,21 @@ static void compare_place(sdb_differ *self) {
     for (sdb_side side = SDB_OLD; side <= SDB_NEW; side++)
         parents[side] = sdb_link_get(txn_of(self, side), self->ids[side]).parent;
     if (sdb_partner(&self->pairing, SDB_OLD, parents[SDB_OLD]) != parents[SDB_NEW]) {
-        report(self, SCN_DIFFERENCE_MOVED, "", "",
-               text_value(locate(self, SDB_OLD, parents[SDB_OLD])),
-               text_value(locate(self, SDB_NEW, parents[SDB_NEW])));
+        sdb_differ_report(self, SCN_DIFFERENCE_MOVED, "", "",
+                          sdb_text_value(sdb_differ_locate(self, SDB_OLD, parents[SDB_OLD])),
+                          sdb_text_value(sdb_differ_locate(self, SDB_NEW, parents[SDB_NEW])));
     } else if (sdb_idset_has(&self->reordered, self->ids[SDB_NEW])) {
-        report(self, SCN_DIFFERENCE_REORDERED, "", "",
-               integer_value(sdb_child_index(txn_of(self, SDB_OLD), self->ids[SDB_OLD])),
-               integer_value(sdb_child_index(txn_of(self, SDB_NEW), self->ids[SDB_NEW])));
+        sdb_differ_report(
+            self, SCN_DIFFERENCE_REORDERED, "", "",
+            integer_value(sdb_child_index(txn_of(self, SDB_OLD), self->ids[SDB_OLD])),
+            integer_value(sdb_child_index(txn_of(self, SDB_NEW), self->ids[SDB_NEW])));
     }
 }
 
 static scn_value key_value(scn_txn *txn, scn_id id) {
     scn_key key;
     if (!sdb_key_get(txn, id, &key)) return null_value;
-    return key.text ? text_value(key.text) : (scn_value){SCN_KIND_INT, key.number};
+    return key.text ? sdb_text_value(key.text) : (scn_value){SCN_KIND_INT, key.number};
 }
 
 static void compare_identity(sdb_differ *self) {
@@ -133,18 +47,18 @@ static void compare_identity(sdb_differ *self) {
     for (sdb_side side = SDB_OLD; side <= SDB_NEW; side++) {
         scn_txn *txn = txn_of(self, side);
         scn_id id = self->ids[side];
-        names[side] = text_value(sdb_name(txn, id));
+        names[side] = sdb_text_value(sdb_name(txn, id));
         keys[side] = key_value(txn, id);
         enabled[side] =
             (scn_value){SCN_KIND_BOOL, !sdb_bitmap_has(&txn->store, SDB_SET_DISABLED, id)};
         is_static[side] =
             (scn_value){SCN_KIND_BOOL, sdb_bitmap_has(&txn->store, SDB_SET_STATIC, id)};
     }
-    report_change(self, SCN_DIFFERENCE_RENAMED, "", "", names);
+    report_change(self, SCN_DIFFERENCE_RENAMED, "", names);
     /* The importer made up a source file's keys. */
-    if (!self->is_source) report_change(self, SCN_DIFFERENCE_KEY, "", "", keys);
-    report_change(self, SCN_DIFFERENCE_ENABLED, "", "", enabled);
-    report_change(self, SCN_DIFFERENCE_STATIC, "", "", is_static);
+    if (!self->is_source) report_change(self, SCN_DIFFERENCE_KEY, "", keys);
+    report_change(self, SCN_DIFFERENCE_ENABLED, "", enabled);
+    report_change(self, SCN_DIFFERENCE_STATIC, "", is_static);
 }
 
 /* Of the next names of two sorted lists, where NULL is a list's end. */
@@ -175,11 +89,11 @@ static void compare_tags(sdb_differ *self) {
         report_change(self,
                       counts[SDB_OLD] < counts[SDB_NEW] ? SCN_DIFFERENCE_TAG_ADDED
                                                         : SCN_DIFFERENCE_TAG_REMOVED,
-                      name, "", (scn_value[]){integer_value(counts[0]), integer_value(counts[1])});
+                      name, (scn_value[]){integer_value(counts[0]), integer_value(counts[1])});
     }
 }
 
-/* Types and fields may have been renamed on either side, which remembers the former names. */
+/* A type may have been renamed on either side, which remembers the former names. */
 static const sdb_type *counterpart_type(const sdb_differ *self, sdb_side side,
                                         const sdb_type *type) {
     scn_txn *other = txn_of(self, !side);
@@ -189,18 +103,15 @@ static const sdb_type *counterpart_type(const sdb_differ *self, sdb_side side,
     return found && sdb_has_component(other, found, self->ids[!side]) ? found : NULL;
 }
 
-static const sdb_field *counterpart_field(const sdb_type *other, const sdb_field *field) {
-    const sdb_field *found = other ? sdb_field_find(other, field->name) : NULL;
-    for (const char *const *name = field->former_names; other && !found && *name; name++)
-        found = sdb_field_find(other, *name);
-    return found;
-}
-
 /* The old side reports only what the new side lacks. */
 static void compare_fields(sdb_differ *self, sdb_side side, const sdb_type *type,
                            const sdb_type *other) {
     for (size_t at = 0; at < type->field_count; at++) {
-        const sdb_field *field = &type->fields[at], *twin = counterpart_field(other, field);
+        const sdb_field *field = &type->fields[at], *fields[2];
+        const sdb_field *twin =
+            other ? sdb_counterpart(field, other->fields, other->field_count) : NULL;
+        fields[side] = field;
+        fields[!side] = twin;
         scn_value values[2] = {null_value, null_value};
         if (twin && side == SDB_OLD) continue;
         values[side] =
@@ -208,7 +119,7 @@ static void compare_fields(sdb_differ *self, sdb_side side, const sdb_type *type
         if (twin)
             values[SDB_OLD] = sdb_field_read(txn_of(self, SDB_OLD), other, twin, self->ids[SDB_OLD],
                                              &self->arena);
-        report_change(self, SCN_DIFFERENCE_FIELD, type->name, field->name, values);
+        sdb_compare_field(self, type->name, fields, values);
     }
 }
 
@@ -222,10 +133,10 @@ static void compare_components(sdb_differ *self, sdb_side side) {
         if (!type) return;
         const sdb_type *other = counterpart_type(self, side, type);
         if (!other)
-            report(self,
-                   side == SDB_NEW ? SCN_DIFFERENCE_COMPONENT_ADDED
-                                   : SCN_DIFFERENCE_COMPONENT_REMOVED,
-                   type->name, "", null_value, null_value);
+            sdb_differ_report(self,
+                              side == SDB_NEW ? SCN_DIFFERENCE_COMPONENT_ADDED
+                                              : SCN_DIFFERENCE_COMPONENT_REMOVED,
+                              type->name, "", null_value, null_value);
         compare_fields(self, side, type, other);
     }
 }
@@ -242,12 +153,13 @@ static scn_status compare_group(sdb_differ *self) {
     for (sdb_side side = SDB_OLD; side <= SDB_NEW; side++) {
         sdb_ids *ids = &self->lists[side];
         SDB_TRY(own_failure(self, side, sdb_owned_group(txn_of(self, side), self->ids[side], ids)));
-        scn_value *members = ids->count ? allocate(self, ids->count, sizeof *members) : NULL;
+        scn_value *members =
+            ids->count ? sdb_differ_alloc(self, ids->count, sizeof *members) : NULL;
         for (size_t at = 0; members && at < ids->count; at++)
             members[at] = (scn_value){SCN_KIND_ENTITY, (int64_t)ids->items[at]};
         if (members) groups[side] = (scn_value){SCN_KIND_LIST, .data = members, .size = ids->count};
     }
-    report_change(self, SCN_DIFFERENCE_GROUP, "", "", groups);
+    report_change(self, SCN_DIFFERENCE_GROUP, "", groups);
     return SCN_OK;
 }
 
@@ -271,8 +183,8 @@ scn_status sdb_compare_entity(sdb_differ *self, sdb_side side, scn_id id) {
     self->ids[side] = id;
     self->ids[!side] = sdb_partner(&self->pairing, side, id);
     if (!self->ids[!side]) {
-        report(self, side == SDB_NEW ? SCN_DIFFERENCE_CREATED : SCN_DIFFERENCE_DESTROYED, "", "",
-               null_value, null_value);
+        sdb_differ_report(self, side == SDB_NEW ? SCN_DIFFERENCE_CREATED : SCN_DIFFERENCE_DESTROYED,
+                          "", "", null_value, null_value);
     } else if (side == SDB_NEW) {
         SDB_TRY(sdb_find_reordered(&self->pairing, id, &self->reordered));
         if (sdb_is_forest(id)) return finish(self);
@@ -298,7 +210,7 @@ scn_status sdb_compare_metadata(sdb_differ *self) {
             own_failure(self, side, sdb_meta_values(txn, &self->arena, &named[side], &left[side])));
         values[side] = integer_value(sdb_counter_get(txn, SDB_COUNTER_USER_VERSION));
     }
-    report_change(self, SCN_DIFFERENCE_USER_VERSION, "", "", values);
+    report_change(self, SCN_DIFFERENCE_USER_VERSION, "", values);
     for (const char *name;
          (name = first_name(left[0] ? named[0]->name : NULL, left[1] ? named[1]->name : NULL));) {
         for (sdb_side side = SDB_OLD; side <= SDB_NEW; side++) {
@@ -307,19 +219,7 @@ scn_status sdb_compare_metadata(sdb_differ *self) {
             named[side] += has;
             left[side] -= has;
         }
-        report_change(self, SCN_DIFFERENCE_META, name, "", values);
+        report_change(self, SCN_DIFFERENCE_META, name, values);
     }
     return finish(self);
-}
-
-void sdb_differ_free(sdb_differ *self) {
-    sdb_pairing_free(&self->pairing);
-    sdb_idset_free(&self->reordered);
-    sdb_array_free(&self->found);
-    sdb_buffer_free(&self->text);
-    sdb_arena_free(&self->arena);
-    for (sdb_side side = SDB_OLD; side <= SDB_NEW; side++) {
-        sdb_array_free(&self->tags[side]);
-        sdb_ids_free(&self->lists[side]);
-    }
 }

@@ -2,6 +2,7 @@
  * count too, since they go through the library's allocator. */
 #include "fixture.h"
 
+#include "scenedb/types.h"
 #include "tests/support/starve.h"
 
 /* A call may get by without the memory, but then its result must be the right one. */
@@ -37,6 +38,12 @@ static scn_status import(scn_txn *txn, const char *path) {
     return scn_file_import(txn, path, NULL, NULL);
 }
 
+static scn_status import_with_prefix(scn_txn *txn, const char *path) {
+    scn_import_options options = {sizeof options, .key_prefix = "p/"};
+    SDB_TRY(scn_entity_create(txn, SCN_SCENE, "Zone", &options.parent));
+    return scn_file_import(txn, path, &options, NULL);
+}
+
 static scn_status export(scn_txn *txn, const char *path) {
     return scn_file_export(txn, path, NULL, NULL);
 }
@@ -68,6 +75,27 @@ FIXTURE_TEST(imports) {
     sweep(fx, import, CASE("moved-child.unity"), NULL);
     sweep(fx, import, SEED("unity/level.unity"), NULL);
     sweep(fx, import, SEED("dump/everything.jsonl"), NULL);
+    sweep(fx, import, SEED("dump/nested.jsonl"), NULL);
+}
+
+FIXTURE_TEST(saves) {
+    fixture *level = fixture_open();
+    import_file(level, SEED("dump/everything.jsonl"));
+    import_file(level, SEED("dump/nested_level.jsonl"));
+    sweep(fx, import_with_prefix, save_as(level, (scn_target){.packed = WITH_PACKED}), NULL);
+    fixture_close(level);
+}
+
+FIXTURE_TEST(nested_diffs) {
+    import_file(fx, SEED("dump/nested.jsonl"));
+    const char *before = save_as(fx, (scn_target){.packed = WITH_PACKED});
+    const scn_value smith = {SCN_KIND_ENTITY, 1}, one = {SCN_KIND_INT, 1};
+    const scn_value count[] = {one, {SCN_KIND_STRING, .data = "count", .size = 5}};
+    OK(scn_field_set_at(fx->txn, 1, "Bag", "items", count, 2, &one));
+    OK(scn_field_remove_at(fx->txn, 2, "Mind", "threat", &smith, 1));
+    save_as(fx, (scn_target){0});
+    sweep(fx, diff_by_key, before, NULL);
+    sweep(fx, export, scratch_path("nested.jsonl"), scratch_path("nested.jsonl"));
 }
 
 FIXTURE_TEST(exports_and_diffs) {
@@ -85,7 +113,8 @@ FIXTURE_TEST(exports_and_diffs) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(imports),
+    const struct CMUnitTest tests[] = {cmocka_unit_test(imports), cmocka_unit_test(saves),
+                                       cmocka_unit_test(nested_diffs),
                                        cmocka_unit_test(exports_and_diffs)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,9 +1,10 @@
-/* Random scenes go through a dump, and must come back with the same bits. SCENEDB_SEED and
- * SCENEDB_ROUNDS choose others and more. */
+/* Random scenes go through a dump and a save, and must come back with the same bits. SCENEDB_SEED
+ * and SCENEDB_ROUNDS choose others and more. */
 #include "fixture.h"
 
 #include "db/components/component.h"
 #include "db/entities/hierarchy.h"
+#include "scenedb/query.h"
 #include "storage/support/arena.h"
 
 enum { TYPES = 5, FIELDS = 6, STEPS = 400, MEMBER_SIZE = 3 * sizeof(scn_mat4) };
@@ -14,6 +15,7 @@ typedef struct maker {
     sdb_arena arena;
     scn_id last_id;
     scn_layout *layouts[TYPES];
+    bool is_nested;
 } maker;
 
 static uint64_t below(maker *self, uint64_t bound) { return random_below(&self->seed, bound); }
@@ -87,6 +89,94 @@ static void define_types(maker *self) {
     }
 }
 
+/* ---- Nested types ---- */
+
+static void define_nested_types(maker *self) {
+    static const char *const shapes[] = {"%s",
+                                         "%s[]",
+                                         "%s[2][]",
+                                         "%s?",
+                                         "map<string, %s>",
+                                         "map<i64, %s>",
+                                         "map<Mood, %s>",
+                                         "map<entity, %s>",
+                                         "map<u8, %s[]>[2]"};
+    static const char *const elements[] = {"Mood", "Plain",  "Tree", "any",  "char[9]", "u64",
+                                           "f32",  "entity", "bool", "vec2", "bytes"};
+    fixture *fx = self->fx;
+    sdb_buffer text = {0};
+    sdb_buffer_append_text(&text,
+                           "enum Mood { calm, `so \"so\"`, angry }\n"
+                           "struct Plain { on: bool, mood: Mood, at: entity, x: f64 = 0.5 }\n"
+                           "struct Tree { plain: Plain, text: string, kids: Tree[] }\n");
+    for (int at = 0; at < FIELDS; at++) {
+        const char *shape = shapes[below(self, COUNT_OF(shapes))];
+        const char *element = elements[below(self, COUNT_OF(elements))];
+        if (!strcmp(shape, "%s?") && strstr("any entity", element)) shape = "%s"; /* can be null */
+        const char *hole = strchr(shape, '%');
+        sdb_buffer_printf(&text, "component Deep { f%d: %.*s%s%s }\n", at, (int)(hole - shape),
+                          shape, element, hole + 2);
+    }
+    OK(scn_txn_execute(fx->txn, sdb_buffer_text(&text), NULL));
+    sdb_buffer_free(&text);
+}
+
+static scn_value text_value(const char *text) {
+    return (scn_value){SCN_KIND_STRING, .data = text, .size = strlen(text)};
+}
+
+static scn_value random_value(maker *self, const sdb_datatype *type, int depth);
+
+static scn_value random_parts(maker *self, const sdb_datatype *type, int depth) {
+    bool is_keyed = type->kind == SCN_MAP || type->kind == SCN_STRUCT;
+    size_t size = sdb_most_parts(type);
+    if (size == SIZE_MAX) size = depth < 5 ? below(self, 3) : 0;
+    scn_value *parts = sdb_arena_alloc(&self->arena, 2 * size, sizeof *parts);
+    for (size_t at = 0; at < (is_keyed ? 2 * size : size); at++) {
+        if (type->kind != SCN_STRUCT) {
+            parts[at] = random_value(self, sdb_part_type(type, at), depth + 1);
+        } else if (at % 2) {
+            parts[at] = random_value(self, type->fields[at / 2].datatype, depth + 1);
+        } else {
+            parts[at] = text_value(type->fields[at / 2].name);
+        }
+    }
+    return (scn_value){is_keyed ? SCN_KIND_MAP : SCN_KIND_LIST, .data = parts, .size = size};
+}
+
+static scn_value random_value(maker *self, const sdb_datatype *type, int depth) {
+    static const sdb_datatype list = {SCN_ARRAY, SCN_LIST, &sdb_any_type};
+    static const sdb_datatype named = {SCN_MAP, 0, &sdb_any_type, &sdb_simple_types[SCN_STRING]};
+    static const sdb_datatype linked = {SCN_MAP, 0, &sdb_any_type, &sdb_simple_types[SCN_ENTITY]};
+    static const sdb_datatype *const nesting[] = {&list, &named, &linked};
+    _Alignas(max_align_t) char member[sizeof(scn_slice)];
+    switch (type->kind) {
+    case SCN_ANY:
+        return random_value(self,
+                            below(self, 2) ? nesting[below(self, COUNT_OF(nesting))]
+                                           : &sdb_simple_types[1 + below(self, SCN_ENTITY)],
+                            depth);
+    case SCN_OPTIONAL:
+        return below(self, 3) ? random_value(self, type->element, depth) : (scn_value){0};
+    case SCN_ENUM: return text_value(type->fields[below(self, type->field_count)].name);
+    case SCN_CHARS:
+    case SCN_STRING: return text_value(awkward_text(self));
+    case SCN_BYTES: return (scn_value){SCN_KIND_BYTES, .data = "\xFF", .size = below(self, 3)};
+    default:
+        if (type->element || type->kind == SCN_STRUCT) return random_parts(self, type, depth);
+        fill_element(self, type->kind, member);
+        return sdb_number_from_stored(type, member);
+    }
+}
+
+static void set_nested_field(maker *self, scn_id id) {
+    const sdb_field *field = &sdb_type_find(self->fx->txn, "Deep")->fields[below(self, FIELDS)];
+    scn_named_value given = {field->name, random_value(self, field->datatype, 0)};
+    scn_field_set(self->fx->txn, id, "Deep", &given, 1);
+}
+
+/* ---- Scenes ---- */
+
 static scn_id random_parent(maker *self) {
     scn_id id = 1 + below(self, self->last_id + 1);
     return sdb_is_alive(self->fx->txn, id) ? id : below(self, 4) ? SCN_SCENE : SCN_SHELF;
@@ -106,6 +196,7 @@ static void change_something(maker *self) {
                           {SCN_KIND_BYTES, .data = "\xFF", .size = 1},
                           {SCN_KIND_LIST, .data = values, .size = 5}};
     scn_tag_key key;
+    if (self->is_nested && below(self, 2)) set_nested_field(self, id);
     switch (below(self, 16)) {
     case 0: scn_entity_destroy(txn, id); break;
     case 1: scn_entity_attach(txn, other, &id, 1, &position); break;
@@ -148,34 +239,59 @@ static void assert_same_bits(scn_txn *a, scn_txn *b, scn_id last_id) {
     }
 }
 
-static void round_trip(uint64_t seed) {
-    maker self = {fixture_open(), seed};
-    fixture *copy = fixture_open();
-    define_types(&self);
-    for (int step = 0; step < STEPS; step++) change_something(&self);
-
-    const char *dump = export_text(self.fx, "random.jsonl", NULL),
-               *path = scratch_path("random.jsonl");
+/* Returns the dump after a second import, under other ids. The caller frees it. */
+static char *import_and_compare(maker *self, const char *path, const char *dump) {
+    fixture *copy = fixture_open(), *shifted = fixture_open();
     assert_true(import_file(copy, path).entities > 20);
     assert_string_equal(export_text(copy, "again.jsonl", NULL), dump);
-    assert_same_bits(self.fx->txn, copy->txn, self.last_id);
-    assert_string_equal(diff_text(self.fx, path, SCN_DIFF_AUTO), "");
-    assert_string_equal(diff_text(self.fx, path, SCN_DIFF_BY_PATH), "");
+    assert_same_bits(self->fx->txn, copy->txn, self->last_id);
+    assert_string_equal(diff_text(copy, path, SCN_DIFF_AUTO), "");
     import_file(copy, path);
+    char *twice = strdup(export_text(copy, "twice.jsonl", NULL));
+
+    assert_ok(scn_entity_destroy(shifted->txn, scene_entity(shifted->txn, SCN_SCENE, NULL)));
+    assert_ok(
+        scn_user_version_set(shifted->txn, sdb_counter_get(copy->txn, SDB_COUNTER_USER_VERSION)));
+    import_file(shifted, path);
+    assert_string_equal(diff_text(shifted, path, SCN_DIFF_BY_PATH), "");
+    fixture_close(shifted);
+    fixture_close(copy);
+    return twice;
+}
+
+static void round_trip(uint64_t seed) {
+    maker self = {fixture_open(), seed, .is_nested = seed % 2};
+    define_types(&self);
+    if (self.is_nested) define_nested_types(&self);
+    for (int step = 0; step < STEPS; step++) change_something(&self);
+    uint64_t nested = 0;
+    scn_schema_count(self.fx->txn, "Deep", &nested);
+    assert_true(!self.is_nested || nested > 10);
+
+    char *dump = strdup(export_text(self.fx, "random.jsonl", NULL));
+    const char *path = scratch_path("random.jsonl");
+    assert_contains(dump, self.is_nested ? "'dump','version':2" : "'dump','version':1");
+    assert_string_equal(diff_text(self.fx, path, SCN_DIFF_AUTO), "");
+    char *from_dump = import_and_compare(&self, path, dump);
+    char *from_save =
+        import_and_compare(&self, save_as(self.fx, (scn_target){.packed = WITH_PACKED}), dump);
+    assert_string_equal(from_save, from_dump);
+    free(from_save);
+    free(from_dump);
+    free(dump);
 
     for (size_t type = 0; type < TYPES; type++) scn_layout_destroy(self.layouts[type]);
     sdb_arena_free(&self.arena);
-    fixture_close(copy);
     fixture_close(self.fx);
 }
 
-static void random_scenes_survive_a_dump(void **state) {
+static void random_scenes_survive_a_dump_and_a_save(void **state) {
     (void)state;
     uint64_t first = setting("SCENEDB_SEED", 1), rounds = setting("SCENEDB_ROUNDS", 20);
     for (uint64_t seed = first; seed < first + rounds; seed++) round_trip(seed);
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(random_scenes_survive_a_dump)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(random_scenes_survive_a_dump_and_a_save)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

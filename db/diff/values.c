@@ -1,0 +1,280 @@
+#include "db/diff/values.h"
+
+#include "db/core/value.h"
+#include "db/schema/stored.h"
+
+#include <math.h>
+
+typedef struct part {
+    const sdb_datatype *type; /* never optional */
+    const scn_value *value;   /* NULL if it is missing */
+} part;
+
+/* Without a component, a walk only finds out whether two values are the same. */
+typedef struct walk {
+    sdb_differ *differ;
+    const char *component;
+} walk;
+
+static const scn_value null_value;
+static const part missing = {&sdb_any_type, NULL};
+
+static part part_of(const sdb_datatype *type, const scn_value *value) {
+    while (type->kind == SCN_OPTIONAL) type = type->element;
+    return (part){type, value};
+}
+
+/* As sdb_value_child_count counts them. */
+static part child_of(part whole, size_t index) {
+    const sdb_datatype *type = whole.type;
+    const scn_value *child = (const scn_value *)whole.value->data + index;
+    if (type->kind == SCN_STRUCT) return part_of(type->fields[index / 2].datatype, child);
+    return part_of(type->element ? sdb_part_type(type, index) : &sdb_any_type, child);
+}
+
+const sdb_field *sdb_counterpart(const sdb_field *field, const sdb_field *others, size_t count) {
+    const sdb_field *found = sdb_fields_find(others, count, field->name, strlen(field->name));
+    for (const char *const *name = field->former_names; !found && *name; name++)
+        found = sdb_fields_find(others, count, *name, strlen(*name));
+    return found;
+}
+
+/* ---- Leaves ---- */
+
+static bool is_float(const scn_value *value) {
+    return value->kind == SCN_KIND_FLOAT || value->kind == SCN_KIND_FLOAT32;
+}
+
+/* Two references to nothing are the same, as is one to an entity that was destroyed since. */
+static bool is_same_entity(const sdb_pairing *pairing, scn_id old_id, scn_id new_id) {
+    if (pairing->match == SCN_DIFF_BY_ID) return old_id == new_id;
+    scn_id partner = sdb_partner(pairing, SDB_OLD, old_id);
+    return partner ? partner == new_id : !sdb_is_alive(pairing->txns[SDB_NEW], new_id);
+}
+
+/* An old enumerator by its name in the new type. Any other value is left as it is. */
+static scn_value with_new_name(part old, const sdb_datatype *type) {
+    const scn_value *name = old.value;
+    if (old.type->kind != SCN_ENUM || type->kind != SCN_ENUM || name->kind != SCN_KIND_STRING)
+        return *name;
+    const sdb_field *found =
+        sdb_fields_find(old.type->fields, old.type->field_count, name->data, name->size);
+    if (found) found = sdb_counterpart(found, type->fields, type->field_count);
+    return found ? sdb_text_value(found->name) : *name;
+}
+
+/* A number that only widened is the same, and so are any two NaNs. */
+static bool is_same_leaf(const sdb_differ *differ, part old, part now) {
+    const scn_value renamed = with_new_name(old, now.type), *a = &renamed, *b = now.value;
+    if (is_float(a) && is_float(b)) return a->real == b->real || (isnan(a->real) && isnan(b->real));
+    if (a->kind == SCN_KIND_INT && is_float(b)) return (double)a->integer == b->real;
+    if (a->kind != b->kind) return false;
+    switch (a->kind) {
+    case SCN_KIND_NULL: return true;
+    case SCN_KIND_ENTITY:
+        return is_same_entity(&differ->pairing, (scn_id)a->integer, (scn_id)b->integer);
+    case SCN_KIND_STRING:
+    case SCN_KIND_BYTES:
+        return a->size == b->size && (!a->size || !memcmp(a->data, b->data, a->size));
+    default: return a->integer == b->integer;
+    }
+}
+
+/* ---- Steps. Each function from here on returns whether the two sides are the same. ---- */
+
+static bool compare(const walk *self, part old, part now);
+
+static bool is_same(sdb_differ *differ, part old, part now) {
+    return compare(&(walk){differ}, old, now);
+}
+
+static bool report(const walk *self, part old, part now) {
+    sdb_differ *differ = self->differ;
+    if (self->component)
+        sdb_differ_report(differ, SCN_DIFFERENCE_FIELD, self->component,
+                          sdb_differ_keep(differ, &differ->path),
+                          old.value ? *old.value : null_value, now.value ? *now.value : null_value);
+    return false;
+}
+
+static void append_name(sdb_buffer *path, const char *name) {
+    bool is_bare = sdb_is_identifier(name, strlen(name));
+    if (!is_bare) sdb_buffer_append_byte(path, '`');
+    for (; *name; name++) {
+        if (*name == '`') sdb_buffer_append_byte(path, '`');
+        sdb_buffer_append(path, name, 1);
+    }
+    if (!is_bare) sdb_buffer_append_byte(path, '`');
+}
+
+static void append_subscript(sdb_buffer *path, const scn_value *key) {
+    size_t length = scn_value_format(key, NULL, 0);
+    sdb_buffer_append_byte(path, '[');
+    char *text = sdb_buffer_extend(path, length + 1);
+    if (!text) return;
+    path->failed |= !length || scn_value_format(key, text, length + 1) != length;
+    text[length] = ']';
+}
+
+/* The step is a struct's field, or else an index or a key. */
+static bool compare_at(const walk *self, const sdb_field *field, scn_value key, part old,
+                       part now) {
+    if (!self->component) return compare(self, old, now);
+    sdb_buffer *path = &self->differ->path;
+    size_t size = path->size;
+    if (field) {
+        sdb_buffer_append_byte(path, '.');
+        append_name(path, field->name);
+    } else {
+        append_subscript(path, &key);
+    }
+    bool same = compare(self, old, now);
+    path->size = size;
+    return same;
+}
+
+/* ---- Structs ---- */
+
+/* A field that one side lacks is null there, as a component's is. */
+static part field_of(part whole, const sdb_field *field) {
+    if (!field) return (part){&sdb_any_type, &null_value};
+    return child_of(whole, 2 * (size_t)(field - whole.type->fields) + 1);
+}
+
+static const sdb_field *twin_in(const sdb_datatype *other, const sdb_datatype *own, size_t at) {
+    if (at < other->field_count && !strcmp(other->fields[at].name, own->fields[at].name))
+        return &other->fields[at];
+    return sdb_counterpart(&own->fields[at], other->fields, other->field_count);
+}
+
+static bool compare_structs(const walk *self, part old, part now) {
+    bool same = true;
+    for (size_t at = 0; at < now.type->field_count; at++) {
+        const sdb_field *field = &now.type->fields[at], *twin = twin_in(old.type, now.type, at);
+        same &= compare_at(self, field, null_value, field_of(old, twin), field_of(now, field));
+    }
+    for (size_t at = 0; at < old.type->field_count; at++) {
+        const sdb_field *field = &old.type->fields[at];
+        if (twin_in(now.type, old.type, at)) continue;
+        same &= compare_at(self, field, null_value, field_of(old, field), field_of(now, NULL));
+    }
+    return same;
+}
+
+/* ---- Lists ---- */
+
+/* Setting aside what both begin and end with makes one insertion or removal one difference. The
+ * elements between are paired in order. */
+static bool compare_lists(const walk *self, part old, part now) {
+    size_t first = 0, old_end = old.value->size, new_end = now.value->size;
+    while (first < old_end && first < new_end &&
+           is_same(self->differ, child_of(old, first), child_of(now, first)))
+        first++;
+    if (first == old_end && first == new_end) return true;
+    if (!self->component || sdb_is_vector(old.type->kind) || sdb_is_vector(now.type->kind))
+        return report(self, old, now);
+    while (first < old_end && first < new_end &&
+           is_same(self->differ, child_of(old, old_end - 1), child_of(now, new_end - 1))) {
+        old_end--;
+        new_end--;
+    }
+    for (size_t at = first; at < old_end || at < new_end; at++)
+        compare_at(self, NULL, (scn_value){SCN_KIND_INT, (int64_t)at},
+                   at < old_end ? child_of(old, at) : missing,
+                   at < new_end ? child_of(now, at) : missing);
+    return false;
+}
+
+/* ---- Maps ---- */
+
+typedef struct entry {
+    scn_value key; /* in terms that both sides share */
+    size_t index;
+} entry;
+
+static int compare_entries(const void *left, const void *right) {
+    return sdb_key_order(&((const entry *)left)->key, &((const entry *)right)->key);
+}
+
+/* Keys that lead to no entity of the new scene are paired in their order. */
+static scn_id shared_id(const sdb_pairing *pairing, sdb_side side, scn_id id, scn_id *last_dead) {
+    if (pairing->match == SCN_DIFF_BY_ID) return id;
+    if (side == SDB_OLD) id = sdb_partner(pairing, SDB_OLD, id);
+    return sdb_is_alive(pairing->txns[SDB_NEW], id) ? id : ++*last_dead;
+}
+
+/* NULL when out of memory. */
+static const entry *sorted_entries(sdb_differ *differ, sdb_side side, part map, part now) {
+    entry *entries = sdb_differ_alloc(differ, map.value->size, sizeof *entries);
+    if (!entries) return NULL;
+    scn_id last_dead = SCN_SHELF;
+    for (size_t at = 0; at < map.value->size; at++) {
+        part given = child_of(map, 2 * at);
+        scn_value key = *given.value;
+        if (side == SDB_OLD && now.type->key) key = with_new_name(given, now.type->key);
+        if (key.kind == SCN_KIND_ENTITY)
+            key.integer =
+                (int64_t)shared_id(&differ->pairing, side, (scn_id)key.integer, &last_dead);
+        entries[at] = (entry){key, 2 * at};
+    }
+    sdb_sort(entries, map.value->size, sizeof *entries, compare_entries);
+    return entries;
+}
+
+static bool compare_maps(const walk *self, part old, part now) {
+    size_t old_count = old.value->size, new_count = now.value->size;
+    if (!old_count && !new_count) return true;
+    if (!self->component && old_count != new_count) return false;
+    const entry *olds = sorted_entries(self->differ, SDB_OLD, old, now);
+    const entry *news = sorted_entries(self->differ, SDB_NEW, now, now);
+    bool same = true;
+    for (size_t i = 0, j = 0; olds && news && (i < old_count || j < new_count);) {
+        int order = i == old_count ? 1 : j == new_count ? -1 : compare_entries(&olds[i], &news[j]);
+        scn_value key =
+            order < 0 ? sdb_differ_translate(self->differ, *child_of(old, olds[i].index).value)
+                      : *child_of(now, news[j].index).value;
+        part old_value = order <= 0 ? child_of(old, olds[i++].index + 1) : missing;
+        part new_value = order >= 0 ? child_of(now, news[j++].index + 1) : missing;
+        same &= compare_at(self, NULL, key, old_value, new_value);
+    }
+    return same;
+}
+
+/* ---- Any value ---- */
+
+static bool compare(const walk *self, part old, part now) {
+    if (!old.value || !now.value) return report(self, old, now);
+    scn_kind kind = now.value->kind;
+    if (old.value->kind != kind || !sdb_value_nests(now.value))
+        return is_same_leaf(self->differ, old, now) || report(self, old, now);
+    if (kind == SCN_KIND_LIST) return compare_lists(self, old, now);
+    if (old.type->kind == SCN_STRUCT && now.type->kind == SCN_STRUCT)
+        return compare_structs(self, old, now);
+    return compare_maps(self, old, now);
+}
+
+bool sdb_values_are_same(sdb_differ *self, const scn_value values[2]) {
+    return is_same(self, (part){&sdb_any_type, &values[SDB_OLD]},
+                   (part){&sdb_any_type, &values[SDB_NEW]});
+}
+
+void sdb_compare_field(sdb_differ *self, const char *component, const sdb_field *const fields[2],
+                       const scn_value values[2]) {
+    part parts[2];
+    bool is_nested = false;
+    for (sdb_side side = SDB_OLD; side <= SDB_NEW; side++) {
+        parts[side] = part_of(fields[side] ? fields[side]->datatype : &sdb_any_type, &values[side]);
+        is_nested |= fields[side] && !sdb_is_simple(fields[side]->type);
+    }
+    if (is_same(self, parts[SDB_OLD], parts[SDB_NEW])) return;
+    const char *name = fields[fields[SDB_NEW] ? SDB_NEW : SDB_OLD]->name;
+    if (is_nested) {
+        self->path.size = 0;
+        append_name(&self->path, name);
+        compare(&(walk){self, component}, parts[SDB_OLD], parts[SDB_NEW]);
+    } else {
+        /* Programs rely on one row with the whole value, also for a list of a simple type. */
+        sdb_differ_report(self, SCN_DIFFERENCE_FIELD, component, name, values[SDB_OLD],
+                          values[SDB_NEW]);
+    }
+}
