@@ -2,55 +2,37 @@
 #include "query/sql/tables.h"
 
 #include "db/components/component.h"
+#include "query/sql/columns.h"
 #include "query/sql/filling.h"
+#include "query/sql/values.h"
 
 #include <stdio.h>
 #include <string.h>
 
-enum { MOST_COLUMNS = 2000 }; /* SQLite's default limit, which other tools have too */
-
 typedef struct table {
     const sdb_type *type;
     char name[sizeof "c_" + SCN_MAX_NAME];
-    size_t width;
-    bool matrices_as_json; /* there are too many for a column per element */
+    sdb_columns columns;
     scn_value *row;
 } table;
 
-/* How many columns a vector or matrix is spread over; 0 for a field that has just one. */
-static size_t spread(const table *of, const sdb_field *field) {
-    if (field->count || (field->type == SCN_MAT4 && of->matrices_as_json)) return 0;
-    size_t floats = sdb_type_floats(field->type);
-    return floats > 1 ? floats : 0;
-}
-
-static size_t width_of(const table *of) {
-    size_t width = 1;
-    for (size_t i = 0; i < of->type->field_count; i++) {
-        size_t columns = spread(of, &of->type->fields[i]);
-        width += columns ? columns : 1;
-    }
-    return width;
-}
-
-static table table_of(const sdb_type *type) {
+/* Free its columns, also after a failure. */
+static table table_of(sdb_sql *sql, const sdb_type *type) {
     table made = {type};
     snprintf(made.name, sizeof made.name, "c_%s", type->name);
-    made.matrices_as_json = width_of(&made) > MOST_COLUMNS;
-    made.width = width_of(&made);
+    if (!sdb_columns_plan(type, &made.columns)) sdb_sql_no_memory(sql);
     return made;
 }
 
 /* FLOAT and REAL are the same to SQLite. They tell a result's printer how many digits it needs. */
-static const char *column_type(const table *of, const sdb_field *field) {
-    if (spread(of, field)) return "FLOAT";
-    if (field->type == SCN_ANY && !field->count) return "";
-    if (field->datatype->kind == SCN_OPTIONAL) return "";
-    if (field->count || !sdb_is_simple(field->type)) return "TEXT";
-    switch (field->type) {
+static const char *column_type(const sdb_leaf *leaf) {
+    if (leaf->floats) return "FLOAT";
+    if (sdb_leaf_is_json(leaf)) return "TEXT";
+    switch (sdb_leaf_type(leaf)) {
     case SCN_F32: return "FLOAT";
     case SCN_F64: return "REAL";
-    case SCN_MAT4:
+    case SCN_ENUM:
+    case SCN_CHARS:
     case SCN_STRING: return "TEXT";
     case SCN_BYTES: return "BLOB";
     default: return "INTEGER";
@@ -59,57 +41,64 @@ static const char *column_type(const table *of, const sdb_field *field) {
 
 static void create(sdb_sql *sql, const table *new) {
     sqlite3_str *columns = sqlite3_str_new(NULL);
-    sdb_buffer suffix = {0};
-    for (size_t i = 0; i < new->type->field_count; i++) {
-        const sdb_field *field = &new->type->fields[i];
-        size_t count = spread(new, field), nth = 0;
-        do {
-            suffix.size = 0;
-            if (count) sdb_field_column_suffix(field, nth, &suffix);
-            sqlite3_str_appendf(columns, ", \"%w%w\" %s", field->name, sdb_buffer_text(&suffix),
-                                column_type(new, field));
-        } while (++nth < count);
+    sdb_buffer name = {0};
+    for (size_t i = 0; i < new->columns.leaves.count; i++) {
+        const sdb_leaf *leaf = &new->columns.leaves.items[i];
+        for (size_t nth = 0; nth < sdb_leaf_width(leaf); nth++)
+            sqlite3_str_appendf(columns, ", \"%w\" %s", sdb_leaf_column_name(leaf, nth, &name),
+                                column_type(leaf));
     }
-    if (suffix.failed || sqlite3_str_errcode(columns) != SQLITE_OK) sdb_sql_no_memory(sql);
+    if (name.failed || sqlite3_str_errcode(columns) != SQLITE_OK) sdb_sql_no_memory(sql);
     sdb_sql_run(sql, "CREATE TABLE \"%w\"(_entity INTEGER PRIMARY KEY%s)", new->name,
                 sqlite3_str_length(columns) ? sqlite3_str_value(columns) : "");
     sdb_sql_run(sql, "INSERT INTO _components VALUES (%lld, %Q)", (long long)new->type->number,
                 new->type->name);
-    sdb_buffer_free(&suffix);
+    sdb_buffer_free(&name);
     sqlite3_free(sqlite3_str_finish(columns));
 }
 
 /* For "who points at this?". Numbers name the indexes, since names joined could collide. */
 static void index_references(sdb_sql *sql, const table *of) {
-    for (size_t i = 0; i < of->type->field_count; i++) {
-        const sdb_field *field = &of->type->fields[i];
-        if (field->type != SCN_ENTITY || field->count) continue;
+    for (size_t i = 0; i < of->columns.leaves.count; i++) {
+        const sdb_leaf *leaf = &of->columns.leaves.items[i];
+        if (sdb_leaf_type(leaf) != SCN_ENTITY) continue;
         sdb_sql_run(sql, "CREATE INDEX reference_%lld_%d ON \"%w\"(\"%w\")",
-                    (long long)of->type->number, (int)i, of->name, field->name);
+                    (long long)of->type->number, (int)i, of->name, leaf->name);
     }
 }
 
-/* Fills in the field's columns and returns how many there are. */
-static size_t read_field(sdb_filling *filling, const sdb_field *field, scn_id id, scn_value *out) {
-    const table *of = filling->context;
-    sdb_bytes stored = sdb_field_stored(filling->txn, of->type, field, id);
-    size_t count = spread(of, field);
-    if (!count) *out = sdb_field_decode(filling->txn, field, stored, &filling->into.arena);
-    for (size_t i = 0; i < count && stored.size == field->size; i++) {
+/* Fills in the leaf's columns from the bytes of its outer field. */
+static void read_leaf(sdb_filling *filling, const sdb_leaf *leaf, sdb_bytes stored,
+                      scn_value *out) {
+    if (leaf->outer->size) {
+        if (stored.size != leaf->outer->size) return; /* the store has failed */
+        stored = (sdb_bytes){(const char *)stored.data + leaf->offset, leaf->field->size};
+    }
+    for (size_t i = 0; i < leaf->floats; i++) {
         float element;
         memcpy(&element, (const char *)stored.data + i * sizeof element, sizeof element);
         out[i] = (scn_value){SCN_KIND_FLOAT32, .real = element};
     }
-    return count ? count : 1;
+    if (leaf->floats) return;
+    *out = sdb_field_decode(filling->txn, leaf->field, stored, &filling->into.arena);
+    /* SQLite's JSON functions would fail on a bare string among the values of an `any`. */
+    if (sdb_leaf_type(leaf) == SCN_ANY && !sdb_sql_make_json(out, &filling->into.arena))
+        sdb_sql_no_memory(filling->into.sql);
 }
 
 static void add_components(sdb_filling *filling, const sdb_chunk *chunk) {
     const table *of = filling->context;
     SDB_EACH_ID(id, chunk) {
         scn_value *next = of->row;
+        sdb_bytes stored = {0};
         *next++ = sdb_sql_integer(id);
-        for (size_t i = 0; i < of->type->field_count; i++)
-            next += read_field(filling, &of->type->fields[i], id, next);
+        for (size_t i = 0; i < of->columns.leaves.count; i++) {
+            const sdb_leaf *leaf = &of->columns.leaves.items[i];
+            if (!i || leaf->outer != leaf[-1].outer)
+                stored = sdb_field_stored(filling->txn, of->type, leaf->outer, id);
+            read_leaf(filling, leaf, stored, next);
+            next += sdb_leaf_width(leaf);
+        }
         if (sdb_store_failed(&filling->txn->store) || !sdb_sql_ok(filling->into.sql)) return;
         sdb_inserter_add(&filling->into, of->row);
     }
@@ -118,15 +107,16 @@ static void add_components(sdb_filling *filling, const sdb_chunk *chunk) {
 /* All rows if `stale` is NULL. */
 static void fill(sdb_sql *sql, scn_txn *txn, table *of, const sdb_idset *stale) {
     sdb_filling filling = {txn,
-                           {sql, of->name, of->width},
+                           {sql, of->name, of->columns.width},
                            "_entity",
                            sdb_component_set(of->type->number),
                            add_components,
                            of};
-    for (size_t i = 0; i < of->type->field_count; i++)
-        filling.into.bulky |= of->type->fields[i].count || !sdb_is_simple(of->type->fields[i].type);
+    if (!sdb_sql_ok(sql)) return;
+    for (size_t i = 0; i < of->columns.leaves.count; i++)
+        filling.into.bulky |= sdb_leaf_is_json(&of->columns.leaves.items[i]);
     filling.into.appends = !stale;
-    of->row = sdb_malloc(of->width * sizeof *of->row);
+    of->row = sdb_malloc(of->columns.width * sizeof *of->row);
     if (!of->row)
         sdb_sql_no_memory(sql);
     else if (stale)
@@ -152,18 +142,20 @@ static void drop_namesake(sdb_sql *sql, const sdb_type *type) {
 
 void sdb_component_table_build(sdb_sql *sql, scn_txn *txn, const sdb_type *type) {
     if (type->dropped) return;
-    table new = table_of(type);
+    table new = table_of(sql, type);
     drop_namesake(sql, type);
     create(sql, &new);
     fill(sql, txn, &new, NULL);
     index_references(sql, &new);
+    sdb_columns_free(&new.columns);
 }
 
 void sdb_component_table_update(sdb_sql *sql, scn_txn *txn, const sdb_type *type,
                                 const sdb_idset *stale) {
     if (type->dropped) return;
-    table old = table_of(type);
+    table old = table_of(sql, type);
     fill(sql, txn, &old, stale);
+    sdb_columns_free(&old.columns);
 }
 
 void sdb_component_table_drop(sdb_sql *sql, uint64_t type) {

@@ -3,8 +3,8 @@
 #include "storage/platform/platform.h"
 #include "storage/support/progress.h"
 
-#if SQLITE_VERSION_NUMBER < 3032000
-#error "the mirror needs SQLite 3.32 or newer"
+#if SQLITE_VERSION_NUMBER < 3036000
+#error "the mirror needs SQLite 3.36 or newer"
 #endif
 
 enum { STEPS_PER_REPORT = 100000, BUSY_TIMEOUT_MS = 1000 };
@@ -24,7 +24,13 @@ bool sdb_sql_check(sdb_sql *sql, int code) {
     const char *cause = sql->db ? sqlite3_errmsg(sql->db) : sqlite3_errstr(code);
     switch (code) {
     case SQLITE_NOMEM: sdb_sql_no_memory(sql); break;
-    case SQLITE_FULL: sdb_sql_fail(sql, SCN_DISK_FULL, "%s: the disk is full", sql->label); break;
+    case SQLITE_FULL:
+        if (sql->in_memory)
+            sdb_sql_fail(sql, SCN_LIMIT, "%s is over SQLite's limit of 2 GiB; give it a path",
+                         sql->label);
+        else
+            sdb_sql_fail(sql, SCN_DISK_FULL, "%s: the disk is full", sql->label);
+        break;
     case SQLITE_TOOBIG: sdb_sql_fail(sql, SCN_LIMIT, "too large for SQLite: %s", cause); break;
     default:
         /* Never SCN_DAMAGED, which would blame the scene. */
@@ -46,6 +52,17 @@ static int should_stop(void *context) {
     return !sdb_sql_report(sql);
 }
 
+static void open_with(sdb_sql *sql, const char *name, bool writable, const char *vfs) {
+    int flags = (writable ? SQLITE_OPEN_READWRITE : SQLITE_OPEN_READONLY) | SQLITE_OPEN_NOMUTEX |
+                SQLITE_OPEN_PRIVATECACHE;
+    if (!sdb_sql_check(sql, sqlite3_open_v2(name, &sql->db, flags, vfs))) return;
+    sqlite3_db_config(sql->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+    sqlite3_db_config(sql->db, SQLITE_DBCONFIG_DEFENSIVE, !writable, NULL);
+    sqlite3_db_config(sql->db, SQLITE_DBCONFIG_DQS_DML, 0, NULL);
+    sqlite3_busy_timeout(sql->db, BUSY_TIMEOUT_MS);
+    if (sql->progress.report) sqlite3_progress_handler(sql->db, STEPS_PER_REPORT, should_stop, sql);
+}
+
 void sdb_sql_open(sdb_sql *sql, const char *path, bool writable) {
     /* SQLite would take a relative path that starts with "file:" for a URI. */
     char *absolute = NULL;
@@ -54,16 +71,15 @@ void sdb_sql_open(sdb_sql *sql, const char *path, bool writable) {
         sql->unusable = sql->failure.status == SCN_NO_FILE;
         return;
     }
-    int flags = (writable ? SQLITE_OPEN_READWRITE : SQLITE_OPEN_READONLY) | SQLITE_OPEN_NOMUTEX |
-                SQLITE_OPEN_PRIVATECACHE;
-    int code = sqlite3_open_v2(absolute, &sql->db, flags, NULL);
+    open_with(sql, absolute, writable, NULL);
     sdb_free(absolute);
-    if (!sdb_sql_check(sql, code)) return;
-    sqlite3_db_config(sql->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
-    sqlite3_db_config(sql->db, SQLITE_DBCONFIG_DEFENSIVE, !writable, NULL);
-    sqlite3_db_config(sql->db, SQLITE_DBCONFIG_DQS_DML, 0, NULL);
-    sqlite3_busy_timeout(sql->db, BUSY_TIMEOUT_MS);
-    if (sql->progress.report) sqlite3_progress_handler(sql->db, STEPS_PER_REPORT, should_stop, sql);
+}
+
+void sdb_sql_open_in_memory(sdb_sql *sql, const char *name, bool writable) {
+    if (!sdb_sql_ok(sql)) return;
+    sql->in_memory = true;
+    open_with(sql, name, writable, "memdb");
+    sdb_sql_run(sql, "PRAGMA temp_store = MEMORY");
 }
 
 scn_status sdb_sql_close(sdb_sql *sql, scn_error *error) {
@@ -71,6 +87,19 @@ scn_status sdb_sql_close(sdb_sql *sql, scn_error *error) {
     sql->db = NULL;
     if (error && !sdb_sql_ok(sql)) *error = sql->failure;
     return sql->failure.status;
+}
+
+void sdb_sql_copy(sdb_sql *from, sdb_sql *to) {
+    enum { PAGES_BETWEEN_REPORTS = 1024 };
+    if (sdb_sql_ok(from) && sdb_sql_ok(to)) {
+        sqlite3_backup *backup = sqlite3_backup_init(to->db, "main", from->db, "main");
+        int code = backup ? SQLITE_OK : sqlite3_errcode(to->db);
+        while (code == SQLITE_OK && sdb_sql_report(to))
+            code = sqlite3_backup_step(backup, PAGES_BETWEEN_REPORTS);
+        sqlite3_backup_finish(backup);
+        if (code != SQLITE_DONE) sdb_sql_check(to, code);
+    }
+    sdb_sql_close(from, &to->failure);
 }
 
 /* NULL after a failure. Free it with sqlite3_free. */

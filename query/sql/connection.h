@@ -14,6 +14,7 @@ typedef struct sdb_sql {
     scn_progress progress;
     uint64_t done, total; /* what progress reports say */
     sqlite3 *db;
+    bool in_memory;
     scn_error failure;
     bool unusable; /* the failure lies with the SQLite file, so a new one may mend it */
 } sdb_sql;
@@ -30,9 +31,18 @@ bool sdb_sql_check(sdb_sql *sql, int code);
 /* Reports to the caller's progress function, and fails if that cancels. */
 bool sdb_sql_report(sdb_sql *sql);
 
-/* Opens an existing file. Closing rolls back, never checkpoints, and gives the failure if any. */
+/* Opens an existing file. */
 void sdb_sql_open(sdb_sql *sql, const char *path, bool writable);
+
+/* The same for a database in memory, which lasts while any connection has its name open. Nothing
+ * goes to a file, not even to sort. */
+void sdb_sql_open_in_memory(sdb_sql *sql, const char *name, bool writable);
+
+/* Rolls back, never checkpoints, and gives the failure if any. */
 scn_status sdb_sql_close(sdb_sql *sql, scn_error *error);
+
+/* Replaces all that `to` holds, in one transaction, and closes `from`. */
+void sdb_sql_copy(sdb_sql *from, sdb_sql *to);
 
 /* Their format is that of sqlite3_mprintf: "%w" in double quotes for a name, %Q for a string. */
 void sdb_sql_run(sdb_sql *sql, const char *format, ...);

@@ -1,5 +1,6 @@
 #include "query/sql/guard.h"
 
+#include "db/core/sources.h"
 #include "query/sql/tables.h"
 #include "storage/support/text.h"
 
@@ -91,6 +92,19 @@ void sdb_guard_break_seal(const char *mirror) {
     sdb_free(path);
 }
 
+/* If the file cannot be read, writing it says whether it can be replaced. */
+scn_status sdb_spare_save(const char *path, scn_error *error) {
+    sdb_reader *reader;
+    bool is_save = false;
+    scn_status status = sdb_reader_open(path, &reader, NULL);
+    if (status == SCN_OK) status = sdb_source_is_save(reader, &is_save, NULL);
+    sdb_reader_close(reader);
+    if (status == SCN_NO_MEMORY) return sdb_no_memory(error);
+    if (!is_save) return SCN_OK;
+    return sdb_fail(error, SCN_EXISTS, "%s is a scene database, so a mirror does not replace it",
+                    path);
+}
+
 /* A file that is not SQLite's at all is a damaged mirror only if there has been a mirror here. */
 static scn_status require_ours(const sdb_guard *guard, scn_error *error) {
     enum { APPLICATION_ID_AT = 68 };
@@ -108,8 +122,8 @@ static scn_status require_ours(const sdb_guard *guard, scn_error *error) {
     for (size_t i = APPLICATION_ID_AT; i < sizeof header; i++)
         application = application << 8 | header[i];
     bool is_sqlite = size == sizeof header && memcmp(header, magic, sizeof magic) == 0;
-    if (is_sqlite ? application == SDB_MIRROR_APPLICATION_ID : sdb_handle_size(guard->file) > 0)
-        return SCN_OK;
+    if (is_sqlite && application == SDB_MIRROR_APPLICATION_ID) return SCN_OK;
+    if (!is_sqlite && sdb_handle_size(guard->file) > 0) return sdb_spare_save(guard->mirror, error);
     return sdb_fail(error, SCN_EXISTS, "%s is not a mirror, so it is not replaced by one",
                     guard->mirror);
 }

@@ -37,6 +37,9 @@ scn_status sdb_guard_seal(sdb_guard *guard, const char *source, uint64_t revisio
 scn_status sdb_guard_unseal(sdb_guard *guard, const char *source, bool only_if_ours,
                             scn_error *error);
 
+/* SCN_EXISTS if the file is a database or a packed save, which a slip of the name must not cost. */
+scn_status sdb_spare_save(const char *path, scn_error *error);
+
 /* Makes the next refresh build the mirror anew. It needs no lock. */
 void sdb_guard_break_seal(const char *mirror);
 

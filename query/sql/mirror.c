@@ -2,21 +2,22 @@
  * snapshot, write the rows with the revision, commit, seal. A query starts to read before the guard
  * is released, so it sees the revision that it refreshed to.
  *
- * No connection outlives its job, so a mirror may be deleted or replaced at any time. */
+ * No connection outlives its job, so a mirror may be deleted or replaced at any time.
+ *
+ * A database in memory has no mirror file unless it is given a path: see image.h. */
 #include "scenedb/sql.h"
 
 #include "query/sql/forks.h"
 #include "query/sql/guard.h"
 #include "query/sql/reading.h"
-#include "query/sql/tables.h"
-#include "scenedb/save.h"
+#include "query/sql/refresh.h"
 #include "storage/support/progress.h"
 #include "storage/support/text.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-enum { WAIT_BETWEEN_REPORTS_MS = 50, MOST_NAME_BYTES = 64 };
+enum { MOST_NAME_BYTES = 64 };
 
 struct scn_mirror {
     scn_db *db;
@@ -67,21 +68,16 @@ static scn_status choose_default_path(scn_mirror *mirror, scn_error *error) {
     return take_text(&path, &mirror->path, error);
 }
 
+static bool is_in_memory(const scn_mirror *mirror) {
+    return mirror->db->in_memory && !mirror->path;
+}
+
 static scn_status enter(const scn_mirror *mirror, scn_error *error) {
     if (!mirror) return sdb_fail(error, SCN_MISUSE, "the mirror is NULL");
     return sdb_db_enter(mirror->db, error);
 }
 
 /* ---- Refreshing ---- */
-
-/* Commits unless either side has failed. The scene's failure is the cause of any other. */
-static void commit(sdb_sql *sql, scn_txn *txn) {
-    if (sdb_store_failed(&txn->store)) {
-        sql->failure = txn->store.failure;
-        sql->unusable = false;
-    }
-    sdb_sql_run(sql, "COMMIT");
-}
 
 /* An empty log leaves another tool nothing to checkpoint, which would break the seal. Readers of an
  * older revision prevent that, and are not waited for. */
@@ -91,25 +87,14 @@ static void empty_the_log(sdb_sql *sql) {
     sqlite3_wal_checkpoint_v2(sql->db, NULL, SQLITE_CHECKPOINT_TRUNCATE, NULL, NULL);
 }
 
-/* Writes all tables to a draft for `path`, which the caller ends. A draft is thrown away after any
- * failure, so it needs neither a journal nor SQLite's syncs. Larger pages would build faster but
- * catch up more slowly. */
+/* Writes all tables to a draft for `path`, which the caller ends. */
 static scn_status build(const scn_mirror *mirror, const char *path, const char *journal_mode,
                         sdb_draft **out_draft, sdb_head *out_head, scn_error *error) {
-    scn_txn *txn = NULL;
     SDB_TRY(sdb_draft_open(path, true, out_draft, error));
     sdb_sql sql = {path, mirror->progress};
-    if (scn_txn_begin_read(mirror->db, &txn, &sql.failure) == SCN_OK) {
-        *out_head = txn->store.head;
-        sdb_sql_open(&sql, sdb_draft_path(*out_draft), true);
-        sdb_sql_run(&sql,
-                    "PRAGMA page_size = 8192; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;"
-                    "PRAGMA locking_mode = EXCLUSIVE; PRAGMA cache_size = -32768; BEGIN");
-        sdb_tables_build(&sql, txn);
-        commit(&sql, txn);
-        sdb_sql_run(&sql, "PRAGMA main.journal_mode = %s", journal_mode);
-    }
-    scn_txn_abort(txn);
+    sdb_sql_open(&sql, sdb_draft_path(*out_draft), true);
+    sdb_mirror_build(&sql, mirror->db, out_head);
+    sdb_sql_run(&sql, "PRAGMA main.journal_mode = %s", journal_mode);
     if (sdb_sql_close(&sql, error) != SCN_OK) sdb_draft_abandon(*out_draft);
     return sql.failure.status;
 }
@@ -119,21 +104,6 @@ static scn_status build_file(const scn_mirror *mirror, const char *path, const c
     sdb_draft *draft;
     SDB_TRY(build(mirror, path, journal_mode, &draft, out_head, error));
     return sdb_draft_install(draft, error);
-}
-
-static void copy_pages(const char *source, sdb_sql *to) {
-    enum { PAGES_BETWEEN_REPORTS = 1024 };
-    sdb_sql from = {to->label};
-    sdb_sql_open(&from, source, false);
-    if (sdb_sql_ok(&from)) {
-        sqlite3_backup *backup = sqlite3_backup_init(to->db, "main", from.db, "main");
-        int code = backup ? SQLITE_OK : sqlite3_errcode(to->db);
-        while (code == SQLITE_OK && sdb_sql_report(to))
-            code = sqlite3_backup_step(backup, PAGES_BETWEEN_REPORTS);
-        sqlite3_backup_finish(backup);
-        if (code != SQLITE_DONE) sdb_sql_check(to, code);
-    }
-    sdb_sql_close(&from, &to->failure);
 }
 
 /* Other programs may have the mirror open. They see the old tables and then the new ones, because
@@ -146,7 +116,9 @@ static void overwrite(const scn_mirror *mirror, sdb_sql *sql, sdb_head *out_head
     sdb_sql_run(sql, "PRAGMA synchronous = NORMAL");
     if (sdb_sql_ok(sql) &&
         build(mirror, aside, "DELETE", &draft, out_head, &sql->failure) == SCN_OK) {
-        copy_pages(sdb_draft_path(draft), sql);
+        sdb_sql built = {sql->label};
+        sdb_sql_open(&built, sdb_draft_path(draft), false);
+        sdb_sql_copy(&built, sql);
         sdb_draft_abandon(draft);
         sdb_sql_run(sql, "PRAGMA journal_mode = WAL"); /* in case another program changed it */
         empty_the_log(sql);
@@ -176,18 +148,9 @@ static scn_status rebuild(const scn_mirror *mirror, sdb_guard *guard, scn_error 
 
 static scn_status catch_up(const scn_mirror *mirror, sdb_guard *guard, scn_error *error) {
     sdb_sql sql = {mirror->path, mirror->progress};
-    scn_txn *txn = NULL;
     sdb_head head = {0};
-    bool caught_up = false;
     sdb_sql_open(&sql, mirror->path, true);
-    sdb_sql_run(&sql, "PRAGMA synchronous = NORMAL; PRAGMA secure_delete = OFF;"
-                      "PRAGMA cache_size = -32768; BEGIN IMMEDIATE");
-    if (sdb_sql_ok(&sql) && scn_txn_begin_read(mirror->db, &txn, &sql.failure) == SCN_OK) {
-        head = txn->store.head;
-        caught_up = sdb_tables_catch_up(&sql, txn);
-        commit(&sql, txn);
-        scn_txn_abort(txn);
-    }
+    bool caught_up = sdb_mirror_catch_up(&sql, mirror->db, &head);
     empty_the_log(&sql);
     if (sdb_sql_close(&sql, error) != SCN_OK && !sql.unusable) return sql.failure.status;
     if (caught_up && !sql.unusable) return seal(mirror, guard, &head, error);
@@ -196,12 +159,10 @@ static scn_status catch_up(const scn_mirror *mirror, sdb_guard *guard, scn_error
 
 static scn_status refresh_guarded(const scn_mirror *mirror, sdb_guard *guard, scn_error *error) {
     if (!guard->intact) return rebuild(mirror, guard, error);
-    scn_txn *txn;
-    SDB_TRY(scn_txn_begin_read(mirror->db, &txn, error));
-    sdb_head head = txn->store.head;
-    scn_txn_abort(txn);
-    if (head.revision == guard->seal.revision && head.token == guard->seal.token) return SCN_OK;
-    return catch_up(mirror, guard, error);
+    bool is_current;
+    SDB_TRY(sdb_mirror_is_current(mirror->db, guard->seal.revision, guard->seal.token, &is_current,
+                                  error));
+    return is_current ? SCN_OK : catch_up(mirror, guard, error);
 }
 
 /* Whoever holds the guard is building what this caller needs, so the wait has no timeout. */
@@ -210,7 +171,8 @@ static scn_status take_guard(const scn_mirror *mirror, sdb_guard *out_guard, scn
     if (mirror->cache_folder && !sdb_path_exists(mirror->cache_folder))
         SDB_TRY(sdb_folder_make(mirror->cache_folder, error));
     for (;;) {
-        scn_status status = sdb_guard_take(mirror->path, WAIT_BETWEEN_REPORTS_MS, out_guard, error);
+        scn_status status =
+            sdb_guard_take(mirror->path, SDB_WAIT_BETWEEN_REPORTS_MS, out_guard, error);
         if (status != SCN_BUSY) return status;
         if (!sdb_progress_report(progress, 0, 0))
             return sdb_fail(error, SCN_CANCELLED, "cancelled");
@@ -262,21 +224,34 @@ void scn_mirror_set_progress(scn_mirror *mirror, const scn_progress *progress) {
 scn_status scn_mirror_path(scn_mirror *mirror, const char **out_path, scn_error *error) {
     SDB_TRY(enter(mirror, error));
     if (!out_path) return sdb_fail(error, SCN_MISUSE, "scn_mirror_path: out_path is NULL");
-    if (!mirror->path) SDB_TRY(choose_default_path(mirror, error));
-    *out_path = mirror->path;
+    if (!mirror->path && !is_in_memory(mirror)) SDB_TRY(choose_default_path(mirror, error));
+    *out_path = mirror->path ? mirror->path : "";
+    return SCN_OK;
+}
+
+static scn_status refresh_alone(scn_mirror *mirror, uint64_t *out_revision, scn_error *error) {
+    if (is_in_memory(mirror)) {
+        sdb_image *image;
+        SDB_TRY(sdb_image_take(mirror->db, &mirror->progress, &image, error));
+        *out_revision = sdb_image_revision(image);
+        sdb_image_release(image);
+        return SCN_OK;
+    }
+    sdb_guard guard;
+    SDB_TRY(refresh(mirror, &guard, error));
+    *out_revision = guard.seal.revision;
+    sdb_guard_release(&guard);
     return SCN_OK;
 }
 
 scn_status scn_mirror_refresh(scn_mirror *mirror, uint64_t *out_revision, scn_error *error) {
-    sdb_guard guard;
+    uint64_t revision = 0;
     SDB_TRY(enter(mirror, error));
     SDB_TRY(sdb_sqlite_enter(error));
-    scn_status status = refresh(mirror, &guard, error);
+    scn_status status = refresh_alone(mirror, &revision, error);
     sdb_sqlite_leave();
-    if (status != SCN_OK) return status;
-    if (out_revision) *out_revision = guard.seal.revision;
-    sdb_guard_release(&guard);
-    return SCN_OK;
+    if (status == SCN_OK && out_revision) *out_revision = revision;
+    return status;
 }
 
 static scn_status check_text(const char *sql, scn_error *error) {
@@ -288,18 +263,25 @@ static scn_status check_text(const char *sql, scn_error *error) {
     return SCN_OK;
 }
 
+static scn_status begin_reading(scn_mirror *mirror, sdb_reading **out_reading, scn_error *error) {
+    sdb_image *image = NULL;
+    sdb_guard guard;
+    SDB_TRY(is_in_memory(mirror) ? sdb_image_take(mirror->db, &mirror->progress, &image, error)
+                                 : refresh(mirror, &guard, error));
+    *out_reading = sdb_reading_begin(image, image ? "" : mirror->path, &mirror->progress);
+    if (!image) sdb_guard_release(&guard);
+    return *out_reading ? SCN_OK : sdb_no_memory(error);
+}
+
 static scn_status query(scn_mirror *mirror, const char *sql, const scn_named_value *parameters,
                         size_t parameter_count, scn_rows **out_rows, scn_error *error) {
     for (bool rebuilt = false;; rebuilt = true) {
-        sdb_guard guard;
-        SDB_TRY(refresh(mirror, &guard, error));
-        sdb_reading *reading = sdb_reading_begin(mirror->path, &mirror->progress);
-        sdb_guard_release(&guard);
-        if (!reading) return sdb_no_memory(error);
+        sdb_reading *reading;
+        SDB_TRY(begin_reading(mirror, &reading, error));
         bool unusable;
         scn_status status = sdb_reading_start(reading, sql, parameters, parameter_count, out_rows,
                                               &unusable, error);
-        if (!unusable || rebuilt) return status;
+        if (!unusable || rebuilt || is_in_memory(mirror)) return status;
         sdb_guard_break_seal(mirror->path);
     }
 }
@@ -317,21 +299,12 @@ scn_status scn_mirror_query(scn_mirror *mirror, const char *sql, const scn_named
     return status;
 }
 
-/* A slip of the name must not turn a save into its mirror. */
-static scn_status spare_scene_database(const char *path, scn_error *error) {
-    scn_status status = scn_peek(path, NULL, NULL, NULL);
-    if (status == SCN_NO_MEMORY) return sdb_no_memory(error);
-    if (status != SCN_OK && status != SCN_DAMAGED && status != SCN_NEWER_FORMAT) return SCN_OK;
-    return sdb_fail(error, SCN_EXISTS, "%s is a scene database, so a mirror does not replace it",
-                    path);
-}
-
 scn_status scn_mirror_copy(scn_mirror *mirror, const char *path, uint64_t *out_revision,
                            scn_error *error) {
     sdb_head head = {0};
     SDB_TRY(enter(mirror, error));
     if (!path) return sdb_fail(error, SCN_MISUSE, "scn_mirror_copy: path is NULL");
-    SDB_TRY(spare_scene_database(path, error));
+    SDB_TRY(sdb_spare_save(path, error));
     SDB_TRY(sdb_sqlite_enter(error));
     /* A file with a rollback journal can be read in a folder that cannot be written. */
     scn_status status = build_file(mirror, path, "DELETE", &head, error);

@@ -16,7 +16,8 @@ struct sdb_reading {
     bool denied;  /* the authorizer refused something */
     bool has_row; /* the statement stands at a row that has not been given yet */
     bool finished;
-    char mirror[];
+    sdb_image *image;
+    char mirror[]; /* the path, unless there is an image */
 };
 
 /* ---- What is allowed. A read-only connection alone would still attach and vacuum into files. ----
@@ -52,15 +53,22 @@ static void round_to_f32(sqlite3_context *call, int count, sqlite3_value **argum
         sqlite3_result_double(call, (float)sqlite3_value_double(arguments[0]));
 }
 
-sdb_reading *sdb_reading_begin(const char *mirror, const scn_progress *progress) {
+sdb_reading *sdb_reading_begin(sdb_image *image, const char *mirror, const scn_progress *progress) {
     size_t path_size = strlen(mirror) + 1;
     sdb_reading *reading = sdb_calloc(1, sizeof *reading + path_size);
-    if (!reading) return NULL;
+    if (!reading) {
+        sdb_image_release(image);
+        return NULL;
+    }
+    reading->image = image;
     memcpy(reading->mirror, mirror, path_size);
     reading->process = sdb_process_generation();
     sdb_sql *sql = &reading->sql;
     *sql = (sdb_sql){reading->mirror, *progress};
-    sdb_sql_open(sql, mirror, false);
+    if (image)
+        sdb_image_connect(image, false, sql);
+    else
+        sdb_sql_open(sql, mirror, false);
     sdb_sql_run(sql, "PRAGMA cache_size = -32768; BEGIN; SELECT revision FROM _mirror");
     if (!sdb_sql_ok(sql)) return reading;
     sqlite3_limit(sql->db, SQLITE_LIMIT_ATTACHED, 0);
@@ -77,6 +85,7 @@ static void end_reading(void *context) {
     if (reading->process == sdb_process_generation() && sdb_sqlite_enter(NULL) == SCN_OK) {
         sqlite3_finalize(reading->statement);
         sdb_sql_close(&reading->sql, NULL);
+        sdb_image_release(reading->image);
         sdb_sqlite_leave();
     }
     sdb_free(reading);
@@ -199,7 +208,7 @@ static bool check_value(sdb_sql *sql, const scn_value *value, int depth) {
     if ((unsigned)value->kind > SCN_KIND_STRUCT || (has_data && value->size && !value->data))
         sdb_sql_fail(sql, SCN_MISUSE, "a parameter has an unknown kind, or a size but no data");
     if (depth > SCN_MAX_NESTING)
-        sdb_sql_fail(sql, SCN_LIMIT, "lists nest more than %d deep", SCN_MAX_NESTING);
+        sdb_sql_fail(sql, SCN_LIMIT, "a parameter nests more than %d deep", SCN_MAX_NESTING);
     for (size_t i = 0; i < sdb_value_child_count(value) && sdb_sql_ok(sql); i++)
         check_value(sql, (const scn_value *)value->data + i, depth + 1);
     return sdb_sql_ok(sql);
@@ -268,7 +277,7 @@ static scn_status next_row(void *context, scn_value *values, scn_error *error) {
     reading->has_row = false;
     if (sdb_sql_ok(sql)) return SCN_OK;
     *error = sql->failure;
-    if (!sql->unusable) return error->status;
+    if (!sql->unusable || reading->image) return error->status;
     sdb_guard_break_seal(reading->mirror);
     return sdb_fail(error, SCN_IO, "%s; run the query again to rebuild this mirror",
                     error->message);

@@ -2,14 +2,15 @@
 #ifndef SDB_SQL_READING_H
 #define SDB_SQL_READING_H
 
-#include "query/sql/connection.h"
+#include "query/sql/image.h"
 #include "scenedb/query.h"
 
 typedef struct sdb_reading sdb_reading;
 
-/* Fixes the revision that the statement will see, so call it under the mirror's guard. NULL when
- * out of memory; any other failure is kept for sdb_reading_start. */
-sdb_reading *sdb_reading_begin(const char *mirror, const scn_progress *progress);
+/* Reads an image, which it takes over, or else the file at `mirror`. This fixes the revision that
+ * the statement will see, so call it under that file's guard. NULL when out of memory; any other
+ * failure is kept for sdb_reading_start. */
+sdb_reading *sdb_reading_begin(sdb_image *image, const char *mirror, const scn_progress *progress);
 
 /* Runs the statement up to its first row, and takes over the reading, also when it fails.
  * `*out_unusable` says whether the fault lies with the mirror's file. */

@@ -49,13 +49,23 @@ static void append_json_leaf(void *buffer, const scn_value *value) {
 }
 
 /* False when out of memory. */
-static bool json_of(const scn_value *list, sdb_buffer *out) {
+static bool json_of(const scn_value *value, sdb_buffer *out) {
     *out = (sdb_buffer){0};
-    scn_value_write(list, SCN_NOTATION_JSON,
+    scn_value_write(value, SCN_NOTATION_JSON,
                     &(scn_value_writer){sdb_write_to_buffer, append_json_leaf, out});
     if (!out->failed) return true;
     sdb_buffer_free(out);
     return false;
+}
+
+bool sdb_sql_make_json(scn_value *value, sdb_arena *arena) {
+    sdb_buffer json;
+    if (value->kind == SCN_KIND_NULL || sdb_value_nests(value)) return true;
+    if (!json_of(value, &json)) return false;
+    *value = (scn_value){SCN_KIND_STRING, .data = sdb_arena_copy(arena, json.data, json.size),
+                         .size = json.size};
+    sdb_buffer_free(&json);
+    return value->data != NULL;
 }
 
 int sdb_sql_bind(sqlite3_stmt *statement, int parameter, const scn_value *value) {
@@ -86,9 +96,9 @@ int sdb_sql_bind(sqlite3_stmt *statement, int parameter, const scn_value *value)
     }
 }
 
-static int result_json(sqlite3_context *result, const scn_value *list) {
+static int result_json(sqlite3_context *result, const scn_value *value) {
     sdb_buffer json;
-    if (!json_of(list, &json)) return SQLITE_NOMEM;
+    if (!json_of(value, &json)) return SQLITE_NOMEM;
     sqlite3_result_text64(result, json.data, json.size, sdb_free, SQLITE_UTF8);
     return SQLITE_OK;
 }

@@ -1,5 +1,6 @@
 #include "tests/sql/mirrored.h"
 
+#include "query/sql/image.h"
 #include "query/sql/tables.h"
 
 #include "storage/support/buffer.h"
@@ -12,7 +13,10 @@
 
 void mirrored_open(mirrored *scene) {
     bool exists = access(scene->path, F_OK) == 0;
-    assert_ok((exists ? scn_db_open : scn_db_create)(scene->path, NULL, &scene->db, NULL));
+    if (!exists && scenes_are_in_memory())
+        scene->db = scene_create();
+    else
+        assert_ok((exists ? scn_db_open : scn_db_create)(scene->path, NULL, &scene->db, NULL));
     assert_ok(scn_mirror_open(scene->db, NULL, &scene->mirror, NULL));
 }
 
@@ -32,6 +36,18 @@ int mirrored_set_up(void **state) {
     scene = (mirrored){fresh_path(".scndb"), cache};
     mirrored_open(&scene);
     *state = &scene;
+    return 0;
+}
+
+int mirrored_set_up_on_file(void **state) {
+    mirrored_set_up(state);
+    mirrored *scene = *state;
+    mirrored_close(scene);
+    if (scenes_are_in_memory()) {
+        assert_ok(scn_db_create(scene->path, NULL, &scene->db, NULL));
+        scn_db_close(scene->db);
+    }
+    mirrored_open(scene);
     return 0;
 }
 
@@ -165,7 +181,15 @@ void assert_equals_rebuilt(mirrored *scene) {
     const char *copy = scratch_path("rebuilt.sqlite");
     assert_ok(scn_mirror_refresh(scene->mirror, NULL, NULL));
     assert_ok(scn_mirror_copy(scene->mirror, copy, NULL, NULL));
-    sqlite3 *updated = open_sqlite(mirror_path(scene), SQLITE_OPEN_READONLY);
+    sdb_sql connection = {0};
+    sdb_image *image = NULL;
+    if (*mirror_path(scene)) {
+        connection.db = open_sqlite(mirror_path(scene), SQLITE_OPEN_READONLY);
+    } else {
+        assert_ok(sdb_image_take(scene->db, &(scn_progress){0}, &image, NULL));
+        sdb_image_connect(image, false, &connection);
+    }
+    sqlite3 *updated = connection.db;
     sqlite3 *rebuilt = open_sqlite(copy, SQLITE_OPEN_READONLY);
     assert_same_rows(updated, rebuilt, "PRAGMA integrity_check");
     assert_same_rows(updated, rebuilt, "SELECT name, sql FROM sqlite_master ORDER BY name");
@@ -177,5 +201,6 @@ void assert_equals_rebuilt(mirrored *scene) {
         assert_same_rows(updated, rebuilt, (const char *)sqlite3_column_text(tables, 0));
     sqlite3_finalize(tables);
     sqlite3_close(updated);
+    sdb_image_release(image);
     sqlite3_close(rebuilt);
 }

@@ -19,7 +19,12 @@ int mirrored_tear_down(void **state);
 #define mirrored_test(test)                                                                        \
     cmocka_unit_test_setup_teardown(test, mirrored_set_up, mirrored_tear_down)
 
-/* For the file at `path`, which is created if it is missing. */
+/* For a test that needs a file, also where scenes are in memory. */
+int mirrored_set_up_on_file(void **state);
+#define mirrored_file_test(test)                                                                   \
+    cmocka_unit_test_setup_teardown(test, mirrored_set_up_on_file, mirrored_tear_down)
+
+/* For the file at `path`. If that is missing, it is created, unless scenes are in memory. */
 void mirrored_open(mirrored *scene);
 void mirrored_close(mirrored *scene);
 const char *mirror_path(mirrored *scene);

@@ -63,7 +63,8 @@ static void rows_that_are_only_open_do_not_stop_a_child(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {mirrored_test(a_child_forked_during_a_query_is_told_so),
-                                       mirrored_test(rows_that_are_only_open_do_not_stop_a_child)};
+    const struct CMUnitTest tests[] = {
+        mirrored_file_test(a_child_forked_during_a_query_is_told_so),
+        mirrored_file_test(rows_that_are_only_open_do_not_stop_a_child)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

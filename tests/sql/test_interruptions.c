@@ -48,6 +48,16 @@ static void a_build_reports_its_progress(void **state) {
     assert_int_equal(seen.done, seen.total);
 }
 
+static void lose_mirror(mirrored *scene) {
+    if (!scenes_are_in_memory()) {
+        unlink(mirror_path(scene));
+        return;
+    }
+    scn_mirror_close(scene->mirror);
+    scene->db = scene_reopen(scene->db);
+    assert_ok(scn_mirror_open(scene->db, NULL, &scene->mirror, NULL));
+}
+
 static void cancelling_at_any_report_leaves_it_right(void **state) {
     mirrored *scene = *state;
     make_small_scene(scene);
@@ -55,8 +65,8 @@ static void cancelling_at_any_report_leaves_it_right(void **state) {
         unsigned stop_at = 0;
         for (scn_status status = SCN_CANCELLED; status == SCN_CANCELLED;) {
             watcher seen = {.stop_at = ++stop_at};
+            if (building) lose_mirror(scene);
             change(scene, TOUCH_EVERY_TABLE);
-            if (building) unlink(mirror_path(scene));
             set_watcher(scene, &seen);
             status = scn_mirror_refresh(scene->mirror, NULL, NULL);
             assert_status(status, seen.reports < stop_at ? SCN_OK : SCN_CANCELLED);
@@ -162,8 +172,8 @@ int main(void) {
         mirrored_test(a_build_reports_its_progress),
         mirrored_test(cancelling_at_any_report_leaves_it_right),
         mirrored_test(a_cancelled_copy_leaves_the_old_file),
-        mirrored_test(a_stalled_refresh_holds_up_no_commit_and_may_be_killed),
-        mirrored_test(processes_share_it_while_some_are_killed),
+        mirrored_file_test(a_stalled_refresh_holds_up_no_commit_and_may_be_killed),
+        mirrored_file_test(processes_share_it_while_some_are_killed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

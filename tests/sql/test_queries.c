@@ -205,7 +205,7 @@ int main(void) {
         mirrored_test(errors_name_the_place_and_the_cause),
         mirrored_test(results_have_names_and_are_well_formed),
         mirrored_test(sql_can_only_read),
-        mirrored_test(rows_stay_at_their_revision),
+        mirrored_file_test(rows_stay_at_their_revision),
         mirrored_test(uncommitted_work_is_not_seen),
         mirrored_test(an_endless_query_streams_and_can_be_cancelled),
         mirrored_test(a_forked_child_cannot_use_the_handles),

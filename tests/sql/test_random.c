@@ -140,6 +140,61 @@ static scn_status alter_schema(trial *run) {
     }
 }
 
+/* ---- Nested types. Many of these are refused, depending on what came before. ---- */
+
+static const char *const nested_components[] = {"Deep", "Deeper", "Stats"};
+
+static scn_status alter_types(trial *run) {
+    static const char *const statements[] = {
+        "enum Stage { idle, active }; struct Base { hp: i32, stage: Stage }",
+        "enum Stage { done }",
+        "struct Base { hp: i64, at: entity, spot: vec2 }",
+        "struct Base { note: string }",
+        "struct Rank { base: Base, title: char[4] }; component Deep { rank: Rank, extra: any }",
+        "component Deep { ranks: map<Stage, Rank[]>, maybe: Stage? }",
+        "component Deep { rank_title: i8 }",
+        "component Stats { rank: Rank }",
+        "alter Deep drop rank_title",
+        "alter Deep rename to Deeper",
+        "alter Deeper rename to Deep"};
+    static const char *const renames[][3] = {{"Stage", "idle", "asleep"},
+                                             {"Stage", "asleep", "idle"},
+                                             {"Base", "hp", "life"},
+                                             {"Base", "life", "hp"}};
+    const char *const *rename = ONE_OF(run, renames);
+    switch (below(run, 16)) {
+    case 0: return scn_schema_drop(run->txn, ONE_OF(run, nested_components));
+    case 1:
+    case 2: return scn_schema_drop_member(run->txn, "Base", below(run, 4) ? "note" : "spot");
+    case 3:
+    case 4: return scn_schema_rename_member(run->txn, rename[0], rename[1], rename[2]);
+    default: return scn_txn_execute(run->txn, ONE_OF(run, statements), NULL);
+    }
+}
+
+static scn_value word(const char *text) {
+    return (scn_value){SCN_KIND_STRING, .data = text, .size = strlen(text)};
+}
+
+static scn_status alter_nested_value(trial *run) {
+    const scn_value number = {SCN_KIND_INT, (int64_t)below(run, 9)};
+    const struct {
+        const char *field;
+        scn_value value;
+        size_t depth;
+        scn_value path[3];
+    } edits[] = {{"rank", number, 2, {word("base"), word("hp")}},
+                 {"rank", word("active"), 2, {word("base"), word("stage")}},
+                 {"rank", {SCN_KIND_ENTITY, 1}, 2, {word("base"), word("at")}},
+                 {"ranks", word("b"), 3, {word("idle"), {SCN_KIND_INT}, word("title")}},
+                 {"extra", number},
+                 {"maybe", word("idle")}};
+    size_t at = below(run, COUNT_OF(edits));
+    scn_id id = entity(run);
+    return scn_field_set_at(run->txn, id, ONE_OF(run, nested_components), edits[at].field,
+                            edits[at].path, edits[at].depth, &edits[at].value);
+}
+
 static scn_status (*const actions[])(trial *) = {create,
                                                  create,
                                                  create,
@@ -161,7 +216,12 @@ static scn_status (*const actions[])(trial *) = {create,
                                                  alter_component,
                                                  alter_component,
                                                  alter_component,
-                                                 alter_schema};
+                                                 alter_schema,
+                                                 alter_types,
+                                                 alter_types,
+                                                 alter_nested_value,
+                                                 alter_nested_value,
+                                                 alter_nested_value};
 
 static void commit_some_changes(mirrored *scene, trial *run, unsigned *successes) {
     run->txn = begin_change(scene);

@@ -330,20 +330,20 @@ static void the_sqlite3_program_reads_the_copy(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        mirrored_test(commits_leave_the_mirror_alone),
-        mirrored_test(a_missing_mirror_is_rebuilt),
-        mirrored_test(a_mirror_that_was_written_to_is_rebuilt),
-        mirrored_test(damage_that_leaves_no_trace_is_found_by_sqlite),
-        mirrored_test(a_mirror_too_far_behind_is_rebuilt),
-        mirrored_test(a_change_to_everything_is_quicker_rebuilt),
-        mirrored_test(another_history_is_noticed),
-        mirrored_test(a_restore_is_noticed),
-        mirrored_test(another_program_finds_every_table_during_a_rebuild),
-        mirrored_test(many_component_types_all_get_sound_tables),
-        mirrored_test(mirrors_of_deleted_databases_are_removed),
-        mirrored_test(a_chosen_path_is_used),
-        mirrored_test(a_file_that_is_not_a_mirror_is_never_replaced),
-        mirrored_test(the_sqlite3_program_reads_the_copy),
+        mirrored_file_test(commits_leave_the_mirror_alone),
+        mirrored_file_test(a_missing_mirror_is_rebuilt),
+        mirrored_file_test(a_mirror_that_was_written_to_is_rebuilt),
+        mirrored_file_test(damage_that_leaves_no_trace_is_found_by_sqlite),
+        mirrored_file_test(a_mirror_too_far_behind_is_rebuilt),
+        mirrored_file_test(a_change_to_everything_is_quicker_rebuilt),
+        mirrored_file_test(another_history_is_noticed),
+        mirrored_file_test(a_restore_is_noticed),
+        mirrored_file_test(another_program_finds_every_table_during_a_rebuild),
+        mirrored_file_test(many_component_types_all_get_sound_tables),
+        mirrored_file_test(mirrors_of_deleted_databases_are_removed),
+        mirrored_file_test(a_chosen_path_is_used),
+        mirrored_file_test(a_file_that_is_not_a_mirror_is_never_replaced),
+        mirrored_file_test(the_sqlite3_program_reads_the_copy),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
