@@ -25,6 +25,8 @@ namespace SceneDb.Native
         public IntPtr warn, warn_context, migrations;
         public UIntPtr migration_count;
         public byte create_if_missing, refuse_newer;
+        public IntPtr layouts;
+        public UIntPtr layout_count;
     }
 
     struct scn_stats

@@ -23,6 +23,7 @@ typedef struct sdb_draft {
     sdb_codec codec;
     sdb_planner planner;
     bool takes_defaults;           /* a wanted field's default replaces the stored one */
+    bool renames_only;             /* nothing is added or widened */
     sdb_type_set types;            /* with copies of the file's named types, once they are opened */
     const sdb_type_set *old_types; /* NULL until then */
     sdb_component_draft *components;

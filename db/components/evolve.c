@@ -67,8 +67,9 @@ static scn_status merge_field(sdb_draft *draft, const char *owner, sdb_field *fi
                               const sdb_field *wanted) {
     const sdb_datatype *type;
     sdb_conversions plans;
-    field->wanted = wanted;
     merge_names(draft, wanted->name, wanted->former_names, &field->name, &field->former_names);
+    if (draft->renames_only) return SCN_OK;
+    field->wanted = wanted;
     if (!wanted->datatype) return SCN_OK;
     if (field->previous) {
         SDB_TRY(sdb_conversions_plan(&draft->planner, owner, field->previous, wanted, &plans));
@@ -88,6 +89,7 @@ static scn_status merge_fields(sdb_draft *draft, const char *owner, const sdb_fi
     SDB_TRY(sdb_draft_grow(draft, fields, *count, wanted_count));
     sdb_fields_match(wanted, wanted_count, *fields, *count, matches);
     for (size_t at = 0; at < wanted_count; at++) {
+        if (!matches[at] && draft->renames_only) continue;
         sdb_field *field = *fields + (matches[at] ? (size_t)(matches[at] - *fields) : *count);
         if (!matches[at]) {
             *field = (sdb_field){wanted[at].name, wanted[at].former_names};
@@ -111,6 +113,7 @@ static scn_status find_or_add(sdb_draft *draft, const sdb_datatype *wanted, sdb_
     const sdb_datatype *old = sdb_type_set_find(draft->old_types, wanted->name);
     for (const char *const *name = wanted->former_names; *name && !old; name++)
         old = sdb_type_set_find(draft->old_types, *name);
+    if (draft->renames_only && (!old || old->kind != wanted->kind)) return SCN_OK;
     if (!old)
         return sdb_type_set_add_named(&draft->types, wanted->kind, wanted->name,
                                       wanted->former_names, out, &txn->error);
@@ -128,7 +131,7 @@ static scn_status merge_types(sdb_draft *draft, const sdb_type_set *wanted) {
     SDB_TRY(sdb_draft_open_types(draft));
     for (size_t at = 0; at < wanted->count; at++) {
         SDB_TRY(find_or_add(draft, wanted->named[at], &targets[at]));
-        for (size_t earlier = 0; earlier < at; earlier++) {
+        for (size_t earlier = 0; targets[at] && earlier < at; earlier++) {
             if (targets[earlier] == targets[at])
                 return sdb_txn_fail(
                     draft->txn, SCN_EXISTS, "%s and %s both mean the stored type %s",
@@ -137,6 +140,7 @@ static scn_status merge_types(sdb_draft *draft, const sdb_type_set *wanted) {
     }
     for (size_t at = 0; at < wanted->count; at++) {
         const sdb_datatype *type = wanted->named[at];
+        if (!targets[at]) continue;
         SDB_TRY(merge_fields(draft, type->name, type->fields, type->field_count,
                              &targets[at]->fields, &targets[at]->field_count));
     }
@@ -163,6 +167,7 @@ static scn_status check_built_in(sdb_draft *draft, const sdb_type *type, const s
 static scn_status merge_component(sdb_draft *draft, const sdb_type *wanted) {
     const sdb_field *matches[SCN_MAX_FIELDS];
     const sdb_type *old = sdb_shape_match(draft->txn, wanted, matches);
+    if (!old && draft->renames_only) return SCN_OK;
     if (old && old->number <= SDB_BUILT_IN_TYPES)
         return check_built_in(draft, old, wanted, matches);
     sdb_component_draft *next;
@@ -173,14 +178,27 @@ static scn_status merge_component(sdb_draft *draft, const sdb_type *wanted) {
                         &next->type.field_count);
 }
 
+static scn_status merge_and_end(sdb_draft *draft, const sdb_type_set *types,
+                                const sdb_type *component) {
+    scn_status status = types && types->count ? merge_types(draft, types) : SCN_OK;
+    if (status == SCN_OK && component) status = merge_component(draft, component);
+    return sdb_draft_end(draft, status);
+}
+
 scn_status sdb_schema_evolve(scn_txn *txn, const sdb_type_set *types, const sdb_type *component,
                              bool takes_defaults) {
     sdb_draft draft;
     sdb_draft_begin(&draft, txn);
     draft.takes_defaults = takes_defaults;
-    scn_status status = types && types->count ? merge_types(&draft, types) : SCN_OK;
-    if (status == SCN_OK && component) status = merge_component(&draft, component);
-    return sdb_draft_end(&draft, status);
+    return merge_and_end(&draft, types, component);
+}
+
+scn_status sdb_schema_take_names(scn_txn *txn, const sdb_type_set *types,
+                                 const sdb_type *component) {
+    sdb_draft draft;
+    sdb_draft_begin(&draft, txn);
+    draft.renames_only = true;
+    return merge_and_end(&draft, types, component);
 }
 
 scn_status sdb_schema_declare(scn_txn *txn, const sdb_shape_source *source, bool takes_defaults) {

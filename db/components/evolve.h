@@ -9,7 +9,11 @@
 scn_status sdb_schema_evolve(scn_txn *txn, const sdb_type_set *types, const sdb_type *component,
                              bool takes_defaults);
 
-/* The same from descriptions. */
+/* Only gives what the file has the names that the shape has for it. */
+scn_status sdb_schema_take_names(scn_txn *txn, const sdb_type_set *types,
+                                 const sdb_type *component);
+
+/* sdb_schema_evolve from descriptions. */
 scn_status sdb_schema_declare(scn_txn *txn, const sdb_shape_source *source, bool takes_defaults);
 
 #endif

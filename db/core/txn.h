@@ -31,9 +31,7 @@ struct scn_db {
     void (*warn)(void *context, const char *message);
     void *warn_context;
     sdb_idle_cache idle_cache;
-    scn_migration *migrations;
-    size_t migration_count;
-    bool warns_of_newer, refuses_newer; /* user versions above migration_count */
+    sdb_extension *migrations; /* the program's steps and layouts; NULL if it has no user version */
     struct sdb_monitor *warned_lock;
     sdb_map warned_roots; /* hashes of the root names whose collision was reported */
     struct {
@@ -72,7 +70,7 @@ void sdb_db_release(scn_db *db);
 scn_txn *sdb_txn_retain(scn_txn *txn);
 void sdb_txn_release(scn_txn *txn);
 
-/* These make a database with checked options, and run its migrations. They take over the backend or
+/* These make a database with checked options, less the migrations. They take over the backend or
  * the records, also when they fail. `name` is for messages. */
 scn_status sdb_db_start(sdb_backend *backend, const scn_db_options *options, scn_db **out_db,
                         scn_error *error);
@@ -88,13 +86,6 @@ scn_status sdb_db_check_counters(scn_db *db, scn_error *error);
 /* A read transaction on a snapshot whose pages, checksums and counters have just been checked. */
 scn_status sdb_txn_begin_checked(scn_db *db, const scn_progress *progress, scn_txn **out_txn,
                                  scn_error *error);
-
-/* Runs those of the database's migrations that the write transaction's user version has not had,
- * and commits. It ends the transaction, whatever the status. */
-scn_status sdb_txn_migrate_and_commit(scn_txn *txn, uint64_t *out_revision, scn_error *error);
-
-/* Warns of, or refuses, a file that is from a newer build than the one that opened `db`. */
-scn_status sdb_db_check_user_version(const scn_db *db, const scn_txn *file, scn_error *error);
 
 /* Refuses NULL and a handle inherited through fork. */
 scn_status sdb_db_enter(const scn_db *db, scn_error *error);

@@ -4,6 +4,7 @@
 #include "db/core/catalog.h"
 #include "db/core/sources.h"
 #include "db/saves/stages.h"
+#include "db/scene/migration.h"
 #include "scenedb/save.h"
 
 #include <string.h>

@@ -3,6 +3,7 @@
 #include "db/entities/tag.h"
 #include "db/space/spatial.h"
 #include "query/engine/functions.h"
+#include "query/engine/migrating.h"
 #include "storage/support/text.h"
 
 #include <string.h>
@@ -155,6 +156,7 @@ bool sdb_exec_begin(sdb_exec *exec, scn_txn *txn, const scn_query *query, scn_id
         exec->parameters[at] = query->arguments.items[at].named.value;
         sdb_exec_check_memory(exec, !sdb_value_keep(&exec->parameters[at], &exec->arena));
     }
+    if (txn->migration) sdb_supply_names(exec);
     if (sdb_exec_ok(exec)) look_up_names(exec);
     return sdb_exec_ok(exec);
 }

@@ -153,8 +153,8 @@ bool sdb_path_walk(sdb_plan *plan, sdb_path *path, uint64_t budget);
 bool sdb_path_leads_to(sdb_plan *plan, sdb_path *path, scn_id id);
 
 static inline bool sdb_starts_in_both_forests(const sdb_exec *exec, const sdb_selector *selector) {
-    (void)exec;
-    return selector->origin == SDB_ORIGIN_BOTH_FORESTS;
+    return selector->origin == SDB_ORIGIN_BOTH_FORESTS ||
+           (selector->unrooted && exec->txn->migration);
 }
 
 /* Whether the step goes by the index of names. */

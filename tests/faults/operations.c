@@ -147,10 +147,23 @@ static void record_world(scn_batch *batch, unsigned number) {
     creature creatures[CROWD];
     for (unsigned i = 0; i < CROWD; i++) keys[i] = (scn_key){NULL, 20 * number + i};
     scn_batch_key_many(batch, keys, CROWD, ids);
+    /* The first has just died, and the second is made further on. */
+    scn_key wanted[] = {{NULL, 20 * number - 1}, {NULL, 1000 + number}};
+    scn_id targets[3] = {ids[0]}, prefab = 0, boss = 0;
+    scn_batch_key_ref_many(batch, wanted, 2, &targets[1]);
     for (size_t i = 0; i < CROWD; i++)
-        creatures[i] = (creature){(int32_t)number, ids[0], filler(3)};
-    scn_batch_component_set(batch, creature_layout(), ids, CROWD, creatures);
+        creatures[i] = (creature){(int32_t)number, targets[i % 3], filler(3)};
+    scn_batch_component_set(batch, creature_layout(), ids, CROWD - 5 * number, creatures);
     scn_batch_tag_add(batch, "kept", ids, CROWD);
+    scn_tag_key curse = 0;
+    scn_batch_tag_add_keyed(batch, ids[CROWD / 2], "curse", NULL);
+    scn_batch_tag_add_keyed(batch, ids[0], "curse", &curse);
+    scn_batch_tag_remove_keyed(batch, ids[0], curse);
+    scn_batch_remove_untouched(batch, ids, CROWD, 0);
+    scn_batch_keep_order(batch, (scn_id[]){ids[90], ids[70], ids[80], ids[60]}, 4);
+    scn_batch_entity_find_relative(batch, SCN_SCENE, "~/Room1", &prefab);
+    scn_batch_prefab_instantiate_keyed(batch, prefab, SCN_SCENE, &wanted[1], 1, &boss);
+    scn_batch_user_version_set(batch, number);
     scn_batch_destroy_untouched(batch, "#kept", 0);
 }
 
@@ -195,6 +208,7 @@ static scn_status migrate(void *context, scn_txn *txn) {
     (void)context;
     uint64_t version;
     SDB_TRY(scn_user_version_get(txn, &version));
+    SDB_TRY(scn_txn_execute(txn, "set [Creature] Creature.hp = 1; alter Unborn drop hp", NULL));
     return play_turn(txn, FIRST_TURN + (unsigned)version);
 }
 
@@ -204,6 +218,8 @@ static scn_status step_migration(trial *run, unsigned number) {
     scn_db_options options = options_of(run);
     options.migrations = steps;
     options.migration_count = 2 * (size_t)number;
+    options.layouts = (const scn_layout *[]){creature_layout()};
+    options.layout_count = 1;
     trial_end(run);
     return scn_db_open(run->path, &options, &run->db, &run->error);
 }

@@ -32,10 +32,15 @@ typedef struct scn_db_options {
     size_t migration_count;
     bool create_if_missing; /* scn_db_open makes an empty database if there is no file, unless
                                read_only */
-    /* A file whose user version is above migration_count is from a newer build. Opening or
-     * restoring it gives a warning if `migrations` is not NULL, or with this option
-     * SCN_NEWER_FORMAT. */
+    /* A file whose user version is above migration_count is from a newer build. With this option,
+     * opening or restoring it gives SCN_NEWER_FORMAT. Without, it gives a warning, unless both
+     * `migrations` and `layouts` are NULL. */
     bool refuse_newer;
+    /* The program's layouts, which make its migrations safe for every player. In a migration, a
+     * selector that starts with [ or # then covers the shelf too, the file has the layouts' names
+     * for what it holds, and what it lacks is taken from them. See docs/saves.md. */
+    const struct scn_layout *const *layouts;
+    size_t layout_count;
 } scn_db_options;
 
 /** Opens an existing file, checking it first unless it is trusted. End with scn_db_close.

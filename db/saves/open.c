@@ -1,8 +1,8 @@
 /* The ways to open a database: a file, a packed save, or memory. */
 #include "db/core/catalog.h"
 #include "db/core/sources.h"
+#include "db/scene/migration.h"
 #include "storage/lmdb/file.h"
-#include "storage/memory/memory_store.h"
 #include "storage/packed/unpack.h"
 #include "storage/platform/platform.h"
 
@@ -13,6 +13,10 @@ static scn_status read_options(const scn_db_options *given, scn_db **out_db,
     SDB_TRY(sdb_options_read(given, options, sizeof *options, error));
     if (options->migration_count && !options->migrations)
         return sdb_fail(error, SCN_MISUSE, "migration_count is set but migrations is NULL");
+    for (size_t at = 0; at < options->layout_count; at++) {
+        if (!options->layouts || !options->layouts[at])
+            return sdb_fail(error, SCN_MISUSE, "layout %zu of the options is NULL", at);
+    }
     return SCN_OK;
 }
 
@@ -26,14 +30,10 @@ static scn_status make_first_head(const scn_db_options *options, sdb_head *out_h
 
 /* ---- In memory ---- */
 
-scn_status sdb_db_open_records(sdb_record_tree *records, const char *name,
+static scn_status open_records(sdb_record_tree *records, const char *name,
                                const scn_db_options *options, scn_db **out_db, scn_error *error) {
-    sdb_memory_options memory = {name, options->read_only, options->max_file_size};
-    sdb_backend *backend;
-    SDB_TRY(sdb_memory_open(records, &memory, &backend, error));
-    SDB_TRY(sdb_db_start(backend, options, out_db, error));
-    (*out_db)->in_memory = true;
-    return SCN_OK;
+    SDB_TRY(sdb_db_open_records(records, name, options, out_db, error));
+    return sdb_db_migrate(options, out_db, error);
 }
 
 scn_status scn_db_create_in_memory(const scn_db_options *options, scn_db **out_db,
@@ -46,7 +46,7 @@ scn_status scn_db_create_in_memory(const scn_db_options *options, scn_db **out_d
     sdb_record_tree records = {0};
     if (sdb_record_tree_put(&records, (sdb_record){sdb_format_key(), {&format, sizeof format}}) &&
         sdb_record_tree_put(&records, (sdb_record){sdb_head_key(), {&head, sizeof head}}))
-        return sdb_db_open_records(&records, "the database in memory", &known, out_db, error);
+        return open_records(&records, "the database in memory", &known, out_db, error);
     sdb_record_tree_free(&records);
     return sdb_no_memory(error);
 }
@@ -55,7 +55,7 @@ static scn_status load(const scn_source *source, sdb_reader *reader, const scn_d
                        scn_db **out_db, scn_error *error) {
     sdb_record_tree records = {0};
     SDB_TRY(sdb_source_load(source, reader, NULL, &records, error));
-    return sdb_db_open_records(&records, source->name, options, out_db, error);
+    return open_records(&records, source->name, options, out_db, error);
 }
 
 scn_status scn_db_open_from(const scn_source *source, const scn_db_options *options,
@@ -115,7 +115,10 @@ static scn_status open_path(const char *path, const scn_db_options *options, scn
                             scn_error *error) {
     sdb_backend *backend;
     scn_status status = open_file(path, options, &backend, error);
-    if (status == SCN_OK) return sdb_db_start(backend, options, out_db, error);
+    if (status == SCN_OK) {
+        SDB_TRY(sdb_db_start(backend, options, out_db, error));
+        return sdb_db_migrate(options, out_db, error);
+    }
     if (status != SCN_NOT_A_DATABASE) return status;
     char *resolved;
     SDB_TRY(sdb_path_resolve(path, &resolved, error));
