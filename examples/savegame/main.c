@@ -9,10 +9,15 @@
 static const char *const slots[] = {"quick.scndb", "old.scndb", "spare.scndb"};
 
 static void show(const char *moment, const game *g) {
-    double health = 0;
-    for (size_t i = 0; i < g->monster_count; i++) health += g->monsters[i].health;
-    printf("%s: frame %" PRId64 ", %zu monsters, health %.2f\n", moment, g->frame, g->monster_count,
-           health);
+    printf("%s: frame %" PRId64 ", %zu characters", moment, g->frame, g->count);
+    const character *hero = &g->characters[0];
+    if (g->count) printf("; %s, health %.2f", hero->name, hero->health);
+    for (size_t i = 0; i < hero->item_count; i++)
+        printf(", %" PRId32 " %s", hero->items[i].count, hero->items[i].id);
+    for (size_t i = 0; i < hero->quest_count; i++)
+        printf(", %s %s", hero->quests[i].name,
+               hero->quests[i].quest.stage == STAGE_DONE ? "done" : "to do");
+    printf("\n");
 }
 
 static bool play(saves *s, game *g, int seconds) {
@@ -34,10 +39,13 @@ static bool write_old_save(const char *path) {
     if (status == SCN_OK) status = scn_txn_begin_write(db, NULL, &txn, NULL);
     if (status == SCN_OK)
         status = scn_txn_execute(txn,
-                                 "component Monster { position: vec2, hp: i32 = 100 };"
-                                 "create /Troll Monster { hp: 75 }; meta frame = 600",
+                                 "struct Item { id: char[16], qty: i16 };"
+                                 "component Character { name: char[16], hp: i32, items: Item[] };"
+                                 "create /Ada Character { name: \"Ada\", hp: 75,"
+                                 "                        items: [{ id: \"rope\", qty: 2 }] };"
+                                 "meta frame = 600; meta serial = 1",
                                  NULL);
-    if (status == SCN_OK) status = scn_entity_set_key(txn, 1, &(scn_key){NULL, 590});
+    if (status == SCN_OK) status = scn_entity_set_key(txn, 1, &(scn_key){.number = 1});
     if (status == SCN_OK)
         status = scn_txn_commit(txn, NULL, NULL);
     else

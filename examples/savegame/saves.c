@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 
 static bool complain(const scn_error *error) {
     fprintf(stderr, "savegame: %s\n", error->message);
@@ -10,65 +11,91 @@ static bool complain(const scn_error *error) {
 
 /* ---- Opening ---- */
 
-/* The serial is the entity's key, so the component leaves it out. */
-static const scn_field monster_fields[] = {
-    SCN_FIELD(monster, position, SCN_VEC2),
-    SCN_FIELD(monster, health, SCN_F32),
-};
-
-static const scn_layout_desc monster_desc = {
-    .struct_size = sizeof monster_desc,
-    .name = "Monster",
-    .size = sizeof(monster),
-    .fields = monster_fields,
-    .field_count = 2,
-    .defaults = &(monster){.health = 1},
-};
-
-/* The first release counted hit points out of 100. */
-static scn_status hit_points_to_health(void *context, scn_txn *txn) {
-    (void)context;
-    return scn_txn_execute(txn,
-                           "alter Monster add health: f32 = 1;"
-                           "set [Monster] Monster.health = Monster.hp / 100.0;"
-                           "alter Monster drop hp",
-                           NULL);
+/* A new game has no prefabs yet, and an old save may lack some. */
+static bool stock_shelf(saves *s) {
+    scn_error error;
+    scn_txn *txn;
+    if (scn_txn_begin_write(s->db, NULL, &txn, &error) != SCN_OK) return complain(&error);
+    if (add_prefabs(txn) == SCN_OK)
+        return scn_txn_commit(txn, NULL, &error) == SCN_OK || complain(&error);
+    complain(scn_txn_error(txn));
+    scn_txn_abort(txn);
+    return false;
 }
-
-static const scn_migration migrations[] = {{hit_points_to_health, NULL}};
 
 bool saves_open(saves *s, const char *path) {
     *s = (saves){0};
     scn_error error;
-    scn_db_options options = {sizeof options, .migrations = migrations, .migration_count = 1};
-    scn_status status = scn_db_open(path, &options, &s->db, &error);
-    if (status == SCN_NO_FILE) status = scn_db_create(path, &options, &s->db, &error);
-    if (status == SCN_OK) status = scn_layout_create(&monster_desc, &s->monster_layout, &error);
+    scn_status status = SCN_OK;
+    for (size_t i = 0; i < COMPONENT_COUNT && status == SCN_OK; i++)
+        status = scn_layout_create(&component_descs[i], &s->layouts[i], &error);
+    scn_db_options options = {.struct_size = sizeof options,
+                              .create_if_missing = true,
+                              .refuse_newer = true,
+                              .migrations = migrations,
+                              .migration_count = MIGRATION_COUNT,
+                              .layouts = (const scn_layout *const *)s->layouts,
+                              .layout_count = COMPONENT_COUNT};
+    if (status == SCN_OK)
+        status = path ? scn_db_open(path, &options, &s->db, &error)
+                      : scn_db_create_in_memory(&options, &s->db, &error);
     if (status == SCN_OK) status = scn_committer_open(s->db, NULL, &s->committer, &error);
     if (status == SCN_OK) status = scn_batch_create(NULL, &s->batch, &error);
-    return status == SCN_OK || complain(&error);
+    return status == SCN_OK ? stock_shelf(s) : complain(&error);
 }
 
 bool saves_close(saves *s) {
     bool saved = saves_poll(s, SCN_WAIT_FOREVER);
     scn_batch_destroy(s->batch);
     scn_committer_close(s->committer);
-    scn_layout_destroy(s->monster_layout);
+    for (size_t i = 0; i < COMPONENT_COUNT; i++) scn_layout_destroy(s->layouts[i]);
     scn_db_close(s->db);
     return saved;
 }
 
-/* ---- Saving ---- */
+/* ---- Saving. A failure to record stays in the batch, and the submit reports it. ---- */
 
-/* A failure to record stays in the batch, and the submit reports it. */
-static void record_world(scn_batch *batch, const scn_layout *layout, const game *g) {
-    scn_key keys[MAX_MONSTERS];
-    scn_id entities[MAX_MONSTERS];
-    for (size_t i = 0; i < g->monster_count; i++) keys[i] = (scn_key){NULL, g->monsters[i].serial};
-    scn_batch_key_many(batch, keys, g->monster_count, entities);
-    scn_batch_component_set(batch, layout, entities, g->monster_count, g->monsters);
-    scn_batch_destroy_untouched(batch, "[Monster]", 0);
+static scn_id record_character(const saves *s, const character *c, scn_id goblin_prefab) {
+    scn_batch *batch = s->batch;
+    scn_key key = {.number = c->serial};
+    scn_id entity = SCN_NO_ID, sword = SCN_NO_ID;
+    if (c->is_goblin) {
+        scn_batch_prefab_instantiate_keyed(batch, goblin_prefab, SCN_SCENE, &key, 1, &entity);
+        scn_batch_entity_find_relative(batch, entity, "Sword", &sword);
+        scn_batch_component_set(batch, s->layouts[WEAPON], &sword, 1, &c->sword_wear);
+    } else {
+        scn_batch_key(batch, &key, &entity);
+    }
+
+    saved_character saved = {.health = c->health,
+                             .items = {c->items, c->item_count},
+                             .quests = {c->quests, c->quest_count}};
+    memcpy(saved.name, c->name, sizeof saved.name);
+    if (c->target) scn_batch_key_ref(batch, &(scn_key){.number = c->target}, &saved.target);
+    scn_batch_component_set(batch, s->layouts[CHARACTER], &entity, 1, &saved);
+    if (c->burning > 0)
+        scn_batch_component_set(batch, s->layouts[BURNING], &entity, 1, &c->burning);
+    if (c->angry) scn_batch_tag_add(batch, "angry", &entity, 1);
+    return entity;
+}
+
+static void record_world(const saves *s, const game *g) {
+    scn_batch *batch = s->batch;
+    /* Name all that the game looks after, even what nobody has just now. */
+    for (size_t i = 0; i < COMPONENT_COUNT; i++)
+        scn_batch_component_set(batch, s->layouts[i], NULL, 0, NULL);
+    scn_batch_tag_add(batch, "angry", NULL, 0);
+
+    scn_id entities[MAX_CHARACTERS], goblin_prefab = SCN_NO_ID;
+    scn_batch_entity_find_relative(batch, SCN_SCENE, "~/Goblin", &goblin_prefab);
+    for (size_t i = 0; i < g->count; i++)
+        entities[i] = record_character(s, &g->characters[i], goblin_prefab);
+
+    scn_batch_keep_order(batch, entities, g->count);
+    scn_batch_remove_untouched(batch, entities, g->count, SCN_UNTOUCHED_KEEP_UNMENTIONED);
+    scn_batch_destroy_untouched(batch, "[Character]", SCN_DESTROY_TREE);
     scn_batch_meta_set(batch, "frame", &(scn_value){SCN_KIND_INT, .integer = g->frame});
+    scn_batch_meta_set(batch, "serial", &(scn_value){SCN_KIND_INT, .integer = g->last_serial});
 }
 
 bool saves_start(saves *s, const game *g, const char *slot) {
@@ -76,7 +103,7 @@ bool saves_start(saves *s, const game *g, const char *slot) {
     scn_error error;
     scn_submit_options options = {sizeof options, .save_path = slot};
     scn_batch_clear(s->batch);
-    record_world(s->batch, s->monster_layout, g);
+    record_world(s, g);
     scn_status status = scn_committer_submit(s->committer, s->batch, &options, &s->pending, &error);
     return status == SCN_OK || complain(&error);
 }
@@ -93,24 +120,53 @@ bool saves_poll(saves *s, int32_t timeout_ms) {
 
 /* ---- Loading ---- */
 
-static int64_t saved_frame(scn_txn *txn) {
-    scn_value frame;
-    return scn_meta_get(txn, "frame", &frame) == SCN_OK ? frame.integer : 0;
+static int64_t saved_number(scn_txn *txn, const char *name) {
+    scn_value value;
+    return scn_meta_get(txn, name, &value) == SCN_OK ? value.integer : 0;
 }
 
-static scn_status read_monsters(scn_txn *txn, const scn_layout *layout, game *g) {
+/* 0 for a null reference. Any other failure stays in the transaction, and fails the next call. */
+static int64_t serial_of(scn_txn *txn, scn_id entity) {
+    scn_key key;
+    return scn_entity_get_key(txn, entity, &key) == SCN_OK ? key.number : 0;
+}
+
+/* A file can come from anyone, so it may hold more than the game has room for. */
+static size_t copy_list(scn_slice list, void *out, size_t size, size_t capacity) {
+    size_t count = list.count < capacity ? list.count : capacity;
+    if (count) memcpy(out, list.data, count * size);
+    return count;
+}
+
+static scn_status read_character(const saves *s, scn_txn *txn, scn_id entity, character *c) {
+    saved_character saved;
+    scn_status status = scn_component_get(txn, s->layouts[CHARACTER], &entity, 1, &saved, NULL);
+    if (status != SCN_OK) return status;
+    *c = (character){serial_of(txn, entity), serial_of(txn, saved.target), .health = saved.health};
+    memcpy(c->name, saved.name, sizeof c->name);
+    c->item_count = copy_list(saved.items, c->items, sizeof(item), MAX_ITEMS);
+    c->quest_count = copy_list(saved.quests, c->quests, sizeof(named_quest), MAX_QUESTS);
+
+    bool found; /* a component that is absent reads as its defaults */
+    status = scn_component_get(txn, s->layouts[BURNING], &entity, 1, &c->burning, &found);
+    if (status == SCN_OK) status = scn_tag_has(txn, entity, "angry", SCN_TAG_EXACT, &c->angry);
+    if (status == SCN_OK) status = scn_tag_has(txn, entity, "goblin", SCN_TAG_EXACT, &c->is_goblin);
+    if (status != SCN_OK || !c->is_goblin) return status;
+    scn_id sword;
+    status = scn_entity_find_child(txn, entity, "Sword", &sword);
+    if (status != SCN_OK) return status;
+    return scn_component_get(txn, s->layouts[WEAPON], &sword, 1, &c->sword_wear, &found);
+}
+
+static scn_status read_world(const saves *s, scn_txn *txn, game *g) {
+    *g = (game){.frame = saved_number(txn, "frame"), .last_serial = saved_number(txn, "serial")};
+    scn_walk_options characters = {sizeof characters, .component = "Character"};
     scn_walk *walk = NULL;
-    scn_status status = scn_walk_open(txn, SCN_SCENE, NULL, &walk);
-    for (scn_id id; status == SCN_OK && (status = scn_walk_next(walk, &id)) == SCN_OK;) {
-        monster m;
-        scn_key key;
-        status = scn_component_get(txn, layout, &id, 1, &m, NULL);
-        if (status == SCN_OK) status = scn_entity_get_key(txn, id, &key);
-        if (status == SCN_OK && g->monster_count < MAX_MONSTERS) {
-            m.serial = key.number;
-            g->monsters[g->monster_count++] = m;
-        }
-        if (status == SCN_NOT_FOUND) status = SCN_OK; /* not a monster, so not ours */
+    scn_id entity;
+    scn_status status = scn_walk_open(txn, SCN_SCENE, &characters, &walk);
+    while (status == SCN_OK && g->count < MAX_CHARACTERS) {
+        status = scn_walk_next(walk, &entity);
+        if (status == SCN_OK) status = read_character(s, txn, entity, &g->characters[g->count++]);
     }
     scn_walk_close(walk);
     return status == SCN_DONE ? SCN_OK : status;
@@ -119,10 +175,9 @@ static scn_status read_monsters(scn_txn *txn, const scn_layout *layout, game *g)
 bool saves_load(saves *s, game *g) {
     scn_error error;
     scn_txn *txn;
+    if (!saves_poll(s, SCN_WAIT_FOREVER)) return false;
     if (scn_txn_begin_read(s->db, &txn, &error) != SCN_OK) return complain(&error);
-    *g = (game){.frame = saved_frame(txn)};
-    bool loaded =
-        read_monsters(txn, s->monster_layout, g) == SCN_OK || complain(scn_txn_error(txn));
+    bool loaded = read_world(s, txn, g) == SCN_OK || complain(scn_txn_error(txn));
     scn_txn_abort(txn);
     return loaded;
 }
@@ -132,7 +187,7 @@ bool saves_quickload(saves *s, game *g, const char *slot) {
     /* A save that is still queued would land on top of the restored world. */
     scn_status status = scn_committer_flush(s->committer, SCN_WAIT_FOREVER, &error);
     if (status == SCN_OK) status = scn_db_restore(s->db, slot, NULL, NULL, &error);
-    return status == SCN_OK ? saves_load(s, g) : complain(&error);
+    return status == SCN_OK ? stock_shelf(s) && saves_load(s, g) : complain(&error);
 }
 
 void saves_describe(const char *slot) {
@@ -143,7 +198,7 @@ void saves_describe(const char *slot) {
         printf("%s: %s\n", slot, status == SCN_NO_FILE ? "empty" : scn_status_text(status));
         return;
     }
-    printf("%s: %" PRId64 " s played, %" PRIu64 " monsters, version %" PRIu64 "\n", slot,
-           saved_frame(txn) / FRAMES_PER_SECOND, info.entities, info.user_version);
+    printf("%s: %" PRId64 " s played, version %" PRIu64 "\n", slot,
+           saved_number(txn, "frame") / FRAMES_PER_SECOND, info.user_version);
     scn_txn_abort(txn);
 }

@@ -33,7 +33,7 @@ static void every_snippet_is_part_of_an_example(void **state) {
     (void)state;
     sdb_buffer examples = {0};
     append_files(&examples, SOURCE_DIR "/examples/first.c");
-    append_files(&examples, SOURCE_DIR "/examples/savegame/*.c");
+    append_files(&examples, SOURCE_DIR "/examples/savegame/*.[ch]");
     without_spaces(examples.data);
     for (size_t i = 0; i < COUNT_OF(pages); i++) {
         char *page = read_file(pages[i], NULL), *end = page, *start;
