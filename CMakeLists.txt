@@ -14,6 +14,7 @@ option(SCENEDB_PYTHON "The Python extension (Python 3.9 or later, with its heade
 option(SCENEDB_CSHARP "The C# library (Mono)" OFF)
 option(SCENEDB_WERROR "Treat warnings as errors" OFF)
 option(SCENEDB_POPCNT "Use x86-64's bit count instruction (processors since 2008)" ON)
+option(SCENEDB_PLAIN_POSIX "Use nothing of Linux beyond POSIX, to test what other systems get" OFF)
 set(SCENEDB_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined")
 
 if(top_level AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -26,7 +27,14 @@ set(CMAKE_C_VISIBILITY_PRESET hidden)
 
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes
   -Wmissing-prototypes -Wformat=2 -Wvla -Wno-missing-field-initializers
-  -ffp-contract=off -fno-semantic-interposition)
+  -ffp-contract=off)
+if(NOT WIN32 AND NOT APPLE)
+  add_compile_options(-fno-semantic-interposition)
+endif()
+# MinGW's isnan and its like narrow their argument in a branch that is never taken.
+if(MINGW)
+  add_compile_options(-Wno-float-conversion)
+endif()
 if(SCENEDB_WERROR)
   add_compile_options(-Werror)
 endif()
@@ -44,6 +52,9 @@ add_library(scenedb_objects OBJECT)
 set(SCENEDB_PUBLIC_INCLUDES ${PROJECT_SOURCE_DIR}/storage/include ${PROJECT_SOURCE_DIR}/db/include
   ${PROJECT_SOURCE_DIR}/query/include)
 target_include_directories(scenedb_objects PUBLIC ${PROJECT_SOURCE_DIR} ${SCENEDB_PUBLIC_INCLUDES})
+if(WIN32)
+  target_compile_definitions(scenedb_objects PRIVATE SCN_BUILDING)
+endif()
 include(packaging/helpers.cmake)
 add_subdirectory(storage)
 add_subdirectory(db)
@@ -58,6 +69,9 @@ foreach(library scenedb_static scenedb_shared)
   target_link_libraries(${library} PRIVATE ${dependencies})
 endforeach()
 set_target_properties(scenedb_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+if(WIN32)
+  target_compile_definitions(scenedb_shared INTERFACE SCN_DLL)
+endif()
 add_library(scenedb::scenedb ALIAS scenedb_shared)
 add_library(scenedb::static ALIAS scenedb_static)
 

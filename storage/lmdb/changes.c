@@ -30,20 +30,26 @@ static void keep(void *context) {
     sdb_pulse_send(&changes->keeper.begun);
     wait_for(&changes->keeper.released);
     if (!code) changes->keeper.code = end_here(changes, changes->keeper.commits);
+    sdb_pulse_send(&changes->keeper.ended);
+}
+
+void sdb_changes_join_keeper(sdb_changes *changes) {
+    sdb_thread_join(changes->keeper.thread);
+    changes->keeper.thread = NULL;
 }
 
 static int end(sdb_changes *changes, bool commit) {
     int code = 0;
     if (changes->cursor) mdb_cursor_close(changes->cursor);
-    if (changes->keeper.thread) {
+    if (changes->keeper.is_keeping) {
         changes->keeper.commits = commit;
         sdb_pulse_send(&changes->keeper.released);
-        sdb_thread_join(changes->keeper.thread);
+        wait_for(&changes->keeper.ended);
         code = changes->keeper.code;
     } else if (changes->txn) {
         code = end_here(changes, commit);
     }
-    changes->keeper.thread = NULL;
+    changes->keeper.is_keeping = false;
     changes->cursor = NULL;
     changes->txn = NULL;
     return code;
@@ -68,8 +74,10 @@ static scn_status begin(sdb_changes *changes, scn_error *error) {
     if (changes->ends_here) {
         code = mdb_txn_begin(changes->lmdb, NULL, 0, &changes->txn);
     } else {
-        changes->keeper.begun = changes->keeper.released = 0;
+        sdb_changes_join_keeper(changes);
+        changes->keeper.begun = changes->keeper.released = changes->keeper.ended = 0;
         SDB_TRY(sdb_thread_start(keep, changes, &changes->keeper.thread, error));
+        changes->keeper.is_keeping = true;
         wait_for(&changes->keeper.begun);
         code = changes->keeper.code;
     }

@@ -24,8 +24,9 @@ typedef struct sdb_changes {
     MDB_env *lmdb;
     uint64_t bytes;
     struct {
-        sdb_thread *thread;
-        sdb_pulse begun, released;
+        sdb_thread *thread; /* the last one, until it is joined */
+        bool is_keeping;
+        sdb_pulse begun, released, ended;
         bool commits;
         int code;
     } keeper;
@@ -43,5 +44,9 @@ int sdb_changes_cursor(sdb_changes *changes, MDB_cursor **out_cursor);
 /* Both leave no changes. */
 scn_status sdb_changes_commit(sdb_changes *changes, scn_error *error);
 void sdb_changes_drop(sdb_changes *changes);
+
+/* Comes last. Dropping does not wait for the keeper's thread itself, because a thread that is
+ * ending may drop, and on Windows no other can end meanwhile. */
+void sdb_changes_join_keeper(sdb_changes *changes);
 
 #endif

@@ -35,14 +35,16 @@ static scn_status join_and_map(sdb_environment *environment, scn_error *error) {
     SDB_TRY(sdb_sharing_join(sharing, error));
     if (sharing->is_first) {
         sdb_lineage *lineage = &sharing->signals->lineage;
-        lineage->begun = lineage->finished = pages.meta.commit;
+        lineage->begun = lineage->finished = lineage->first = pages.meta.commit;
+        lineage->first_size = pages.file_size;
         lineage->stamps[0] = lineage->stamps[1] = 0;
     }
     SDB_TRY(sdb_mappings_open(environment, (pages.meta.last_page + 1) * pages.page_size, error));
     return sdb_snapshot_prepare_slots(environment, error);
 }
 
-/* A guest shares no memory with writers. Its successor counts from elsewhere, so as not to repeat. */
+/* A guest shares no memory with writers. Its successor counts from elsewhere, so as not to repeat.
+ */
 static uint64_t poll_commits(void *context) {
     sdb_environment *environment = context;
     sdb_monitor_enter(environment->monitor);
@@ -67,7 +69,10 @@ static scn_status start(sdb_environment *environment, const char *path, scn_erro
     /* A save may have taken the file's place just then. */
     if (!sdb_handle_is_at(sharing->database, path) || find(path, environment->identity))
         return SCN_DONE;
-    SDB_TRY(join_and_map(environment, error));
+    status = join_and_map(environment, error);
+    /* On Windows, LMDB's last user lets its mutexes go a moment before its lock. */
+    if (status == SCN_NO_FILE && sharing->is_member && !sharing->is_first) return SCN_DONE;
+    if (status != SCN_OK) return status;
     sdb_handle_leave_gate(sharing->database);
     environment->notifier =
         (sdb_notifier){&sharing->signals->commits, sharing->monitor,

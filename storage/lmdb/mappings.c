@@ -1,7 +1,7 @@
 /* Opening a file's maps, and growing them. */
 #include "storage/lmdb/environment.h"
 
-enum { MAP_STEP = 1 << 16, LEAST_ROOM = 1 << 20 };
+enum { MAP_STEP = 1 << 16, LEAST_ROOM = 1 << 20, LENGTH_PATIENCE_MS = 5000 };
 
 static uint64_t larger(uint64_t a, uint64_t b) { return a > b ? a : b; }
 
@@ -9,6 +9,24 @@ static uint64_t larger(uint64_t a, uint64_t b) { return a > b ? a : b; }
 static uint64_t at_least_the_file(const sdb_environment *environment, uint64_t size) {
     if (!sdb_maps_extend_files()) return size;
     return larger(size, sdb_handle_size(environment->sharing.database));
+}
+
+/* So the length must not change between that look and the mapping. */
+static scn_status lock_length(const sdb_sharing *sharing, scn_error *error) {
+    if (!sdb_maps_extend_files() || sdb_sharing_is_guest(sharing)) return SCN_OK;
+    uint64_t deadline = sdb_brief_lock_deadline(LENGTH_PATIENCE_MS);
+    while (!sdb_handle_lock(sharing->signal_file, SDB_FILE_LENGTH, SDB_EXCLUSIVE)) {
+        if (!sdb_back_off(deadline))
+            return sdb_fail(error, SCN_BUSY,
+                            "%s is busy: another process has stopped while growing it",
+                            sharing->path);
+    }
+    return SCN_OK;
+}
+
+static void unlock_length(const sdb_sharing *sharing) {
+    if (sdb_maps_extend_files() && !sdb_sharing_is_guest(sharing))
+        sdb_handle_unlock(sharing->signal_file, SDB_FILE_LENGTH);
 }
 
 /* A map for reading a file that has `used_size` bytes. Reading must not lengthen the file. */
@@ -52,10 +70,13 @@ static scn_status secure_table(sdb_sharing *sharing, scn_error *error) {
 
 scn_status sdb_mappings_open(sdb_environment *environment, uint64_t used_size, scn_error *error) {
     uint64_t ample = larger(larger(SDB_DEFAULT_MAX_SIZE, environment->max_size), 2 * used_size);
-    if (!sdb_maps_are_free() ||
-        add_mapping(environment, &environment->mappings, ample, NULL) != SCN_OK)
-        SDB_TRY(add_mapping(environment, &environment->mappings,
-                            modest_size(environment, used_size), error));
+    sdb_mapping **list = &environment->mappings;
+    SDB_TRY(lock_length(&environment->sharing, error));
+    scn_status status = SCN_OK;
+    if (!sdb_maps_are_free() || add_mapping(environment, list, ample, NULL) != SCN_OK)
+        status = add_mapping(environment, list, modest_size(environment, used_size), error);
+    unlock_length(&environment->sharing);
+    if (status != SCN_OK) return status;
     return secure_table(&environment->sharing, error);
 }
 
@@ -76,8 +97,7 @@ void sdb_mappings_close(sdb_environment *environment) {
     close_all(&environment->mappings);
 }
 
-scn_status sdb_mappings_grow(sdb_environment *environment, uint64_t size, scn_error *error) {
-    if (environment->mappings->size >= size) return SCN_OK;
+static scn_status grow(sdb_environment *environment, uint64_t size, scn_error *error) {
     size = at_least_the_file(environment, size);
     sdb_mapping **link = &environment->mappings;
     while (*link && ((*link)->users > 0 || (*link)->size == 0)) link = &(*link)->next;
@@ -97,6 +117,14 @@ scn_status sdb_mappings_grow(sdb_environment *environment, uint64_t size, scn_er
     return SCN_OK;
 }
 
+scn_status sdb_mappings_grow(sdb_environment *environment, uint64_t size, scn_error *error) {
+    if (environment->mappings->size >= size) return SCN_OK;
+    SDB_TRY(lock_length(&environment->sharing, error));
+    scn_status status = grow(environment, size, error);
+    unlock_length(&environment->sharing);
+    return status;
+}
+
 scn_status sdb_mappings_catch_up(sdb_environment *environment, scn_error *error) {
     const sdb_mapping *mapping = environment->mappings;
     uint64_t used_size = mapping->size ? sdb_lmdb_used_size(mapping->lmdb)
@@ -112,7 +140,10 @@ scn_status sdb_mappings_limited(sdb_environment *environment, uint64_t max_size,
     sdb_mapping *found = environment->limited;
     while (found && found->size != max_size) found = found->next;
     if (!found) {
-        SDB_TRY(add_mapping(environment, &environment->limited, max_size, error));
+        SDB_TRY(lock_length(&environment->sharing, error));
+        scn_status status = add_mapping(environment, &environment->limited, max_size, error);
+        unlock_length(&environment->sharing);
+        if (status != SCN_OK) return status;
         found = environment->limited;
     }
     *out_lmdb = found->lmdb;

@@ -1,6 +1,8 @@
 /* The side files, and joining and leaving those who use them. */
 #include "storage/lmdb/sharing.h"
 
+#include "storage/pages/pages.h"
+
 #include <inttypes.h>
 #include <string.h>
 
@@ -58,6 +60,7 @@ static scn_status open_side_file(const sdb_sharing *sharing, const side_file *ki
             status = sdb_handle_open(path, access, out_file, error);
     }
     sdb_free(path);
+    if (status == SCN_OK) sdb_handle_lock(*out_file, SDB_SIDE_FILE_IN_USE, SDB_SHARED);
     return status;
 }
 
@@ -65,16 +68,15 @@ static scn_status create_side_file(const sdb_sharing *sharing, const side_file *
                                    sdb_handle **out_file, scn_error *error) {
     SDB_TRY(open_side_file(sharing, kind, SDB_ACCESS_CREATE, out_file, error));
     sdb_handle_copy_permissions(*out_file, sharing->database);
-    /* On a full disk, the first write through a map would be a SIGBUS. */
-    return sdb_handle_allocate(*out_file, kind->size, error);
+    return SCN_OK;
 }
 
 static void close_side_file(const sdb_sharing *sharing, const side_file *kind, sdb_handle **file,
                             bool remove) {
-    if (*file && remove && sdb_handle_is_at(*file, sdb_handle_path(*file)) &&
-        require_ours(sharing, kind, *file, NULL) == SCN_OK)
-        sdb_path_remove(sdb_handle_path(*file), NULL);
-    sdb_handle_close(*file);
+    if (*file && remove && require_ours(sharing, kind, *file, NULL) == SCN_OK)
+        sdb_handle_close_and_remove(*file);
+    else
+        sdb_handle_close(*file);
     *file = NULL;
 }
 
@@ -88,7 +90,6 @@ static scn_status map_signals(sdb_sharing *sharing, scn_error *error) {
     void *memory;
     SDB_TRY(sdb_handle_map(sharing->signal_file, sizeof(sdb_signals), &memory, error));
     sharing->signals = memory;
-    sdb_handle_lock(sharing->signal_file, SDB_SIGNALS_IN_USE, SDB_SHARED);
     return SCN_OK;
 }
 
@@ -99,18 +100,21 @@ static sdb_byte_range member_byte(const sdb_sharing *sharing) {
     return (sdb_byte_range){SDB_MEMBERS.start + inode % SDB_MEMBERS.size, 1};
 }
 
-static scn_status create_lock_file(sdb_sharing *sharing, scn_error *error) {
-    SDB_TRY(create_side_file(sharing, &LOCK_FILE, &sharing->lock_file, error));
+/* On a full disk, the first write through a map would be a SIGBUS. */
+static scn_status prepare_lock_file(sdb_sharing *sharing, scn_error *error) {
+    SDB_TRY(sdb_handle_allocate(sharing->lock_file, LOCK_FILE.size, error));
     sharing->signals->lock_file = sdb_handle_identity(sharing->lock_file);
     return SCN_OK;
 }
 
 static scn_status create_side_files(sdb_sharing *sharing, scn_error *error) {
     SDB_TRY(create_side_file(sharing, &SIGNAL_FILE, &sharing->signal_file, error));
+    SDB_TRY(create_side_file(sharing, &LOCK_FILE, &sharing->lock_file, error));
+    SDB_TRY(sdb_handle_allocate(sharing->signal_file, SIGNAL_FILE.size, error));
     SDB_TRY(map_signals(sharing, error));
     memcpy(sharing->signals->magic, SIGNALS_MAGIC, sizeof SIGNALS_MAGIC);
     sharing->signals->session = sdb_random();
-    return create_lock_file(sharing, error);
+    return prepare_lock_file(sharing, error);
 }
 
 static scn_status turn_away(const sdb_sharing *sharing, scn_error *error) {
@@ -163,9 +167,10 @@ static scn_status open_side_files(sdb_sharing *sharing, scn_error *error) {
         sharing->session = sharing->signals->session;
         return SCN_OK;
     }
+    bool has_both = sharing->signal_file && sharing->lock_file;
     close_side_files(sharing, sharing->is_first);
     if (status == SCN_DONE) return status;
-    if (status != SCN_IO && status != SCN_DISK_FULL)
+    if (status != SCN_DISK_FULL && (status != SCN_IO || has_both))
         return sdb_fail(error, status, "%s", failure.message);
     sharing->why_guest = failure;
     return SCN_OK;
@@ -192,7 +197,8 @@ scn_status sdb_sharing_enter(sdb_sharing *sharing, uint64_t deadline_ns, scn_err
 scn_status sdb_sharing_join(sdb_sharing *sharing, scn_error *error) {
     if (sharing->signal_file) {
         sharing->is_first = true;
-        SDB_TRY(create_lock_file(sharing, error));
+        SDB_TRY(create_side_file(sharing, &LOCK_FILE, &sharing->lock_file, error));
+        SDB_TRY(prepare_lock_file(sharing, error));
     } else if (sharing->why_guest.status == SCN_OK) {
         SDB_TRY(open_side_files(sharing, error));
     }
@@ -226,8 +232,23 @@ static bool leave_as_the_last(sdb_sharing *sharing) {
     return !sdb_handle_is_blocked(sharing->database, SDB_MEMBERS, SDB_EXCLUSIVE);
 }
 
+/* A header is believed only if members wrote it. */
+static void trim_database(const sdb_sharing *sharing) {
+    const sdb_lineage *lineage = &sharing->signals->lineage;
+    sdb_reader reader = sdb_reader_of(sharing->database);
+    sdb_pages pages;
+    if (sharing->signals->session != sharing->session) return;
+    if (lineage->begun == lineage->first) {
+        sdb_handle_shorten(sharing->database, lineage->first_size);
+    } else if (sdb_pages_open(&reader, &pages, NULL) == SCN_OK) {
+        sdb_handle_shorten(sharing->database, (pages.meta.last_page + 1) * pages.page_size);
+    }
+}
+
 void sdb_sharing_end(sdb_sharing *sharing) {
-    close_side_files(sharing, leave_as_the_last(sharing));
+    bool is_last = leave_as_the_last(sharing);
+    if (is_last && sharing->is_member && sdb_maps_extend_files()) trim_database(sharing);
+    close_side_files(sharing, is_last);
     sdb_handle_close(sharing->database);
     sdb_monitor_destroy(sharing->monitor);
     sdb_free(sharing->path);

@@ -24,14 +24,16 @@
 #define SDB_WRITER_QUEUE ((sdb_byte_range){SDB_USE_LOCKS_END / 4 + 1, SDB_USE_LOCKS_END / 4 - 1})
 #define SDB_MEMBERS ((sdb_byte_range){SDB_USE_LOCKS_END / 2, SDB_USE_LOCKS_END / 2})
 
-/* Those in NAME-shm. */
-#define SDB_SIGNALS_IN_USE ((sdb_byte_range){SDB_USE_LOCKS_END / 2, 1})
+/* One in both side files, and those in NAME-shm. */
+#define SDB_SIDE_FILE_IN_USE ((sdb_byte_range){SDB_USE_LOCKS_END / 2, 1})
 #define SDB_READER_TABLE ((sdb_byte_range){SDB_USE_LOCKS_END / 2 + 1, 1})
 #define SDB_REPLACING ((sdb_byte_range){SDB_USE_LOCKS_END / 2 + 2, 1})
+#define SDB_FILE_LENGTH ((sdb_byte_range){SDB_USE_LOCKS_END / 2 + 3, 1})
 
 /* What members have made of the file, so that they notice when another is copied over it. The
  * numbers are LMDB's. */
 typedef struct sdb_lineage {
+    uint64_t first, first_size; /* the commit and the file's length that the first member found */
     _Atomic uint64_t begun;     /* the last commit that a writer set about */
     _Atomic uint64_t finished;  /* the last that it saw through */
     _Atomic uint64_t stamps[2]; /* of the contents of commit n, at n % 2; 0 until someone looks */
@@ -61,7 +63,8 @@ typedef struct sdb_sharing {
     size_t guest_readers;
 } sdb_sharing;
 
-/* Whatever the status, end with sdb_sharing_end, once LMDB has closed the file. */
+/* Whatever the status, end with sdb_sharing_end, once LMDB has closed the file. Where maps extend
+ * files, the last member gives the file its own length back. */
 scn_status sdb_sharing_start(sdb_sharing *sharing, const char *path, scn_error *error);
 void sdb_sharing_end(sdb_sharing *sharing);
 

@@ -247,6 +247,7 @@ static void end(sdb_view *base) {
         if (view->writer) {
             sdb_exit_hook_remove(&view->writer->thread_ended);
             stop_writing(view);
+            sdb_changes_join_keeper(&view->writer->changes);
         }
         drop_snapshot(view);
     }

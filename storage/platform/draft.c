@@ -1,5 +1,10 @@
 /* Files that appear whole or not at all: write a draft, sync it, rename it, sync the folder. */
-#include "storage/platform/posix.h"
+#include "storage/platform/system.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 struct sdb_draft {
     sdb_handle *handle; /* holds SDB_OWNER_LOCK, which tells a live draft from a forgotten one */
@@ -20,7 +25,7 @@ static scn_status name_target(const sdb_draft *draft, scn_status status, scn_err
 
 static bool claim(sdb_handle *handle) {
     return sdb_handle_lock(handle, SDB_OWNER_LOCK, SDB_EXCLUSIVE) &&
-           sdb_handle_is_at(handle, handle->path);
+           sdb_handle_is_at(handle, sdb_handle_path(handle));
 }
 
 #define DRAFT_PREFIX ".scenedb-"
@@ -28,7 +33,7 @@ static bool claim(sdb_handle *handle) {
 /* NULL when out of memory. */
 static char *numbered_path(const char *folder, unsigned long number) {
     char name[48];
-    snprintf(name, sizeof name, "/" DRAFT_PREFIX "%lu.tmp", number);
+    snprintf(name, sizeof name, DRAFT_PREFIX "%lu.tmp", number);
     return sdb_path_with_suffix(folder, name);
 }
 
@@ -37,8 +42,10 @@ static void remove_if_forgotten(void *folder, const sdb_folder_entry *entry) {
     char *path = numbered_path(folder, strtoul(entry->name + strlen(DRAFT_PREFIX), NULL, 10));
     sdb_handle *handle;
     if (path && sdb_handle_open(path, SDB_ACCESS_WRITE, &handle, NULL) == SCN_OK) {
-        if (claim(handle)) sdb_path_remove(path, NULL);
-        sdb_handle_close(handle);
+        if (claim(handle))
+            sdb_handle_close_and_remove(handle);
+        else
+            sdb_handle_close(handle);
     }
     sdb_free(path);
 }
@@ -63,17 +70,16 @@ static scn_status open_target(const sdb_draft *draft, sdb_handle **out_target, s
 }
 
 static scn_status require_unused(const sdb_handle *target, scn_error *error) {
-    if (!sdb_handle_is_blocked(target, (sdb_byte_range){0, SDB_USE_LOCKS_END}, SDB_EXCLUSIVE))
-        return SCN_OK;
-    return sdb_fail(error, SCN_BUSY, "cannot replace %s: someone has it open", target->path);
+    if (!sdb_handle_is_blocked(target, SDB_USE_LOCKS, SDB_EXCLUSIVE)) return SCN_OK;
+    return sdb_fail(error, SCN_BUSY, "cannot replace %s: someone has it open",
+                    sdb_handle_path(target));
 }
 
 static scn_status start(sdb_draft *draft, const char *target, bool is_own, scn_error *error) {
     enum { MOST_DRAFTS = 1000 };
-    struct stat info;
-    bool exists = lstat(target, &info) == 0;
-    if (!exists && (errno != ENOENT || !*target))
-        return sdb_system_fail(error, errno, "write", target);
+    bool exists;
+    int code = sdb_path_is_taken(target, &exists);
+    if (code) return sdb_system_fail(error, code, "write", target);
     if (exists && !draft->replace) return target_exists(target, error);
     /* A link keeps leading to the file. */
     if (exists) SDB_TRY(sdb_path_resolve(target, &draft->target, error));
@@ -119,27 +125,25 @@ scn_status sdb_draft_open_successor(const char *target, sdb_draft **out_draft, s
 
 sdb_handle *sdb_draft_handle(const sdb_draft *draft) { return draft->handle; }
 const char *sdb_draft_target(const sdb_draft *draft) { return draft->target; }
-const char *sdb_draft_path(const sdb_draft *draft) { return draft->handle->path; }
+const char *sdb_draft_path(const sdb_draft *draft) { return sdb_handle_path(draft->handle); }
 
 static scn_status move_to_free_name(const sdb_draft *draft, scn_error *error) {
-    const char *path = sdb_draft_path(draft);
-    if (renameat2(AT_FDCWD, path, AT_FDCWD, draft->target, RENAME_NOREPLACE) == 0) return SCN_OK;
-    bool unsupported = errno == EINVAL || errno == ENOSYS;
-    /* Ending the draft removes its own name. */
-    if (unsupported && link(path, draft->target) == 0) return SCN_OK;
-    if (errno == EEXIST) return target_exists(draft->target, error);
-    return sdb_system_fail(error, errno, "create", draft->target);
+    scn_status status = sdb_path_move_to_free_name(sdb_draft_path(draft), draft->target, error);
+    return status == SCN_EXISTS ? target_exists(draft->target, error) : status;
 }
 
 /* The gate keeps anyone from opening the target between the test and the rename. SCN_EXISTS if the
- * name has gone to another file meanwhile. */
+ * name has gone to another file meanwhile. It closes `old`. */
 static scn_status move_over(const sdb_draft *draft, sdb_handle *old, scn_error *error) {
     enum { PATIENCE_MS = 1000 };
-    SDB_TRY(sdb_handle_enter_gate(old, sdb_deadline_after(PATIENCE_MS), error));
-    if (!sdb_handle_is_at(old, draft->target)) return target_exists(draft->target, error);
-    SDB_TRY(require_unused(old, error));
-    if (rename(sdb_draft_path(draft), draft->target) == 0) return SCN_OK;
-    return sdb_system_fail(error, errno, "replace", draft->target);
+    scn_status status = sdb_handle_enter_gate(old, sdb_deadline_after(PATIENCE_MS), error);
+    if (status == SCN_OK && !sdb_handle_is_at(old, draft->target))
+        status = target_exists(draft->target, error);
+    if (status == SCN_OK) status = require_unused(old, error);
+    if (status == SCN_OK)
+        return sdb_path_move_over(sdb_draft_path(draft), old, draft->target, error);
+    sdb_handle_close(old);
+    return status;
 }
 
 static scn_status move_into_place(const sdb_draft *draft, scn_error *error) {
@@ -150,18 +154,13 @@ static scn_status move_into_place(const sdb_draft *draft, scn_error *error) {
         sdb_handle *old;
         SDB_TRY(open_target(draft, &old, error));
         status = old ? move_over(draft, old, error) : move_to_free_name(draft, error);
-        sdb_handle_close(old);
     }
     return status;
 }
 
 static scn_status sync_folder(const sdb_draft *draft, scn_error *error) {
-    int folder = open(draft->folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    /* A folder may be unreadable, and some file systems have no such sync. */
-    int code = folder < 0 || fsync(folder) != 0 ? errno : 0;
-    if (folder >= 0) close(folder);
-    if (code == 0 || code == EACCES || code == EINVAL) return SCN_OK;
-    return sdb_system_fail(error, code, "sync the folder of", draft->target);
+    int code = sdb_folder_sync(draft->folder);
+    return code ? sdb_system_fail(error, code, "sync the folder of", draft->target) : SCN_OK;
 }
 
 scn_status sdb_draft_sync(sdb_draft *draft, scn_error *error) {
@@ -180,10 +179,7 @@ scn_status sdb_draft_install(sdb_draft *draft, scn_error *error) {
 
 void sdb_draft_abandon(sdb_draft *draft) {
     if (!draft) return;
-    const sdb_handle *handle = draft->handle;
-    if (handle && handle->descriptor >= 0 && sdb_handle_is_at(handle, handle->path))
-        unlink(handle->path);
-    sdb_handle_close(draft->handle);
+    sdb_handle_close_and_remove(draft->handle);
     sdb_free(draft->target);
     sdb_free(draft->folder);
     sdb_free(draft);

@@ -34,7 +34,10 @@ typedef enum sdb_access {
 
 scn_status sdb_handle_open(const char *path, sdb_access access, sdb_handle **out_handle,
                            scn_error *error);
+
+/* Both accept NULL. The second also removes the file, if it is still where it was opened. */
 void sdb_handle_close(sdb_handle *handle);
+void sdb_handle_close_and_remove(sdb_handle *handle);
 
 const char *sdb_handle_path(const sdb_handle *handle);
 sdb_identity sdb_handle_identity(const sdb_handle *handle);
@@ -61,7 +64,7 @@ void sdb_handle_start_sync(const sdb_handle *handle);
  * writes past the end of the file, so nobody else may be writing. */
 int sdb_handle_write_failure_cause(sdb_handle *handle, int code);
 
-/* Takes the disk space now, so that writing through a map cannot fail later. */
+/* Fills a new file with zeros, so that writing through a map cannot fail later. */
 scn_status sdb_handle_allocate(sdb_handle *handle, uint64_t size, scn_error *error);
 
 /* Both do what they can, and keep quiet about the rest. */
@@ -110,8 +113,9 @@ bool sdb_handle_is_blocked(const sdb_handle *handle, sdb_byte_range range, sdb_l
  * to a process, this does nothing. */
 bool sdb_handle_adopt_lock(sdb_handle *handle, sdb_byte_range range, sdb_lock_kind kind);
 
-/* A lock on any byte below this one means that the file is in use and must not be replaced. */
+/* A lock on any of these bytes means that the file is in use and must not be replaced. */
 #define SDB_USE_LOCKS_END (UINT64_C(1) << 62)
+#define SDB_USE_LOCKS ((sdb_byte_range){SDB_USE_LOCKS_END / 8, SDB_USE_LOCKS_END / 8 * 7})
 
 /* The gate is held for a moment by whoever starts or stops using a file, or replaces it. It needs
  * no write access. SCN_BUSY if another still holds it at the deadline. */
@@ -131,7 +135,8 @@ typedef _Atomic uint32_t sdb_pulse;
 void sdb_pulse_wait(sdb_pulse *pulse, uint32_t seen, uint64_t deadline_ns);
 void sdb_pulse_send(sdb_pulse *pulse);
 
-/* A descriptor for an event loop, readable while the flag is raised. One thread at a time. */
+/* A descriptor for an event loop, readable while the flag is raised. On Windows it is an event's
+ * handle. One thread at a time. */
 typedef struct sdb_flag sdb_flag;
 scn_status sdb_flag_create(sdb_flag **out_flag, scn_error *error);
 void sdb_flag_destroy(sdb_flag *flag);

@@ -107,12 +107,6 @@ static inline scn_status sdb_folder_list(const char *path, sdb_folder_visitor *v
  * The caller frees the path. */
 scn_status sdb_cache_folder(char **out_path, scn_error *error);
 
-/* Makes a new private folder among the temporary files. The caller frees the path. */
-scn_status sdb_scratch_folder_create(char **out_path, scn_error *error);
-
-/* Removes what it can of the folder and its files. Those that are open stay readable. */
-void sdb_scratch_folder_remove(const char *path);
-
 /* Excludes other threads and processes, until it is released or its process dies. The file is made
  * if it is missing, and its holder may remove it. SCN_BUSY after the timeout. */
 typedef struct sdb_lock_file sdb_lock_file;

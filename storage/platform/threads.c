@@ -1,12 +1,7 @@
-/* Threads, and the ways in which they wait for each other and for other processes. */
-#include "storage/platform/posix.h"
+/* What is the same on every system, of threads, time and randomness. */
+#include "storage/platform/system.h"
 
-#include <limits.h>
-#include <linux/futex.h>
-#include <pthread.h>
-#include <sched.h>
-#include <signal.h>
-#include <sys/syscall.h>
+#include "storage/support/hash.h"
 
 uint64_t sdb_thread_id(void) {
     static _Atomic uint64_t last_id;
@@ -15,132 +10,73 @@ uint64_t sdb_thread_id(void) {
     return id;
 }
 
-unsigned sdb_processor_count(void) {
-    cpu_set_t allowed;
-    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return (unsigned)CPU_COUNT(&allowed);
-    long count = sysconf(_SC_NPROCESSORS_ONLN);
-    return count > 0 ? (unsigned)count : 1;
+uint64_t sdb_deadline_after(int32_t timeout_ms) {
+    if (timeout_ms == SCN_WAIT_FOREVER) return UINT64_MAX;
+    return sdb_monotonic_ns() + (timeout_ms > 0 ? (uint64_t)timeout_ms * SDB_MILLISECOND : 0);
 }
 
-struct sdb_thread {
-    pthread_t thread;
-    void (*run)(void *context);
-    void *context;
-};
-
-static void *run_thread(void *argument) {
-    const sdb_thread *thread = argument;
-    thread->run(thread->context);
-    return NULL;
-}
-
-scn_status sdb_thread_start(void (*run)(void *context), void *context, sdb_thread **out_thread,
-                            scn_error *error) {
-    sdb_thread *thread = sdb_malloc(sizeof *thread);
-    if (!thread) return sdb_no_memory(error);
-    *thread = (sdb_thread){.run = run, .context = context};
-    sigset_t blocked, before;
-    sigfillset(&blocked);
-    /* The host's crash reporter must still hear of faults. */
-    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL};
-    for (size_t i = 0; i < SDB_COUNT(faults); i++) sigdelset(&blocked, faults[i]);
-    pthread_sigmask(SIG_SETMASK, &blocked, &before);
-    int code = pthread_create(&thread->thread, NULL, run_thread, thread);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    if (code != 0) {
-        sdb_free(thread);
-        return sdb_system_fail(error, code == EAGAIN ? ENOMEM : code, "start", "a thread");
+uint64_t sdb_random(void) {
+    static _Thread_local struct {
+        uint64_t entropy[2];
+        uint64_t generation;
+        uint64_t count;
+        uint64_t time;
+    } state;
+    if (state.generation != sdb_process_generation()) {
+        state.generation = sdb_process_generation();
+        if (!sdb_entropy(state.entropy, sizeof state.entropy)) {
+            state.entropy[0] = sdb_process_id() ^ (uint64_t)sdb_unix_time_ms() << 20;
+            state.entropy[1] = sdb_thread_id();
+        }
     }
-    *out_thread = thread;
-    return SCN_OK;
+    state.count++;
+    state.time = sdb_monotonic_ns();
+    return sdb_hash(&state, sizeof state);
 }
 
-void sdb_thread_join(sdb_thread *thread) {
-    if (!thread) return;
-    pthread_join(thread->thread, NULL);
-    sdb_free(thread);
+/* ---- Exit hooks ---- */
+
+/* Locks the list. A forked child starts with an empty one. */
+static sdb_exit_hook **lock_hooks(void) {
+    static sdb_exit_hook *hooks;
+    static uint64_t process;
+    sdb_exit_hooks_lock();
+    if (process != sdb_process_generation()) hooks = NULL;
+    process = sdb_process_generation();
+    return &hooks;
 }
 
-struct sdb_monitor {
-    pthread_mutex_t mutex;
-    pthread_cond_t condition;
-    uint64_t process;
-};
-
-sdb_monitor *sdb_monitor_create(void) {
-    sdb_monitor *monitor = sdb_malloc(sizeof *monitor);
-    if (!monitor) return NULL;
-    pthread_condattr_t attributes;
-    pthread_condattr_init(&attributes);
-    pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
-    pthread_cond_init(&monitor->condition, &attributes);
-    pthread_condattr_destroy(&attributes);
-    pthread_mutex_init(&monitor->mutex, NULL);
-    monitor->process = sdb_process_generation();
-    return monitor;
-}
-
-void sdb_monitor_destroy(sdb_monitor *monitor) {
-    /* In a forked child, destroying the condition would wait for threads that are not there. */
-    if (monitor && monitor->process == sdb_process_generation()) {
-        pthread_cond_destroy(&monitor->condition);
-        pthread_mutex_destroy(&monitor->mutex);
+void sdb_exit_hooks_run(uint64_t thread) {
+    for (const sdb_exit_hook *hook = *lock_hooks(); hook; hook = hook->next) {
+        if (hook->thread == thread) hook->run(hook->context);
     }
-    sdb_free(monitor);
+    sdb_exit_hooks_unlock();
 }
 
-void sdb_monitor_enter(sdb_monitor *monitor) { pthread_mutex_lock(&monitor->mutex); }
-void sdb_monitor_leave(sdb_monitor *monitor) { pthread_mutex_unlock(&monitor->mutex); }
-void sdb_monitor_wake_all(sdb_monitor *monitor) { pthread_cond_broadcast(&monitor->condition); }
-
-bool sdb_monitor_wait(sdb_monitor *monitor, uint64_t deadline_ns) {
-    if (deadline_ns == UINT64_MAX)
-        return pthread_cond_wait(&monitor->condition, &monitor->mutex) == 0;
-    struct timespec deadline = sdb_timespec(deadline_ns);
-    return pthread_cond_timedwait(&monitor->condition, &monitor->mutex, &deadline) == 0;
-}
-
-void sdb_pulse_wait(sdb_pulse *pulse, uint32_t seen, uint64_t deadline_ns) {
-    struct timespec deadline = sdb_timespec(deadline_ns);
-    syscall(SYS_futex, pulse, FUTEX_WAIT_BITSET, seen, deadline_ns == UINT64_MAX ? NULL : &deadline,
-            NULL, FUTEX_BITSET_MATCH_ANY);
-}
-
-void sdb_pulse_send(sdb_pulse *pulse) {
-    ++*pulse;
-    syscall(SYS_futex, pulse, FUTEX_WAKE, INT_MAX, NULL, NULL, 0);
-}
-
-/* A pipe that holds one byte while the flag is raised. */
-struct sdb_flag {
-    int ends[2];
-    bool raised;
-};
-
-scn_status sdb_flag_create(sdb_flag **out_flag, scn_error *error) {
-    sdb_flag *flag = sdb_calloc(1, sizeof *flag);
-    if (!flag) return sdb_no_memory(error);
-    if (pipe2(flag->ends, O_CLOEXEC | O_NONBLOCK) != 0) {
-        scn_status status = sdb_system_fail(error, errno, "make", "a pipe");
-        sdb_free(flag);
-        return status;
+bool sdb_exit_hook_add(sdb_exit_hook *hook) {
+    sdb_exit_hook **hooks = lock_hooks();
+    bool added = sdb_thread_call_at_exit(sdb_thread_id());
+    if (added) {
+        hook->thread = sdb_thread_id();
+        hook->next = *hooks;
+        *hooks = hook;
     }
-    *out_flag = flag;
-    return SCN_OK;
+    sdb_exit_hooks_unlock();
+    return added;
 }
 
-void sdb_flag_destroy(sdb_flag *flag) {
-    if (!flag) return;
-    close(flag->ends[0]);
-    close(flag->ends[1]);
-    sdb_free(flag);
-}
-
-int sdb_flag_descriptor(const sdb_flag *flag) { return flag->ends[0]; }
-
-void sdb_flag_set(sdb_flag *flag, bool raised) {
-    if (flag->raised == raised) return;
-    char byte = 0;
-    ssize_t moved = raised ? write(flag->ends[1], &byte, 1) : read(flag->ends[0], &byte, 1);
-    flag->raised = raised && moved == 1;
+/* A thread with no hooks left calls nothing as it ends, so the host may unload the library. */
+void sdb_exit_hook_remove(sdb_exit_hook *hook) {
+    if (!hook->thread) return;
+    bool has_more = false;
+    for (sdb_exit_hook **link = lock_hooks(); *link;) {
+        if (*link == hook) {
+            *link = hook->next;
+        } else {
+            has_more = has_more || (*link)->thread == sdb_thread_id();
+            link = &(*link)->next;
+        }
+    }
+    if (!has_more) sdb_thread_call_at_exit(0);
+    sdb_exit_hooks_unlock();
 }

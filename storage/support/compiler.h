@@ -17,8 +17,14 @@
 /* ---- Hints, which change no result ---- */
 
 #if defined(__GNUC__)
-#define SDB_PRINTF(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
-#define SDB_VPRINTF(format_index) __attribute__((format(printf, format_index, 0)))
+#if defined(__MINGW32__) && !defined(__clang__)
+#define SDB_FORMAT gnu_printf /* `printf` would mean that of Windows before C99 */
+#else
+#define SDB_FORMAT printf
+#endif
+#define SDB_PRINTF(format_index)                                                                   \
+    __attribute__((format(SDB_FORMAT, format_index, (format_index) + 1)))
+#define SDB_VPRINTF(format_index) __attribute__((format(SDB_FORMAT, format_index, 0)))
 #define SDB_NEVER_NULL __attribute__((returns_nonnull))
 #else
 #define SDB_PRINTF(format_index)

@@ -65,6 +65,10 @@ scn_status game_add_ballast(scn_txn *txn, unsigned mebibytes) {
 }
 
 void copy_over(const char *from, const char *to) {
+    /* Windows lets nobody cut a file that is mapped. */
+    FILE *cut = fopen(to, "wb");
+    if (!cut && !CAN_FORK) skip();
+    fclose(cut);
     size_t size;
     char *bytes = read_file(from, &size);
     write_file(to, bytes, size);

@@ -24,7 +24,7 @@ uint64_t game_entities(scn_db *db);
 /* Adds /Ballast, with a child for each mebibyte. */
 scn_status game_add_ballast(scn_txn *txn, unsigned mebibytes);
 
-/* As cp does it: into the file that is there. */
+/* As cp does it: into the file that is there. Skips the test where that cannot happen. */
 void copy_over(const char *from, const char *to);
 void assert_same_bytes(const char *path, const char *other);
 

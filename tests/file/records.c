@@ -1,6 +1,9 @@
 #include "tests/file/records.h"
 
+#include "storage/platform/handle.h"
+
 #include <limits.h>
+#include <sys/resource.h>
 
 scn_error failure;
 
@@ -105,4 +108,12 @@ scn_status try_open_elsewhere(const char *path) {
     scn_status status = (scn_status)peer_receive(child);
     child_finish(child);
     return status;
+}
+
+/* Any limit at all makes maps small. This one leaves room for the sanitizers. */
+void make_maps_small(void) {
+#ifdef RLIMIT_AS
+    assert_int_equal(setrlimit(RLIMIT_AS, &(struct rlimit){UINT64_C(1) << 60, RLIM_INFINITY}), 0);
+#endif
+    if (sdb_maps_are_free()) child_skip("this system ignores the limit on address space");
 }

@@ -35,6 +35,9 @@ scn_status try_open_elsewhere(const char *path);
 /* Rewrites one large record again and again, so that any page that can be reused is. */
 void churn(sdb_backend *file, unsigned commits);
 
+/* For a child, since it lasts. */
+void make_maps_small(void);
+
 const char *lock_path(const char *path);
 
 #endif

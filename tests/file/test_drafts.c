@@ -60,7 +60,7 @@ static void child_drafts_and_hangs(peer parent, const void *path) {
     sdb_draft *draft;
     assert_ok(sdb_draft_open(path, true, &draft, NULL));
     peer_send(parent, 0);
-    pause();
+    child_hang();
 }
 
 static void only_forgotten_drafts_are_cleared(void **state) {

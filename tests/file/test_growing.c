@@ -3,15 +3,7 @@
 
 #include "storage/lmdb/opening.h"
 
-#include <sys/resource.h>
-
 enum { WORDS = 8000, MEBIBYTE = 1 << 20 };
-
-/* Any limit at all makes maps small. This one leaves room for the sanitizers. */
-static void make_maps_small(void) {
-    assert_int_equal(setrlimit(RLIMIT_AS, &(struct rlimit){UINT64_C(1) << 60, RLIM_INFINITY}), 0);
-    if (sdb_maps_are_free()) child_skip("this system ignores the limit on address space");
-}
 
 static uint64_t map_size(sdb_backend *file) {
     return ((sdb_file *)file)->environment->mappings->size;
@@ -146,46 +138,11 @@ static void a_map_grows_up_to_the_size_limit(void **state) {
     child_finish(child_start(child_meets_its_limit, new_file()));
 }
 
-static void child_works_in_little_address_space(peer parent, const void *path) {
-    (void)parent;
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-    child_skip("sanitizers need all of the address space");
-#endif
-    enum { SPACE = 600 * MEBIBYTE };
-    make_maps_small();
-    assert_int_equal(setrlimit(RLIMIT_AS, &(struct rlimit){SPACE, SPACE}), 0);
-    sdb_backend *file = open_file_with(path, (sdb_file_options){.max_size = MEBIBYTE});
-    void *volatile hosts_memory = malloc(SPACE - 100 * MEBIBYTE);
-    assert_non_null(hosts_memory);
-    commit_value(file, 1, 1);
-    sdb_view *view = begin_read(file);
-    assert_ok(sdb_file_save(view, fresh_path(".scndb"), NULL, NULL));
-    sdb_view_end(view);
-    sdb_backend_close(file);
-
-    file = open_file(path);
-    view = begin_write(file);
-    scn_status status = SCN_OK;
-    for (uint64_t index = 10; status == SCN_OK; index++) status = put_words(view, index, 1, WORDS);
-    assert_status(status, SCN_NO_MEMORY);
-    sdb_view_end(view);
-    free(hosts_memory);
-    add_records(file, 10, 100);
-    assert_records(file, 110);
-    sdb_backend_close(file);
-}
-
-static void the_host_keeps_its_address_space(void **state) {
-    (void)state;
-    child_finish(child_start(child_works_in_little_address_space, new_file()));
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(readers_keep_their_pointers),
         cmocka_unit_test(threads_and_processes_grow_one_file),
         cmocka_unit_test(a_map_grows_up_to_the_size_limit),
-        cmocka_unit_test(the_host_keeps_its_address_space),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

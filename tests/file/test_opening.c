@@ -1,9 +1,8 @@
 /* Creating and opening: what is refused, in which words, and that nothing is left behind. */
 #include "tests/file/records.h"
 
-#include "storage/platform/platform.h"
+#include "storage/platform/handle.h"
 
-#include <fcntl.h>
 #include <lmdb.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -142,83 +141,6 @@ static void the_last_to_close_removes_the_lock_file(void **state) {
     assert_false(sdb_path_exists(lock_path(path)));
 }
 
-static void every_descriptor_closes_on_exec(void **state) {
-    (void)state;
-    enum { MOST = 64 };
-    bool was_open[MOST];
-    for (int i = 0; i < MOST; i++) was_open[i] = fcntl(i, F_GETFD) >= 0;
-    sdb_backend *file = open_file_with(new_file(), (sdb_file_options){.max_size = 1 << 20});
-    for (int i = 0; i < MOST; i++) assert_true(was_open[i] || (fcntl(i, F_GETFD) & FD_CLOEXEC));
-    sdb_backend_close(file);
-    for (int i = 0; i < MOST; i++) assert_int_equal(fcntl(i, F_GETFD) >= 0, was_open[i]);
-}
-
-static void closing_unmaps_both_files(void **state) {
-    (void)state;
-    const char *path = new_file();
-    sdb_backend_close(open_file_with(path, (sdb_file_options){.max_size = 1 << 20}));
-    FILE *maps = fopen("/proc/self/maps", "r");
-    for (char line[1024]; fgets(line, sizeof line, maps);) assert_null(strstr(line, path));
-    fclose(maps);
-}
-
-static void child_prints_with_no_output(peer parent, const void *path) {
-    (void)parent;
-    close(STDIN_FILENO);
-    close(STDOUT_FILENO);
-    sdb_backend *file = open_file(path);
-    assert_int_equal(write(STDOUT_FILENO, "printed", 7), -1);
-    sdb_backend_close(file);
-}
-
-static void a_database_never_becomes_standard_output(void **state) {
-    (void)state;
-    const char *path = new_file();
-    child_finish(child_start(child_prints_with_no_output, path));
-    assert_ok(try_open(path));
-}
-
-static void child_reads_as_a_guest(peer parent, const void *path) {
-    enum { NOBODY = 65534 };
-    if (geteuid() == 0 && setuid(NOBODY) != 0) child_skip("cannot give up being root");
-    if (access(path, R_OK) != 0) child_skip("the folder for temporary files is private");
-    sdb_backend *file = open_file(path);
-    assert_true(sdb_backend_is_read_only(file));
-    sdb_view *view;
-    assert_status(sdb_view_begin_write(file, 0, NULL, &view, &failure), SCN_READ_ONLY);
-    assert_contains(failure.message, "Permission denied");
-    view = begin_read(file);
-    peer_send(parent, get_value(view, 2));
-    peer_receive(parent);
-    sdb_view_end(view);
-    sdb_backend_close(file);
-}
-
-static void a_folder_that_cannot_be_written_opens_read_only(void **state) {
-    (void)state;
-    const char *folder = scratch_path("shipped"), *path = scratch_path("shipped/level.scndb");
-    assert_ok(sdb_folder_make(folder, NULL));
-    assert_ok(sdb_file_create(path, NULL, 0, NULL));
-    child_finish(child_start(child_commits, path));
-    assert_int_equal(chmod(scratch_path("."), 0755) | chmod(path, 0666) | chmod(folder, 0555), 0);
-    peer guest = child_start(child_reads_as_a_guest, path);
-    uint64_t value = 0;
-    bool is_reading = peer_try_receive(guest, &value);
-    assert_int_equal(chmod(folder, 0755), 0);
-    if (!is_reading) child_finish(guest);
-    assert_int_equal(value, 7);
-    assert_false(sdb_path_exists(lock_path(path)));
-
-    /* The guest's snapshot is in no reader table, so it has to hold writers off. */
-    sdb_backend *file = open_file(path);
-    sdb_view *view;
-    assert_status(sdb_view_begin_write(file, SCN_NO_WAIT, NULL, &view, NULL), SCN_BUSY);
-    peer_send(guest, 0);
-    commit_value(file, 2, 8);
-    child_finish(guest);
-    sdb_backend_close(file);
-}
-
 static scn_status grow(sdb_backend *file, uint64_t index) {
     sdb_view *view = begin_write(file);
     scn_status status = put_words(view, index, index, 8000);
@@ -243,7 +165,8 @@ static void each_opening_has_its_own_size_limit(void **state) {
     sdb_view *held = begin_read(limited);
     for (int i = 0; i < 20; i++) assert_ok(grow(roomy, ++next));
     assert_int_equal(read_value(limited, next), next);
-    assert_status(grow(limited, 5), SCN_FILE_FULL);
+    /* Where a map extends the file, the room that another made is there for all. */
+    if (!sdb_maps_extend_files()) assert_status(grow(limited, 5), SCN_FILE_FULL);
     assert_int_equal(get_value(held, 10), 10);
     sdb_view_end(held);
 
@@ -266,10 +189,6 @@ int main(void) {
         cmocka_unit_test(only_regular_files_open),
         cmocka_unit_test(creating_never_overwrites),
         cmocka_unit_test(the_last_to_close_removes_the_lock_file),
-        cmocka_unit_test(every_descriptor_closes_on_exec),
-        cmocka_unit_test(closing_unmaps_both_files),
-        cmocka_unit_test(a_database_never_becomes_standard_output),
-        cmocka_unit_test(a_folder_that_cannot_be_written_opens_read_only),
         cmocka_unit_test(each_opening_has_its_own_size_limit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

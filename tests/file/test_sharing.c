@@ -61,11 +61,16 @@ static void a_hard_link_is_shared_here_and_refused_elsewhere(void **state) {
     assert_ok(try_open_elsewhere(alias));
 }
 
+static void skip_if_open_files_stay(void) {
+    assert_false(CAN_FORK);
+    skip();
+}
+
 static void a_deleted_lock_file_keeps_newcomers_out(void **state) {
     (void)state;
     const char *path = new_file();
     sdb_backend *file = open_file(path);
-    assert_int_equal(unlink(lock_path(path)), 0);
+    if (unlink(lock_path(path)) != 0) skip_if_open_files_stay();
     assert_status(try_open_elsewhere(path), SCN_FILE_MOVED);
     write_file(lock_path(path), "", 0);
     assert_status(try_open_elsewhere(path), SCN_FILE_MOVED);
@@ -83,7 +88,7 @@ static void a_file_renamed_over_takes_no_more_commits(void **state) {
     commit_value(old, 1, 5);
     sdb_view *view = begin_write(old);
     assert_ok(put_words(view, 1, 6, 1));
-    assert_int_equal(rename(new_file(), path), 0);
+    if (rename(new_file(), path) != 0) skip_if_open_files_stay();
     assert_status(sdb_view_commit(view, NULL), SCN_FILE_MOVED);
     assert_status(sdb_view_begin_write(old, 0, NULL, &view, NULL), SCN_FILE_MOVED);
 
@@ -117,6 +122,7 @@ static void child_ends_what_it_inherited(peer parent, const void *context) {
 
 static void a_forked_child_cannot_end_its_parents_views(void **state) {
     (void)state;
+    if (!CAN_FORK) skip();
     sdb_backend *file = open_file(new_file());
     commit_value(file, 1, 1);
     inheritance views = {file, begin_read(file), begin_write(file)};
@@ -130,16 +136,19 @@ static void a_forked_child_cannot_end_its_parents_views(void **state) {
     sdb_backend_close(file);
 }
 
-/* Its own child lives on after it, until the test hangs up. */
+/* Where it can have one, its own child lives on after it, until the test hangs up. */
 static void child_writes_forks_and_hangs(peer parent, const void *path) {
     assert_ok(put_words(begin_write(open_file(path)), 1, 99, 1));
-    if (fork() != 0) pause();
+#if CAN_FORK
+    if (fork() != 0) child_hang();
+#endif
     peer_send(parent, 0);
     peer_try_receive(parent, &(uint64_t){0});
 }
 
 static void a_killed_writer_blocks_nobody(void **state) {
     (void)state;
+    if (!HAS_ROBUST_MUTEX) skip();
     const char *path = new_file();
     sdb_backend *file = open_file(path);
     peer writer = child_start(child_writes_forks_and_hangs, path);
@@ -161,7 +170,7 @@ static void child_reads_and_hangs(peer parent, const void *path) {
     while (sdb_view_begin_read(file, &view, &failure) == SCN_OK) count++;
     assert_status(failure.status, SCN_LIMIT);
     peer_send(parent, count);
-    pause();
+    child_hang();
 }
 
 static void kill_a_reader_in_every_slot(const char *path) {
@@ -183,7 +192,7 @@ static void killed_readers_free_their_slots(void **state) {
 
 static void child_holds_a_snapshot(peer parent, const void *path) {
     peer_send(parent, get_value(begin_read(open_file(path)), 1));
-    pause();
+    child_hang();
 }
 
 static void a_killed_reader_pins_no_pages(void **state) {
@@ -194,8 +203,8 @@ static void a_killed_reader_pins_no_pages(void **state) {
     peer_receive(reader);
     child_kill(reader);
     churn(file, 100);
-    assert_in_range(size_of(path), 0, 300 << 10);
     sdb_backend_close(file);
+    assert_in_range(size_of(path), 0, 300 << 10);
 }
 
 static void child_churns_for_ever(peer parent, const void *path) {

@@ -92,15 +92,14 @@ static void threads_write_in_the_order_they_came(void **state) {
     sdb_backend_close(file);
 }
 
-static void child_appends(peer parent, const void *context) {
-    (void)parent;
-    const digit_writer *writer = context;
-    append_digit(open_file(writer->file->name), writer->digit);
+static void child_appends(peer parent, const void *path) {
+    append_digit(open_file(path), peer_receive(parent));
 }
 
 static peer queue_child(sdb_backend *file, uint64_t digit) {
     sdb_byte_range later_tickets = {SDB_WRITER_QUEUE.start + sdb_monotonic_ns(), UINT64_C(1) << 50};
-    peer child = child_start(child_appends, &(digit_writer){file, digit});
+    peer child = child_start(child_appends, file->name);
+    peer_send(child, digit);
     while (!sdb_handle_is_blocked(((sdb_file *)file)->environment->sharing.database, later_tickets,
                                   SDB_SHARED))
         sdb_sleep_ns(SDB_MILLISECOND);

@@ -13,12 +13,16 @@ static scn_layout *layout_of(const char *name, size_t size, const scn_field *fie
     return layout;
 }
 
-int stage_open(void **state) {
-    (void)state;
+static void make_layouts(void) {
     const scn_field vitals[] = {SCN_FIELD(health, hp, SCN_I32), SCN_FIELD(health, max, SCN_I32)};
     const scn_field aim[] = {SCN_FIELD(target, entity, SCN_ENTITY)};
     stage.health = layout_of("Health", sizeof(health), vitals, COUNT_OF(vitals));
     stage.target = layout_of("Target", sizeof(target), aim, COUNT_OF(aim));
+}
+
+int stage_open(void **state) {
+    (void)state;
+    make_layouts();
     stage.path = fresh_path("scndb");
     assert_ok(scn_db_create(stage.path, &QUICK, &stage.db, NULL));
     scn_txn *txn = writing(NULL);
@@ -112,18 +116,28 @@ void overflow_log(void) {
 typedef struct errand {
     void (*body)(void *context);
     void *context;
+    char path[256], text[256]; /* for a child that is no fork */
 } errand;
 
 static void run_errand(peer parent, const void *context) {
     (void)parent;
-    const errand *given = context;
+    static errand given;
+    given = *(const errand *)context;
+    if (!CAN_FORK) {
+        make_layouts();
+        stage.path = given.path;
+        given.context = given.text;
+    }
     stage.db = open_again();
-    given->body(given->context);
+    given.body(given.context);
     scn_db_close(stage.db);
 }
 
 peer spawn(void (*body)(void *context), void *context) {
-    return child_start(run_errand, &(errand){body, context});
+    errand given = {body, context};
+    snprintf(given.path, sizeof given.path, "%s", stage.path);
+    if (!CAN_FORK && context) snprintf(given.text, sizeof given.text, "%s", (char *)context);
+    return child_start(run_errand, &given);
 }
 
 bool is_readable(int64_t descriptor, int timeout_ms) {

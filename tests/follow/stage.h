@@ -44,7 +44,8 @@ void create_many(scn_txn *txn, size_t count, size_t width);
 /* Commits until the log no longer reaches back to the present revision. */
 void overflow_log(void);
 
-/* Runs `body` in a child process, on a database handle of its own. */
+/* Runs `body` in a child process, on a database handle of its own. Unless CAN_FORK, the context
+ * is text or NULL. */
 peer spawn(void (*body)(void *context), void *context);
 
 bool is_readable(int64_t descriptor, int timeout_ms);

@@ -22,16 +22,15 @@ static scn_live_difference step(scn_live *live) {
 static const char *news(scn_live *live) {
     static char text[256];
     scn_live_difference difference = step(live);
-    FILE *out = fmemopen(text, sizeof text, "w");
-    text[0] = 0;
-    if (difference.reset) fputs("reset ", out);
+    char *end = text + sprintf(text, "%s", difference.reset ? "reset " : "");
+    assert_in_range(difference.entered_count + difference.left_count + difference.changed_count, 0,
+                    16);
     for (size_t at = 0; at < difference.entered_count; at++)
-        fprintf(out, "+%d ", (int)difference.entered[at]);
+        end += sprintf(end, "+%d ", (int)difference.entered[at]);
     for (size_t at = 0; at < difference.left_count; at++)
-        fprintf(out, "-%d ", (int)difference.left[at]);
+        end += sprintf(end, "-%d ", (int)difference.left[at]);
     for (size_t at = 0; at < difference.changed_count; at++)
-        fprintf(out, "~%d ", (int)difference.changed[at]);
-    fclose(out);
+        end += sprintf(end, "~%d ", (int)difference.changed[at]);
     return text;
 }
 

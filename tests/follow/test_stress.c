@@ -3,8 +3,8 @@
  * SCENEDB_STRESS_COMMITS sets the length; `./dev stress` runs 100,000 commits. */
 #include "stage.h"
 
-#include <stdatomic.h>
-#include <sys/mman.h>
+#include "storage/platform/handle.h"
+
 #include <unistd.h>
 
 enum { WRITERS = 8, READERS = 32, ACCOUNTS = 64, BALANCE = 1000, COMMITS_PER_KILL = 25 };
@@ -21,6 +21,18 @@ static struct board {
 } * board;
 
 static scn_id accounts[ACCOUNTS];
+
+/* Each process calls this. The board lasts until the handle closes. */
+static sdb_handle *sit_down(sdb_access access) {
+    sdb_handle *file;
+    void *memory;
+    assert_ok(sdb_handle_open(scratch_path("board"), access, &file, NULL));
+    if (access == SDB_ACCESS_CREATE) assert_ok(sdb_handle_allocate(file, sizeof *board, NULL));
+    assert_ok(sdb_handle_map(file, sizeof *board, &memory, NULL));
+    board = memory;
+    for (size_t at = 0; at < ACCOUNTS; at++) accounts[at] = (at + 1) * SPACING;
+    return file;
+}
 
 /* An account's hp is its balance, and its max counts the transfers that it paid. */
 static void transfer(scn_txn *txn, uint64_t *seed) {
@@ -40,14 +52,16 @@ static void transfer(scn_txn *txn, uint64_t *seed) {
     assert_ok(status == SCN_CYCLE ? scn_entity_detach(txn, pair[1]) : status);
 }
 
-static void keep_writing(void *seed) {
+static void keep_writing(void *text) {
+    uint64_t seed = strtoull(text, NULL, 10);
+    sit_down(SDB_ACCESS_WRITE);
     for (;;) {
         scn_txn *txn = writing(NULL);
         if (scn_txn_revision(txn) == FIRST_REVISION + board->commits) {
             scn_txn_abort(txn);
             return;
         }
-        transfer(txn, seed);
+        transfer(txn, &seed);
         finish(txn);
         board->acknowledged++;
     }
@@ -70,16 +84,18 @@ static void audit(scn_txn *txn) {
     scn_walk_close(walk);
 }
 
-static void keep_reading(void *seed) {
+static void keep_reading(void *text) {
+    uint64_t seed = strtoull(text, NULL, 10);
+    sit_down(SDB_ACCESS_WRITE);
     while (!board->stop) {
         uint64_t acknowledged = board->acknowledged;
         scn_txn *txn = reading();
         assert_true(scn_txn_revision(txn) >= FIRST_REVISION + acknowledged);
-        usleep((useconds_t)random_below(seed, 20000)); /* commits pass, and a kill may come */
+        usleep((useconds_t)random_below(&seed, 20000)); /* commits pass, and a kill may come */
         audit(txn);
         scn_txn_abort(txn);
         board->snapshots++;
-        usleep((useconds_t)random_below(seed, 20000));
+        usleep((useconds_t)random_below(&seed, 20000));
     }
 }
 
@@ -123,7 +139,6 @@ static void open_accounts(account *copy) {
     scn_txn *txn = writing(NULL);
     create_many(txn, ACCOUNTS * SPACING, 0);
     for (scn_id id = 1; id <= ACCOUNTS * SPACING; id++) {
-        if (id % SPACING == 0) accounts[id / SPACING - 1] = id;
         assert_ok(id % SPACING ? scn_entity_destroy(txn, id)
                                : scn_component_set(txn, stage.health, &id, 1, &(health){BALANCE}));
     }
@@ -132,15 +147,15 @@ static void open_accounts(account *copy) {
 }
 
 static peer hire(size_t post, uint64_t *seed) {
-    uint64_t own_seed = random_next(seed);
-    return spawn(post < WRITERS ? keep_writing : keep_reading, &own_seed);
+    char own_seed[24];
+    snprintf(own_seed, sizeof own_seed, "%llu", (unsigned long long)random_next(seed));
+    return spawn(post < WRITERS ? keep_writing : keep_reading, own_seed);
 }
 
 static void writers_and_readers_come_and_go(void **state) {
     (void)state;
     uint64_t seed = setting("SCENEDB_SEED", 6), kills[2] = {0}, resets = 0;
-    board = mmap(NULL, sizeof *board, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    assert_ptr_not_equal(board, MAP_FAILED);
+    sdb_handle *board_file = sit_down(SDB_ACCESS_CREATE);
     board->commits = setting("SCENEDB_STRESS_COMMITS", 1000);
     account copy[ACCOUNTS] = {0}, truth[ACCOUNTS] = {0};
     open_accounts(copy);
@@ -175,7 +190,7 @@ static void writers_and_readers_come_and_go(void **state) {
                   (int)resets, (int)(stats.file_size / 1024));
     scn_txn_abort(txn);
     scn_subscription_close(feed);
-    munmap(board, sizeof *board);
+    sdb_handle_close(board_file);
 }
 
 int main(void) {

@@ -25,15 +25,16 @@ static void assert_quiet(scn_subscription *subscription) {
 
 static const char *spell(const scn_commit *heard) {
     static char text[1024];
-    FILE *out = fmemopen(text, sizeof text, "w");
+    char *end = text;
+    *end = '\0';
+    assert_in_range(heard->change_count, 0, 16);
     for (const scn_change *change = heard->changes; change < heard->changes + heard->change_count;
          change++) {
-        fprintf(out, "%s%s%s", scn_change_kind_name(change->kind), *change->name ? ":" : "",
-                change->name);
-        if (change->count) fprintf(out, " %d+%d", (int)change->first, (int)change->count);
-        fputs("; ", out);
+        end += sprintf(end, "%s%s%.20s", scn_change_kind_name(change->kind),
+                       *change->name ? ":" : "", change->name);
+        if (change->count) end += sprintf(end, " %d+%d", (int)change->first, (int)change->count);
+        end += sprintf(end, "; ");
     }
-    fclose(out);
     return text;
 }
 
@@ -227,6 +228,7 @@ static long sleeps_so_far(void) {
 
 static void an_idle_wait_is_one_sleep(void **state) {
     (void)state;
+    if (!HAS_FUTEX) skip();
     scn_subscription *subscription = subscribe((scn_subscription_options){0});
     scn_commit heard;
     scn_error error;
@@ -292,6 +294,7 @@ static void use_inherited(void *subscription) {
 
 static void a_subscription_outlives_its_handle_and_survives_a_fork(void **state) {
     (void)state;
+    if (!CAN_FORK) skip();
     scn_db *other = open_again();
     scn_subscription *subscription;
     assert_ok(scn_subscription_open(other, NULL, &subscription, NULL));

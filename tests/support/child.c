@@ -1,36 +1,6 @@
 #include "tests/support/child.h"
 
-#include <signal.h>
-#include <sys/prctl.h>
-#include <sys/socket.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
-peer child_start(void (*run)(peer parent, const void *context), const void *context) {
-    int ends[2];
-    assert_int_equal(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends), 0);
-    scratch_path("");
-    fflush(NULL);
-    pid_t id = fork();
-    assert_true(id >= 0);
-    close(ends[id ? 1 : 0]);
-    if (id) return (peer){id, ends[0]};
-    /* Otherwise cmocka would catch a failure, and run the remaining tests in the child too. */
-    setenv("CMOCKA_TEST_ABORT", "1", 1);
-    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGSYS};
-    for (size_t i = 0; i < COUNT_OF(faults); i++) signal(faults[i], SIG_DFL);
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    run((peer){getppid(), ends[1]}, context);
-    _exit(0);
-}
-
-void peer_send(peer other, uint64_t number) {
-    assert_int_equal(send(other.socket, &number, sizeof number, MSG_NOSIGNAL), sizeof number);
-}
-
-bool peer_try_receive(peer other, uint64_t *out_number) {
-    return recv(other.socket, out_number, sizeof *out_number, MSG_WAITALL) == sizeof *out_number;
-}
+#include "storage/platform/platform.h"
 
 uint64_t peer_receive(peer other) {
     uint64_t number = 0;
@@ -38,26 +8,11 @@ uint64_t peer_receive(peer other) {
     return number;
 }
 
-static int wait_for(peer child) {
-    int status = 0;
-    assert_int_equal(waitpid(child.id, &status, 0), child.id);
-    close(child.socket);
-    return status;
-}
-
-void child_finish(peer child) {
-    int status = wait_for(child);
-    if (WIFEXITED(status) && WEXITSTATUS(status) == EXIT_SKIPPED) skip();
-    assert_int_equal(status, 0);
-}
-
 void child_skip(const char *reason) {
     fprintf(stderr, "skipped: %s\n", reason);
-    _exit(EXIT_SKIPPED);
+    _Exit(EXIT_SKIPPED);
 }
 
-void child_kill(peer child) {
-    kill(child.id, SIGKILL);
-    int status = wait_for(child);
-    assert_true(status == 0 || (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL));
+void child_hang(void) {
+    for (;;) sdb_sleep_ns(1000 * SDB_MILLISECOND);
 }

@@ -24,13 +24,25 @@ enum { EXIT_SKIPPED = 77 };
     assert_string_equal(scn_status_name(call), scn_status_name(expected))
 #define assert_ok(call) assert_status(call, SCN_OK)
 
+#ifdef _WIN32
+/* A test program is also its own children. */
+void child_run_if_one(void);
+#undef cmocka_run_group_tests
+#define cmocka_run_group_tests(tests, setup, teardown)                                             \
+    (child_run_if_one(), cmocka_run_group_tests_name(#tests, tests, setup, teardown))
+#endif
+
+/* On Windows, either slash matches the other. */
 #define assert_contains(text, part) check_contains((text), (part), __FILE__, __LINE__)
 void check_contains(const char *text, const char *part, const char *file, int line);
 
 /* A path in a folder that is removed when the program exits. Valid until then. */
 const char *scratch_path(const char *name);
 
-/* The same, but a path that no earlier call gave. */
+/* For a child that was not forked: takes its parent's scratch_path(""). */
+void scratch_share(const char *folder);
+
+/* A scratch path that no earlier call gave. */
 const char *fresh_path(const char *extension);
 
 void write_file(const char *path, const void *data, size_t size);

@@ -36,7 +36,12 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#if defined(__GNUC__)
+/* On Windows, a user of the DLL may define SCN_DLL, which saves a jump in each call. */
+#if defined(_WIN32) && defined(SCN_BUILDING)
+#define SCN_API __declspec(dllexport)
+#elif defined(_WIN32) && defined(SCN_DLL)
+#define SCN_API __declspec(dllimport)
+#elif defined(__GNUC__) && !defined(_WIN32)
 #define SCN_API __attribute__((visibility("default")))
 #else
 #define SCN_API

@@ -1,11 +1,10 @@
 /* Paths, folders, and the words for what the system refuses. */
-#include "storage/platform/posix.h"
+#include "storage/platform/posix/posix.h"
 
 #include "storage/support/text.h"
 
 #include <dirent.h>
 #include <limits.h>
-#include <locale.h>
 
 static scn_status status_of(int code) {
     switch (code) {
@@ -24,12 +23,10 @@ scn_status sdb_system_fail(scn_error *error, int code, const char *action, const
     scn_status status = status_of(code);
     errno = code;
     if (!error) return status;
-    /* The host's locale could give the cause in another language and encoding. */
-    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    const char *cause = plain ? strerror_l(code, plain) : scn_status_text(status);
-    sdb_error_set(error, status, "cannot %s %s: %s", action, path,
-                  code == ENOSPC ? scn_status_text(status) : cause);
-    if (plain) freelocale(plain);
+    char cause[128];
+    if (code == ENOSPC || !sdb_describe_error(code, cause, sizeof cause))
+        snprintf(cause, sizeof cause, "%s", scn_status_text(status));
+    sdb_error_set(error, status, "cannot %s %s: %s", action, path, cause);
     errno = code;
     return status;
 }
@@ -47,21 +44,42 @@ bool sdb_path_exists(const char *path) { return access(path, F_OK) == 0; }
 uint64_t sdb_path_stamp(const char *path) {
     struct stat info;
     if (stat(path, &info) != 0 || info.st_size == 0) return 0;
-    int64_t facts[] = {(int64_t)info.st_ino, info.st_size, info.st_mtim.tv_sec,
-                       info.st_mtim.tv_nsec};
+    struct timespec modified = sdb_time_modified(&info);
+    int64_t facts[] = {(int64_t)info.st_ino, info.st_size, modified.tv_sec, modified.tv_nsec};
     return sdb_hash(facts, sizeof facts) | 1;
-}
-
-char *sdb_path_with_suffix(const char *path, const char *suffix) {
-    size_t size = strlen(path) + strlen(suffix) + 1;
-    char *joined = sdb_malloc(size);
-    if (joined) stpcpy(stpcpy(joined, path), suffix);
-    return joined;
 }
 
 char *sdb_path_folder(const char *path) {
     const char *slash = strrchr(path, '/');
-    return slash ? sdb_strndup(path, slash == path ? 1 : (size_t)(slash - path)) : sdb_strdup(".");
+    return slash ? sdb_strndup(path, (size_t)(slash + 1 - path)) : sdb_strdup("./");
+}
+
+int sdb_path_is_taken(const char *path, bool *out_is_taken) {
+    struct stat info;
+    *out_is_taken = lstat(path, &info) == 0;
+    return *out_is_taken || (errno == ENOENT && *path) ? 0 : errno;
+}
+
+scn_status sdb_path_move_to_free_name(const char *from, const char *to, scn_error *error) {
+    if (sdb_rename_exclusively(from, to) == 0) return SCN_OK;
+    bool unsupported = errno == EINVAL || errno == ENOSYS || errno == ENOTSUP;
+    if (!unsupported || link(from, to) != 0) return sdb_system_fail(error, errno, "create", to);
+    unlink(from);
+    return SCN_OK;
+}
+
+scn_status sdb_path_move_over(const char *from, sdb_handle *old, const char *to, scn_error *error) {
+    int code = rename(from, to) == 0 ? 0 : errno;
+    sdb_handle_close(old);
+    return code ? sdb_system_fail(error, code, "replace", to) : SCN_OK;
+}
+
+int sdb_folder_sync(const char *path) {
+    int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    int code = folder < 0 || sdb_descriptor_sync(folder) != 0 ? errno : 0;
+    if (folder >= 0) close(folder);
+    /* A folder may be unreadable, and some file systems have no such sync. */
+    return code == EACCES || code == EINVAL ? 0 : code;
 }
 
 scn_status sdb_path_remove(const char *path, scn_error *error) {
@@ -122,7 +140,7 @@ scn_status sdb_cache_folder(char **out_path, scn_error *error) {
     const struct {
         const char *base, *name;
     } places[] = {{getenv("XDG_CACHE_HOME"), "/scenedb"},
-                  {getenv("HOME"), "/.cache/scenedb"},
+                  {getenv("HOME"), sdb_cache_in_home()},
                   {getenv("TMPDIR"), private_name},
                   {"/tmp", private_name}};
     scn_status status = SCN_IO;
@@ -131,27 +149,4 @@ scn_status sdb_cache_folder(char **out_path, scn_error *error) {
             status = make_own_folder(places[i].base, places[i].name, out_path, error);
     }
     return status;
-}
-
-scn_status sdb_scratch_folder_create(char **out_path, scn_error *error) {
-    const char *base = getenv("TMPDIR");
-    if (!base || !*base) base = "/tmp";
-    char *path = sdb_path_with_suffix(base, "/scenedb-XXXXXX");
-    if (!path) return sdb_no_memory(error);
-    if (mkdtemp(path)) {
-        *out_path = path;
-        return SCN_OK;
-    }
-    scn_status status = sdb_system_fail(error, errno, "make a folder in", base);
-    sdb_free(path);
-    return status;
-}
-
-void sdb_scratch_folder_remove(const char *path) {
-    DIR *folder = opendir(path);
-    if (!folder) return;
-    for (const struct dirent *found; (found = readdir(folder));)
-        unlinkat(dirfd(folder), found->d_name, 0);
-    closedir(folder);
-    rmdir(path);
 }

@@ -1,18 +1,14 @@
 /* The process: forks, clocks and randomness. */
-#include "storage/platform/posix.h"
+#include "storage/platform/posix/posix.h"
 
-#include "storage/support/text.h"
-
-#include <pthread.h>
+#include <sys/mman.h>
+#include <sys/random.h>
 
 static pthread_once_t forks_watched = PTHREAD_ONCE_INIT;
 static pthread_mutex_t hooks_mutex = PTHREAD_MUTEX_INITIALIZER;
 static pthread_mutex_t process_mutex = PTHREAD_MUTEX_INITIALIZER;
 static pthread_mutex_t handles_mutex = PTHREAD_MUTEX_INITIALIZER;
 static sdb_handle *handles;
-static sdb_exit_hook *hooks;
-static pthread_key_t has_hooks;
-static bool has_key;
 static _Atomic uint64_t generation; /* 0 until forks are watched */
 
 static void before_fork(void) {
@@ -29,10 +25,11 @@ static void after_fork(void) {
 
 static void after_fork_in_child(void) {
     generation++;
-    hooks = NULL;
     for (sdb_handle *handle = handles; handle; handle = handle->next) {
         if (handle->descriptor >= 0) close(handle->descriptor);
+        if (handle->map) munmap(handle->map, handle->map_size);
         handle->descriptor = -1;
+        handle->map = NULL;
     }
     after_fork();
 }
@@ -49,18 +46,6 @@ uint64_t sdb_process_generation(void) {
 
 uint64_t sdb_process_id(void) { return (uint64_t)getpid(); }
 
-sdb_process_name sdb_process_name_of(uint64_t id) {
-    sdb_process_name name = {""};
-    char path[48];
-    snprintf(path, sizeof path, "/proc/%lu/comm", (unsigned long)id);
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0) return name;
-    if (read(descriptor, name.text, sizeof name.text - 1) > 0)
-        name.text[strcspn(name.text, "\n")] = '\0';
-    close(descriptor);
-    return name;
-}
-
 void sdb_process_lock(void) {
     pthread_once(&forks_watched, watch_forks);
     pthread_mutex_lock(&process_mutex);
@@ -68,44 +53,21 @@ void sdb_process_lock(void) {
 
 void sdb_process_unlock(void) { pthread_mutex_unlock(&process_mutex); }
 
-static void run_exit_hooks(void *unused) {
-    (void)unused;
-    pthread_mutex_lock(&hooks_mutex);
-    for (const sdb_exit_hook *hook = hooks; hook; hook = hook->next) {
-        if (hook->thread == sdb_thread_id()) hook->run(hook->context);
-    }
-    pthread_mutex_unlock(&hooks_mutex);
-}
-
-bool sdb_exit_hook_add(sdb_exit_hook *hook) {
+void sdb_exit_hooks_lock(void) {
     pthread_once(&forks_watched, watch_forks);
     pthread_mutex_lock(&hooks_mutex);
-    if (!has_key) has_key = pthread_key_create(&has_hooks, run_exit_hooks) == 0;
-    bool added = has_key && pthread_setspecific(has_hooks, &hooks) == 0;
-    if (added) {
-        hook->thread = sdb_thread_id();
-        hook->next = hooks;
-        hooks = hook;
-    }
-    pthread_mutex_unlock(&hooks_mutex);
-    return added;
 }
 
-/* A thread with no hooks left calls nothing as it ends, so the host may unload the library. */
-void sdb_exit_hook_remove(sdb_exit_hook *hook) {
-    if (!hook->thread) return;
-    pthread_mutex_lock(&hooks_mutex);
-    bool has_more = false;
-    for (sdb_exit_hook **link = &hooks; *link;) {
-        if (*link == hook) {
-            *link = hook->next;
-        } else {
-            has_more = has_more || (*link)->thread == sdb_thread_id();
-            link = &(*link)->next;
-        }
-    }
-    if (!has_more) pthread_setspecific(has_hooks, NULL);
-    pthread_mutex_unlock(&hooks_mutex);
+void sdb_exit_hooks_unlock(void) { pthread_mutex_unlock(&hooks_mutex); }
+
+static void thread_ended(void *thread) { sdb_exit_hooks_run((uintptr_t)thread); }
+
+bool sdb_thread_call_at_exit(uint64_t thread) {
+    static pthread_key_t key;
+    static bool has_key;
+    if (!has_key) has_key = pthread_key_create(&key, thread_ended) == 0;
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): it is never followed */
+    return has_key && pthread_setspecific(key, (void *)(uintptr_t)thread) == 0;
 }
 
 /* A host that closed its standard output and then prints must not print into a database. So the
@@ -137,11 +99,21 @@ bool sdb_handle_open_listed(sdb_handle *handle, int flags) {
     return handle->descriptor >= 0;
 }
 
+bool sdb_handle_map_listed(sdb_handle *handle, size_t size) {
+    pthread_mutex_lock(&handles_mutex);
+    void *map = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, handle->descriptor, 0);
+    handle->map = map == MAP_FAILED ? NULL : map;
+    handle->map_size = size;
+    pthread_mutex_unlock(&handles_mutex);
+    return handle->map != NULL;
+}
+
 void sdb_handle_close_listed(sdb_handle *handle) {
     pthread_mutex_lock(&handles_mutex);
     *(handle->previous ? &handle->previous->next : &handles) = handle->next;
     if (handle->next) handle->next->previous = handle->previous;
     pthread_mutex_unlock(&handles_mutex);
+    if (handle->map) munmap(handle->map, handle->map_size);
     if (handle->descriptor >= 0) close(handle->descriptor);
 }
 
@@ -160,26 +132,4 @@ void sdb_sleep_ns(uint64_t duration_ns) {
     nanosleep(&duration, NULL);
 }
 
-uint64_t sdb_deadline_after(int32_t timeout_ms) {
-    if (timeout_ms == SCN_WAIT_FOREVER) return UINT64_MAX;
-    return sdb_monotonic_ns() + (timeout_ms > 0 ? (uint64_t)timeout_ms * SDB_MILLISECOND : 0);
-}
-
-uint64_t sdb_random(void) {
-    static _Thread_local struct {
-        uint64_t entropy[2];
-        uint64_t generation;
-        uint64_t count;
-        uint64_t time;
-    } state;
-    if (state.generation != sdb_process_generation()) {
-        state.generation = sdb_process_generation();
-        if (getentropy(state.entropy, sizeof state.entropy) != 0) {
-            state.entropy[0] = sdb_process_id();
-            state.entropy[1] = sdb_thread_id();
-        }
-    }
-    state.count++;
-    state.time = clock_ns(CLOCK_REALTIME);
-    return sdb_hash(&state, sizeof state);
-}
+bool sdb_entropy(void *out, size_t size) { return getentropy(out, size) == 0; }

@@ -1,4 +1,4 @@
-#include "storage/platform/posix.h"
+#include "storage/platform/posix/posix.h"
 
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -43,13 +43,17 @@ scn_status sdb_handle_open(const char *path, sdb_access access, sdb_handle **out
 
 void sdb_handle_close(sdb_handle *handle) {
     if (!handle) return;
-    if (handle->descriptor >= 0) {
-        /* Closing is not enough while a child that is just starting still has the descriptor. */
-        if (handle->locked) sdb_handle_unlock(handle, (sdb_byte_range){0, INT64_MAX});
-        if (handle->map) munmap(handle->map, handle->map_size);
-    }
+    /* Closing is not enough while a child that is just starting still has the descriptor. */
+    if (handle->descriptor >= 0 && handle->locked)
+        sdb_handle_unlock(handle, (sdb_byte_range){0, INT64_MAX});
     sdb_handle_close_listed(handle);
     sdb_free(handle);
+}
+
+void sdb_handle_close_and_remove(sdb_handle *handle) {
+    if (handle && handle->descriptor >= 0 && sdb_handle_is_at(handle, handle->path))
+        unlink(handle->path);
+    sdb_handle_close(handle);
 }
 
 const char *sdb_handle_path(const sdb_handle *handle) { return handle->path; }
@@ -75,12 +79,6 @@ uint64_t sdb_handle_size(const sdb_handle *handle) {
 bool sdb_handle_has_other_names(const sdb_handle *handle) {
     struct stat info;
     return fstat(handle->descriptor, &info) == 0 && info.st_nlink > 1;
-}
-
-bool sdb_handle_is_at(const sdb_handle *handle, const char *path) {
-    sdb_identity there;
-    return sdb_path_identity(path, &there) &&
-           sdb_identity_equal(there, sdb_handle_identity(handle));
 }
 
 bool sdb_handle_matches_descriptor(const sdb_handle *handle, intptr_t descriptor) {
@@ -119,11 +117,8 @@ scn_status sdb_handle_write(sdb_handle *handle, uint64_t offset, sdb_bytes bytes
 }
 
 scn_status sdb_handle_sync(sdb_handle *handle, scn_error *error) {
-    return fsync(handle->descriptor) == 0 ? SCN_OK : fail(handle, errno, "write", error);
-}
-
-void sdb_handle_start_sync(const sdb_handle *handle) {
-    sync_file_range(handle->descriptor, 0, 0, SYNC_FILE_RANGE_WRITE);
+    return sdb_descriptor_sync(handle->descriptor) == 0 ? SCN_OK
+                                                        : fail(handle, errno, "write", error);
 }
 
 int sdb_handle_write_failure_cause(sdb_handle *handle, int code) {
@@ -144,13 +139,6 @@ int sdb_handle_write_failure_cause(sdb_handle *handle, int code) {
     return code;
 }
 
-scn_status sdb_handle_allocate(sdb_handle *handle, uint64_t size, scn_error *error) {
-    int code;
-    do code = posix_fallocate(handle->descriptor, 0, (off_t)size);
-    while (code == EINTR);
-    return code == 0 ? SCN_OK : fail(handle, code, "write", error);
-}
-
 void sdb_handle_shorten(sdb_handle *handle, uint64_t size) {
     if (sdb_handle_size(handle) <= size) return;
     while (ftruncate(handle->descriptor, (off_t)size) != 0 && errno == EINTR) continue;
@@ -167,12 +155,8 @@ void sdb_handle_copy_permissions(sdb_handle *handle, const sdb_handle *model) {
 }
 
 scn_status sdb_handle_map(sdb_handle *handle, size_t size, void **out_memory, scn_error *error) {
-    void *map = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, handle->descriptor, 0);
-    if (map == MAP_FAILED) return fail(handle, errno, "map", error);
-    /* An inherited map would keep the handle's locks, as a descriptor does. */
-    madvise(map, size, MADV_DONTFORK);
-    handle->map_size = size;
-    *out_memory = handle->map = map;
+    if (!sdb_handle_map_listed(handle, size)) return fail(handle, errno, "map", error);
+    *out_memory = handle->map;
     return SCN_OK;
 }
 
@@ -222,48 +206,13 @@ bool sdb_handle_adopt_lock(sdb_handle *handle, sdb_byte_range range, sdb_lock_ki
     return sdb_handle_lock(handle, range, kind);
 }
 
-bool sdb_back_off(uint64_t deadline_ns) {
-    if (sdb_monotonic_ns() >= deadline_ns) return false;
-    sdb_sleep_ns(sdb_random() % (2 * SDB_MILLISECOND));
-    return true;
-}
-
 /* Whoever finds no shared lock beside its own is alone. Two who meet both step back. */
-scn_status sdb_handle_enter_gate(sdb_handle *handle, uint64_t deadline_ns, scn_error *error) {
-    do {
-        if (sdb_handle_lock(handle, SDB_GATE_LOCK, SDB_SHARED)) {
-            if (!sdb_handle_is_blocked(handle, SDB_GATE_LOCK, SDB_EXCLUSIVE)) return SCN_OK;
-            sdb_handle_leave_gate(handle);
-        } else if (errno != EAGAIN && errno != EACCES) {
-            return fail(handle, errno, "lock", error);
-        }
-    } while (sdb_back_off(deadline_ns));
-    return sdb_fail(error, SCN_BUSY,
-                    "%s is busy: another process has stopped while opening or closing it",
-                    handle->path);
+scn_status sdb_handle_try_gate(sdb_handle *handle, scn_error *error) {
+    if (!sdb_handle_lock(handle, SDB_GATE_LOCK, SDB_SHARED))
+        return errno == EAGAIN || errno == EACCES ? SCN_BUSY : fail(handle, errno, "lock", error);
+    if (!sdb_handle_is_blocked(handle, SDB_GATE_LOCK, SDB_EXCLUSIVE)) return SCN_OK;
+    sdb_handle_leave_gate(handle);
+    return SCN_BUSY;
 }
 
 void sdb_handle_leave_gate(sdb_handle *handle) { sdb_handle_unlock(handle, SDB_GATE_LOCK); }
-
-/* ---- A lock file is a handle under another name. ---- */
-
-scn_status sdb_lock_file_take(const char *path, int32_t timeout_ms, sdb_lock_file **out_lock,
-                              scn_error *error) {
-    uint64_t deadline = sdb_deadline_after(timeout_ms);
-    for (;;) {
-        sdb_handle *handle;
-        scn_status status = sdb_handle_open(path, SDB_ACCESS_WRITE_OR_CREATE, &handle, error);
-        if (!handle) return status;
-        /* The last holder may have removed the file since it was opened. */
-        if (sdb_handle_lock(handle, SDB_OWNER_LOCK, SDB_EXCLUSIVE) &&
-            sdb_handle_is_at(handle, path)) {
-            *out_lock = (sdb_lock_file *)handle;
-            return SCN_OK;
-        }
-        sdb_handle_close(handle);
-        if (!sdb_back_off(deadline))
-            return sdb_fail(error, SCN_BUSY, "another user holds %s", path);
-    }
-}
-
-void sdb_lock_file_release(sdb_lock_file *lock) { sdb_handle_close((sdb_handle *)lock); }

@@ -1,0 +1,55 @@
+# `./dev arm [CTEST-ARGUMENT...]`: builds for 64-bit Arm Linux, and runs the tests under qemu.
+
+ARM_LIBRARIES=(libc6 libgcc-s1 liblmdb0 liblmdb-dev libxxhash-dev libzstd1 libzstd-dev libsodium23
+    libsodium-dev libsqlite3-0 libsqlite3-dev libyajl2 libyajl-dev libyaml-0-2 libyaml-dev
+    libutf8proc2 libutf8proc-dev libedit2 libedit-dev libtinfo6 libbsd0 libmd0 libcmocka0
+    libcmocka-dev)
+
+unpack_arm_libraries() {
+    local root=$1 package
+    [ ! -e "$root/complete" ] || return 0
+    mkdir -p "$root/packages"
+    (cd "$root/packages" && private_apt "$root" arm64 download "${ARM_LIBRARIES[@]}")
+    for package in "$root"/packages/*.deb; do dpkg-deb -x "$package" "$root"; done
+    touch "$root/complete"
+}
+
+# Tests start these themselves, so each becomes a script that starts the emulator.
+wrap_arm_programs() {
+    local program
+    for program in "$@"; do
+        [ -f "$program" ] && [ "$(head -c 4 "$program")" = $'\x7fELF' ] || continue
+        mv "$program" "$program.arm"
+        printf '#!/bin/sh\nexec qemu-aarch64 -L "%s" -0 "$0" "%s" "$@"\n' \
+            "$QEMU_LD_PREFIX" "$PWD/$program.arm" >"$program"
+        chmod +x "$program"
+        touch -r "$program.arm" "$program"
+    done
+}
+
+build_arm() {
+    need "${BUILD_PACKAGES[@]}" "${TEST_PACKAGES[@]}" gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user
+    local root=$PWD/build-arm/root
+    export QEMU_LD_PREFIX=$root
+    unpack_arm_libraries "$root"
+    configure build-arm "${CROSS_OPTIONS[@]}" -DCMAKE_TOOLCHAIN_FILE="$PWD/packaging/cross/arm.cmake" \
+        -DCMAKE_FIND_ROOT_PATH="$root" -DCMAKE_SKIP_BUILD_RPATH=ON -DSCENEDB_TESTS=ON \
+        -DCMAKE_EXE_LINKER_FLAGS="-Wl,-rpath-link,$root/usr/lib/aarch64-linux-gnu:$root/lib/aarch64-linux-gnu"
+    build build-arm -j "$JOBS"
+    local programs
+    mapfile -t programs < <(find build-arm/scenedb build-arm/tests/examples -maxdepth 1 -type f \
+        -executable ! -name '*.arm')
+    wrap_arm_programs "${programs[@]}"
+}
+
+run_arm() {
+    build_arm
+    exchange_files
+    ctest --test-dir build-arm -j "$JOBS" --output-on-failure --no-tests=error "$@"
+    local page_size
+    for page_size in 16384 65536; do
+        (($#)) || QEMU_PAGESIZE=$page_size ctest --test-dir build-arm -j "$JOBS" --output-on-failure \
+            -R '^(file_(compact|records|sharing|travel|waiting)|saves_|frozen_save)'
+    done
+    exchange_files
+}
