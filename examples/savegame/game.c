@@ -16,10 +16,12 @@ character *game_find(game *g, int64_t serial) {
     return NULL;
 }
 
-static void start_adventure(character *hero) {
+static character *start_adventure(game *g) {
+    character *hero = game_spawn(g, "Hero");
     hero->items[hero->item_count++] = (item){"torch", 1};
     hero->items[hero->item_count++] = (item){"gold", 0};
     hero->quests[hero->quest_count++] = (named_quest){"goblins", {STAGE_ACTIVE}};
+    return hero;
 }
 
 static void strike(character *hero, character *goblin) {
@@ -34,8 +36,7 @@ static void strike(character *hero, character *goblin) {
 }
 
 void game_step(game *g) {
-    character *hero = g->count ? &g->characters[0] : game_spawn(g, "Hero");
-    if (!hero->quest_count) start_adventure(hero);
+    character *hero = g->count ? &g->characters[0] : start_adventure(g);
     character *goblin = g->frame++ % 40 == 0 ? game_spawn(g, "Goblin") : NULL;
     if (goblin) {
         goblin->is_goblin = true;

@@ -2,6 +2,7 @@
  * cannot write, which stands in for a slow disk. */
 #include "scenedb/save.h"
 #include "tests/model/stage.h"
+#include "tests/support/starve.h"
 
 #include <pthread.h>
 #include <sys/wait.h>
@@ -260,6 +261,27 @@ TEST(a_target_that_cannot_work_is_refused_at_once) {
     stop();
 }
 
+TEST(a_save_to_a_buffer_that_runs_out_of_memory_leaves_it_empty) {
+    skip_unless_built((scn_target){0});
+    commit();
+    uint64_t nth = 0;
+    for (bool fired = true; fired;) {
+        scn_buffer buffer = {0};
+        scn_target target = {sizeof target, .buffer = &buffer};
+        scn_submit_options options = {sizeof options, .label = "autosave", .save_target = &target};
+        scn_ticket *ticket;
+        start(0, 0);
+        starve_arm(++nth);
+        scn_status status = scn_committer_submit(committer, batch, &options, &ticket, NULL);
+        if (status == SCN_OK) status = finish(ticket);
+        stop();
+        fired = starve_disarm();
+        assert_true(status == SCN_OK || (fired && status == SCN_NO_MEMORY));
+        assert_int_equal(buffer.data != NULL, status == SCN_OK);
+        scn_buffer_free(&buffer);
+    }
+}
+
 TEST(a_busy_file_or_a_newer_revision_fails_the_ticket) {
     start(0, SCN_NO_WAIT);
     assert_status(finish(submit_root("A")), SCN_BUSY);
@@ -373,6 +395,7 @@ int main(void) {
         STAGED(the_path_and_the_key_of_a_target_are_copied),
         STAGED(an_abandoned_ticket_leaves_its_buffer_alone),
         STAGED(a_target_that_cannot_work_is_refused_at_once),
+        STAGED(a_save_to_a_buffer_that_runs_out_of_memory_leaves_it_empty),
         STAGED(a_busy_file_or_a_newer_revision_fails_the_ticket),
         STAGED(closing_flushes_whatever_was_closed_first),
         STAGED(a_tickets_function_is_called_once_early_or_late),

@@ -1,5 +1,6 @@
 /* The operations that let a game write its whole world without tracking what changed. */
 #include "tests/batch/applying.h"
+#include "tests/support/starve.h"
 
 static scn_id referred(const char *text) {
     scn_id placeholder;
@@ -282,6 +283,59 @@ TEST(a_name_that_was_cut_in_mid_character_costs_no_save) {
     assert_refused(apply(), SCN_INVALID, "UTF-8");
 }
 
+/* A dies, B targets it and loses its tags, and a new instance that C targets goes first. */
+static void record_every_operation(const scn_layout *layout) {
+    scn_id ids[3] = {0}, targets[2] = {0}, prefab = 0, child = 0;
+    scn_tag_key curse = 0;
+    scn_batch_key_many(batch, LIST(scn_key, {"B"}, {"C"}), &ids[1]);
+    scn_batch_key_ref_many(batch, LIST(scn_key, {"A"}, {"P"}), targets);
+    scn_batch_component_set(batch, layout, &ids[1], 2, targets);
+    scn_batch_meta_set(batch, "boss", &ENTITY(targets[1]));
+    scn_batch_entity_find_relative(batch, SCN_SCENE, "~/P", &prefab);
+    scn_batch_prefab_instantiate_keyed(batch, prefab, SCN_SCENE, LIST(scn_key, {"P"}), &ids[0]);
+    scn_batch_entity_find_relative(batch, ids[0], "Q", &child);
+    scn_batch_tag_add_keyed(batch, child, "curse", &curse);
+    scn_batch_tag_remove_keyed(batch, child, curse);
+    scn_batch_tag_add_keyed(batch, ids[2], "curse", NULL);
+    scn_batch_user_version_set(batch, 3);
+    scn_batch_keep_order(batch, ids, 3);
+    scn_batch_remove_untouched(batch, ids, 3, 0);
+    scn_batch_destroy_untouched(batch, "/*", 0);
+}
+
+TEST(a_whole_world_save_that_runs_out_of_memory_says_so) {
+    const scn_layout *layout = target_layout();
+    give_everything();
+    plant(SCN_SHELF, "P(Q)");
+    for (const char *name = "A\0B\0C\0"; *name; name += 2)
+        assert_ok(scn_entity_set_key(txn, the(*name), &(scn_key){name}));
+    commit();
+    uint64_t nth = 0;
+    for (bool fired = true; fired;) {
+        start(false);
+        begin();
+        starve_arm(++nth);
+        record_every_operation(layout);
+        scn_status status = scn_batch_apply(txn, batch, NULL);
+        fired = starve_disarm();
+        if (status == SCN_OK) {
+            assert_string_equal(outline(SCN_SCENE), "P(Q) B C");
+            assert_string_equal(components_of(the('B')), "Target");
+            assert_string_equal(tags_of(the('C')), "curse*");
+            assert_string_equal(field_of(the('B'), "Target", "to"), "null");
+            scn_id target;
+            assert_ok(scn_component_get(txn, layout, IDS(the('C')), &target, NULL));
+            assert_int_equal(target, find("/P"));
+        } else {
+            assert_true(fired);
+            assert_status(status, SCN_NO_MEMORY);
+        }
+        scn_txn_abort(txn);
+        txn = NULL;
+    }
+    assert_true(nth > 50);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         STAGED(a_reference_neither_creates_nor_keeps_alive),
@@ -297,6 +351,7 @@ int main(void) {
         STAGED(the_first_autosave_may_have_no_monsters),
         STAGED(a_prefab_is_instantiated_once_for_a_key_and_its_children_are_named),
         STAGED(a_name_that_was_cut_in_mid_character_costs_no_save),
+        STAGED(a_whole_world_save_that_runs_out_of_memory_says_so),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
