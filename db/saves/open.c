@@ -132,9 +132,9 @@ scn_status scn_db_open(const char *path, const scn_db_options *options, scn_db *
     scn_db_options known;
     SDB_TRY(read_options(options, out_db, &known, error));
     if (!path) return sdb_fail(error, SCN_MISUSE, "path is NULL");
-    SDB_TRY(sdb_advise_salvage(open_path(path, &known, out_db, error), error));
-    (*out_db)->has_path = true;
-    return SCN_OK;
+    scn_status status = open_path(path, &known, out_db, error);
+    if (*out_db) (*out_db)->has_path = true;
+    return sdb_advise_salvage(status, error);
 }
 
 scn_status scn_db_create(const char *path, const scn_db_options *options, scn_db **out_db,
