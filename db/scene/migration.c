@@ -156,7 +156,7 @@ static scn_status keep_release(scn_db *db, const scn_db_options *options, scn_er
     if (!program) return sdb_no_memory(error);
     *program = (release){{destroy_release}, .refuses_newer = options->refuse_newer};
     db->migrations = &program->extension;
-    for (size_t at = 0; at < options->migration_count; at++)
+    for (size_t at = 0; options->migrations && at < options->migration_count; at++)
         sdb_array_push(&program->steps, options->migrations[at]);
     for (size_t at = 0; at < options->layout_count; at++)
         sdb_array_push(&program->layouts, sdb_layout_retain(options->layouts[at]));

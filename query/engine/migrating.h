@@ -7,8 +7,12 @@
 /* Gives the file the components and fields that the program names and only the layouts have. */
 void sdb_supply_names(sdb_exec *exec);
 
-/* Whether a statement that was refused has nothing to convert, since it is about a component that
- * no entity has. The file then need not have the fields that it names. */
-bool sdb_has_nothing_to_migrate(scn_txn *txn, const sdb_program *program);
+typedef scn_status sdb_statement_runner(scn_txn *txn, const scn_query *query, scn_id current,
+                                        scn_rows **out_rows);
+
+/* Runs a statement on a file that may lack what it names. It succeeds with no rows if the file has
+ * nothing for it to convert. Otherwise the layouts supply the missing members of structs. */
+scn_status sdb_run_in_migration(sdb_statement_runner *run, scn_txn *txn, const scn_query *query,
+                                scn_id current, scn_rows **out_rows);
 
 #endif

@@ -1,7 +1,6 @@
 /* Running a statement on a transaction. */
 #include "query/statements/statements.h"
 
-#include "db/scene/migration.h"
 #include "query/engine/migrating.h"
 #include "query/engine/plan.h"
 #include "query/statements/prepared.h"
@@ -74,27 +73,14 @@ static scn_status run(scn_txn *txn, const scn_query *query, scn_id current, scn_
     return sdb_run_report(txn, query, current, out_rows);
 }
 
-/* A player's file may lack much of what a migration's statement names. */
-static scn_status run_in_migration(scn_txn *txn, const scn_query *query, scn_id current,
-                                   scn_rows **out_rows) {
-    scn_status status = run(txn, query, current, out_rows);
-    if (status != SCN_NOT_FOUND && status != SCN_EXISTS && status != SCN_WRONG_TYPE) return status;
-    if (sdb_has_nothing_to_migrate(txn, query->program))
-        return sdb_rows_create((sdb_row_source){0}, NULL, 0, out_rows, &txn->error);
-    scn_error refusal = txn->error;
-    if (status == SCN_NOT_FOUND && sdb_migration_supply_members(txn) == SCN_OK)
-        return run(txn, query, current, out_rows);
-    txn->error = refusal;
-    return sdb_txn_leave(txn, status);
-}
-
 scn_status scn_query_run(scn_txn *txn, const scn_query *query, scn_id current,
                          scn_rows **out_rows) {
     if (out_rows) *out_rows = NULL;
     SDB_TRY(sdb_txn_enter(txn));
     SDB_REQUIRE(txn, query);
     scn_rows *rows = NULL;
-    SDB_TRY((txn->migration ? run_in_migration : run)(txn, query, current, &rows));
+    SDB_TRY(txn->migration ? sdb_run_in_migration(run, txn, query, current, &rows)
+                           : run(txn, query, current, &rows));
     return sdb_rows_hand_over(rows, out_rows, &txn->error);
 }
 

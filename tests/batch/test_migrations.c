@@ -120,6 +120,8 @@ TEST(a_slip_fails_before_anything_is_dropped) {
     const char *slips[] = {"set [Monstr] Monster.health = Monster.hp; alter Monster drop hp",
                            "set [Monster] Monster.health = Monster.hq; alter Monster drop hp",
                            "set #enemy Boss.health = Monster.hq; alter Monster drop hp",
+                           "add /Troll Boss { hp: 1 }",
+                           "set [Boss or Monster] Monster.hp = 1",
                            "create /Boss Boss { hp: 1 }"};
     for (size_t i = 0; i < COUNT_OF(slips); i++)
         assert_status(load_in_build(monster_with_health(), &slips[i], 1), SCN_NOT_FOUND);

@@ -20,7 +20,8 @@ static const char *components_of(scn_id id) {
     static char text[100];
     const char *names[8];
     size_t count;
-    int size = text[0] = 0;
+    int size = 0;
+    text[0] = '\0';
     assert_ok(scn_component_list(txn, id, names, COUNT_OF(names), &count));
     for (size_t i = 0; i < count; i++) size += sprintf(text + size, "%s%s", i ? " " : "", names[i]);
     return text;
