@@ -64,6 +64,8 @@ static scn_status resolve_field(const sdb_codec *codec, const sdb_datatype *type
                                &field, codec->error));
     out->type = field->datatype;
     out->index = (uint64_t)(field - type->fields);
+    out->shown_key.data = field->name;
+    out->shown_key.size = strlen(field->name);
     return SCN_OK;
 }
 
@@ -94,6 +96,15 @@ scn_status sdb_datatype_step(const sdb_codec *codec, const sdb_datatype *type,
     return found.type ? SCN_OK : refuse_sort(codec, type, step);
 }
 
+scn_status sdb_datatype_step_key(const sdb_codec *codec, const sdb_datatype *type, scn_value *step,
+                                 const sdb_datatype **out_type) {
+    resolved_step found;
+    SDB_TRY(resolve(codec, without_option(type), step, &found));
+    *step = found.shown_key;
+    *out_type = found.type;
+    return SCN_OK;
+}
+
 sdb_row_place sdb_field_place(const sdb_field *field, const scn_value *path, size_t depth) {
     const sdb_codec quiet = {""};
     sdb_row_place place = {field->size ? field->datatype : NULL, field->offset};
@@ -111,15 +122,59 @@ sdb_row_place sdb_field_place(const sdb_field *field, const scn_value *path, siz
 
 /* ---- Reading ---- */
 
+static bool can_be_key(const scn_value *step) {
+    return is_whole(step) || step->kind == SCN_KIND_STRING || step->kind == SCN_KIND_ENTITY ||
+           step->kind == SCN_KIND_NULL;
+}
+
+/* Passes over one value that tells its own kind, and gives its bytes. */
+static sdb_bytes skip_any(sdb_decoder *in) {
+    const uint8_t *start = in->next;
+    for (uint64_t left = 1; left && !in->failed; left--) {
+        scn_value head = sdb_any_read_head(in);
+        left += sdb_value_child_count(&head);
+    }
+    return in->failed ? (sdb_bytes){"", 0} : (sdb_bytes){start, (size_t)(in->next - start)};
+}
+
+static scn_status step_into_any(const sdb_codec *codec, sdb_part whole, const scn_value *step,
+                                sdb_part *out_part) {
+    if (!whole.stored.size) return SCN_OK;
+    sdb_decoder in = sdb_decoder_of(whole.stored);
+    scn_value head = sdb_any_read_head(&in);
+    bool is_map = head.kind == SCN_KIND_MAP;
+    bool applies = is_map ? can_be_key(step) : head.kind == SCN_KIND_LIST && is_whole(step);
+    for (size_t at = 0; applies && at < head.size && !in.failed && !out_part->type; at++) {
+        scn_value key = is_map ? sdb_any_read_head(&in) : (scn_value){SCN_KIND_INT, (int64_t)at};
+        sdb_bytes child = skip_any(&in);
+        if (!in.failed && !sdb_key_order(&key, step)) *out_part = (sdb_part){whole.type, child};
+    }
+    return in.failed ? sdb_refuse_malformed(codec) : SCN_OK;
+}
+
+/* Elements of a fixed size are found without passing over the others. */
+static scn_status step_by_size(const sdb_codec *codec, sdb_part whole, uint64_t index,
+                               sdb_part *out_part) {
+    const sdb_datatype *element = whole.type->element;
+    const uint8_t *first = whole.stored.data;
+    size_t count;
+    SDB_TRY(sdb_parts_count(codec, whole, &count));
+    if (index < count)
+        *out_part = (sdb_part){element, {first + (size_t)index * element->size, element->size}};
+    return SCN_OK;
+}
+
 scn_status sdb_part_step(const sdb_codec *codec, sdb_part whole, const scn_value *step,
                          sdb_part *out_part) {
     resolved_step found;
     SDB_TRY(resolve(codec, without_option(whole.type), step, &found));
-    if (whole.type->kind == SCN_ANY) return refuse_sort(codec, whole.type, step);
     *out_part = (sdb_part){NULL};
+    if (whole.type->kind == SCN_ANY) return step_into_any(codec, whole, step, out_part);
     sdb_part_reader parts = sdb_parts_of(whole);
     if (whole.type->kind == SCN_OPTIONAL && sdb_parts_next(&parts, &whole))
         parts = sdb_parts_of(whole);
+    if (whole.type->kind == SCN_ARRAY && whole.type->element->size)
+        return step_by_size(codec, whole, found.index, out_part);
     bool follows_key = false;
     for (sdb_part part; sdb_parts_next(&parts, &part);) {
         if (whole.type->key ? follows_key : parts.count - 1 == found.index) {
@@ -137,9 +192,7 @@ scn_status sdb_part_step(const sdb_codec *codec, sdb_part whole, const scn_value
 /* The index of a map's entry, or its size if there is none. */
 static size_t find_entry(const scn_value *map, const scn_value *key) {
     const scn_entry *entries = map->data;
-    if (!is_whole(key) && key->kind != SCN_KIND_STRING && key->kind != SCN_KIND_ENTITY &&
-        key->kind != SCN_KIND_NULL)
-        return map->size;
+    if (!can_be_key(key)) return map->size;
     size_t at = 0;
     while (at < map->size && sdb_key_order(&entries[at].key, key)) at++;
     return at;
@@ -159,17 +212,11 @@ scn_status sdb_path_read(const sdb_codec *codec, sdb_part whole, const scn_value
                          size_t depth, scn_value *out_value) {
     /* A mistake in the path is one also where the value is missing. */
     const sdb_datatype *type = whole.type;
-    size_t at = 0;
-    for (; at < depth; at++) SDB_TRY(sdb_datatype_step(codec, type, &path[at], &type));
-    for (at = 0; at < depth && whole.type && whole.type->kind != SCN_ANY; at++)
+    for (size_t at = 0; at < depth; at++) SDB_TRY(sdb_datatype_step(codec, type, &path[at], &type));
+    for (size_t at = 0; at < depth && whole.type; at++)
         SDB_TRY(sdb_part_step(codec, whole, &path[at], &whole));
     *out_value = (scn_value){SCN_KIND_NULL};
-    if (whole.type) SDB_TRY(sdb_value_from_part(codec, whole, out_value));
-    for (; at < depth; at++) {
-        const scn_value *part = sdb_value_step(out_value, &path[at]);
-        *out_value = part ? *part : (scn_value){SCN_KIND_NULL};
-    }
-    return SCN_OK;
+    return whole.type ? sdb_value_from_part(codec, whole, out_value) : SCN_OK;
 }
 
 /* ---- Editing ---- */

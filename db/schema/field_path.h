@@ -10,6 +10,10 @@
 scn_status sdb_datatype_step(const sdb_codec *codec, const sdb_datatype *type,
                              const scn_value *step, const sdb_datatype **out_type);
 
+/* The same, which also turns the step into the key that a decoded value has for it. */
+scn_status sdb_datatype_step_key(const sdb_codec *codec, const sdb_datatype *type, scn_value *step,
+                                 const sdb_datatype **out_type);
+
 /* Where a part of a plain field lies in the component's row, for filters and columns. Its type is
  * NULL if the field is not plain or the path leads nowhere. */
 typedef struct sdb_row_place {
@@ -19,8 +23,7 @@ typedef struct sdb_row_place {
 
 sdb_row_place sdb_field_place(const sdb_field *field, const scn_value *path, size_t depth);
 
-/* Takes a step in stored bytes, decoding nothing else. The part's type is NULL if it is missing. It
- * cannot step into `any`: decode that, and use sdb_value_step. */
+/* Takes a step in stored bytes, decoding nothing else. The part's type is NULL if it is missing. */
 scn_status sdb_part_step(const sdb_codec *codec, sdb_part whole, const scn_value *step,
                          sdb_part *out_part);
 

@@ -2,7 +2,9 @@
 #include "query/engine/exec.h"
 
 #include "query/engine/functions.h"
+#include "query/engine/lazy.h"
 #include "query/engine/nested.h"
+#include "query/engine/typing.h"
 #include "query/values/caseless.h"
 
 #include <stdlib.h>
@@ -80,8 +82,13 @@ static scn_value evaluate_not(sdb_exec *exec, const sdb_expr *expr, scn_id id) {
 
 /* A field has one type, so a value of another sort can only be a mistake. A key, say, has not. */
 static bool has_declared_type(const sdb_expr *expr) {
-    if (expr->kind == SDB_EXPR_CHAIN && expr->first->next->join == '[') expr = expr->first;
-    return expr->kind == SDB_EXPR_FIELD;
+    if (expr->kind == SDB_EXPR_PATH && expr->first->next->join != SDB_TOKEN_ARROW)
+        expr = expr->first;
+    return expr->kind == SDB_EXPR_FIELD || expr->kind == SDB_EXPR_NAME;
+}
+
+static bool is_any(const sdb_exec *exec, const sdb_expr *expr) {
+    return sdb_is_any(sdb_type_of(exec, expr));
 }
 
 static bool satisfies(int comparison, int order) {
@@ -97,12 +104,18 @@ static bool satisfies(int comparison, int order) {
 
 static scn_value evaluate_comparison(sdb_exec *exec, const sdb_expr *expr, scn_id id) {
     const sdb_expr *left = expr->first, *right = left->next;
-    scn_value a = sdb_evaluate(exec, left, id), b = sdb_evaluate(exec, right, id);
+    scn_value a = sdb_evaluate_operand(exec, expr, left, id);
+    scn_value b = sdb_evaluate_operand(exec, expr, right, id);
     if (sdb_value_is_null(&a) || sdb_value_is_null(&b)) return sdb_null();
-    if (!sdb_same_sort(&a, &b) && (a.kind == SCN_KIND_LIST || b.kind == SCN_KIND_LIST ||
-                                   has_declared_type(left) || has_declared_type(right)))
-        return sdb_exec_fail(exec, SCN_WRONG_TYPE, expr->at, "cannot compare %s with %s",
-                             sdb_kind_phrase(&a), sdb_kind_phrase(&b));
+    if (!sdb_same_sort(&a, &b)) {
+        bool asks_order = right->join != '=' && right->join != SDB_TOKEN_NOT_EQUAL;
+        if (is_any(exec, left) || is_any(exec, right))
+            return asks_order ? sdb_null() : sdb_bool(right->join != '=');
+        if (sdb_value_nests(&a) || sdb_value_nests(&b) || has_declared_type(left) ||
+            has_declared_type(right))
+            return sdb_exec_fail(exec, SCN_WRONG_TYPE, expr->at, "cannot compare %s with %s",
+                                 sdb_kind_phrase(&a), sdb_kind_phrase(&b));
+    }
     if (sdb_value_has_nan(&a) || sdb_value_has_nan(&b))
         return sdb_bool(right->join == SDB_TOKEN_NOT_EQUAL);
     int order = left->literal && !right->literal ? -sdb_value_order(&b, &a, true)
@@ -129,7 +142,7 @@ static scn_value evaluate_like(sdb_exec *exec, const sdb_expr *expr, scn_id id) 
     scn_value pattern = sdb_evaluate(exec, expr->first->next, id);
     if (sdb_value_is_null(&text) || sdb_value_is_null(&pattern)) return sdb_null();
     if (pattern.kind != SCN_KIND_STRING ||
-        (text.kind != SCN_KIND_STRING &&
+        (text.kind != SCN_KIND_STRING && !is_any(exec, expr->first) &&
          (has_declared_type(expr->first) || !sdb_value_is_number(&text))))
         return sdb_exec_fail(exec, SCN_WRONG_TYPE, expr->at, "%s takes two strings, not %s and %s",
                              expr->kind == SDB_EXPR_LIKE ? "like" : "ilike", sdb_kind_phrase(&text),
@@ -165,25 +178,43 @@ static scn_value evaluate_braces(sdb_exec *exec, const sdb_expr *expr, scn_id id
 static int order_plainly(const void *a, const void *b) { return sdb_value_order(a, b, false); }
 static int order_with_literal(const void *a, const void *b) { return sdb_value_order(a, b, true); }
 
-/* The right side of `in`; sorted unless it varies. */
-static scn_value evaluate_choices(sdb_exec *exec, const sdb_expr *expr, scn_id id) {
+/* The right side of `in` as a list, sorted unless it varies. A map or struct that varies stays. */
+static void evaluate_choices(sdb_exec *exec, const sdb_expr *expr, scn_id id, sdb_lazy *out) {
     const sdb_expr *choices = expr->first->next;
     sdb_constant *constant = &exec->constants[expr->slot + 1];
-    if (constant->known) return constant->value;
-    scn_value list = sdb_evaluate(exec, choices, id);
-    if (list.kind != SCN_KIND_LIST && !sdb_value_is_null(&list))
-        return sdb_exec_fail(exec, SCN_WRONG_TYPE, choices->at,
-                             "in takes a list such as [1, 2] or a selector, not %s",
-                             sdb_kind_phrase(&list));
-    if (choices->varies) return list;
-    list = remember(exec, constant, list);
-    if (list.size) qsort((void *)list.data, list.size, sizeof list, order_plainly);
-    return list;
+    *out = (sdb_lazy){constant->value};
+    if (constant->known) return;
+    if (choices->varies && choices->kind != SDB_EXPR_LIST) {
+        sdb_evaluate_lazily(exec, choices, id, out);
+    } else {
+        out->value = sdb_evaluate_operand(exec, expr, choices, id);
+    }
+    scn_kind kind = sdb_lazy_kind(exec, out);
+    bool is_keyed = kind == SCN_KIND_MAP || kind == SCN_KIND_STRUCT;
+    if (is_keyed && choices->varies) return;
+    scn_value list = is_keyed ? sdb_call_keys(exec, choices, out) : sdb_lazy_value(exec, out);
+    if (list.kind != SCN_KIND_LIST && !sdb_value_is_null(&list) && !is_any(exec, choices))
+        sdb_exec_fail(exec, SCN_WRONG_TYPE, choices->at,
+                      "in takes a list such as [1, 2], a map or a selector, not %s",
+                      sdb_kind_phrase(&list));
+    if (list.kind != SCN_KIND_LIST) list = sdb_null();
+    if (!choices->varies) {
+        list = remember(exec, constant, list);
+        if (list.size) qsort((void *)list.data, list.size, sizeof list, order_plainly);
+    }
+    *out = (sdb_lazy){list};
 }
 
 static scn_value evaluate_in_list(sdb_exec *exec, const sdb_expr *expr, scn_id id) {
     const sdb_expr *choices = expr->first->next;
-    scn_value value = sdb_evaluate(exec, expr->first, id), list = evaluate_choices(exec, expr, id);
+    scn_value value = sdb_evaluate_operand(exec, expr, expr->first, id);
+    sdb_lazy found;
+    evaluate_choices(exec, expr, id, &found);
+    if (found.is_stored || sdb_value_is_keyed(&found.value))
+        return sdb_value_is_null(&value)
+                   ? value
+                   : sdb_bool(sdb_lazy_step(exec, &found, value, false, expr->at));
+    scn_value list = found.value;
     const scn_value *items = list.data;
     if (!list.size) return sdb_value_is_null(&list) ? list : sdb_bool(false);
     if (sdb_value_is_null(&value)) return value;
@@ -192,7 +223,7 @@ static scn_value evaluate_in_list(sdb_exec *exec, const sdb_expr *expr, scn_id i
     int (*order)(const void *, const void *) =
         choices->literal ? order_with_literal : order_plainly;
     /* Rounding keeps numbers in order, but not lists of them. */
-    if (!choices->varies && value.kind != SCN_KIND_LIST) {
+    if (!choices->varies && !sdb_value_nests(&value)) {
         if (bsearch(&value, items, list.size, sizeof value, order)) return sdb_bool(true);
         return sdb_value_is_null(&items[0]) ? sdb_null() : sdb_bool(false);
     }
@@ -213,19 +244,6 @@ static scn_value evaluate_in(sdb_exec *exec, const sdb_expr *expr, scn_id id) {
     scn_id member = sdb_entity_of(exec, &value, expr->first->at);
     if (sdb_value_is_null(&value)) return value;
     return sdb_bool(member && sdb_nested_includes(exec, choices->selector, id, member));
-}
-
-static scn_value part_of(sdb_exec *exec, const scn_value *list, const scn_value *index,
-                         sdb_extent at) {
-    if (sdb_value_is_null(list) || sdb_value_is_null(index)) return sdb_null();
-    if (list->kind != SCN_KIND_LIST)
-        return sdb_exec_fail(exec, SCN_WRONG_TYPE, at, "only a list or a vector has parts, not %s",
-                             sdb_kind_phrase(list));
-    if (!sdb_value_is_integer(index))
-        return sdb_exec_fail(exec, SCN_WRONG_TYPE, at, "an index is an integer, not %s",
-                             sdb_kind_phrase(index));
-    uint64_t position = (uint64_t)index->integer;
-    return position < list->size ? ((const scn_value *)list->data)[position] : sdb_null();
 }
 
 /* ---- Arithmetic ---- */
@@ -309,22 +327,13 @@ static const sdb_expr *join_run(sdb_exec *exec, const sdb_expr *operand, scn_id 
 
 static scn_value evaluate_chain(sdb_exec *exec, const sdb_expr *expr, scn_id id) {
     scn_value value = sdb_evaluate(exec, expr->first, id);
-    sdb_extent at = expr->first->at;
     for (const sdb_expr *operand = expr->first->next; operand;) {
         if (operand->join == '+' && value.kind == SCN_KIND_STRING) {
             operand = join_run(exec, operand, id, &value, expr->at);
             continue;
         }
-        if (operand->join == SDB_TOKEN_ARROW) {
-            scn_id target = sdb_entity_of(exec, &value, at);
-            value = target ? sdb_evaluate(exec, operand, target) : sdb_null();
-        } else {
-            scn_value other = sdb_evaluate(exec, operand, id);
-            value = operand->join == '['
-                        ? part_of(exec, &value, &other, expr->at)
-                        : sdb_operate(exec, operand->join, &value, &other, expr->at);
-        }
-        at.end = operand->at.end;
+        scn_value other = sdb_evaluate(exec, operand, id);
+        value = sdb_operate(exec, operand->join, &value, &other, expr->at);
         operand = operand->next;
     }
     return value;
@@ -332,33 +341,10 @@ static scn_value evaluate_chain(sdb_exec *exec, const sdb_expr *expr, scn_id id)
 
 /* ---- All kinds ---- */
 
-/* Many entities may each want a part of one long value, as in parent()->Path.points[index()]. So
- * one that is read a second time stays decoded, while the run's budget lasts. */
-static scn_value read_long_value(sdb_exec *exec, sdb_symbol *symbol, scn_id id, sdb_bytes stored) {
-    enum { MOST_CACHED_BYTES = 4 << 20 }; /* as stored; decoded they take up to 32 times that */
-    scn_value *cached = sdb_map_find_pointer(&symbol->long_values, id);
-    if (cached) return *cached;
-    if (sdb_map_find(&symbol->long_values, id) && exec->cached_bytes < MOST_CACHED_BYTES) {
-        cached = sdb_exec_allocate(exec, &exec->learned, 1, sizeof *cached);
-        exec->cached_bytes += stored.size;
-    }
-    scn_value value = sdb_field_decode(exec->txn, symbol->field, stored,
-                                       cached ? &exec->learned : sdb_scratch(exec));
-    if (cached) *cached = value;
-    sdb_exec_check_memory(exec, !sdb_map_put_pointer(&symbol->long_values, id, cached));
-    return value;
-}
-
-static scn_value evaluate_reference(sdb_exec *exec, const sdb_expr *expr, scn_id id) {
-    enum { LONG_VALUE = 256 }; /* bytes */
-    sdb_symbol *symbol = &exec->symbols[expr->reference->slot];
-    if (expr->kind == SDB_EXPR_TAG) return sdb_bool(sdb_holds_tag(exec, symbol, id));
-    bool present = sdb_has_component(exec->txn, symbol->type, id);
-    if (expr->kind == SDB_EXPR_COMPONENT) return sdb_bool(present);
-    if (!present) return sdb_null();
-    sdb_bytes stored = sdb_field_stored(exec->txn, symbol->type, symbol->field, id);
-    if (stored.size >= LONG_VALUE) return read_long_value(exec, symbol, id, stored);
-    return sdb_field_decode(exec->txn, symbol->field, stored, sdb_scratch(exec));
+static scn_value evaluate_presence(sdb_exec *exec, const sdb_expr *expr, scn_id id) {
+    const sdb_symbol *symbol = sdb_symbol_of(exec, expr->reference);
+    return sdb_bool(expr->kind == SDB_EXPR_TAG ? sdb_holds_tag(exec, symbol, id)
+                                               : sdb_has_component(exec->txn, symbol->type, id));
 }
 
 static scn_value evaluate_leaf(sdb_exec *exec, const sdb_expr *expr, scn_id id) {
@@ -384,8 +370,9 @@ static scn_value evaluate_is_null(sdb_exec *exec, const sdb_expr *expr, scn_id i
 /* A table rather than a switch, so that each level of an expression takes only its own frame. */
 static scn_value (*const evaluators[])(sdb_exec *, const sdb_expr *, scn_id) = {
     [SDB_EXPR_LITERAL] = evaluate_leaf,    [SDB_EXPR_PARAMETER] = evaluate_leaf,
-    [SDB_EXPR_TAG] = evaluate_reference,   [SDB_EXPR_COMPONENT] = evaluate_reference,
-    [SDB_EXPR_FIELD] = evaluate_reference, [SDB_EXPR_SELECTOR] = evaluate_selector,
+    [SDB_EXPR_TAG] = evaluate_presence,    [SDB_EXPR_COMPONENT] = evaluate_presence,
+    [SDB_EXPR_FIELD] = sdb_evaluate_field, [SDB_EXPR_NAME] = sdb_evaluate_path,
+    [SDB_EXPR_PATH] = sdb_evaluate_path,   [SDB_EXPR_SELECTOR] = evaluate_selector,
     [SDB_EXPR_ALIAS] = evaluate_alias,     [SDB_EXPR_AGGREGATE] = evaluate_leaf,
     [SDB_EXPR_LIST] = evaluate_list,       [SDB_EXPR_CALL] = sdb_function_call,
     [SDB_EXPR_CHAIN] = evaluate_chain,     [SDB_EXPR_NEGATE] = evaluate_negation,

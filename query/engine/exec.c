@@ -4,6 +4,7 @@
 #include "db/space/spatial.h"
 #include "query/engine/functions.h"
 #include "query/engine/migrating.h"
+#include "query/engine/typing.h"
 #include "storage/support/text.h"
 
 #include <string.h>
@@ -95,7 +96,7 @@ static bool explain_bare_name(sdb_exec *exec, const sdb_word *name) {
     return !sdb_exec_ok(exec);
 }
 
-static void look_up_component(sdb_exec *exec, const sdb_reference *reference, sdb_symbol *symbol) {
+void sdb_look_up_component(sdb_exec *exec, const sdb_reference *reference, sdb_symbol *symbol) {
     scn_txn *txn = exec->txn;
     symbol->type = sdb_type_find(txn, symbol->name);
     if (!symbol->type) {
@@ -106,6 +107,7 @@ static void look_up_component(sdb_exec *exec, const sdb_reference *reference, sd
         sdb_exec_check(exec,
                        sdb_field_require(txn, symbol->type, reference->field.text, &symbol->field),
                        reference->field.at);
+        if (symbol->field) symbol->datatype = symbol->field->datatype;
     }
 }
 
@@ -134,10 +136,11 @@ static void look_up_names(sdb_exec *exec) {
         if (reference->is_tag) {
             look_up_tag(exec, reference, symbol, &family);
         } else if (!reference->is_open) {
-            look_up_component(exec, reference, symbol);
+            sdb_look_up_component(exec, reference, symbol);
         }
     }
     sdb_ids_free(&family);
+    if (sdb_exec_ok(exec)) sdb_check_types(exec);
 }
 
 /* ---- Beginning and ending ---- */
@@ -169,6 +172,7 @@ static void forget(sdb_exec *exec) {
     for (uint32_t slot = 0; exec->symbols && slot < exec->program->reference_count; slot++)
         sdb_map_free(&exec->symbols[slot].long_values);
     exec->memos = NULL;
+    exec->typings = NULL;
     exec->symbols = NULL;
     exec->cached_bytes = 0;
     sdb_map_free(&exec->depths);

@@ -10,6 +10,14 @@
 #include "query/engine/parameters.h"
 #include "query/values/values.h"
 
+/* What a name that is no component stands for. */
+typedef enum sdb_role {
+    SDB_ROLE_PART, /* of an element */
+    SDB_ROLE_ELEMENT,
+    SDB_ROLE_KEY,
+    SDB_ROLE_COLUMN
+} sdb_role;
+
 /* What a reference means. */
 typedef struct sdb_symbol {
     const char *name;
@@ -17,6 +25,9 @@ typedef struct sdb_symbol {
     const sdb_field *field;
     const uint64_t *tags; /* the tag, or its family */
     size_t tag_count;
+    const sdb_datatype *datatype; /* of the value, as far as it is declared; or NULL */
+    sdb_role role;
+    uint32_t levels_out; /* from the innermost element to the one that it speaks of */
     sdb_map long_values; /* id -> the field's decoded scn_value, or NULL if it was only seen */
 } sdb_symbol;
 
@@ -50,8 +61,9 @@ typedef struct sdb_exec {
     sdb_arena *scratches; /* for values on their way, one for each level of nested conditions */
     uint32_t level;
     struct sdb_spare_chunk *spare_chunks;
-    void *numbers;               /* room for a field of one chunk */
-    const scn_value *aggregates; /* of the group whose row is being made */
+    void *numbers;                      /* room for a field of one chunk */
+    const scn_value *aggregates;        /* of the group whose row is being made */
+    const struct sdb_elements *element; /* the innermost that names can speak of */
     struct sdb_world_solver *solver;
 
     sdb_arena learned; /* this and all below lasts until sdb_exec_catch_up finds a change */
@@ -59,6 +71,7 @@ typedef struct sdb_exec {
     sdb_symbol *symbols;
     sdb_memo *memos;
     sdb_constant *constants;
+    struct sdb_typing *typings; /* numbered as the constants; NULL if the program needs none */
     sdb_map depths;
     size_t cached_bytes; /* of the symbols' long values */
 } sdb_exec;
@@ -116,6 +129,9 @@ static inline const sdb_symbol *sdb_symbol_of(const sdb_exec *exec,
                                               const sdb_reference *reference) {
     return &exec->symbols[reference->slot];
 }
+
+/* Makes the symbol that of the reference's component and field, or fails the run. */
+void sdb_look_up_component(sdb_exec *exec, const sdb_reference *reference, sdb_symbol *symbol);
 
 /* Chunks for work in progress, which would make a recursion's frames large. NULL on failure. */
 sdb_chunk *sdb_chunk_borrow(sdb_exec *exec);

@@ -3,6 +3,7 @@
 
 #include "db/entities/tag.h"
 #include "query/engine/nested.h"
+#include "query/engine/typing.h"
 
 #include <string.h>
 
@@ -133,7 +134,9 @@ static const sdb_function scene_functions[] = {
 
 const sdb_signature *sdb_function_at(size_t index) {
     if (index < SDB_COUNT(scene_functions)) return &scene_functions[index].signature;
-    const sdb_function *function = &sdb_plain_functions()[index - SDB_COUNT(scene_functions)];
+    index -= SDB_COUNT(scene_functions);
+    if (index < SDB_COLLECTION_FUNCTIONS) return &sdb_collection_functions[index].signature;
+    const sdb_function *function = &sdb_plain_functions()[index - SDB_COLLECTION_FUNCTIONS];
     return function->signature.name ? &function->signature : NULL;
 }
 
@@ -144,15 +147,29 @@ static scn_value call_strictly(sdb_exec *exec, const sdb_expr *expr, scn_id id) 
     if (!value) return sdb_null();
     call.arguments = value;
     for (const sdb_expr *argument = expr->first; argument; argument = argument->next, value++) {
-        *value = sdb_evaluate(exec, argument, id);
+        *value = sdb_evaluate_operand(exec, expr, argument, id);
         if (sdb_value_is_null(value)) return *value;
     }
     return sdb_function_of(expr)->strict(&call);
 }
 
+static scn_value call_shallowly(sdb_exec *exec, const sdb_expr *call, scn_id id) {
+    sdb_lazy argument;
+    sdb_evaluate_lazily(exec, call->first, id, &argument);
+    if (sdb_lazy_kind(exec, &argument) == SCN_KIND_NULL) return sdb_null();
+    return sdb_function_of(call)->shallow(exec, call, &argument);
+}
+
+scn_value sdb_refuse_argument(sdb_exec *exec, const sdb_expr *call, const char *wanted,
+                              const scn_value *given) {
+    return sdb_exec_fail(exec, SCN_WRONG_TYPE, call->at, "%s() takes %s, not %s",
+                         call->function->name, wanted, sdb_kind_phrase(given));
+}
+
 scn_value sdb_function_call(sdb_exec *exec, const sdb_expr *call, scn_id id) {
     const sdb_function *function = sdb_function_of(call);
     if (function->lazy) return function->lazy(exec, call, id);
+    if (function->shallow) return call_shallowly(exec, call, id);
     if (!function->property) return call_strictly(exec, call, id);
     if (call->first) {
         scn_value entity = sdb_evaluate(exec, call->first, id);

@@ -4,7 +4,7 @@
 #define SDB_FUNCTIONS_H
 
 #include "db/space/spatial.h"
-#include "query/engine/exec.h"
+#include "query/engine/lazy.h"
 
 /* What a function reads, besides the entity and its arguments. */
 enum {
@@ -22,15 +22,27 @@ typedef struct sdb_call {
     size_t count;
 } sdb_call;
 
-/* One of `property`, `lazy` and `strict` is set, unless the function only aggregates. */
+/* The type of a result, by that of the first argument. */
+typedef enum sdb_gives {
+    SDB_GIVES_UNDECLARED,
+    SDB_GIVES_FIRST,
+    SDB_GIVES_KEYS,
+    SDB_GIVES_ELEMENTS,
+    SDB_GIVES_ELEMENT
+} sdb_gives;
+
+/* One of `property`, `lazy`, `shallow` and `strict` is set, unless the function only aggregates. */
 typedef struct sdb_function {
     sdb_signature signature; /* first, since the syntax tree points to it */
     unsigned reads;
     unsigned changes; /* a bit for each scn_change_kind that can alter the result */
     scn_value (*property)(sdb_exec *exec, scn_id id); /* of the entity, or of one given */
     scn_value (*lazy)(sdb_exec *exec, const sdb_expr *call, scn_id id);
+    /* Of one argument that is not null, and that it need not decode. */
+    scn_value (*shallow)(sdb_exec *exec, const sdb_expr *call, sdb_lazy *argument);
     scn_value (*strict)(const sdb_call *call);
     double (*maths)(double); /* for a `strict` that several share */
+    sdb_gives gives;
 } sdb_function;
 
 /* The list that parsers are given. */
@@ -44,6 +56,15 @@ scn_value sdb_function_call(sdb_exec *exec, const sdb_expr *call, scn_id id);
 
 /* The functions that need no scene (plain_functions.c); the name of the last is NULL. */
 const sdb_function *sdb_plain_functions(void);
+
+/* Those on lists and maps (collections.c), and how many they are. */
+enum { SDB_COLLECTION_FUNCTIONS = 9 };
+extern const sdb_function sdb_collection_functions[SDB_COLLECTION_FUNCTIONS];
+scn_value sdb_call_keys(sdb_exec *exec, const sdb_expr *call, sdb_lazy *keyed);
+
+/* Fails the run: "f() takes `wanted`, not" the kind that was given. */
+scn_value sdb_refuse_argument(sdb_exec *exec, const sdb_expr *call, const char *wanted,
+                              const scn_value *given);
 
 /* The functions of space (position.c). */
 scn_value sdb_call_world(sdb_exec *exec, scn_id id);

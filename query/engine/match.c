@@ -70,9 +70,10 @@ static void survey_expr(survey *walk, const sdb_expr *expr, sdb_reach whose) {
         const sdb_symbol *tag = sdb_symbol_of(walk->exec, expr->reference);
         for (size_t at = 0; at < tag->tag_count; at++)
             depend(walk, whose, sdb_tag_set(tag->tags[at]));
-    } else if (expr->kind == SDB_EXPR_COMPONENT || expr->kind == SDB_EXPR_FIELD) {
-        depend(walk, whose,
-               sdb_component_set(sdb_symbol_of(walk->exec, expr->reference)->type->number));
+    } else if (expr->kind == SDB_EXPR_COMPONENT || expr->kind == SDB_EXPR_FIELD ||
+               expr->kind == SDB_EXPR_NAME) {
+        const sdb_type *type = sdb_symbol_of(walk->exec, expr->reference)->type;
+        if (type) depend(walk, whose, sdb_component_set(type->number));
     }
     for (const sdb_expr *operand = expr->first; operand; operand = operand->next)
         survey_expr(walk, operand, whose);

@@ -9,8 +9,7 @@
 static const double PI = 3.14159265358979323846;
 
 static scn_value refuse(const sdb_call *call, const char *wanted, const scn_value *given) {
-    return sdb_exec_fail(call->exec, SCN_WRONG_TYPE, call->expr->at, "%s() takes %s, not %s",
-                         call->expr->function->name, wanted, sdb_kind_phrase(given));
+    return sdb_refuse_argument(call->exec, call->expr, wanted, given);
 }
 
 static bool all_numbers(const sdb_call *call, const scn_value *values, size_t count) {
@@ -139,51 +138,7 @@ static scn_value call_magnitude(const sdb_call *call) {
     return sdb_value_is_null(&square) ? square : sdb_float(sqrt(square.real));
 }
 
-/* ---- Lists ---- */
-
-/* Room for the first argument's elements and `extra` more; NULL after a failure. */
-static scn_value *room_for_list(const sdb_call *call, size_t extra) {
-    const scn_value *list = call->arguments;
-    if (list->kind == SCN_KIND_LIST)
-        return sdb_exec_allocate(call->exec, sdb_scratch(call->exec), list->size + extra,
-                                 sizeof *list);
-    refuse(call, "a list first", list);
-    return NULL;
-}
-
-static scn_value call_append(const sdb_call *call) {
-    const scn_value *list = call->arguments, *elements = list->data;
-    scn_value *longer = room_for_list(call, call->count);
-    if (!longer) return sdb_null();
-    size_t size = 0;
-    for (size_t at = 0; at < list->size; at++) longer[size++] = elements[at];
-    for (size_t at = 1; at < call->count; at++) longer[size++] = call->arguments[at];
-    return sdb_list(longer, size);
-}
-
-static scn_value call_without(const sdb_call *call) {
-    const scn_value *list = call->arguments, *elements = list->data, *unwanted = list + 1;
-    scn_value *kept = room_for_list(call, 1);
-    if (!kept) return sdb_null();
-    bool is_literal = call->expr->first->next->literal;
-    size_t size = 0;
-    for (size_t at = 0; at < list->size; at++) {
-        if (sdb_value_order(&elements[at], unwanted, is_literal) != 0) kept[size++] = elements[at];
-    }
-    return sdb_list(kept, size);
-}
-
 /* ---- Text ---- */
-
-static scn_value call_len(const sdb_call *call) {
-    const scn_value *value = call->arguments;
-    if (sdb_value_is_number(value)) return refuse(call, "a string, bytes or a list", value);
-    if (value->kind != SCN_KIND_STRING) return sdb_unsigned(value->size);
-    const uint8_t *text = value->data;
-    uint64_t characters = 0;
-    for (size_t at = 0; at < value->size; at++) characters += (text[at] & 0xC0) != 0x80;
-    return sdb_unsigned(characters);
-}
 
 static scn_value shift_letters(const sdb_call *call, char from, char to) {
     scn_value value = call->arguments[0];
@@ -295,14 +250,11 @@ const sdb_function *sdb_plain_functions(void) {
         {{"pi", 0, 0}, .strict = call_pi},
         {{"dot", 2, 2}, .strict = call_dot},
         {{"magnitude", 1, 1}, .strict = call_magnitude},
-        {{"append", 2, SDB_ANY_NUMBER}, .strict = call_append},
-        {{"without", 2, 2}, .strict = call_without},
-        {{"len", 1, 1}, .strict = call_len},
         {{"lower", 1, 1}, .strict = call_lower},
         {{"upper", 1, 1}, .strict = call_upper},
         {{"text", 1, 1}, .strict = call_text},
         {{"property", 2, 2}, .strict = call_property},
-        {{"coalesce", 1, SDB_ANY_NUMBER}, .lazy = call_coalesce},
+        {{"coalesce", 1, SDB_ANY_NUMBER}, .lazy = call_coalesce, .gives = SDB_GIVES_FIRST},
         {{"if", 3, 3}, .lazy = call_if},
         {{NULL}},
     };

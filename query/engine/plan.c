@@ -141,13 +141,14 @@ static bool add_lookup(sdb_plan *plan, sdb_plan_node *all, const sdb_expr *expr)
 /* A component without which the expression is null, or NULL. */
 static const sdb_type *needed_component(const sdb_exec *exec, const sdb_expr *expr) {
     if (expr->kind == SDB_EXPR_FIELD) return sdb_symbol_of(exec, expr->reference)->type;
-    bool passes_null_on = expr->kind == SDB_EXPR_CHAIN || expr->kind == SDB_EXPR_NEGATE ||
-                          expr->kind == SDB_EXPR_COMPARE || expr->kind == SDB_EXPR_LIKE ||
-                          expr->kind == SDB_EXPR_ILIKE ||
+    bool passes_null_on = expr->kind == SDB_EXPR_CHAIN || expr->kind == SDB_EXPR_PATH ||
+                          expr->kind == SDB_EXPR_NEGATE || expr->kind == SDB_EXPR_COMPARE ||
+                          expr->kind == SDB_EXPR_LIKE || expr->kind == SDB_EXPR_ILIKE ||
                           (expr->kind == SDB_EXPR_CALL && !sdb_function_of(expr)->lazy);
     const sdb_type *type = NULL;
     for (const sdb_expr *operand = expr->first; passes_null_on && operand && !type;
          operand = operand->next) {
+        if (sdb_step_takes_many(operand)) break;
         if (operand->join != SDB_TOKEN_ARROW) type = needed_component(exec, operand);
     }
     return type;

@@ -152,6 +152,7 @@ bool sdb_path_walk(sdb_plan *plan, sdb_path *path, uint64_t budget);
 /* Whether the steps that were not walked lead to a live entity. */
 bool sdb_path_leads_to(sdb_plan *plan, sdb_path *path, scn_id id);
 
+/* A migration is about all that a file holds, so there a bare filter covers the shelf too. */
 static inline bool sdb_starts_in_both_forests(const sdb_exec *exec, const sdb_selector *selector) {
     return selector->origin == SDB_ORIGIN_BOTH_FORESTS ||
            (selector->unrooted && exec->txn->migration);

@@ -1,42 +1,49 @@
 /* Comparing one number in each of many rows with a constant. */
 #include "query/engine/plan.h"
+
+#include "db/schema/field_path.h"
+#include "query/engine/typing.h"
 #include "storage/support/bits.h"
 
 #include <string.h>
 
 typedef struct stored_number {
     const sdb_symbol *symbol;
-    scn_type type;
-    size_t offset;
+    sdb_row_place place;
 } stored_number;
 
-/* Steps into a constant part of an array or a vector. */
-static bool enter_part(sdb_exec *exec, const sdb_expr *index, stored_number *number,
-                       size_t *count) {
-    if (index->join != '[' || index->varies) return false;
-    if (!*count) {
-        *count = sdb_type_floats(number->type);
-        number->type = SCN_F32;
-    }
-    scn_value position = sdb_evaluate(exec, index, SCN_SCENE);
-    if (position.kind != SCN_KIND_INT || (uint64_t)position.integer >= *count) return false;
-    number->offset += (size_t)position.integer * sdb_type_size(number->type);
-    *count = 0;
-    return true;
+/* Takes a constant step into a plain struct, array or vector. */
+static sdb_row_place enter_part(sdb_exec *exec, sdb_row_place whole, const sdb_expr *step) {
+    if ((step->join != '[' && step->join != '.') || step->varies) return (sdb_row_place){NULL};
+    scn_value name = sdb_evaluate(exec, step, SCN_SCENE);
+    if (whole.type->element && step->join == '.') name = sdb_signed(sdb_axis_index(&name));
+    if (whole.type->element && name.kind != SCN_KIND_INT) return (sdb_row_place){NULL};
+    sdb_field part = {
+        .datatype = whole.type, .offset = (uint32_t)whole.offset, .size = whole.type->size};
+    return sdb_field_place(&part, &name, 1);
 }
 
 static bool find_number(sdb_exec *exec, const sdb_expr *expr, stored_number *out) {
-    const sdb_expr *field = expr->kind == SDB_EXPR_CHAIN ? expr->first : expr;
+    const sdb_expr *field = expr->kind == SDB_EXPR_PATH ? expr->first : expr;
     if (field->kind != SDB_EXPR_FIELD) return false;
-    const sdb_symbol *symbol = sdb_symbol_of(exec, field->reference);
-    *out = (stored_number){symbol, symbol->field->type, symbol->field->offset};
-    size_t count = symbol->field->count;
-    if (!symbol->field->size) return false;
-    for (const sdb_expr *index = field == expr ? NULL : field->next; index; index = index->next) {
-        if (!count && (out->type < SCN_VEC2 || out->type > SCN_MAT4)) return false;
-        if (!enter_part(exec, index, out, &count)) return false;
-    }
-    return !count && (out->type <= SCN_F64 || out->type == SCN_ENTITY);
+    out->symbol = sdb_symbol_of(exec, field->reference);
+    out->place = sdb_field_place(out->symbol->field, NULL, 0);
+    for (const sdb_expr *step = field == expr ? NULL : field->next; step && out->place.type;
+         step = step->next)
+        out->place = enter_part(exec, out->place, step);
+    const sdb_datatype *type = out->place.type;
+    return type && (type->kind <= SCN_F64 || type->kind == SCN_ENTITY || type->kind == SCN_ENUM);
+}
+
+/* Enumerators are ordered by name, so only equality can go by their numbers. Null if it cannot. */
+static scn_value number_of_enumerator(const sdb_datatype *type, int operation, scn_value name) {
+    if (name.kind != SCN_KIND_STRING || (operation != '=' && operation != SDB_TOKEN_NOT_EQUAL))
+        return sdb_null();
+    const sdb_field *member =
+        sdb_fields_find(type->fields, type->field_count, name.data, name.size);
+    bool is_present_name =
+        member && strlen(member->name) == name.size && !memcmp(member->name, name.data, name.size);
+    return is_present_name ? sdb_signed(member->number) : sdb_null();
 }
 
 static inline uint64_t key_of(const sdb_number_range *range, uint64_t bits) {
@@ -108,19 +115,22 @@ bool sdb_range_make(sdb_exec *exec, const sdb_expr *condition, bool wanted, sdb_
     if (!find_number(exec, compared.varying, &number)) return false;
     search keys = {out, .constant = sdb_signed(0)};
     if (compared.constant) {
-        keys.constant = sdb_evaluate(exec, compared.constant, SCN_SCENE);
+        keys.constant = sdb_evaluate_operand(exec, condition, compared.constant, SCN_SCENE);
         keys.literal = compared.constant->literal;
     }
+    scn_type type = number.place.type->kind;
+    if (type == SCN_ENUM)
+        keys.constant = number_of_enumerator(number.place.type, compared.operation, keys.constant);
     if (!sdb_value_is_number(&keys.constant) || sdb_value_has_nan(&keys.constant)) return false;
 
-    size_t size = sdb_type_size(number.type);
+    size_t size = number.place.type->size;
     uint64_t top_bit = (uint64_t)1 << (8 * size - 1);
-    *out = (sdb_number_range){number.symbol->type->rows, number.offset, size,
-                              .least = number.type == SCN_ENTITY, .outside = !wanted};
+    *out = (sdb_number_range){number.symbol->type->rows, number.place.offset, size,
+                              .least = type == SCN_ENTITY, .outside = !wanted};
     keys.last = top_bit | (top_bit - 1);
-    if (number.type >= SCN_I8 && number.type <= SCN_I64) out->sign = top_bit;
-    if (number.type == SCN_F32 || number.type == SCN_F64) {
-        uint64_t infinity = number.type == SCN_F32 ? 0x7F800000 : 0x7FF0000000000000;
+    if ((type >= SCN_I8 && type <= SCN_I64) || type == SCN_ENUM) out->sign = top_bit;
+    if (type == SCN_F32 || type == SCN_F64) {
+        uint64_t infinity = type == SCN_F32 ? 0x7F800000 : 0x7FF0000000000000;
         out->sign = top_bit;
         out->magnitude = top_bit - 1;
         keys.first = key_of(out, infinity | top_bit);

@@ -36,7 +36,9 @@ static sdb_expr *parse_key(sdb_parser *parser, const sdb_trail *whole, const cha
     bool is_name = (token.kind == SDB_TOKEN_WORD || token.kind == SDB_TOKEN_BACKTICKED) &&
                    next == ':' && !sdb_token_is(parser, token, "null");
     *out_name = NULL;
-    if (token.kind == SDB_TOKEN_HOLE && whole) sdb_parse_field_name(parser, whole);
+    char first = parser->program->text[token.at.start];
+    if (token.kind == SDB_TOKEN_HOLE && whole && first != '"' && first != '\'')
+        sdb_parse_field_name(parser, whole);
     if (!is_name)
         return sdb_parse_value_for(parser, sdb_trail_add(parser, whole, SDB_TRAIL_KEY, NULL));
     *out_name = sdb_take_word(parser, token).text;

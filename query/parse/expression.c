@@ -1,6 +1,6 @@
 /* Expressions. From the loosest binding to the tightest:
  *
- *     or    and    not    = != < <= > >= in like ilike is    + -    * / %    -x    .x [0] -> */
+ *     or    and    not    = != < <= > >= in like ilike is    + -    * / %    -x    steps */
 #include "query/parse/parser.h"
 
 #include "query/values/caseless.h"
@@ -15,7 +15,8 @@ sdb_expr *sdb_new_expr(sdb_parser *parser, sdb_expr_kind kind, uint32_t start) {
     *expr = (sdb_expr){.kind = kind, .at = sdb_since(parser, start)};
     expr->literal = kind == SDB_EXPR_LITERAL || kind == SDB_EXPR_PARAMETER ||
                     kind == SDB_EXPR_LIST || kind == SDB_EXPR_BRACES || kind == SDB_EXPR_NEGATE;
-    expr->varies = kind == SDB_EXPR_TAG || kind == SDB_EXPR_COMPONENT || kind == SDB_EXPR_FIELD;
+    expr->varies = kind == SDB_EXPR_TAG || kind == SDB_EXPR_COMPONENT || kind == SDB_EXPR_FIELD ||
+                   kind == SDB_EXPR_NAME;
     if (sdb_kind_has_operands(kind)) expr->slot = parser->program->constant_count++;
     if (kind == SDB_EXPR_IN || kind == SDB_EXPR_ILIKE) parser->program->constant_count++;
     return expr;
@@ -121,7 +122,7 @@ static void check_argument_count(sdb_parser *parser, const sdb_expr *call, size_
 }
 
 static void make_aggregate(sdb_parser *parser, sdb_expr *call) {
-    if (!parser->aggregates || call->aggregates) {
+    if (!parser->scope.aggregates || call->aggregates) {
         sdb_parser_fail(
             parser, SCN_SYNTAX, call->at,
             "this %s() sums up rows, so it belongs directly in select, having or order by",
@@ -129,9 +130,9 @@ static void make_aggregate(sdb_parser *parser, sdb_expr *call) {
         return;
     }
     call->kind = SDB_EXPR_AGGREGATE;
-    call->slot = (uint32_t)parser->aggregates->count;
+    call->slot = (uint32_t)parser->scope.aggregates->count;
     call->varies = call->aggregates = true;
-    sdb_parser_add_output(parser, parser->aggregates, call);
+    sdb_parser_add_output(parser, parser->scope.aggregates, call);
 }
 
 static sdb_expr *parse_call(sdb_parser *parser, const sdb_word *name) {
@@ -147,14 +148,18 @@ static sdb_expr *parse_call(sdb_parser *parser, const sdb_word *name) {
     size_t count = 0;
     bool star = function->aggregate == SDB_AGGREGATE_COUNT && sdb_accept(parser, '*');
     if (!star && sdb_peek(parser).kind != ')') {
+        const sdb_trail *element = NULL;
         sdb_parser_enter(parser);
         do {
+            parser->expected = element;
             last = sdb_add_operand(parser, call, last, parse_argument(parser, function));
-            count++;
+            if (!count++ && function->traits & SDB_TAKES_ELEMENTS)
+                element = sdb_trail_add(parser, parser->trail, SDB_TRAIL_ELEMENT, NULL);
         } while (sdb_accept(parser, ','));
         sdb_parser_leave(parser);
     }
     sdb_expect(parser, ')', "\",\" or \")\"");
+    parser->trail = NULL;
     call->function = function;
     call->at = sdb_since(parser, name->at.start);
     call->varies |=
@@ -166,8 +171,8 @@ static sdb_expr *parse_call(sdb_parser *parser, const sdb_word *name) {
     return call;
 }
 
-static const sdb_output *find_alias(const sdb_parser *parser, const char *name) {
-    const sdb_output *column = parser->aliases ? parser->aliases->first : NULL;
+const sdb_output *sdb_find_alias(const sdb_parser *parser, const char *name) {
+    const sdb_output *column = parser->scope.aliases ? parser->scope.aliases->first : NULL;
     if (parser->status != SCN_OK) return NULL;
     while (column && !(column->aliased && !strcmp(column->name, name))) column = column->next;
     return column;
@@ -183,20 +188,27 @@ static bool at_field(const sdb_parser *parser) {
 
 static sdb_expr *parse_name(sdb_parser *parser, sdb_token token) {
     sdb_word name = sdb_take_word(parser, token), field = {0};
-    const sdb_output *column = at_field(parser) ? NULL : find_alias(parser, name.text);
-    if (!column && sdb_token_is_reserved(parser, token)) {
+    const sdb_output *column = sdb_find_alias(parser, name.text);
+    bool is_column = column && !at_field(parser), is_open = column || parser->scope.has_element;
+    if (!is_column && sdb_token_is_reserved(parser, token)) {
         parser->at = token.at.start;
         sdb_parser_expected(parser, "a value");
     }
     if (token.kind == SDB_TOKEN_WORD && sdb_accept(parser, '(')) return parse_call(parser, &name);
-    if (column) return wrap(parser, SDB_EXPR_ALIAS, token.at.start, (sdb_expr *)column->expr);
+    if (is_column) return wrap(parser, SDB_EXPR_ALIAS, token.at.start, (sdb_expr *)column->expr);
+    parser->trail = sdb_trail_add(parser, parser->scope.element, SDB_TRAIL_NAME, name.text);
     if (is_adjacent(parser, parser->at, '.')) {
         parser->at++;
-        field = sdb_parse_field_name(parser, sdb_trail_of_field(parser, name.text, NULL));
+        field = sdb_parse_field_name(parser, parser->trail);
+        parser->trail = sdb_trail_add(parser, parser->trail, SDB_TRAIL_FIELD, field.text);
     }
-    sdb_expr *expr =
-        sdb_new_expr(parser, field.text ? SDB_EXPR_FIELD : SDB_EXPR_COMPONENT, token.at.start);
-    expr->reference = sdb_parser_refer(parser, &name, &field);
+    sdb_expr_kind kind = field.text ? SDB_EXPR_FIELD : SDB_EXPR_COMPONENT;
+    sdb_expr *expr = sdb_new_expr(parser, is_open ? SDB_EXPR_NAME : kind, token.at.start);
+    sdb_reference *reference = sdb_parser_refer(parser, &name, &field);
+    expr->reference = reference;
+    reference->is_open = is_open;
+    parser->program->names_parts |= is_open;
+    if (column) sdb_add_operand(parser, expr, NULL, (sdb_expr *)column->expr);
     return expr;
 }
 
@@ -213,12 +225,19 @@ static sdb_expr *parse_word(sdb_parser *parser, sdb_token token) {
     }
     if (token.kind == SDB_TOKEN_WORD || token.kind == SDB_TOKEN_BACKTICKED)
         return parse_name(parser, token);
-    sdb_parser_want(parser, token.at.start, SDB_WANTS_COMPONENT | SDB_WANTS_FUNCTION);
+    if (parser->status == SCN_OK) {
+        parser->wanted.value = parser->expected;
+        parser->wanted.element = parser->scope.element;
+    }
+    sdb_parser_want(parser, token.at.start,
+                    SDB_WANTS_COMPONENT | SDB_WANTS_FUNCTION | SDB_WANTS_VALUE |
+                        (parser->scope.has_element ? SDB_WANTS_ELEMENT : 0));
     sdb_parser_expected(parser, "a value");
     return sdb_new_expr(parser, SDB_EXPR_LITERAL, token.at.start);
 }
 
-static sdb_expr *parse_operand(sdb_parser *parser) {
+sdb_expr *sdb_parse_operand(sdb_parser *parser) {
+    parser->trail = NULL;
     sdb_token token = sdb_peek(parser);
     sdb_expr *expr;
     switch (token.kind) {
@@ -255,56 +274,10 @@ static sdb_expr *parse_operand(sdb_parser *parser) {
 
 /* ---- Operators ---- */
 
-sdb_expr *sdb_parse_part(sdb_parser *parser) {
-    static const char *const axes[] = {"x", "y", "z", "w"};
-    uint32_t start = parser->at;
-    sdb_expr *index = NULL;
-    if (is_adjacent(parser, start, '[')) {
-        parser->at++;
-        index = parse_nested(parser, sdb_parse_expression);
-        sdb_expect(parser, ']', "\"]\"");
-    } else if (is_adjacent(parser, start, '.')) {
-        parser->at++;
-        for (size_t at = 0; at < SDB_COUNT(axes) && !index; at++) {
-            if (sdb_accept_keyword(parser, axes[at]))
-                index = sdb_new_literal(parser, sdb_unsigned(at), sdb_since(parser, start));
-        }
-        if (!index)
-            sdb_parser_fail(parser, SCN_SYNTAX, sdb_peek(parser).at,
-                            "a part is .x, .y, .z, .w or [index]; -> follows an entity, as in "
-                            "parent()->name()");
-    }
-    if (index) index->join = '[';
-    return index;
-}
-
-/* What follows -> speaks of the other entity, and so not of the rows. */
-static sdb_expr *parse_followed(sdb_parser *parser) {
-    if (!sdb_accept(parser, SDB_TOKEN_ARROW)) return NULL;
-    sdb_outputs *aggregates = parser->aggregates;
-    const sdb_outputs *aliases = parser->aliases;
-    parser->aggregates = NULL;
-    parser->aliases = NULL;
-    sdb_expr *operand = parse_operand(parser);
-    parser->aggregates = aggregates;
-    parser->aliases = aliases;
-    operand->join = SDB_TOKEN_ARROW;
-    return operand;
-}
-
-static sdb_expr *parse_postfix(sdb_parser *parser) {
-    sdb_expr *last = parse_operand(parser), *chain = NULL;
-    for (sdb_expr *next; (next = sdb_parse_part(parser)) || (next = parse_followed(parser));) {
-        if (!chain) chain = wrap(parser, SDB_EXPR_CHAIN, last->at.start, last);
-        last = sdb_add_operand(parser, chain, last, next);
-    }
-    return chain ? chain : last;
-}
-
 static sdb_expr *parse_signed(sdb_parser *parser) {
     uint32_t start = sdb_peek(parser).at.start;
     if (sdb_accept(parser, '+')) return parse_nested(parser, parse_signed);
-    if (!sdb_accept(parser, '-')) return parse_postfix(parser);
+    if (!sdb_accept(parser, '-')) return sdb_parse_postfix(parser);
     return wrap(parser, SDB_EXPR_NEGATE, start, parse_nested(parser, parse_signed));
 }
 
@@ -360,6 +333,7 @@ static sdb_expr *parse_worded_test(sdb_parser *parser, sdb_expr *left) {
         sdb_expect_keyword(parser, "null");
         test = wrap(parser, SDB_EXPR_IS_NULL, left->at.start, left);
     } else if (sdb_accept_keyword(parser, "in")) {
+        parser->expected = sdb_trail_add(parser, parser->trail, SDB_TRAIL_LIST_OF, NULL);
         test = binary(parser, SDB_EXPR_IN, left,
                       at_selector(parser, false) ? selector_expr(parser, sdb_parse_path(parser))
                                                  : parse_sum(parser));
@@ -378,6 +352,7 @@ static sdb_expr *parse_comparison(sdb_parser *parser) {
     int join = sdb_peek(parser).kind;
     if (!is_comparison(join)) return parse_worded_test(parser, left);
     sdb_accept(parser, join);
+    parser->expected = parser->trail;
     sdb_expr *right = parse_sum(parser);
     right->join = join;
     if (is_comparison(sdb_peek(parser).kind))

@@ -95,15 +95,15 @@ static void parse_order(sdb_parser *parser, sdb_find *find) {
 }
 
 void sdb_parse_find_clauses(sdb_parser *parser, sdb_find *find) {
-    parser->aggregates = &find->aggregates;
+    parser->scope.aggregates = &find->aggregates;
     if (sdb_accept_keyword(parser, "select")) parse_columns(parser, find);
-    parser->aliases = &find->columns;
+    parser->scope.aliases = &find->columns;
     if (sdb_accept_keyword(parser, "group")) parse_groups(parser, find);
     if (!find->columns.count) sdb_add_default_columns(parser, find);
     if (sdb_accept_keyword(parser, "having")) find->having = sdb_parse_expression(parser);
     if (sdb_accept_keyword(parser, "order")) parse_order(parser, find);
-    parser->aggregates = NULL;
-    parser->aliases = NULL;
+    parser->scope.aggregates = NULL;
+    parser->scope.aliases = NULL;
     if (sdb_accept_keyword(parser, "limit")) find->limit = sdb_parse_expression(parser);
     if (sdb_accept_keyword(parser, "offset")) find->offset = sdb_parse_expression(parser);
     if (find->having && !sdb_find_is_grouped(find))

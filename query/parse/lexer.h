@@ -23,7 +23,10 @@ enum {
     SDB_TOKEN_AT_LEAST,
     SDB_TOKEN_UNCLOSED, /* a quote and the rest of the text */
     SDB_TOKEN_BAD_NUMBER,
-    SDB_TOKEN_HOLE /* never from the lexer: the word that is being completed */
+    /* The rest never come from the lexer. */
+    SDB_TOKEN_HOLE, /* the word that is being completed */
+    SDB_TOKEN_EACH, /* [*] */
+    SDB_TOKEN_WHERE /* [where ...] */
 };
 
 /* A part of the text, in bytes. */

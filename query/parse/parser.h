@@ -17,6 +17,8 @@ enum {
     SDB_WANTS_FUNCTION = 16,
     SDB_WANTS_NAMED_TYPE = 32,
     SDB_WANTS_VALUE = 64,
+    SDB_WANTS_AXIS = 128,
+    SDB_WANTS_ELEMENT = 256,
     SDB_MAX_WANTED_KEYWORDS = 48
 };
 
@@ -42,10 +44,19 @@ typedef struct sdb_wanted {
     unsigned names;
     const char *keywords[SDB_MAX_WANTED_KEYWORDS];
     size_t keyword_count;
-    const sdb_trail *owner; /* whose field is wanted */
-    const sdb_trail *value; /* what the wanted value is to be */
-    sdb_extent path;        /* what stands before the wanted step */
+    const sdb_trail *owner;   /* whose field is wanted */
+    const sdb_trail *element; /* whose parts a bare name may be */
+    const sdb_trail *value;   /* what the wanted value is to be */
+    sdb_extent path;          /* what stands before the wanted step */
 } sdb_wanted;
+
+/* What a name may mean, besides a component. */
+typedef struct sdb_scope {
+    sdb_outputs *aggregates;    /* NULL where none is allowed */
+    const sdb_outputs *aliases; /* NULL where none is visible */
+    bool has_element;           /* of a list or a map, as in `where` */
+    const sdb_trail *element;
+} sdb_scope;
 
 typedef struct sdb_parser {
     sdb_program *program;
@@ -58,10 +69,9 @@ typedef struct sdb_parser {
     sdb_token peeked;
     uint32_t depth;
     bool in_expression;
-    sdb_outputs *aggregates;    /* NULL where none is allowed */
-    const sdb_outputs *aliases; /* NULL where none is visible */
-    const sdb_trail *trail;     /* of the operand that was read last */
-    const sdb_trail *expected;  /* of the operand that comes next */
+    sdb_scope scope;
+    const sdb_trail *trail;    /* of the operand that was read last */
+    const sdb_trail *expected; /* of the operand that comes next */
     sdb_reference **last_reference;
     SDB_ARRAY(sdb_parameter) parameters;
     sdb_wanted wanted;
@@ -165,8 +175,16 @@ sdb_expr *sdb_parse_value_for(sdb_parser *parser, const sdb_trail *place);
 sdb_expr *sdb_parse_list(sdb_parser *parser);
 sdb_expr *sdb_parse_braces(sdb_parser *parser);
 
-/* The index that `.x` or `[0]` gives, or NULL if neither comes next. */
-sdb_expr *sdb_parse_part(sdb_parser *parser);
+/* A value with no operator or step after it. */
+sdb_expr *sdb_parse_operand(sdb_parser *parser);
+const sdb_output *sdb_find_alias(const sdb_parser *parser, const char *name);
+
+/* An operand with any steps into it (steps.c). */
+sdb_expr *sdb_parse_postfix(sdb_parser *parser);
+
+/* The steps into the item's field that is to be changed, whose trail is the parser's. Each that
+ * takes many parts opens a scope and a level of nesting, which the caller closes. */
+void sdb_parse_target_steps(sdb_parser *parser, sdb_edit_item *item);
 
 /* From the '#' on. */
 sdb_expr *sdb_parse_tag(sdb_parser *parser);

@@ -34,12 +34,11 @@ static bool is_bare_integer(const sdb_expr *expr) {
     return expr->kind == SDB_EXPR_LITERAL && expr->value->kind == SCN_KIND_INT;
 }
 
-/* Aggregates and aliases belong to the rows, not to a filter's candidates. */
+/* A filter speaks of its candidates, not of the rows or of an element. */
 static sdb_expr *parse_condition(sdb_parser *parser) {
-    sdb_outputs *aggregates = parser->aggregates;
-    const sdb_outputs *aliases = parser->aliases;
-    parser->aggregates = NULL;
-    parser->aliases = NULL;
+    sdb_scope outer = parser->scope;
+    parser->scope = (sdb_scope){0};
+    parser->expected = NULL;
     sdb_parser_enter(parser);
     sdb_expr *condition = sdb_parse_expression(parser);
     sdb_parser_leave(parser);
@@ -48,8 +47,7 @@ static sdb_expr *parse_condition(sdb_parser *parser) {
     if (parser->status == SCN_OK && is_bare_integer(condition))
         sdb_parser_fail(parser, SCN_SYNTAX, condition->at,
                         "a number is no condition; [index() = 0] picks a first child");
-    parser->aggregates = aggregates;
-    parser->aliases = aliases;
+    parser->scope = outer;
     return condition;
 }
 

@@ -9,8 +9,9 @@
 enum {
     SDB_NEEDS_SELECTOR = 1,
     SDB_TAKES_SELECTOR = 2,
-    SDB_READS_POSITION = 4, /* the entity's world position, besides its arguments */
-    SDB_IS_PROPERTY = 8,    /* of its argument or, without one, of the entity */
+    SDB_READS_POSITION = 4,  /* the entity's world position, besides its arguments */
+    SDB_IS_PROPERTY = 8,     /* of its argument or, without one, of the entity */
+    SDB_TAKES_ELEMENTS = 16, /* or keys, of its first argument */
     SDB_ANY_NUMBER = 255
 };
 

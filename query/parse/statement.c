@@ -51,6 +51,42 @@ static void parse_field_values(sdb_parser *parser, item_list *list, const sdb_wo
     }
 }
 
+/* From the dot after the component's name on. What it opens lasts until close_target. */
+static sdb_edit_item *open_target(sdb_parser *parser, item_list *list, const sdb_word *component) {
+    sdb_expect(parser, '.', "\".\" and a field's name");
+    sdb_word field =
+        sdb_parse_field_name(parser, sdb_trail_of_field(parser, component->text, NULL));
+    const sdb_reference *target = sdb_parser_refer(parser, component, &field);
+    sdb_edit_item *item = add_item(parser, list, target, component->at.start);
+    parser->trail = sdb_trail_of_field(parser, component->text, field.text);
+    sdb_parse_target_steps(parser, item);
+    return item;
+}
+
+static void close_target(sdb_parser *parser) {
+    parser->scope = (sdb_scope){0};
+    parser->depth = 0;
+}
+
+static void parse_removed_part(sdb_parser *parser, item_list *list, const sdb_word *component) {
+    const sdb_edit_item *item = open_target(parser, list, component);
+    close_target(parser);
+    if (!item->parts)
+        sdb_parser_fail(parser, SCN_SYNTAX, item->at,
+                        "remove takes a tag, a component, an element or a key; a field is changed "
+                        "with set, and dropped with alter");
+}
+
+static void parse_component_item(sdb_parser *parser, item_list *list, sdb_verb verb) {
+    sdb_word name = sdb_parse_identifier(parser, SDB_WANTS_COMPONENT, "a tag or a component");
+    if (verb == SDB_VERB_REMOVE && sdb_peek(parser).kind == '.') {
+        parse_removed_part(parser, list, &name);
+        return;
+    }
+    add_item(parser, list, sdb_parser_refer(parser, &name, NULL), name.at.start);
+    if (verb != SDB_VERB_REMOVE && sdb_accept(parser, '{')) parse_field_values(parser, list, &name);
+}
+
 static void parse_items(sdb_parser *parser, sdb_statement *statement) {
     item_list list = {&statement->items};
     bool optional = statement->verb == SDB_VERB_CREATE;
@@ -59,11 +95,7 @@ static void parse_items(sdb_parser *parser, sdb_statement *statement) {
         if (sdb_peek(parser).kind == '#') {
             add_item(parser, &list, sdb_parse_tag(parser)->reference, start);
         } else {
-            sdb_word name =
-                sdb_parse_identifier(parser, SDB_WANTS_COMPONENT, "a tag or a component");
-            add_item(parser, &list, sdb_parser_refer(parser, &name, NULL), start);
-            if (statement->verb != SDB_VERB_REMOVE && sdb_accept(parser, '{'))
-                parse_field_values(parser, &list, &name);
+            parse_component_item(parser, &list, statement->verb);
         }
         sdb_accept(parser, ',');
     }
@@ -76,27 +108,20 @@ static void parse_subject_and_items(sdb_parser *parser, sdb_statement *statement
 
 static void parse_assignment(sdb_parser *parser, item_list *list) {
     sdb_word name = sdb_parse_identifier(parser, SDB_WANTS_COMPONENT, "a field, such as Health.hp");
-    const sdb_reference *target = NULL;
+    sdb_edit_item *item;
     if (!strcmp(name.text, "key") && sdb_accept(parser, '(')) {
         sdb_expect(parser, ')', "\")\"");
+        item = add_item(parser, list, NULL, name.at.start);
+        parser->trail = NULL;
     } else {
         if (!strcmp(name.text, "name") && sdb_peek(parser).kind != '.')
             sdb_parser_fail(parser, SCN_SYNTAX, name.at,
                             "a name is changed with rename SELECTOR to \"NAME\"");
-        sdb_expect(parser, '.', "\".\" and a field's name");
-        sdb_word field = sdb_parse_field_name(parser, sdb_trail_of_field(parser, name.text, NULL));
-        target = sdb_parser_refer(parser, &name, &field);
-    }
-    sdb_edit_item *item = add_item(parser, list, target, name.at.start);
-    for (sdb_expr *last = NULL, *part; target && (part = sdb_parse_part(parser)); last = part) {
-        if (last) {
-            last->next = part;
-        } else {
-            item->parts = part;
-        }
+        item = open_target(parser, list, &name);
     }
     sdb_expect(parser, '=', "\"=\"");
-    parse_value(parser, item, NULL);
+    parse_value(parser, item, parser->trail);
+    close_target(parser);
 }
 
 static void parse_set(sdb_parser *parser, sdb_statement *statement) {

@@ -62,3 +62,10 @@ bool sdb_as_comparison(const sdb_expr *expr, sdb_comparison *out) {
                         : (sdb_comparison){right, left, mirrored(right->join)};
     return left->varies != right->varies;
 }
+
+int sdb_axis_index(const scn_value *name) {
+    static const char axes[4] = {'x', 'y', 'z', 'w'};
+    if (name->kind != SCN_KIND_STRING || name->size != 1) return -1;
+    const char *axis = memchr(axes, *(const char *)name->data, sizeof axes);
+    return axis ? (int)(axis - axes) : -1;
+}

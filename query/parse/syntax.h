@@ -41,12 +41,14 @@ typedef enum sdb_expr_kind {
     SDB_EXPR_TAG,
     SDB_EXPR_COMPONENT,
     SDB_EXPR_FIELD,
+    SDB_EXPR_NAME, /* an element's part, the column `first`, or else as the two above */
     SDB_EXPR_SELECTOR,
     SDB_EXPR_ALIAS,     /* `first` is a column's expression */
     SDB_EXPR_AGGREGATE, /* number `slot` */
     SDB_EXPR_LIST,      /* this and all that follow have operands */
     SDB_EXPR_BRACES,    /* keys and values in turn */
     SDB_EXPR_CALL,
+    SDB_EXPR_PATH,  /* a value, and the steps into it */
     SDB_EXPR_CHAIN, /* operands, applied left to right by their `join` */
     SDB_EXPR_NEGATE,
     SDB_EXPR_NOT,
@@ -63,7 +65,9 @@ static inline bool sdb_kind_has_operands(sdb_expr_kind kind) { return kind >= SD
 
 struct sdb_expr {
     sdb_expr_kind kind;
-    int join;     /* the operator's token before this operand; '[' for a part */
+    /* The operator's token before this operand. For a step it is '.' before a name, '[' before an
+     * index or a key, an arrow, SDB_TOKEN_EACH, or SDB_TOKEN_WHERE before a condition. */
+    int join;
     bool varies;  /* from entity to entity */
     bool literal; /* made only of literals and parameters */
     bool aggregates;
@@ -80,6 +84,13 @@ struct sdb_expr {
         const sdb_signature *function;
     };
 };
+
+static inline bool sdb_step_takes_many(const sdb_expr *step) {
+    return step->join == SDB_TOKEN_EACH || step->join == SDB_TOKEN_WHERE;
+}
+
+/* From 0 to 3 for the names x, y, z and w; else -1. */
+int sdb_axis_index(const scn_value *name);
 
 /* A comparison with one side that is the same for all entities, turned so that it comes second. */
 typedef struct sdb_comparison {
@@ -155,7 +166,7 @@ static inline bool sdb_find_is_grouped(const sdb_find *find) {
 /* What `create`, `set`, `add` or `remove` does with one tag, component or field. */
 typedef struct sdb_edit_item {
     const sdb_reference *target; /* NULL for key(), and for the name in `rename` */
-    const sdb_expr *parts;       /* the indexes of `.x` and `[0]`, linked by `next` */
+    const sdb_expr *parts;       /* the steps into the field, linked by `next` */
     const sdb_expr *value;
     sdb_extent at;
     const struct sdb_edit_item *next;
@@ -243,6 +254,7 @@ typedef struct sdb_program {
     sdb_map parameter_numbers; /* from the name's hash, or the next free number after it */
     uint32_t reference_count, parameter_count, selector_count, constant_count;
     uint32_t nesting;
+    bool names_parts; /* with `where`, or with a name that is not an axis */
 } sdb_program;
 
 sdb_program *sdb_program_retain(sdb_program *program);

@@ -7,22 +7,17 @@
 #include "db/entities/tag.h"
 #include "query/engine/match.h"
 #include "query/engine/plan.h"
+#include "query/statements/parts.h"
 
 #include <string.h>
-
-typedef struct assignment {
-    const sdb_edit_item *item;
-    scn_value value;
-    const scn_value *indexes; /* one for each of the item's parts */
-    scn_id id;
-} assignment;
 
 typedef struct assigner {
     sdb_edit *edit;
     sdb_exec *exec;
-    assignment *constants; /* for each item; with no item while it is not known */
-    SDB_ARRAY(assignment) pending;
-    sdb_arena arena; /* of what is pending */
+    sdb_write *constants; /* for each item; with no item while it is not known */
+    sdb_writes pending;
+    sdb_arena arena;   /* of what is pending */
+    sdb_idset reduced; /* the entities that have lost a part */
 } assigner;
 
 /* A selector that matched nothing, at any depth of the lists and braces that are written out. */
@@ -50,21 +45,9 @@ scn_value sdb_evaluate_to_store(sdb_exec *exec, const sdb_expr *expr, scn_id id,
 
 static bool item_varies(const sdb_edit_item *item) {
     bool varies = item->value && item->value->varies;
-    for (const sdb_expr *part = item->parts; part; part = part->next) varies |= part->varies;
+    for (const sdb_expr *part = item->parts; part; part = part->next)
+        varies |= part->varies || sdb_step_takes_many(part);
     return varies;
-}
-
-static assignment evaluate_item(sdb_exec *exec, const sdb_edit_item *item, scn_id id,
-                                sdb_arena *arena) {
-    assignment result = {item};
-    if (item->value) result.value = sdb_evaluate_to_store(exec, item->value, id, arena);
-    size_t count = 0;
-    for (const sdb_expr *part = item->parts; part; part = part->next) count++;
-    scn_value *index = count ? sdb_exec_allocate(exec, arena, count, sizeof *index) : NULL;
-    result.indexes = index;
-    for (const sdb_expr *part = item->parts; index && part; part = part->next)
-        *index++ = sdb_evaluate_to_store(exec, part, id, arena);
-    return result;
 }
 
 /* Returns whether a change to one entity can alter what is assigned to another. */
@@ -73,17 +56,18 @@ static bool evaluate_constants(assigner *run) {
     size_t count = 0;
     bool reads_others = false;
     for (const sdb_edit_item *item = run->edit->statement->items; item; item = item->next) count++;
-    assignment *constant = run->constants =
+    sdb_write *constant = run->constants =
         sdb_exec_allocate(exec, &exec->arena, count, sizeof *constant);
     for (const sdb_edit_item *item = run->edit->statement->items; constant && item;
          item = item->next, constant++) {
         /* Keys are unique, so all old ones must go before a new one comes. */
         reads_others |= !item->target && run->edit->statement->verb == SDB_VERB_SET;
         if (!item_varies(item)) {
-            *constant = evaluate_item(exec, item, exec->current, &exec->arena);
+            sdb_writes_plan(exec, item, exec->current, &exec->arena, &run->pending);
+            if (run->pending.count) *constant = run->pending.items[--run->pending.count];
             continue;
         }
-        reads_others |= !sdb_reads_only_itself(exec, item->value);
+        reads_others |= item->value && !sdb_reads_only_itself(exec, item->value);
         for (const sdb_expr *part = item->parts; part; part = part->next)
             reads_others |= !sdb_reads_only_itself(exec, part);
     }
@@ -97,25 +81,30 @@ static bool applies(const assigner *run, const sdb_edit_item *item, scn_id id) {
     if (!item->target || verb == SDB_VERB_CREATE) return true;
     scn_txn *txn = run->exec->txn;
     const sdb_symbol *symbol = sdb_symbol_of(run->exec, item->target);
-    if (!is_tag(item)) return sdb_has_component(txn, symbol->type, id) == (verb == SDB_VERB_SET);
+    if (verb == SDB_VERB_REMOVE && !item->parts) return false;
+    if (!is_tag(item)) return sdb_has_component(txn, symbol->type, id) == (verb != SDB_VERB_ADD);
     uint64_t tag = symbol->tag_count ? symbol->tags[0] : 0; /* a family starts with its head */
     return !tag || !sdb_bitmap_has(&txn->store, sdb_tag_set(tag), id);
 }
 
 static void plan_entity(assigner *run, scn_id id) {
     bool changes = false;
-    const assignment *constant = run->constants;
+    sdb_write *constant = run->constants;
     for (const sdb_edit_item *item = run->edit->statement->items; item;
          item = item->next, constant++) {
         if (!applies(run, item, id)) continue;
-        changes = true;
         /* Writing a field adds its component. */
         bool implied = !item->value && item->next && item->next->value;
-        if (is_tag(item) || implied) continue;
-        assignment next =
-            constant->item ? *constant : evaluate_item(run->exec, item, id, &run->arena);
-        next.id = id;
-        sdb_array_push(&run->pending, next);
+        size_t before = run->pending.count;
+        if (is_tag(item) || implied) {
+            changes = true;
+        } else if (constant->item) {
+            constant->id = id;
+            sdb_array_push(&run->pending, *constant);
+        } else {
+            sdb_writes_plan(run->exec, item, id, &run->arena, &run->pending);
+        }
+        changes |= run->pending.count > before;
     }
     run->edit->changed += changes;
     sdb_exec_check_memory(run->exec, run->pending.failed);
@@ -123,39 +112,10 @@ static void plan_entity(assigner *run, scn_id id) {
 
 /* ---- Writing ---- */
 
-/* The field's present value, with one part replaced. */
-static scn_value with_part(sdb_exec *exec, const assignment *next, const sdb_symbol *symbol) {
-    sdb_arena *arena = sdb_scratch(exec);
-    scn_value whole = sdb_field_read(exec->txn, symbol->type, symbol->field, next->id, arena);
-    if (!sdb_value_keep(&whole, arena)) return sdb_exec_no_memory(exec);
-    scn_value *part = &whole;
-    const scn_value *index = next->indexes;
-    for (const sdb_expr *written = next->item->parts; written; written = written->next, index++) {
-        if (part->kind != SCN_KIND_LIST || index->kind != SCN_KIND_INT)
-            return sdb_exec_fail(exec, SCN_WRONG_TYPE, written->at,
-                                 "a part takes a list or a vector and an integer, not %s and %s",
-                                 sdb_kind_phrase(part), sdb_kind_phrase(index));
-        if ((uint64_t)index->integer >= part->size)
-            return sdb_exec_fail(exec, SCN_OUT_OF_RANGE, written->at,
-                                 "%s.%s of %s has no part %lld: its length is %zu",
-                                 symbol->type->name, symbol->field->name,
-                                 sdb_label_of(exec->txn, next->id).text, (long long)index->integer,
-                                 part->size);
-        part = (scn_value *)part->data + index->integer;
-    }
-    *part = next->value;
-    return whole;
-}
-
-static scn_status write_field(sdb_exec *exec, const assignment *next) {
+static scn_status write_field(sdb_exec *exec, const sdb_write *next) {
     const sdb_symbol *symbol = sdb_symbol_of(exec, next->item->target);
-    sdb_assignment field = {symbol->field,
-                            next->item->parts ? with_part(exec, next, symbol) : next->value};
-    if (!sdb_exec_ok(exec)) return exec->status;
-    scn_status status =
-        sdb_fields_write(exec->txn, symbol->type, next->id, &field, symbol->field != NULL);
-    sdb_arena_reset(sdb_scratch(exec));
-    return status;
+    sdb_assignment field = {symbol->field, next->value};
+    return sdb_fields_write(exec->txn, symbol->type, next->id, &field, symbol->field != NULL);
 }
 
 /* A kept string has a NUL after it. */
@@ -163,7 +123,7 @@ static bool is_text(const scn_value *value) {
     return value->kind == SCN_KIND_STRING && strlen(value->data) == value->size;
 }
 
-static scn_status write_name_or_key(sdb_exec *exec, const assignment *next) {
+static scn_status write_name_or_key(sdb_exec *exec, const sdb_write *next) {
     const scn_value *value = &next->value;
     const char *given =
         value->kind == SCN_KIND_STRING ? "a string with NUL" : sdb_kind_phrase(value);
@@ -180,7 +140,7 @@ static scn_status write_name_or_key(sdb_exec *exec, const assignment *next) {
 
 static void write_pending(assigner *run) {
     sdb_exec *exec = run->exec;
-    const assignment *pending = run->pending.items;
+    sdb_write *pending = run->pending.items;
     size_t count = run->pending.count;
     for (size_t at = 0;
          at < count && run->edit->statement->verb == SDB_VERB_SET && sdb_exec_ok(exec); at++) {
@@ -188,7 +148,13 @@ static void write_pending(assigner *run) {
             sdb_edit_check(run->edit, scn_entity_set_key(exec->txn, pending[at].id, NULL));
     }
     for (size_t at = 0; at < count && sdb_exec_work(exec, 4); at++) {
-        const assignment *next = &pending[at];
+        sdb_write *next = &pending[at];
+        if (!next->item) continue;
+        if (next->item->parts) {
+            if (sdb_write_parts(exec, next, count - at))
+                sdb_exec_check_memory(exec, !sdb_idset_add(&run->reduced, next->id));
+            continue;
+        }
         scn_status status =
             next->item->target ? write_field(exec, next) : write_name_or_key(exec, next);
         sdb_exec_check(exec, status, next->item->at);
@@ -216,21 +182,25 @@ static void write_tags(sdb_edit *edit) {
 
 static void finish(assigner *run) {
     write_pending(run);
-    write_tags(run->edit);
     sdb_array_free(&run->pending);
     sdb_arena_free(&run->arena);
 }
 
-void sdb_edit_set(sdb_edit *edit) {
-    assigner run = {edit, edit->exec};
-    bool reads_others = evaluate_constants(&run);
-    for (size_t at = 0; at < edit->matches.chunk_count; at++) {
-        SDB_EACH_ID(id, edit->matches.chunks[at]) {
-            if (sdb_exec_work(run.exec, 1)) plan_entity(&run, id);
+static void assign_matches(assigner *run) {
+    const sdb_idset *matches = &run->edit->matches;
+    bool reads_others = evaluate_constants(run);
+    for (size_t at = 0; at < matches->chunk_count; at++) {
+        SDB_EACH_ID(id, matches->chunks[at]) {
+            if (sdb_exec_work(run->exec, 1)) plan_entity(run, id);
         }
-        if (!reads_others) write_pending(&run);
+        if (!reads_others) write_pending(run);
     }
-    finish(&run);
+    finish(run);
+}
+
+void sdb_edit_set(sdb_edit *edit) {
+    assign_matches(&(assigner){edit, edit->exec});
+    write_tags(edit);
 }
 
 void sdb_edit_create(sdb_edit *edit) {
@@ -248,6 +218,7 @@ void sdb_edit_create(sdb_edit *edit) {
     }
     for (size_t at = 0; at < run.pending.count; at++) run.pending.items[at].id = id;
     finish(&run);
+    write_tags(edit);
 }
 
 /* ---- Removing ---- */
@@ -272,11 +243,21 @@ static void remove_item(sdb_exec *exec, const sdb_edit_item *item, const sdb_chu
     sdb_exec_check(exec, sdb_txn_leave_write(txn, SCN_OK), item->at);
 }
 
+/* The parts go first, since their components may go too. */
 void sdb_edit_remove(sdb_edit *edit) {
+    assigner run = {edit, edit->exec};
+    const sdb_edit_item *first = edit->statement->items, *item = first;
+    while (item && !item->parts) item = item->next;
+    if (item) assign_matches(&run);
+    edit->changed = 0;
     for (size_t at = 0; at < edit->matches.chunk_count; at++) {
-        sdb_chunk changed = {0};
-        for (const sdb_edit_item *item = edit->statement->items; item; item = item->next)
-            remove_item(edit->exec, item, edit->matches.chunks[at], &changed);
+        const sdb_chunk *chunk = edit->matches.chunks[at];
+        const sdb_chunk *reduced = sdb_idset_seek(&run.reduced, chunk->number);
+        sdb_chunk changed = reduced && reduced->number == chunk->number ? *reduced : (sdb_chunk){0};
+        for (item = first; item; item = item->next) {
+            if (!item->parts) remove_item(edit->exec, item, chunk, &changed);
+        }
         edit->changed += sdb_chunk_count(&changed);
     }
+    sdb_idset_free(&run.reduced);
 }

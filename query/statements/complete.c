@@ -3,6 +3,7 @@
 #include "db/entities/tag.h"
 #include "query/engine/functions.h"
 #include "query/engine/plan.h"
+#include "query/engine/typing.h"
 #include "query/parse/parser.h"
 #include "storage/support/text.h"
 
@@ -72,6 +73,68 @@ static void offer_name(completer *run, const char *name, bool bare, scn_completi
 
 /* ---- From the scene ---- */
 
+static void offer_members(completer *run, const sdb_datatype *type) {
+    for (size_t at = 0; at < type->field_count; at++)
+        offer_identifier(run, type->fields[at].name, SCN_COMPLETION_FIELD);
+}
+
+static void offer_enumerators(completer *run, const sdb_datatype *type) {
+    for (size_t at = 0; at < type->field_count && !is_full(run); at++) {
+        if (run->quote != '`' && fits(run, type->fields[at].name))
+            offer_name(run, type->fields[at].name, false, SCN_COMPLETION_FIELD, "");
+    }
+}
+
+static const sdb_datatype *keep_type(completer *run, sdb_datatype type) {
+    const sdb_datatype *kept = sdb_arena_copy(&run->arena, &type, sizeof type);
+    run->items.failed |= !kept;
+    return kept;
+}
+
+static const sdb_datatype *type_of_field(const sdb_datatype *type, const char *name) {
+    const sdb_field *field =
+        type && type->kind == SCN_STRUCT
+            ? sdb_fields_find(type->fields, type->field_count, name, strlen(name))
+            : NULL;
+    return field ? sdb_without_option(field->datatype) : NULL;
+}
+
+static const sdb_datatype *type_of_name(completer *run, const sdb_datatype *element,
+                                        const char *name) {
+    if (type_of_field(element, name)) return type_of_field(element, name);
+    if (!strcmp(name, "it") && element) return element;
+    const sdb_type *component = sdb_type_find(run->txn, name);
+    if (component) return keep_type(run, sdb_fields_as_struct(component));
+    const sdb_type_set *types = sdb_named_types(run->txn);
+    return types ? sdb_type_set_find(types, name) : NULL;
+}
+
+/* NULL if it is not known. A component is a struct here. */
+static const sdb_datatype *type_of_trail(completer *run, const sdb_trail *trail) {
+    if (!trail || !run->txn) return NULL;
+    const sdb_datatype *from = type_of_trail(run, trail->from);
+    if (trail->step == SDB_TRAIL_NAME) return type_of_name(run, from, trail->name);
+    if (!from) return NULL;
+    if (trail->step == SDB_TRAIL_KEY) return from->key;
+    if (trail->step == SDB_TRAIL_LIST_OF)
+        return keep_type(run, (sdb_datatype){SCN_ARRAY, SCN_LIST, from});
+    if (trail->step == SDB_TRAIL_FIELD && from->kind == SCN_STRUCT)
+        return type_of_field(from, trail->name);
+    return sdb_without_option(from->element);
+}
+
+static void offer_parts(completer *run, const sdb_wanted *wanted) {
+    static const char *const axes[] = {"x", "y", "z", "w"};
+    const sdb_datatype *owner = type_of_trail(run, wanted->owner);
+    if (owner && owner->key) owner = owner->key;
+    if (owner && owner->field_count) {
+        offer_members(run, owner);
+    } else if (owner ? sdb_is_vector(owner->kind) : wanted->names & SDB_WANTS_AXIS) {
+        for (size_t at = 0; at < SDB_COUNT(axes); at++)
+            offer_word(run, axes[at], SCN_COMPLETION_KEYWORD, "");
+    }
+}
+
 static void offer_schema(completer *run, const sdb_wanted *wanted) {
     for (uint64_t number = 1;
          wanted->names & SDB_WANTS_COMPONENT && number <= sdb_type_count(run->txn); number++) {
@@ -79,11 +142,15 @@ static void offer_schema(completer *run, const sdb_wanted *wanted) {
         if (!type) return;
         if (!type->dropped) offer_identifier(run, type->name, SCN_COMPLETION_COMPONENT);
     }
-    const sdb_type *type = wanted->names & SDB_WANTS_FIELD && wanted->owner && wanted->owner->name
-                               ? sdb_type_find(run->txn, wanted->owner->name)
-                               : NULL;
-    for (size_t at = 0; type && at < type->field_count; at++)
-        offer_identifier(run, type->fields[at].name, SCN_COMPLETION_FIELD);
+    const sdb_type_set *types =
+        wanted->names & SDB_WANTS_NAMED_TYPE ? sdb_named_types(run->txn) : NULL;
+    for (size_t at = 0; types && at < types->count; at++)
+        offer_identifier(run, types->named[at]->name, SCN_COMPLETION_KEYWORD);
+    if (!(wanted->names & SDB_WANTS_ELEMENT)) return;
+    const sdb_datatype *element = type_of_trail(run, wanted->element);
+    if (element && element->kind == SCN_STRUCT) offer_members(run, element);
+    offer_word(run, "it", SCN_COMPLETION_KEYWORD, "");
+    offer_word(run, "key", SCN_COMPLETION_KEYWORD, "");
 }
 
 /* A tag is in use if it, or a subtype of it, is held. */
@@ -179,6 +246,12 @@ static void offer_wanted(completer *run, sdb_parser *parser, scn_id current) {
     run->result.start = parser->program->base + wanted->start;
     if (token.kind == SDB_TOKEN_UNCLOSED) run->quote = *word;
     run->prefix = word + (run->quote != 0);
+    const sdb_datatype *value =
+        wanted->names & SDB_WANTS_VALUE ? type_of_trail(run, wanted->value) : NULL;
+    if (value && value->kind == SCN_ENUM) offer_enumerators(run, value);
+    /* Where an enumerator fits, that is what is meant. */
+    if (run->items.count) return;
+    if (wanted->names & SDB_WANTS_FIELD) offer_parts(run, wanted);
     offer_language(run, wanted, (char)(wanted->start ? word[-1] : 0));
     if (!run->txn) return;
     offer_schema(run, wanted);

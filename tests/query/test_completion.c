@@ -57,6 +57,27 @@ static void tags_components_fields_and_functions(void **state) {
     assert_completed("set . H", "set . |Health");
 }
 
+static void nested_fields_enumerators_and_types(void **state) {
+    (void)state;
+    run("enum Stage { idle, done }; struct Quest { stage: Stage, at: vec3, next: Quest? }\n"
+        "component Log { all: map<string, Quest[]>, gold: map<Stage, i32> }");
+    assert_completed("find [Log.all['a'][0].next.", "find [Log.all['a'][0].next.|at next stage");
+    assert_completed("find [@1->Log.all.a[*].at.", "find [@1->Log.all.a[*].at.|w x y z");
+    assert_completed("find [Log.all.a[where stag", "find [Log.all.a[where |stage");
+    assert_completed("find [Log.all.a[where it.next.stage = ",
+                     "find [Log.all.a[where it.next.stage = |\"done\" \"idle\"");
+    assert_completed("find [Log.all.a[where true].stage in ['d",
+                     "find [Log.all.a[where true].stage in [|\"done\"");
+    assert_completed("set . Log.gold[\"i", "set . Log.gold[|\"idle\"");
+    assert_completed("set . Log.all.a[*].stage = \"d", "set . Log.all.a[*].stage = |\"done\"");
+    assert_completed("add . Log { all: { a: [{ n", "add . Log { all: { a: [{ |next");
+    assert_completed("remove . Log.g", "remove . Log.|gold");
+    assert_completed("struct A { a: map<S", "struct A { a: map<|Stage");
+    assert_completed("struct A { a: Stage[] = [\"i", "struct A { a: Stage[] = [|\"idle\"");
+    assert_completed("alter Stage rename i", "alter Stage rename |idle");
+    assert_completed("drop component L", "drop component |Log");
+}
+
 static void a_wide_parent_is_not_read_to_its_end(void **state) {
     (void)state;
     create_many("Wide", "x", 60000, false);
@@ -71,6 +92,7 @@ int main(void) {
         level_test(keywords_follow_the_grammar),
         level_test(paths_come_from_the_scene),
         level_test(tags_components_fields_and_functions),
+        empty_test(nested_fields_enumerators_and_types),
         empty_test(a_wide_parent_is_not_read_to_its_end),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

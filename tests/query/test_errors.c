@@ -59,7 +59,8 @@ static void wrong_values_point_at_their_expression(void **state) {
     assert_failure("find [name()]",
                    "WRONG_TYPE <name()> a condition is true or false, and this is a string");
     assert_failure("find [Health.hp.x]",
-                   "WRONG_TYPE <Health.hp.x> only a list or a vector has parts, not an integer");
+                   "WRONG_TYPE <Health.hp.x> only a list, a vector, a map or a struct has parts, "
+                   "not an integer");
     assert_failure("find //* limit -1",
                    "OUT_OF_RANGE <-1> a limit is a whole number from 0 up, not a negative one");
     assert_failure("find [id() = $e]", "INVALID <$e> $e has no value");

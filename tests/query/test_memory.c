@@ -75,6 +75,12 @@ static void statements_fail_cleanly(void **state) {
         "/Level",
         "component L { l: u64[40] }; add /Level L; find /Level//* select @1->L.l[id()]",
         "component C { a: i8[2] = [1, 2] }; alter C add b: string; meta m = [1]; meta",
+        "enum E { a, b = 3 }; struct S { e: E = 'b', l: S[] }; alter S rename to T; "
+        "component N { m: map<E, T?> = { a: { l: [{}] } }, x: any }; add /Player N; "
+        "set [N] N.m[*].l[where e = 'b'].e = 'a', N.m.b.l[0] = {}, N.x = { k: [1, 2] }; "
+        "remove [N] N.x.k[where it = 1]; find [N.m.b = { l: [{}] } and 'a' in N.m] select "
+        "keys(N.m), values(N.m), N.m[where key = 'a'], total(N.x.k[*]), without(N.m, 'b')",
+        "drop component Health; count ~~#enemy",
     };
     for (size_t at = 0; at < COUNT_OF(scripts); at++) sweep(scripts[at]);
     if (WITH_UNICODE) sweep("find [name() ilike '\\u0390*' or 'KEY' ilike name()]");
