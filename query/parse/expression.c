@@ -277,7 +277,7 @@ sdb_expr *sdb_parse_operand(sdb_parser *parser) {
 static sdb_expr *parse_signed(sdb_parser *parser) {
     uint32_t start = sdb_peek(parser).at.start;
     if (sdb_accept(parser, '+')) return parse_nested(parser, parse_signed);
-    if (!sdb_accept(parser, '-')) return sdb_parse_postfix(parser);
+    if (!sdb_accept(parser, '-')) return sdb_parse_steps(parser, sdb_parse_operand(parser));
     return wrap(parser, SDB_EXPR_NEGATE, start, parse_nested(parser, parse_signed));
 }
 
@@ -325,6 +325,13 @@ static bool accept_ilike(sdb_parser *parser) {
     return true;
 }
 
+/* What follows `in`. A path that an arrow follows is a value. */
+static sdb_expr *parse_choices(sdb_parser *parser) {
+    if (!at_selector(parser, false)) return parse_sum(parser);
+    sdb_expr *path = selector_expr(parser, sdb_parse_path(parser));
+    return sdb_peek(parser).kind == SDB_TOKEN_ARROW ? sdb_parse_steps(parser, path) : path;
+}
+
 /* `is null`, `in`, `like` and `ilike`, each with its `not`. */
 static sdb_expr *parse_worded_test(sdb_parser *parser, sdb_expr *left) {
     bool is = sdb_accept_keyword(parser, "is"), negated = sdb_accept_keyword(parser, "not");
@@ -334,9 +341,7 @@ static sdb_expr *parse_worded_test(sdb_parser *parser, sdb_expr *left) {
         test = wrap(parser, SDB_EXPR_IS_NULL, left->at.start, left);
     } else if (sdb_accept_keyword(parser, "in")) {
         parser->expected = sdb_trail_add(parser, parser->trail, SDB_TRAIL_LIST_OF, NULL);
-        test = binary(parser, SDB_EXPR_IN, left,
-                      at_selector(parser, false) ? selector_expr(parser, sdb_parse_path(parser))
-                                                 : parse_sum(parser));
+        test = binary(parser, SDB_EXPR_IN, left, parse_choices(parser));
     } else if (sdb_accept_keyword(parser, "like")) {
         test = binary(parser, SDB_EXPR_LIKE, left, parse_sum(parser));
     } else if (accept_ilike(parser)) {

@@ -179,8 +179,8 @@ sdb_expr *sdb_parse_braces(sdb_parser *parser);
 sdb_expr *sdb_parse_operand(sdb_parser *parser);
 const sdb_output *sdb_find_alias(const sdb_parser *parser, const char *name);
 
-/* An operand with any steps into it (steps.c). */
-sdb_expr *sdb_parse_postfix(sdb_parser *parser);
+/* The operand that was just read, with any steps into it (steps.c). */
+sdb_expr *sdb_parse_steps(sdb_parser *parser, sdb_expr *operand);
 
 /* The steps into the item's field that is to be changed, whose trail is the parser's. Each that
  * takes many parts opens a scope and a level of nesting, which the caller closes. */

@@ -104,9 +104,9 @@ static sdb_expr *parse_next(sdb_parser *parser, const sdb_expr *last, bool is_fi
     return step ? step : parse_followed(parser);
 }
 
-sdb_expr *sdb_parse_postfix(sdb_parser *parser) {
+sdb_expr *sdb_parse_steps(sdb_parser *parser, sdb_expr *operand) {
     uint32_t depth = parser->depth;
-    sdb_expr *last = sdb_parse_operand(parser), *path = NULL;
+    sdb_expr *last = operand, *path = NULL;
     parser->expected = NULL;
     for (sdb_expr *next; (next = parse_next(parser, last, !path));) {
         if (!path) {

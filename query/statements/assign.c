@@ -151,8 +151,8 @@ static void write_pending(assigner *run) {
         sdb_write *next = &pending[at];
         if (!next->item) continue;
         if (next->item->parts) {
-            if (sdb_write_parts(exec, next, count - at))
-                sdb_exec_check_memory(exec, !sdb_idset_add(&run->reduced, next->id));
+            if (sdb_write_parts(exec, next, count - at)) sdb_idset_add(&run->reduced, next->id);
+            sdb_exec_check_memory(exec, run->reduced.failed);
             continue;
         }
         scn_status status =

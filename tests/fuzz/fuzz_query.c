@@ -10,6 +10,12 @@ static const char SCENE[] =
     "create /Level/Goblin #enemy.melee Health { hp: 30 } Transform { position: [1, 0, 2] }\n"
     "create /Level/Goblin #dead Health { hp: -1, armor: nan }\n"
     "create /Level/\"Door (1)\"/Lamp Target { entity: @2, label: 'a=1', route: [[1, 2, 3]] }\n"
+    "enum Stage { idle, done }; struct Item { id: char[8], count: i32 = 1, to: entity, of: Item[] "
+    "}\n"
+    "struct Base { hp: i16, stage: Stage, at: vec2[2] }\n"
+    "component Bag { items: Item[], by: map<Stage, Item?>, base: Base, grid: u8[][], x: any }\n"
+    "add //Goblin Bag { items: [{ id: 'a', to: @3, of: [{}] }, {}], by: { done: {}, idle: null },\n"
+    "  grid: [[1, 2], []], x: { a: [1, 'x', { 2: @2 }] } }\n"
     "create /Camp/\"\"; link /Level/* to /Level; prefab /Level as ~/Goblin";
 
 static void require(bool condition) {
@@ -42,6 +48,7 @@ static void bind_all(scn_query *query) {
     static const scn_value values[] = {{SCN_KIND_INT, 2},
                                        {SCN_KIND_STRING, .data = "Goblin", .size = 6},
                                        {SCN_KIND_LIST, .data = values, .size = 1},
+                                       {SCN_KIND_MAP, .data = values + 1, .size = 1},
                                        {SCN_KIND_NULL}};
     const char *names[8];
     size_t count = scn_query_parameters(query, names, COUNT_OF(names));

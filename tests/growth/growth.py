@@ -53,6 +53,14 @@ def long_list(count: int) -> str:
     return flat(count) + f"component L {{ l: i32[] }}; add @1 L {{ l: {numbers} }}"
 
 
+def long_map(count: int) -> str:
+    entries = each(count, '"n{id}": {{ count: {id} }}')
+    return flat(count) + (
+        "struct Item { id: string, count: i32 }; component M { m: map<string, Item> }\n"
+        f"add @1 M {{ m: {{ {entries} }} }}"
+    )
+
+
 def many_types(count: int) -> str:
     return transaction(each(count, "component C{id} {{ e: entity }}; create /n C{id}"))
 
@@ -75,6 +83,21 @@ SHAPES = [
         long_list,
         lambda n: "count [id() < magnitude(@1->L.l)]",
         lambda n: f'"count":{n + 1}}}',
+    ),
+    Shape(
+        "own_key",
+        long_map,
+        lambda n: "count [parent()->M.m[name()].count = id() and text(id()) not in parent()->M.m]",
+        lambda n: f'"count":{n}}}',
+    ),
+    Shape(
+        "change_each_part",
+        long_map,
+        lambda n: (
+            "set @1 M.m[*].count = count * 2; remove @1 M.m[where count % 4 = 0]\n"
+            "find @1 select len(M.m) as left"
+        ),
+        lambda n: f'"left":{n // 2}}}',
     ),
     Shape(
         "link",

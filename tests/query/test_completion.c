@@ -59,10 +59,10 @@ static void tags_components_fields_and_functions(void **state) {
 
 static void nested_fields_enumerators_and_types(void **state) {
     (void)state;
-    run("enum Stage { idle, done }; struct Quest { stage: Stage, at: vec3, next: Quest? }\n"
+    run("enum Stage { idle, done }; struct Quest { stage: Stage, goal: vec3, next: Quest? }\n"
         "component Log { all: map<string, Quest[]>, gold: map<Stage, i32> }");
-    assert_completed("find [Log.all['a'][0].next.", "find [Log.all['a'][0].next.|at next stage");
-    assert_completed("find [@1->Log.all.a[*].at.", "find [@1->Log.all.a[*].at.|w x y z");
+    assert_completed("find [Log.all['a'][0].next.", "find [Log.all['a'][0].next.|goal next stage");
+    assert_completed("find [@1->Log.all.a[*].goal.", "find [@1->Log.all.a[*].goal.|w x y z");
     assert_completed("find [Log.all.a[where stag", "find [Log.all.a[where |stage");
     assert_completed("find [Log.all.a[where it.next.stage = ",
                      "find [Log.all.a[where it.next.stage = |\"done\" \"idle\"");

@@ -180,6 +180,7 @@ static void remove_takes_elements_and_keys(void **state) {
     assert_smith("Bag.grid", "[[], [3]]");
     assert_changed("remove //* Bag.items[where count > 5] Stats", 2);
     assert_player("Bag.items[*].id, Bag.quests", "[\"sword\"]|{}");
+    assert_changed("set /Smith Bag.quests.a = {}; remove /Smith Bag.grid[*] Bag.quests.a", 1);
     assert_contains(failure_of("remove /Player Bag.items[0].id"), "only a list or a map can lose");
     assert_contains(failure_of("remove /Player Bag.held"), "SYNTAX <Bag.held>");
 }

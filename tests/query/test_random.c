@@ -14,6 +14,13 @@
 /* Nodes 0 and 1 are the scene and the shelf; the rest are entities, in tree order. */
 enum { FORESTS = 2, MOST_NODES = 40, SELECTORS_A_SCENE = 120, UNKNOWN = 2 };
 
+/* A nested component, as it was written. */
+typedef struct bag {
+    scn_id owner;
+    size_t mood, item_count;
+    int power, counts[3], gold; /* `gold` is under the key "a", which is missing if it is 0 */
+} bag;
+
 typedef struct node {
     scn_id id;
     size_t parent;
@@ -22,12 +29,16 @@ typedef struct node {
     bool enabled, has_stats;
     int hp;
     scn_id target;
+    const bag *bag;
 } node;
 
 static const char *const NAMES[] = {"a", "b", "ab", "ba", "", "\xC3\xA9"};
 static const char *const TAGS[] = {"t", "t.x", "t.x.y", "tt", "u"};
 static const unsigned FAMILIES[] = {7, 6, 4, 8, 16};
 
+static const char *const MOODS[] = {"calm", "angry", "sad"};
+
+static bag bags[MOST_NODES];
 static node nodes[MOST_NODES];
 static size_t node_count;
 static uint64_t state;
@@ -49,10 +60,23 @@ static void run_written(void) {
     text.size = 0;
 }
 
+static bag add_bag(scn_id owner) {
+    bag added = {owner, pick(COUNT_OF(MOODS)), pick(4), (int)pick(7) - 2, .gold = (int)pick(4)};
+    SAY("add @%" PRIu64 " Bag { base: { power: %d, mood: '%s' }, gold: { z: 9, %s: %d }, items: [",
+        owner, added.power, MOODS[added.mood], added.gold ? "a" : "b", added.gold);
+    for (size_t at = 0; at < added.item_count; at++)
+        SAY("{ count: %d },", added.counts[at] = (int)pick(5) - 1);
+    SAY("] };");
+    return added;
+}
+
 static void build_scene(void) {
     scn_id ids[MOST_NODES];
     text.size = 0;
-    run("begin; component Stats { hp: i16, target: entity }");
+    run("begin; component Stats { hp: i16, target: entity }\n"
+        "enum Mood { calm, angry = -4, sad = 70000 }; struct Item { id: string, count: i32 }\n"
+        "struct Base { power: i8, mood: Mood }\n"
+        "component Bag { base: Base, items: Item[], gold: map<string, i32> }");
     scn_txn *txn = scn_session_txn(session);
     for (size_t at = 0; at < MOST_NODES - FORESTS; at++) {
         scn_id parent = at && pick(6) ? ids[at - 1 - pick(at < 6 ? at : 6)]
@@ -65,6 +89,7 @@ static void build_scene(void) {
         if (pick(3))
             SAY("add @%" PRIu64 " Stats { hp: %d, target: @%" PRIu64 " };", ids[at],
                 (int)pick(9) - 3, pick(4) ? ids[pick(at + 1)] : 0);
+        bags[at] = pick(4) ? add_bag(ids[at]) : (bag){0};
         if (!pick(4)) SAY("disable @%" PRIu64 ";", ids[at]);
         /* Gaps spread the ids over chunks. */
         if (!pick(6)) SAY("create /gap; instantiate /gap times 3000; destroy /gap");
@@ -100,6 +125,9 @@ static void read_subtree(scn_txn *txn, size_t parent) {
         if (next->has_stats) next->hp = (int)value.integer;
         if (scn_field_get(txn, next->id, "Stats", "target", &value) == SCN_OK)
             next->target = (scn_id)value.integer;
+        for (size_t at = 0; at < MOST_NODES; at++) {
+            if (bags[at].owner == next->id) next->bag = &bags[at];
+        }
         read_subtree(txn, node_count - 1);
     }
 }
@@ -136,6 +164,9 @@ typedef struct matches {
 
 static matches selector(int depth);
 
+/* The index of each, plus one, has a bit for less, equal and greater. */
+static const char *const COMPARISONS[] = {"<", "=", "<=", ">", "!=", ">="};
+
 static numbers number(int depth, int row) {
     numbers result = {0};
     size_t kind = pick(depth ? 7 : 5);
@@ -170,10 +201,53 @@ static numbers number(int depth, int row) {
     return result;
 }
 
+static numbers nested_number(int row) {
+    static const char *const forms[][2] = {
+        {"Bag.base.power", "base_power"},
+        {"Bag.items[1].count", "items ->> '$[1].count'"},
+        {"Bag.gold['a']", "gold ->> '$.a'"},
+        {"total(Bag.items[*].count)", "(SELECT total(value ->> 'count') FROM json_each(items))"},
+        {"len(Bag.items[where count > Bag.base.power])",
+         "(SELECT count(*) FROM json_each(items) WHERE value ->> 'count' > base_power)"},
+        {"(2 in Bag.items[*].count)", "2 IN (SELECT value ->> 'count' FROM json_each(items))"},
+        {"('a' in Bag.gold)", "json_type(gold, '$.a') IS NOT NULL"}};
+    size_t kind = pick(COUNT_OF(forms));
+    SAY("%s", forms[kind][0]);
+    SQL("(SELECT %s FROM c_Bag WHERE _entity = e%d.id)", forms[kind][1], row);
+    numbers result = {0};
+    EACH_NODE(at) {
+        const bag *own = nodes[at].bag;
+        if (!own) continue;
+        int values[] = {own->power, own->counts[1], own->gold, 0, 0, 0, own->gold != 0};
+        for (size_t item = 0; item < own->item_count; item++) {
+            values[3] += own->counts[item];
+            values[4] += own->counts[item] > own->power;
+            values[5] |= own->counts[item] == 2;
+        }
+        result.known[at] = kind == 1 ? own->item_count > 1 : kind != 2 || own->gold;
+        result.of[at] = values[kind];
+    }
+    return result;
+}
+
+static truths mood_test(int row) {
+    size_t operation = pick(COUNT_OF(COMPARISONS));
+    const char *mood = MOODS[pick(COUNT_OF(MOODS))];
+    SAY("Bag.base.mood %s '%s'", COMPARISONS[operation], mood);
+    SQL("(SELECT base_mood FROM c_Bag WHERE _entity = e%d.id) %s '%s'", row, COMPARISONS[operation],
+        mood);
+    truths result = {0};
+    EACH_NODE(at) {
+        int order = nodes[at].bag ? strcmp(MOODS[nodes[at].bag->mood], mood) : 0;
+        bool holds = (operation + 1) & (order < 0 ? 1U : order ? 4U : 2U);
+        result.of[at] = (char)(nodes[at].bag ? holds : UNKNOWN);
+    }
+    return result;
+}
+
 static truths comparison(int depth, int row) {
-    static const char *const operators[] = {"<", "=", "<=", ">", "!=", ">="};
-    numbers left = number(depth, row);
-    size_t form = pick(8), operation = pick(COUNT_OF(operators));
+    numbers left = pick(2) ? number(depth, row) : nested_number(row);
+    size_t form = pick(8), operation = pick(COUNT_OF(COMPARISONS));
     double right = (double)pick(12) / 2 - 2;
     const char *tail = form == 0   ? " is null"
                        : form == 1 ? " in [2, 0, null]"
@@ -181,8 +255,8 @@ static truths comparison(int depth, int row) {
                                    : NULL;
     if (tail) SAY("%s", tail);
     if (tail) SQL("%s", form == 0 ? " IS NULL" : form == 1 ? " IN (2, 0, NULL)" : " NOT IN (1, 3)");
-    if (!tail) SAY(" %s %g", operators[operation], right);
-    if (!tail) SQL(" %s %g", operators[operation], right);
+    if (!tail) SAY(" %s %g", COMPARISONS[operation], right);
+    if (!tail) SQL(" %s %g", COMPARISONS[operation], right);
     truths result = {0};
     EACH_NODE(at) {
         int value = left.of[at];
@@ -247,7 +321,7 @@ static truths condition(int depth, int row) {
     truths result = {0};
     SAY("(");
     SQL("(");
-    if (kind < 2) result = pick(5) ? simple_test(row) : name_test(row);
+    if (kind < 2) result = pick(3) ? simple_test(row) : pick(2) ? mood_test(row) : name_test(row);
     if (kind == 2 || kind == 3) result = comparison(depth, row);
     if (kind == 4) {
         SAY("not "), SQL("NOT ");
@@ -282,6 +356,11 @@ static matches origin(int depth) {
         result = selector(depth - 1);
         EACH_NODE(at) result.from[at] &= ~(uint64_t)3;
         SAY(")"), SQL(") WHERE id > 0");
+        return result;
+    }
+    if (kind == 2 && pick(2)) {
+        SAY("~~"), SQL("SELECT e.id AS start, f.id AS id FROM e JOIN e f ON f.id < 0");
+        EACH_NODE(at) result.from[at] = bit(0) | bit(1);
         return result;
     }
     if (kind == 2) SAY("~");
