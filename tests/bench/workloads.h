@@ -11,12 +11,19 @@ enum {
     NEEDS_FORMATS = 8
 };
 
+#if WITH_CEREAL
+#define CEREAL_WORKLOADS(X) X(save_nested, 0) X(load_nested, 0) X(small_save, 0)
+#else
+#define CEREAL_WORKLOADS(X)
+#endif
+
 #define WORKLOADS(X)                                                                               \
     X(build, GROWS)                                                                                \
     X(path, GROWS)                                                                                 \
     X(tags, GROWS)                                                                                 \
     X(subtree, GROWS)                                                                              \
     X(scan, GROWS)                                                                                 \
+    X(scan_nested, 0)                                                                              \
     X(open_trusted, GROWS)                                                                         \
     X(open_checked, GROWS)                                                                         \
     X(peek, GROWS)                                                                                 \
@@ -30,6 +37,7 @@ enum {
     X(readers, 0)                                                                                  \
     X(notify, 0)                                                                                   \
     X(autosave, SPOILS)                                                                            \
+    CEREAL_WORKLOADS(X)                                                                            \
     X(key, GROWS)                                                                                  \
     X(dump, NEEDS_FORMATS | GROWS)                                                                 \
     X(import_gltf, NEEDS_FORMATS | GROWS)                                                          \
