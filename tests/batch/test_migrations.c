@@ -130,6 +130,34 @@ TEST(a_slip_fails_before_anything_is_dropped) {
     assert_status(scn_db_create_in_memory(&options, &opened, NULL), SCN_MISUSE);
 }
 
+/* A skipped release renamed `id` and added `weight`. This one's step replaces `dozens`. */
+static void load_with_bags(void) {
+    scn_member item[] = {{"name", "string", 0, FORMERLY("id")},
+                         {"weight", "i32", .default_value = &INT(2)},
+                         {"count", "i32"}};
+    scn_types types = {&(scn_struct_desc){"Item", 0, item, 3}, 1};
+    const scn_layout *bag = layout_of((scn_layout_desc){
+        0, "Bag", .members = &(scn_member){"items", "Item[]"}, .member_count = 1, .types = &types});
+    assert_loads(bag,
+                 NAMES("alter Item add count: i32;"
+                       "set [Bag] Bag.items[where name != \"map\"].count = dozens * 12 / weight;"
+                       "alter Item drop dozens"));
+}
+
+TEST(the_same_holds_inside_structs) {
+    play("struct Item { id: string, dozens: i32 }; component Bag { items: Item[] };"
+         "create ~/Archer Bag { items: [{ id: \"arrow\", dozens: 3 }] }");
+    load_with_bags();
+    assert_string_equal(field_of(find("~/Archer"), "Bag", "items"),
+                        "[{ name: \"arrow\", count: 18, weight: 2 }]");
+}
+
+TEST(a_save_from_before_the_first_bag_loads) {
+    play("create /Hero");
+    load_with_bags();
+    assert_string_equal(outline(SCN_SCENE), "Hero");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         STAGED(prefabs_are_converted_with_the_scene),
@@ -138,6 +166,8 @@ int main(void) {
         STAGED(a_player_may_skip_a_release),
         STAGED(a_step_may_change_a_type_that_does_not_convert),
         STAGED(a_slip_fails_before_anything_is_dropped),
+        STAGED(the_same_holds_inside_structs),
+        STAGED(a_save_from_before_the_first_bag_loads),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
