@@ -103,23 +103,48 @@ static const sdb_type *counterpart_type(const sdb_differ *self, sdb_side side,
     return found && sdb_has_component(other, found, self->ids[!side]) ? found : NULL;
 }
 
+/* Most fields have not changed, and for a simple type the bytes can show that. */
+static bool are_stored_alike(const sdb_differ *self, const sdb_field *const fields[2],
+                             const sdb_bytes stored[2]) {
+    const sdb_field *old = fields[SDB_OLD], *now = fields[SDB_NEW];
+    size_t size = stored[SDB_OLD].size;
+    if (!old || !now || old->type != now->type || old->count != now->count) return false;
+    if (!sdb_is_simple(old->type) || size != stored[SDB_NEW].size) return false;
+    if (old->type == SCN_ENTITY && self->pairing.match != SCN_DIFF_BY_ID) return false;
+    return !size || !memcmp(stored[SDB_OLD].data, stored[SDB_NEW].data, size);
+}
+
+/* The arrays are by side. A side that lacks the field has NULL for it. */
+static void compare_field(sdb_differ *self, const char *component, const sdb_type *const types[2],
+                          const sdb_field *const fields[2]) {
+    sdb_bytes stored[2] = {{0}};
+    scn_value values[2] = {null_value, null_value};
+    for (sdb_side side = SDB_OLD; side <= SDB_NEW; side++) {
+        if (fields[side])
+            stored[side] =
+                sdb_field_stored(txn_of(self, side), types[side], fields[side], self->ids[side]);
+    }
+    if (are_stored_alike(self, fields, stored)) return;
+    for (sdb_side side = SDB_OLD; side <= SDB_NEW; side++) {
+        if (fields[side])
+            values[side] =
+                sdb_field_decode(txn_of(self, side), fields[side], stored[side], &self->arena);
+    }
+    sdb_compare_field(self, component, fields, values);
+}
+
 /* The old side reports only what the new side lacks. */
 static void compare_fields(sdb_differ *self, sdb_side side, const sdb_type *type,
                            const sdb_type *other) {
+    const sdb_type *types[2];
+    const sdb_field *fields[2];
+    types[side] = type;
+    types[!side] = other;
     for (size_t at = 0; at < type->field_count; at++) {
-        const sdb_field *field = &type->fields[at], *fields[2];
-        const sdb_field *twin =
-            other ? sdb_counterpart(field, other->fields, other->field_count) : NULL;
-        fields[side] = field;
-        fields[!side] = twin;
-        scn_value values[2] = {null_value, null_value};
-        if (twin && side == SDB_OLD) continue;
-        values[side] =
-            sdb_field_read(txn_of(self, side), type, field, self->ids[side], &self->arena);
-        if (twin)
-            values[SDB_OLD] = sdb_field_read(txn_of(self, SDB_OLD), other, twin, self->ids[SDB_OLD],
-                                             &self->arena);
-        sdb_compare_field(self, type->name, fields, values);
+        fields[side] = &type->fields[at];
+        fields[!side] =
+            other ? sdb_counterpart(fields[side], other->fields, other->field_count) : NULL;
+        if (side == SDB_NEW || !fields[SDB_NEW]) compare_field(self, type->name, types, fields);
     }
 }
 

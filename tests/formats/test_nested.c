@@ -179,6 +179,32 @@ FIXTURE_TEST(an_import_is_matched_to_other_versions_of_its_types) {
     }
 }
 
+FIXTURE_TEST(the_deepest_values_and_odd_keys_survive_a_dump) {
+    scn_entry levels[SCN_MAX_VALUE_DEPTH];
+    scn_value value = {SCN_KIND_BYTES};
+    run(fx, "component C { a: any }; create /A");
+    for (size_t at = 0; at < COUNT_OF(levels); at++) {
+        scn_value key = {at % 2 ? SCN_KIND_STRING : SCN_KIND_INT, .data = "a\0b", .size = 3};
+        levels[at] = (scn_entry){key, value};
+        value = (scn_value){SCN_KIND_MAP, .data = &levels[at], .size = 1};
+        scn_status status = scn_field_set(fx->txn, 1, "C", &(scn_named_value){"a", value}, 1);
+        assert_true(status == SCN_OK || at + 1 == COUNT_OF(levels));
+    }
+    fixture *copy = fixture_open();
+    const char *dump = export_text(fx, "deep.jsonl", NULL);
+    import_file(copy, scratch_path("deep.jsonl"));
+    assert_string_equal(export_text(copy, "again.jsonl", NULL), dump);
+    assert_string_equal(diff_text(fx, scratch_path("deep.jsonl"), SCN_DIFF_BY_PATH), "");
+    fixture_close(copy);
+}
+
+FIXTURE_TEST(a_fault_among_the_types_of_a_dump_says_where_to_look) {
+    const char *dump = "{'scenedb':'dump','version':2}\n"
+                       "{'struct':'S','fields':[{'name':'f','type':'Nope'}]}\n{'end':true}";
+    assert_refused(fx, quoted_file("types.jsonl", dump), SCN_BAD_INPUT,
+                   "line 3: in the structs and enums above this line: S.f: unknown type 'Nope'");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(names_the_changed_leaf),
@@ -190,6 +216,8 @@ int main(void) {
         cmocka_unit_test(exporters_follow_references_at_any_depth),
         cmocka_unit_test(a_dump_has_version_2_only_while_it_needs_it),
         cmocka_unit_test(an_import_is_matched_to_other_versions_of_its_types),
+        cmocka_unit_test(the_deepest_values_and_odd_keys_survive_a_dump),
+        cmocka_unit_test(a_fault_among_the_types_of_a_dump_says_where_to_look),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

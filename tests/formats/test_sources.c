@@ -1,6 +1,7 @@
 /* Imports and diffs of saves, and from bytes and functions. */
 #include "fixture.h"
 
+#include "db/entities/entity.h"
 #include "scenedb/save.h"
 #include "tests/support/folder.h"
 
@@ -199,6 +200,21 @@ FIXTURE_TEST(faults_name_the_source_and_change_nothing) {
     free((void *)cut.data);
 }
 
+FIXTURE_TEST(a_save_with_good_checksums_and_a_bad_scene_is_refused) {
+    scn_db *crafted = scene_create();
+    scn_txn *txn = scene_write(crafted);
+    scn_id gone = scene_entity(txn, SCN_SCENE, "Gone");
+    assert_ok(scn_entity_destroy(txn, gone));
+    sdb_flag_put(txn, SDB_SET_STATIC, gone, true);
+    assert_ok(scn_txn_commit(txn, NULL, NULL));
+    const char *path = fresh_path(".save");
+    assert_ok(scn_db_save(crafted, path, NULL, NULL, NULL));
+    scn_db_close(crafted);
+    assert_status(scn_file_import(fx->txn, path, NULL, NULL), SCN_DAMAGED);
+    assert_contains(scn_txn_error(fx->txn)->message, strrchr(path, '/'));
+    assert_int_equal(scene_entity(fx->txn, SCN_SCENE, "Usable"), 1);
+}
+
 FIXTURE_TEST(bytes_may_be_borrowed_from_the_transaction) {
     sdb_buffer text = {0};
     sdb_buffer_append_text(&text, "{\"scenedb\":\"dump\",\"version\":1,\"last_id\":20000}\n");
@@ -251,6 +267,7 @@ int main(void) {
         cmocka_unit_test(a_prefix_turns_every_key_into_text),
         cmocka_unit_test(a_key_refuses_what_is_not_sealed),
         cmocka_unit_test(faults_name_the_source_and_change_nothing),
+        cmocka_unit_test(a_save_with_good_checksums_and_a_bad_scene_is_refused),
         cmocka_unit_test(bytes_may_be_borrowed_from_the_transaction),
         cmocka_unit_test(a_godot_scene_in_memory_reads_no_file),
         cmocka_unit_test(a_diff_makes_no_file_and_both_can_be_cancelled),

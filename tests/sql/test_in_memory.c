@@ -1,6 +1,7 @@
 /* What is particular to the mirror of a database in memory. */
 #include "tests/sql/mirrored.h"
 
+#include "query/sql/image.h"
 #include "tests/support/folder.h"
 #include "tests/support/starve.h"
 
@@ -111,6 +112,29 @@ static void handles_share_one_mirror_and_rows_outlive_it(void **state) {
     assert_string_equal(text_of_rows(second), "\"A\"\n\"C\"");
 }
 
+/* Returns the limit that there was. */
+static int64_t limit_size(mirrored *scene, sqlite3_int64 limit) {
+    sdb_image *image;
+    sdb_sql sql = {0};
+    sqlite3_int64 present = -1;
+    assert_ok(sdb_image_take(scene->db, &(scn_progress){0}, &image, NULL));
+    sdb_image_connect(image, true, &sql);
+    sqlite3_file_control(sql.db, "main", SQLITE_FCNTL_SIZE_LIMIT, &present);
+    sqlite3_file_control(sql.db, "main", SQLITE_FCNTL_SIZE_LIMIT, &limit);
+    assert_ok(sdb_sql_close(&sql, NULL));
+    sdb_image_release(image);
+    return present;
+}
+
+static void a_mirror_past_the_limit_says_so(void **state) {
+    mirrored *scene = *state;
+    assert_in_range(limit_size(scene, 0), INT32_MAX - (1 << 20), INT32_MAX);
+    add_roots(scene, 9000);
+    assert_status(try_sql(scene, "SELECT 1"), SCN_LIMIT);
+    assert_contains(scene->error.message, "give it a path");
+    assert_answer(scene, "SELECT count() FROM entities", "9000");
+}
+
 enum { ROUNDS = 60 };
 
 /* Each commit adds one entity, so rows of one whole revision are as many as its number. */
@@ -183,6 +207,7 @@ int main(void) {
         memory_test(a_packed_save_has_its_mirror_in_memory),
         memory_test(no_mirror_replaces_a_save),
         memory_test(handles_share_one_mirror_and_rows_outlive_it),
+        memory_test(a_mirror_past_the_limit_says_so),
         memory_test(threads_share_it),
         memory_test(any_allocation_may_fail),
     };

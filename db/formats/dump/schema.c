@@ -161,7 +161,10 @@ scn_status sdb_dump_declare_types(sdb_dump_reader *reader) {
     scn_types types = types_of(reader);
     if (reader->declared == types.struct_count + types.enum_count) return SCN_OK;
     reader->declared = types.struct_count + types.enum_count;
-    return sdb_dump_blame(reader, sdb_merge_types(&reader->merge, &types));
+    scn_error *error = &reader->builder->txn->error;
+    scn_status status = sdb_dump_blame(reader, sdb_merge_types(&reader->merge, &types));
+    if (status == SCN_OK || status == SCN_NO_MEMORY) return status;
+    return sdb_fail(error, status, "in the structs and enums above this line: %s", error->message);
 }
 
 scn_status sdb_dump_read_schema(sdb_dump_reader *reader, const sdb_json *line) {
