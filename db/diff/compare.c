@@ -169,7 +169,8 @@ static void compare_components(sdb_differ *self, sdb_side side) {
 /* Moves a failure of the file's transaction to the caller's. */
 static scn_status own_failure(const sdb_differ *self, sdb_side side, scn_status status) {
     if (status != SCN_OK && side == SDB_OLD)
-        txn_of(self, SDB_NEW)->error = txn_of(self, SDB_OLD)->error;
+        sdb_error_set(&txn_of(self, SDB_NEW)->error, status, "the file to compare with: %s",
+                      txn_of(self, SDB_OLD)->error.message);
     return status;
 }
 

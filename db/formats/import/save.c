@@ -20,10 +20,11 @@ typedef struct importer {
     sdb_tag_instances tags;
 } importer;
 
-/* Moves a failure of the save's transaction to the caller's. */
+/* Moves a failure of the save's transaction to the caller's, saying whose it is. */
 static scn_status from_save(const importer *self, scn_status status) {
     status = sdb_txn_leave(self->save, status);
-    if (status != SCN_OK) self->merge.builder->txn->error = self->save->error;
+    if (status != SCN_OK)
+        sdb_input_error(self->merge.builder->input, status, 0, "%s", self->save->error.message);
     return status;
 }
 
