@@ -19,9 +19,10 @@ typedef struct walk {
 static const scn_value null_value;
 static const part missing = {&sdb_any_type, NULL};
 
+/* A NULL type is `any`. An optional never holds another. */
 static part part_of(const sdb_datatype *type, const scn_value *value) {
-    while (type->kind == SCN_OPTIONAL) type = type->element;
-    return (part){type, value};
+    if (!type) return (part){&sdb_any_type, value};
+    return (part){type->kind == SCN_OPTIONAL ? type->element : type, value};
 }
 
 /* As sdb_value_child_count counts them. */
@@ -29,7 +30,7 @@ static part child_of(part whole, size_t index) {
     const sdb_datatype *type = whole.type;
     const scn_value *child = (const scn_value *)whole.value->data + index;
     if (type->kind == SCN_STRUCT) return part_of(type->fields[index / 2].datatype, child);
-    return part_of(type->element ? sdb_part_type(type, index) : &sdb_any_type, child);
+    return part_of(sdb_part_type(type, index), child);
 }
 
 const sdb_field *sdb_counterpart(const sdb_field *field, const sdb_field *others, size_t count) {
@@ -263,7 +264,7 @@ void sdb_compare_field(sdb_differ *self, const char *component, const sdb_field 
     part parts[2];
     bool is_nested = false;
     for (sdb_side side = SDB_OLD; side <= SDB_NEW; side++) {
-        parts[side] = part_of(fields[side] ? fields[side]->datatype : &sdb_any_type, &values[side]);
+        parts[side] = part_of(fields[side] ? fields[side]->datatype : NULL, &values[side]);
         is_nested |= fields[side] && !sdb_is_simple(fields[side]->type);
     }
     if (is_same(self, parts[SDB_OLD], parts[SDB_NEW])) return;

@@ -149,7 +149,7 @@ static scn_value random_value(maker *self, const sdb_datatype *type, int depth) 
     static const sdb_datatype named = {SCN_MAP, 0, &sdb_any_type, &sdb_simple_types[SCN_STRING]};
     static const sdb_datatype linked = {SCN_MAP, 0, &sdb_any_type, &sdb_simple_types[SCN_ENTITY]};
     static const sdb_datatype *const nesting[] = {&list, &named, &linked};
-    _Alignas(max_align_t) char member[sizeof(scn_slice)];
+    _Alignas(max_align_t) char member[sizeof(scn_slice)] = "";
     switch (type->kind) {
     case SCN_ANY:
         return random_value(self,

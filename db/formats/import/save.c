@@ -95,7 +95,7 @@ static scn_status import_schema(importer *self) {
 
 /* ---- Metadata ---- */
 
-/* Metadata may hold any number as an entity. One that was never an id stays as it is. */
+/* Replaces what the value points to by a copy with this database's ids. */
 static scn_status remap_value(importer *self, scn_value *value) {
     if (value->kind == SCN_KIND_ENTITY) {
         scn_id id = (scn_id)value->integer;
