@@ -262,13 +262,15 @@ bool sdb_values_are_same(sdb_differ *self, const scn_value values[2]) {
 void sdb_compare_field(sdb_differ *self, const char *component, const sdb_field *const fields[2],
                        const scn_value values[2]) {
     part parts[2];
+    const char *name = ""; /* the new one, if there is one */
     bool is_nested = false;
     for (sdb_side side = SDB_OLD; side <= SDB_NEW; side++) {
         parts[side] = part_of(fields[side] ? fields[side]->datatype : NULL, &values[side]);
-        is_nested |= fields[side] && !sdb_is_simple(fields[side]->type);
+        if (!fields[side]) continue;
+        name = fields[side]->name;
+        is_nested |= !sdb_is_simple(fields[side]->type);
     }
     if (is_same(self, parts[SDB_OLD], parts[SDB_NEW])) return;
-    const char *name = fields[fields[SDB_NEW] ? SDB_NEW : SDB_OLD]->name;
     if (is_nested) {
         self->path.size = 0;
         append_name(&self->path, name);
