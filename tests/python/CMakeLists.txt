@@ -3,7 +3,8 @@ if(NOT SCENEDB_PYTHON)
 endif()
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 set(environment PYTHONPATH=${PROJECT_BINARY_DIR}/python PYTHONDONTWRITEBYTECODE=1
-  SCENEDB_HAS_SQL=$<BOOL:${SCENEDB_SQL}> SCENEDB_HAS_FORMATS=$<BOOL:${SCENEDB_FORMATS}>)
+  SCENEDB_HAS_SQL=$<BOOL:${SCENEDB_SQL}> SCENEDB_HAS_FORMATS=$<BOOL:${SCENEDB_FORMATS}>
+  SCENEDB_HAS_PACKED=$<AND:$<BOOL:${SCENEDB_PACKED}>,$<BOOL:${SCENEDB_SEALED}>>)
 if(SCENEDB_SANITIZE MATCHES "address")
   # The interpreter is not built with the sanitizer, and frees little at exit.
   execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=libasan.so

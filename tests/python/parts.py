@@ -14,6 +14,9 @@ needs_sql = pytest.mark.skipif(os.getenv("SCENEDB_HAS_SQL") == "0", reason="SCEN
 needs_formats = pytest.mark.skipif(
     os.getenv("SCENEDB_HAS_FORMATS") == "0", reason="SCENEDB_FORMATS is off"
 )
+needs_packed = pytest.mark.skipif(
+    os.getenv("SCENEDB_HAS_PACKED") == "0", reason="SCENEDB_PACKED or SCENEDB_SEALED is off"
+)
 
 
 @dataclass

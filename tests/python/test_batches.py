@@ -91,3 +91,40 @@ def test_awaiting_a_ticket(db):
         return await batch.submit()
 
     assert asyncio.run(main()).revision == 1
+
+
+def test_references_prefabs_and_keyed_tags(db):
+    db.execute("create ~/Goblin/Arm/Sword")
+    batch = db.batch()
+    for round in range(2):
+        goblin = batch.instantiate_keyed(batch.find("~/Goblin"), "g1")
+        batch.set(batch.find("Arm/Sword", goblin), Health(round), Target(batch.ref("g1")))
+        batch.set(goblin, Target(batch.ref("nobody")))
+        kept = batch.add_keyed_tag(goblin, "slow")
+        batch.remove_keyed_tag(goblin, batch.add_keyed_tag(goblin, "slow"))
+        batch.set_user_version(4)
+        ticket = batch.submit()
+        assert ticket.resolve(goblin).tags.instances()[round:] == [
+            ("slow", ticket.resolve_tag(kept))
+        ]
+    [goblin] = db.roots
+    sword = goblin.find("Arm/Sword")
+    assert (sword[Health].hp, sword[Target], goblin[Target]) == (1, Target(goblin), Target(None))
+    assert db.user_version == 4
+
+
+@pytest.mark.parametrize("keep", [False, True])
+def test_a_whole_world(db, keep):
+    for key in (1, 2):
+        db.create(key=key, tags=["old"], components=[Health(), Target()])
+    batch = db.batch()
+    listed = [batch.keyed(2), batch.keyed(1)]
+    batch.set(listed[0], Health(5))
+    batch.keep_order(listed)
+    batch.remove_untouched(listed, keep_unmentioned=keep)
+    batch.submit().wait()
+    others = ["Target"] if keep else []
+    assert [(root.key, list(root.components), "old" in root.tags) for root in db.roots] == [
+        (2, ["Health", *others], keep),
+        (1, others, keep),
+    ]

@@ -127,7 +127,7 @@ def test_shapes_of_dataclasses(db):
 
     @dataclass
     class Nested:
-        health: Health
+        health: complex
 
     with pytest.raises(TypeError, match=r"Nested\.health"):
         db.define(Nested)

@@ -34,6 +34,57 @@ static PyObject *destroy_untouched(PyObject *self, PyObject *args) {
     return call_leave_none(&c, scn_batch_destroy_untouched(c.batch, selector, flags));
 }
 
+static PyObject *remove_untouched(PyObject *self, PyObject *args) {
+    call c;
+    id_array entities;
+    int keep_unmentioned;
+    if (!PyArg_ParseTuple(args, "O&p", parse_ids, &entities, &keep_unmentioned) ||
+        !call_enter(&c, self, HANDLE_BATCH))
+        return NULL;
+    uint32_t flags = keep_unmentioned ? SCN_UNTOUCHED_KEEP_UNMENTIONED : 0;
+    return call_leave_none(
+        &c, scn_batch_remove_untouched(c.batch, entities.ids, entities.count, flags));
+}
+
+static PyObject *keep_order(PyObject *self, PyObject *argument) {
+    call c;
+    id_array entities;
+    if (!parse_ids(argument, &entities) || !call_enter(&c, self, HANDLE_BATCH)) return NULL;
+    return call_leave_none(&c, scn_batch_keep_order(c.batch, entities.ids, entities.count));
+}
+
+static PyObject *batch_key_ref(PyObject *self, PyObject *argument) {
+    call c;
+    scn_key key;
+    scn_id placeholder;
+    if (!parse_key(argument, &key) || !call_enter(&c, self, HANDLE_BATCH)) return NULL;
+    scn_status status = scn_batch_key_ref(c.batch, &key, &placeholder);
+    return LEAVE(&c, status, PyLong_FromUnsignedLongLong(placeholder));
+}
+
+static PyObject *batch_find(PyObject *self, PyObject *args) {
+    call c;
+    scn_id start, placeholder;
+    const char *path;
+    if (!PyArg_ParseTuple(args, "O&s", parse_id, &start, &path) ||
+        !call_enter(&c, self, HANDLE_BATCH))
+        return NULL;
+    scn_status status = scn_batch_entity_find_relative(c.batch, start, path, &placeholder);
+    return LEAVE(&c, status, PyLong_FromUnsignedLongLong(placeholder));
+}
+
+static PyObject *instantiate_keyed(PyObject *self, PyObject *args) {
+    call c;
+    scn_id prefab, parent, placeholder;
+    scn_key key;
+    if (!PyArg_ParseTuple(args, "O&O&O&", parse_id, &prefab, parse_id, &parent, parse_key, &key) ||
+        !call_enter(&c, self, HANDLE_BATCH))
+        return NULL;
+    scn_status status =
+        scn_batch_prefab_instantiate_keyed(c.batch, prefab, parent, &key, 1, &placeholder);
+    return LEAVE(&c, status, PyLong_FromUnsignedLongLong(placeholder));
+}
+
 /* If there is a ticket, it tells of a failure. */
 static PyObject *apply(PyObject *self, PyObject *batch) {
     call c;
@@ -60,10 +111,13 @@ static PyObject *open_committer(PyObject *self, PyObject *args) {
 
 static PyObject *submit(PyObject *self, PyObject *args) {
     scn_submit_options options = {sizeof options};
-    PyObject *batch, *expected;
-    if (!PyArg_ParseTuple(args, "OO&zzO", &batch, parse_optional_path, &options.save_path,
-                          &options.origin, &options.label, &expected))
+    scn_target target;
+    PyObject *batch, *save, *expected;
+    if (!PyArg_ParseTuple(args, "OOzzO", &batch, &save, &options.origin, &options.label,
+                          &expected) ||
+        (save != Py_None && !parse_target(save, &target)))
         return NULL;
+    if (save != Py_None) options.save_target = &target;
     options.expect_revision = expected != Py_None;
     if (options.expect_revision && !parse_id(expected, &options.expected_revision)) return NULL;
     call c;
@@ -117,6 +171,11 @@ static PyObject *ticket_resolve(PyObject *self, PyObject *argument) {
 PyMethodDef batch_methods[] = {PLAIN_METHOD(batch_clear),
                                PLAIN_METHOD(batch_count),
                                METHOD(destroy_untouched),
+                               METHOD(remove_untouched),
+                               UNARY_METHOD(keep_order),
+                               UNARY_METHOD(batch_key_ref),
+                               METHOD(batch_find),
+                               METHOD(instantiate_keyed),
                                UNARY_METHOD(apply),
                                METHOD(open_committer),
                                METHOD(submit),

@@ -1,4 +1,4 @@
-/* Components: through a layout, by name, and the stored schema. */
+/* Components: through a layout, and by name. */
 #include "native.h"
 
 static PyObject *define(PyObject *self, PyObject *argument) {
@@ -155,25 +155,60 @@ static PyObject *field_set(PyObject *self, PyObject *args) {
     return result;
 }
 
-/* Gives the component's present name, and each field's name, type, count, default and old names. */
-static PyObject *schema_get(PyObject *self, PyObject *args) {
+/* Reads, sets or removes the part of a field that a tuple of steps leads to. */
+typedef enum part_action { GET_PART, SET_PART, REMOVE_PART } part_action;
+
+static PyObject *use_part(PyObject *self, PyObject *args, part_action action) {
+    scn_id entity;
+    const char *component, *field;
+    PyObject *steps, *scene, *object = Py_None, *result = NULL;
+    converter from;
+    if (!PyArg_ParseTuple(args, "O&ssO!O|O", parse_id, &entity, &component, &field, &PyTuple_Type,
+                          &steps, &scene, &object) ||
+        !converter_begin(&from, scene))
+        return NULL;
     call c;
-    const char *component;
-    PyObject *scene;
-    scn_component_info info;
-    if (!PyArg_ParseTuple(args, "sO", &component, &scene) || !call_enter_txn(&c, self)) return NULL;
-    scn_status status = scn_schema_get(c.txn, component, &info);
-    PyObject *fields = status ? NULL : PyList_New(0);
-    for (size_t i = 0; fields && i < info.field_count; i++) {
-        const scn_field_info *field = &info.fields[i];
-        PyObject *former = PyList_New(0);
-        for (const char *const *name = field->former_names; former && name && *name; name++)
-            append(&former, from_text(*name));
-        PyObject *initial = former ? from_value(scene, &field->default_value) : NULL;
-        append(&fields, Py_BuildValue("siINN", field->name, (int)field->type, field->count, initial,
-                                      former));
+    scn_value path, value;
+    if (to_value(&from, steps, &path) && to_value(&from, object, &value) &&
+        call_enter_txn(&c, self)) {
+        scn_status status;
+        if (action == GET_PART)
+            status =
+                scn_field_get_at(c.txn, entity, component, field, path.data, path.size, &value);
+        else if (action == SET_PART)
+            status =
+                scn_field_set_at(c.txn, entity, component, field, path.data, path.size, &value);
+        else
+            status = scn_field_remove_at(c.txn, entity, component, field, path.data, path.size);
+        result = action == GET_PART ? LEAVE(&c, status, from_value(scene, &value))
+                                    : call_leave_none(&c, status);
     }
-    return LEAVE(&c, status, Py_BuildValue("sN", info.name, fields));
+    converter_end(&from);
+    return result;
+}
+
+static PyObject *part_get(PyObject *self, PyObject *args) { return use_part(self, args, GET_PART); }
+
+static PyObject *part_set(PyObject *self, PyObject *args) { return use_part(self, args, SET_PART); }
+
+static PyObject *part_remove(PyObject *self, PyObject *args) {
+    return use_part(self, args, REMOVE_PART);
+}
+
+static PyObject *referrers(PyObject *self, PyObject *argument) {
+    call c;
+    scn_id entity;
+    if (!parse_id(argument, &entity) || !call_enter_txn(&c, self)) return NULL;
+    scn_referrer *all = NULL;
+    size_t count;
+    scn_status status;
+    WITHOUT_GIL(&c, LIST_ALL(status, all, capacity, count,
+                             scn_entity_referrers(c.txn, entity, all, capacity, &count)));
+    PyObject *list = status ? NULL : PyList_New(0);
+    for (size_t i = 0; list && i < count; i++)
+        append(&list, Py_BuildValue("Kss", all[i].entity, all[i].component, all[i].field));
+    free(all);
+    return call_leave(&c, status, list);
 }
 
 PyMethodDef component_methods[] = {UNARY_METHOD(define),
@@ -185,5 +220,8 @@ PyMethodDef component_methods[] = {UNARY_METHOD(define),
                                    UNARY_METHOD(component_list),
                                    METHOD(field_get),
                                    METHOD(field_set),
-                                   METHOD(schema_get),
+                                   METHOD(part_get),
+                                   METHOD(part_set),
+                                   METHOD(part_remove),
+                                   UNARY_METHOD(referrers),
                                    {0}};

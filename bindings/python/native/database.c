@@ -15,32 +15,43 @@ static scn_status run_migration(void *context, scn_txn *txn) {
     return c->raised[0] ? SCN_CANCELLED : SCN_OK;
 }
 
+/* Without `in_memory` the source is a path. With it, it may be None for an empty database. */
 static PyObject *open_database(PyObject *Py_UNUSED(module), PyObject *args) {
     scn_db_options options = {sizeof options, .warn = call_note_warning};
-    const char *path;
-    int exclusive, create_if_missing, read_only, trusted, relaxed;
-    PyObject *steps;
-    if (!PyArg_ParseTuple(args, "ypppppiO&O!", &path, &exclusive, &create_if_missing, &read_only,
-                          &trusted, &relaxed, &options.timeout_ms, parse_id, &options.max_file_size,
-                          &PyTuple_Type, &steps))
+    scn_source source = {0};
+    int in_memory, exclusive, create_if_missing, read_only, trusted, relaxed, refuse_newer;
+    PyObject *start, *steps;
+    if (!PyArg_ParseTuple(args, "OpppppppiO&O", &start, &in_memory, &exclusive, &create_if_missing,
+                          &read_only, &trusted, &relaxed, &refuse_newer, &options.timeout_ms,
+                          parse_id, &options.max_file_size, &steps) ||
+        (start != Py_None && !parse_source(start, &source)))
         return NULL;
+    options.refuse_newer = refuse_newer;
     options.create_if_missing = create_if_missing;
     options.read_only = read_only;
     options.trusted = trusted;
     options.relaxed = relaxed;
-    options.migration_count = (size_t)PyTuple_Size(steps);
+    options.migration_count = steps == Py_None ? 0 : (size_t)PyTuple_Size(steps);
     scn_migration *migrations = PyMem_Malloc(options.migration_count * sizeof *migrations);
     if (!migrations) return PyErr_NoMemory();
     for (size_t i = 0; i < options.migration_count; i++)
         migrations[i] = (scn_migration){run_migration, PyTuple_GetItem(steps, (Py_ssize_t)i)};
-    options.migrations = migrations;
+    if (steps != Py_None) options.migrations = migrations;
 
     call c;
     scn_db *db;
     scn_status status;
     call_begin(&c);
-    WITHOUT_GIL(&c, status = exclusive ? scn_db_create(path, &options, &db, &c.error)
-                                       : scn_db_open(path, &options, &db, &c.error));
+    call_release_gil(&c);
+    if (start == Py_None)
+        status = scn_db_create_in_memory(&options, &db, &c.error);
+    else if (in_memory)
+        status = scn_db_open_from(&source, &options, &db, &c.error);
+    else if (exclusive)
+        status = scn_db_create(source.path, &options, &db, &c.error);
+    else
+        status = scn_db_open(source.path, &options, &db, &c.error);
+    call_take_gil(&c);
     PyMem_Free(migrations);
     return LEAVE(&c, status, handle_new(HANDLE_DATABASE, db));
 }
@@ -138,7 +149,11 @@ static PyObject *user_version(PyObject *self, PyObject *Py_UNUSED(args)) {
 }
 
 static PyObject *set_user_version(PyObject *self, PyObject *args) {
-    return put_number(self, args, scn_user_version_set);
+    call c;
+    uint64_t version;
+    if (!PyArg_ParseTuple(args, "O&", parse_id, &version) || !call_enter_txn_or_batch(&c, self))
+        return NULL;
+    return call_leave_none(&c, CHANGE(c, user_version_set, version));
 }
 
 static PyObject *meta_get(PyObject *self, PyObject *args) {

@@ -3,13 +3,13 @@
 
 static PyObject *peek(PyObject *Py_UNUSED(module), PyObject *args) {
     call c;
-    const char *path;
-    if (!PyArg_ParseTuple(args, "y", &path)) return NULL;
+    scn_source source;
+    if (!PyArg_ParseTuple(args, "O&", parse_source, &source)) return NULL;
     scn_peek_info info = {sizeof info};
     scn_txn *txn;
     scn_status status;
     call_begin(&c);
-    WITHOUT_GIL(&c, status = scn_peek(path, &info, &txn, &c.error));
+    WITHOUT_GIL(&c, status = scn_peek_from(&source, &info, &txn, &c.error));
     return LEAVE(&c, status,
                  Py_BuildValue("NKLKKK", handle_new(HANDLE_TXN, txn), info.revision,
                                (long long)info.time_ms, info.user_version, info.entities,
@@ -18,58 +18,77 @@ static PyObject *peek(PyObject *Py_UNUSED(module), PyObject *args) {
 
 PyMethodDef file_functions[] = {METHOD(peek), {0}};
 
-typedef scn_status (*copier)(scn_db *, const char *, const scn_progress *, uint64_t *, scn_error *);
-
-static PyObject *copy(PyObject *self, PyObject *args, copier run) {
+static PyObject *save(PyObject *self, PyObject *args) {
     call c;
-    const char *path;
+    scn_target target;
     PyObject *progress;
-    if (!PyArg_ParseTuple(args, "yO", &path, &progress) || !call_enter(&c, self, HANDLE_DATABASE))
+    if (!PyArg_ParseTuple(args, "O&O", parse_target, &target, &progress) ||
+        !call_enter(&c, self, HANDLE_DATABASE))
         return NULL;
     c.callback = progress;
     uint64_t revision;
     scn_status status;
-    WITHOUT_GIL(&c, status = run(c.pointer, path, &call_progress, &revision, &c.error));
+    WITHOUT_GIL(&c,
+                status = scn_db_save_to(c.pointer, &target, &call_progress, &revision, &c.error));
     return LEAVE(&c, status, PyLong_FromUnsignedLongLong(revision));
 }
 
-static PyObject *save(PyObject *self, PyObject *args) { return copy(self, args, scn_db_save); }
-
 static PyObject *restore(PyObject *self, PyObject *args) {
-    return copy(self, args, scn_db_restore);
+    call c;
+    scn_source source;
+    PyObject *progress;
+    if (!PyArg_ParseTuple(args, "O&O", parse_source, &source, &progress) ||
+        !call_enter(&c, self, HANDLE_DATABASE))
+        return NULL;
+    c.callback = progress;
+    uint64_t revision;
+    scn_status status;
+    WITHOUT_GIL(
+        &c, status = scn_db_restore_from(c.pointer, &source, &call_progress, &revision, &c.error));
+    return LEAVE(&c, status, PyLong_FromUnsignedLongLong(revision));
 }
 
 static PyObject *save_snapshot(PyObject *self, PyObject *args) {
     call c;
-    const char *path;
-    if (!PyArg_ParseTuple(args, "y", &path) || !call_enter_txn(&c, self)) return NULL;
+    scn_target target;
+    if (!PyArg_ParseTuple(args, "O&", parse_target, &target) || !call_enter_txn(&c, self))
+        return NULL;
     scn_status status;
-    WITHOUT_GIL(&c, status = scn_txn_save(c.txn, path));
+    WITHOUT_GIL(&c, status = scn_txn_save_to(c.txn, &target));
     return call_leave_none(&c, status);
 }
 
-static PyObject *check(PyObject *self, PyObject *progress) {
+static PyObject *maintain(PyObject *self, PyObject *progress,
+                          scn_status (*run)(scn_db *, const scn_progress *, scn_error *)) {
     call c;
     if (!call_enter(&c, self, HANDLE_DATABASE)) return NULL;
     c.callback = progress;
     scn_status status;
-    WITHOUT_GIL(&c, status = scn_db_check(c.pointer, &call_progress, &c.error));
+    WITHOUT_GIL(&c, status = run(c.pointer, &call_progress, &c.error));
     return call_leave_none(&c, status);
+}
+
+static PyObject *check(PyObject *self, PyObject *progress) {
+    return maintain(self, progress, scn_db_check);
+}
+
+static PyObject *compact(PyObject *self, PyObject *progress) {
+    return maintain(self, progress, scn_db_compact);
 }
 
 static PyObject *import_file(PyObject *self, PyObject *args) {
     call c;
-    const char *path;
+    scn_source source;
     scn_import_options options = {sizeof options};
     PyObject *progress;
-    if (!PyArg_ParseTuple(args, "yO&zO", &path, parse_id, &options.parent, &options.tag,
-                          &progress) ||
+    if (!PyArg_ParseTuple(args, "O&O&zzO", parse_source, &source, parse_id, &options.parent,
+                          &options.tag, &options.key_prefix, &progress) ||
         !call_enter_txn(&c, self))
         return NULL;
     c.callback = progress;
     scn_import_report report = {sizeof report};
     scn_status status;
-    WITHOUT_GIL(&c, status = scn_file_import(c.txn, path, &options, &report));
+    WITHOUT_GIL(&c, status = scn_file_import_from(c.txn, &source, &options, &report));
     return LEAVE(&c, status,
                  Py_BuildValue("sKKK", scn_format_name(report.format), report.entities,
                                report.roots, report.warnings));
@@ -102,17 +121,17 @@ static PyObject *from_difference(PyObject *scene, const scn_difference *d) {
 
 static PyObject *diff(PyObject *self, PyObject *args) {
     call c;
-    const char *path;
+    scn_source source;
     int match, id_locators;
     PyObject *scene;
-    if (!PyArg_ParseTuple(args, "yipO", &path, &match, &id_locators, &scene) ||
+    if (!PyArg_ParseTuple(args, "O&ipO", parse_source, &source, &match, &id_locators, &scene) ||
         !call_enter_txn(&c, self))
         return NULL;
     scn_diff_options options = {sizeof options, (scn_diff_match)match,
                                 .flags = id_locators ? SCN_DIFF_ID_LOCATORS : 0};
     scn_diff *comparison = NULL;
     scn_status status;
-    WITHOUT_GIL(&c, status = scn_diff_open(c.txn, path, &options, &comparison));
+    WITHOUT_GIL(&c, status = scn_diff_open_from(c.txn, &source, &options, &comparison));
     PyObject *found = status ? NULL : PyList_New(0);
     while (found && !status) {
         const scn_difference *difference;
@@ -123,6 +142,6 @@ static PyObject *diff(PyObject *self, PyObject *args) {
     return call_leave(&c, status == SCN_DONE ? SCN_OK : status, found);
 }
 
-PyMethodDef file_methods[] = {
-    METHOD(save),        METHOD(restore),     METHOD(save_snapshot), UNARY_METHOD(check),
-    METHOD(import_file), METHOD(export_file), METHOD(diff),          {0}};
+PyMethodDef file_methods[] = {METHOD(save),        METHOD(restore),       METHOD(save_snapshot),
+                              UNARY_METHOD(check), METHOD(import_file),   METHOD(export_file),
+                              METHOD(diff),        UNARY_METHOD(compact), {0}};

@@ -1,7 +1,8 @@
 #include "native.h"
 
 static PyObject *setup(PyObject *Py_UNUSED(module), PyObject *args) {
-    if (!PyArg_ParseTuple(args, "OOO", &python.make_error, &python.warn, &python.reference))
+    if (!PyArg_ParseTuple(args, "OOOO", &python.make_error, &python.warn, &python.reference,
+                          &python.enum_base))
         return NULL;
     Py_INCREF(args); /* for good */
     python.entity_method = PyUnicode_InternFromString("_entity");
@@ -42,10 +43,10 @@ PyMODINIT_FUNC PyInit__native(void) {
     definition.m_methods =
         join((PyMethodDef *const[]){module_functions, database_functions, layout_functions,
                                     file_functions, batch_functions, space_functions, NULL});
-    methods =
-        join((PyMethodDef *const[]){handle_methods, database_methods, entity_methods, tag_methods,
-                                    component_methods, query_methods, file_methods, batch_methods,
-                                    follow_methods, runtime_methods, space_methods, NULL});
+    methods = join((PyMethodDef *const[]){handle_methods, database_methods, entity_methods,
+                                          tag_methods, component_methods, query_methods,
+                                          file_methods, batch_methods, follow_methods,
+                                          runtime_methods, space_methods, schema_methods, NULL});
     if (!definition.m_methods || !methods) return PyErr_NoMemory();
     PyObject *module = PyModule_Create(&definition);
     if (module && handle_add_type(module, methods) < 0) Py_CLEAR(module);

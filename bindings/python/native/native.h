@@ -101,6 +101,7 @@ typedef struct python_parts {
     PyObject *make_error;                   /* (status, message, offset, length) -> exception */
     PyObject *warn;                         /* (message) */
     PyObject *reference;                    /* the subclass of int that marks an entity's id */
+    PyObject *enum_base;                    /* enum.Enum */
     PyObject *entity_method, *plain_method; /* the names of a scene's two converters */
 } python_parts;
 extern python_parts python;
@@ -177,6 +178,13 @@ bool converter_begin(converter *from, PyObject *scene);
 void converter_end(converter *from);
 void *converter_allocate(converter *from, size_t count, size_t size);
 
+/* Takes over the reference, and lends it back. Both may give NULL with an exception set. */
+PyObject *converter_keep(converter *from, PyObject *object);
+PyObject *converter_plain(converter *from, PyObject *object, bool enums_by_name);
+
+/* None, a number, text, bytes, a list, a tuple or a dict. */
+bool is_built_in_value(PyObject *object);
+
 bool to_value(converter *from, PyObject *object, scn_value *out_value);
 
 /* From a tuple of (name, value) pairs; a name may be None. */
@@ -207,6 +215,10 @@ void value_store_clear(value_store *store);
 
 /* Appends and gives up `item`. On failure, or if `item` is NULL, clears the list. */
 void append(PyObject **list, PyObject *item);
+void insert(PyObject **dict, PyObject *key, PyObject *item);
+
+/* From an array that ends with NULL, or from NULL. */
+PyObject *from_names(const char *const *names);
 
 /* Evaluates `expression`, which lists into `items` and `capacity` and sets `count` like snprintf,
  * until all fits. Needs no GIL. The caller frees `items`. */
@@ -220,13 +232,31 @@ void append(PyObject **list, PyObject *item);
 
 /* ---- Layouts ---- */
 
+/* One level of a field's type, as it lies in a C struct. */
+typedef struct field_type {
+    scn_type kind;
+    uint32_t count; /* of an array, a char array or a struct's members; or SCN_LIST */
+    size_t size;
+    const struct field_type *key, *element;
+    size_t value_offset, stride; /* in a map's entry; between entries or elements */
+    const char *name;
+    PyObject *fields; /* a struct's, as they were described */
+    const scn_member *members;
+    const struct field_type **member_types;
+    /* Between the program's object and a built-in one, which for a struct is a tuple. Either may
+     * be NULL. `encode` gives NotImplemented for an object of the wrong type. */
+    PyObject *encode, *decode;
+} field_type;
+
+/* Items of the tuple that describes a field. */
+enum { FIELD_SHOWN_TYPE = 2, FIELD_DEFAULT = 6 };
+
 typedef struct layout {
     scn_layout *described;
-    PyObject *description; /* owns the fields' names */
+    PyObject *keep; /* owns all that the types point at */
+    const field_type *type;
     const char *name;
     size_t size;
-    size_t field_count;
-    scn_field fields[];
 } layout;
 
 int parse_layout(PyObject *object, void *out_layout);
@@ -235,6 +265,15 @@ void layout_destroy(layout *shape);
 /* Between a struct and a tuple with a value for each field. */
 bool layout_pack(converter *from, const layout *shape, PyObject *values, void *out_struct);
 PyObject *layout_unpack(PyObject *scene, const layout *shape, const void *packed);
+bool member_pack(converter *from, const field_type *owner, size_t index, PyObject *object,
+                 int depth, void *out_struct);
+
+/* ---- Sources and targets ---- */
+
+/* Converters for the tuples of _streams.py, from which the results borrow. A function in one is
+ * called with the GIL, and what it raises comes out of the call. */
+int parse_source(PyObject *tuple, void *out_source);
+int parse_target(PyObject *tuple, void *out_target);
 
 /* ---- Methods of Handle, and the module's functions, by subject. Each table ends with {0}. ---- */
 
@@ -247,7 +286,7 @@ PyObject *layout_unpack(PyObject *scene, const layout *shape, const void *packed
 
 extern PyMethodDef handle_methods[], database_methods[], entity_methods[], tag_methods[],
     component_methods[], query_methods[], file_methods[], batch_methods[], follow_methods[],
-    runtime_methods[], space_methods[];
+    runtime_methods[], space_methods[], schema_methods[];
 extern PyMethodDef database_functions[], layout_functions[], file_functions[], batch_functions[],
     space_functions[];
 

@@ -18,9 +18,10 @@ static PyObject *tag_add_keyed(PyObject *self, PyObject *args) {
     scn_id entity;
     const char *tag;
     scn_tag_key key;
-    if (!PyArg_ParseTuple(args, "O&s", parse_id, &entity, &tag) || !call_enter_txn(&c, self))
+    if (!PyArg_ParseTuple(args, "O&s", parse_id, &entity, &tag) ||
+        !call_enter_txn_or_batch(&c, self))
         return NULL;
-    scn_status status = scn_tag_add_keyed(c.txn, entity, tag, &key);
+    scn_status status = CHANGE(c, tag_add_keyed, entity, tag, &key);
     return LEAVE(&c, status, PyLong_FromUnsignedLongLong(key));
 }
 
@@ -29,9 +30,9 @@ static PyObject *tag_remove_keyed(PyObject *self, PyObject *args) {
     scn_id entity;
     scn_tag_key key;
     if (!PyArg_ParseTuple(args, "O&O&", parse_id, &entity, parse_id, &key) ||
-        !call_enter_txn(&c, self))
+        !call_enter_txn_or_batch(&c, self))
         return NULL;
-    return call_leave_none(&c, scn_tag_remove_keyed(c.txn, entity, key));
+    return call_leave_none(&c, CHANGE(c, tag_remove_keyed, entity, key));
 }
 
 typedef struct tag_pattern {

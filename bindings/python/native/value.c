@@ -42,8 +42,7 @@ bool converter_begin(converter *from, PyObject *scene) {
 
 void converter_end(converter *from) { Py_CLEAR(from->keep); }
 
-/* Takes over the reference, and lends it back. */
-static PyObject *keep(converter *from, PyObject *object) {
+PyObject *converter_keep(converter *from, PyObject *object) {
     bool kept = object && PyList_Append(from->keep, object) == 0;
     Py_XDECREF(object);
     return kept ? object : NULL;
@@ -55,7 +54,7 @@ PyObject *new_block(size_t count, size_t size) {
 }
 
 void *converter_allocate(converter *from, size_t count, size_t size) {
-    PyObject *block = keep(from, new_block(count ? count : 1, size));
+    PyObject *block = converter_keep(from, new_block(count ? count : 1, size));
     return block ? memset(PyByteArray_AsString(block), 0, count * size) : NULL;
 }
 
@@ -83,61 +82,82 @@ static bool to_data(PyObject *object, scn_value *out) {
     return true;
 }
 
-static bool to_nested_value(converter *from, PyObject *object, int depth, scn_value *out);
+typedef struct nesting {
+    int depth;
+    bool in_map; /* where an Enum goes by its name */
+} nesting;
 
-static bool to_list(converter *from, PyObject *tuple, int depth, scn_value *out) {
+static bool to_nested_value(converter *from, PyObject *object, nesting inside, scn_value *out);
+
+static bool to_list(converter *from, PyObject *tuple, nesting inside, scn_value *out) {
     Py_ssize_t count = PyTuple_Size(tuple);
     scn_value *items = converter_allocate(from, (size_t)count, sizeof *items);
     if (!items) return false;
     *out = (scn_value){.kind = SCN_KIND_LIST, .data = items, .size = (size_t)count};
     for (Py_ssize_t i = 0; i < count; i++)
-        if (!to_nested_value(from, PyTuple_GetItem(tuple, i), depth + 1, &items[i])) return false;
+        if (!to_nested_value(from, PyTuple_GetItem(tuple, i), inside, &items[i])) return false;
     return true;
 }
 
 /* `pairs` is a list that nothing else holds. */
-static bool to_map(converter *from, PyObject *pairs, int depth, scn_value *out) {
+static bool to_map(converter *from, PyObject *pairs, nesting inside, scn_value *out) {
     Py_ssize_t count = PyList_Size(pairs);
     scn_entry *entries = converter_allocate(from, (size_t)count, sizeof *entries);
     if (!entries) return false;
+    inside.in_map = true;
     *out = (scn_value){.kind = SCN_KIND_MAP, .data = entries, .size = (size_t)count};
     for (Py_ssize_t i = 0; i < count; i++) {
         PyObject *pair = PyList_GetItem(pairs, i);
-        if (!to_nested_value(from, PyTuple_GetItem(pair, 0), depth + 1, &entries[i].key) ||
-            !to_nested_value(from, PyTuple_GetItem(pair, 1), depth + 1, &entries[i].value))
+        if (!to_nested_value(from, PyTuple_GetItem(pair, 0), inside, &entries[i].key) ||
+            !to_nested_value(from, PyTuple_GetItem(pair, 1), inside, &entries[i].value))
             return false;
     }
     return true;
 }
 
+PyObject *converter_plain(converter *from, PyObject *object, bool enums_by_name) {
+    return converter_keep(from,
+                          PyObject_CallMethodObjArgs(from->scene, python.plain_method, object,
+                                                     enums_by_name ? Py_True : Py_False, NULL));
+}
+
+bool is_built_in_value(PyObject *object) {
+    if (object == Py_None || PyLong_CheckExact(object) || PyFloat_CheckExact(object) ||
+        PyUnicode_CheckExact(object))
+        return true;
+    return (PyLong_Check(object) || PyUnicode_Check(object) || PyBytes_Check(object) ||
+            PyTuple_Check(object) || PyList_Check(object) || PyDict_Check(object) ||
+            PyFloat_Check(object)) &&
+           !PyType_IsSubtype(Py_TYPE(object), (PyTypeObject *)python.enum_base);
+}
+
 /* What it points into is immutable, so another thread cannot take it away. */
-static bool to_nested_value(converter *from, PyObject *object, int depth, scn_value *out) {
+static bool to_nested_value(converter *from, PyObject *object, nesting inside, scn_value *out) {
     *out = (scn_value){0};
+    if (inside.depth++ > SCN_MAX_NESTING)
+        return raise_status(SCN_LIMIT, "a value nests deeper than %d", SCN_MAX_NESTING) != NULL;
+    if (!is_built_in_value(object)) {
+        PyObject *plain = converter_plain(from, object, inside.in_map);
+        return plain && to_nested_value(from, plain, inside, out);
+    }
     if (object == Py_None) return true;
     if (PyLong_Check(object)) return to_integer(object, out);
     if (PyUnicode_Check(object) || PyBytes_Check(object)) return to_data(object, out);
-    if (PyFloat_Check(object)) {
-        *out = (scn_value){.kind = SCN_KIND_FLOAT, .real = PyFloat_AsDouble(object)};
-        return true;
-    }
-    if (depth >= SCN_MAX_NESTING)
-        return raise_status(SCN_LIMIT, "a value nests deeper than %d", SCN_MAX_NESTING) != NULL;
-    if (PyTuple_Check(object)) return to_list(from, object, depth, out);
+    if (PyTuple_Check(object)) return to_list(from, object, inside, out);
     if (PyDict_Check(object)) {
-        PyObject *pairs = keep(from, PyDict_Items(object));
-        return pairs && to_map(from, pairs, depth, out);
+        PyObject *pairs = converter_keep(from, PyDict_Items(object));
+        return pairs && to_map(from, pairs, inside, out);
     }
     if (PyList_Check(object)) {
-        PyObject *tuple = keep(from, PyList_AsTuple(object));
-        return tuple && to_list(from, tuple, depth, out);
+        PyObject *tuple = converter_keep(from, PyList_AsTuple(object));
+        return tuple && to_list(from, tuple, inside, out);
     }
-    PyObject *plain =
-        keep(from, PyObject_CallMethodObjArgs(from->scene, python.plain_method, object, NULL));
-    return plain && to_nested_value(from, plain, depth + 1, out);
+    *out = (scn_value){.kind = SCN_KIND_FLOAT, .real = PyFloat_AsDouble(object)};
+    return true;
 }
 
 bool to_value(converter *from, PyObject *object, scn_value *out_value) {
-    return to_nested_value(from, object, 0, out_value);
+    return to_nested_value(from, object, (nesting){0}, out_value);
 }
 
 scn_named_value *to_named_values(converter *from, PyObject *pairs, size_t *out_count) {
@@ -166,6 +186,18 @@ const char **to_names(converter *from, PyObject *names) {
 void append(PyObject **list, PyObject *item) {
     if (!item || PyList_Append(*list, item) < 0) Py_CLEAR(*list);
     Py_XDECREF(item);
+}
+
+void insert(PyObject **dict, PyObject *key, PyObject *item) {
+    if (!key || !item || PyDict_SetItem(*dict, key, item) < 0) Py_CLEAR(*dict);
+    Py_XDECREF(key);
+    Py_XDECREF(item);
+}
+
+PyObject *from_names(const char *const *names) {
+    PyObject *list = PyList_New(0);
+    for (; list && names && *names; names++) append(&list, from_text(*names));
+    return list;
 }
 
 PyObject *from_text(const char *text) {
@@ -198,10 +230,7 @@ static PyObject *from_entries(PyObject *scene, const scn_entry *entries, size_t 
     PyObject *dict = PyDict_New();
     for (size_t i = 0; dict && i < count; i++) {
         PyObject *key = from_value(scene, &entries[i].key);
-        PyObject *item = key ? from_value(scene, &entries[i].value) : NULL;
-        if (!item || PyDict_SetItem(dict, key, item) < 0) Py_CLEAR(dict);
-        Py_XDECREF(key);
-        Py_XDECREF(item);
+        insert(&dict, key, key ? from_value(scene, &entries[i].value) : NULL);
     }
     return dict;
 }

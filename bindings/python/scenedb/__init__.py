@@ -12,14 +12,14 @@ try:
 except ImportError as _cause:
     raise ImportError(
         f"scenedb's extension does not load: {_cause}. On Debian or Ubuntu, its libraries are in "
-        "the packages liblmdb0 libsqlite3-0 libyajl2 libyaml-0-2."
+        "the packages liblmdb0 libsqlite3-0 libyajl2 libyaml-0-2 libzstd1 libsodium23."
     ) from _cause
 
 from ._arrays import Column
 from ._batch import Batch, BatchResult, Placeholder, Ticket
 from ._connection import Transaction
-from ._database import Database, Peek, create, open, peek
-from ._entity import Components, Entity, Fields, Tags
+from ._database import Database, Peek, create, create_in_memory, open, open_from, peek
+from ._entity import Components, Entity, Fields, Referrer, Tags
 from ._errors import (
     AmbiguousError,
     BadInputError,
@@ -56,16 +56,19 @@ from ._errors import (
     WrongKeyError,
     WrongTypeError,
 )
+from ._files import Difference, ImportReport
 from ._follow import LiveQuery, LiveUpdate, Subscription
 from ._log import Change, Commit
 from ._rows import Result, Row
 from ._runtime import HookCall, Runtime
-from ._scene import Difference, ImportReport, Metadata, Scene, Stats
+from ._scene import Metadata, Scene, Stats
 from ._schema import (
-    FieldInfo,
+    Chars,
     Formerly,
     Length,
+    UnknownMember,
     component,
+    enumeration,
     f32,
     f64,
     i8,
@@ -82,6 +85,7 @@ from ._schema import (
     vec3,
     vec4,
 )
+from ._stored import FieldInfo
 from ._transform import PostTransform, Transform, axis_angle
 from ._values import Forest
 
@@ -99,6 +103,7 @@ __all__ = [
     "BusyError",
     "CancelledError",
     "Change",
+    "Chars",
     "Column",
     "Commit",
     "Components",
@@ -142,6 +147,7 @@ __all__ = [
     "QuerySyntaxError",
     "QueueFullError",
     "ReadOnlyError",
+    "Referrer",
     "Result",
     "Row",
     "Runtime",
@@ -154,6 +160,7 @@ __all__ = [
     "Ticket",
     "Transaction",
     "Transform",
+    "UnknownMember",
     "UnsupportedError",
     "WaitTimeoutError",
     "WrongKeyError",
@@ -161,6 +168,8 @@ __all__ = [
     "axis_angle",
     "component",
     "create",
+    "create_in_memory",
+    "enumeration",
     "f32",
     "f64",
     "i8",
@@ -169,6 +178,7 @@ __all__ = [
     "i64",
     "mat4",
     "open",
+    "open_from",
     "peek",
     "quat",
     "u8",

@@ -9,7 +9,8 @@ import sys
 from typing import Any, NamedTuple
 
 from ._errors import InvalidError, OutOfRangeError, WrongTypeError
-from ._schema import FLOATS, Field, Kind, Layout
+from ._layout import FLOATS, FieldType, Layout
+from ._schema import Kind
 
 _DTYPES = dict(zip(Kind, ["?", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f4", "f8"]))
 _DTYPES[Kind.entity] = "i8"
@@ -63,35 +64,40 @@ def pack_integers(array: Any) -> bytes:
     return bytes(array.astype("i8", copy=False).tobytes())
 
 
-def _field_dtype(field: Field) -> Any:
-    shape = (field.length,) if field.length else ()
-    if field.kind in FLOATS:
-        return numpy().dtype(("f4", (*shape, FLOATS[field.kind])))
-    return numpy().dtype((_DTYPES[field.kind], shape))
+def _dtype(held: FieldType) -> Any:
+    if held.fields:
+        names = [field.name for field in held.fields]
+        formats = [_dtype(field.type) for field in held.fields]
+        size, _, offsets = held.placement
+        parts = {"names": names, "formats": formats, "offsets": offsets, "itemsize": size}
+        return numpy().dtype(parts)
+    if held.element:
+        element = _dtype(held.element)
+        return numpy().dtype((element.base, (held.count, *element.shape)))
+    if held.kind in FLOATS:
+        return numpy().dtype(("f4", (FLOATS[held.kind],)))
+    return numpy().dtype(_DTYPES[held.kind])
 
 
-def _struct_dtype(layout: Layout) -> Any:
-    formats = [_field_dtype(field) for field in layout.fields]
-    return numpy().dtype(
-        {
-            "names": layout.names,
-            "formats": formats,
-            "offsets": layout.offsets,
-            "itemsize": layout.size,
-        }
-    )
+def unpack(layout: Layout, block: bytearray) -> Any:
+    """A structured array for a component or a struct, else a plain one. It takes the block over."""
+    return numpy().frombuffer(block, _dtype(layout.column))
 
 
-def unpack(layout: Layout, whole: bool, block: bytearray) -> Any:
-    """A structured array for a whole component, else a plain one. It takes the block over."""
-    dtype = _struct_dtype(layout) if whole else _field_dtype(layout.fields[0])
-    return numpy().frombuffer(block, dtype)
-
-
-def _fit(layout: Layout, field: Field, values: Any, count: int) -> Any:
+def _fit(name: str, held: FieldType, values: Any, shape: tuple[int, ...]) -> Any:
     """The values in the field's type and shape. Refuses what NumPy would wrap or truncate."""
-    np, dtype = numpy(), _field_dtype(field)
-    what = f"{layout.name}.{field.name} is {field.spelling}"
+    np, dtype = numpy(), _dtype(held)
+    what = f"{name} is {held.spell()}"
+    if dtype.base.names:
+        if sorted(values.dtype.names or ()) != sorted(dtype.base.names):
+            raise WrongTypeError(f"{name} needs a structured array with {list(dtype.base.names)}")
+        structs = np.zeros(shape, dtype)
+        while held.element:
+            held = held.element
+        for field in held.fields:
+            part = f"{name}.{field.name}"
+            structs[field.name] = _fit(part, field.type, values[field.name], structs.shape)
+        return structs
     if values.size and values.dtype.kind not in ("iuf" if dtype.base.kind == "f" else "biu"):
         raise WrongTypeError(f"{what}, which cannot hold {values.dtype}")
     with np.errstate(over="ignore"):
@@ -103,20 +109,17 @@ def _fit(layout: Layout, field: Field, values: Any, count: int) -> Any:
             lost = (fitted != values) | ((fitted < 0) != (values < 0))
         if lost.any():
             raise OutOfRangeError(f"{what}, which cannot hold {values[lost].flat[0]}")
-    if fitted.shape not in ((count, *dtype.shape), dtype.shape):
-        raise InvalidError(f"{what}, so the shape is {(count, *dtype.shape)}, not {values.shape}")
-    return np.broadcast_to(fitted, (count, *dtype.shape))
+    wanted = (*shape, *dtype.shape)
+    if fitted.shape not in (wanted, dtype.shape):
+        raise InvalidError(f"{what}, so the shape is {wanted}, not {values.shape}")
+    return np.broadcast_to(fitted, wanted)
 
 
-def pack(layout: Layout, whole: bool, values: Any, count: int) -> bytes:
-    if not whole:
-        return bytes(_fit(layout, layout.fields[0], values, count).tobytes())
-    if sorted(values.dtype.names or ()) != sorted(layout.names):
-        raise WrongTypeError(f"{layout.name} needs a structured array with {layout.names}")
-    structs = numpy().zeros(count, _struct_dtype(layout))
-    for field in layout.fields:
-        structs[field.name] = _fit(layout, field, values[field.name], count)
-    return bytes(structs.tobytes())
+def pack(layout: Layout, values: Any, count: int) -> bytes:
+    name, held = layout.name, layout.type
+    while held is not layout.column:
+        name, held = f"{name}.{held.fields[0].name}", held.fields[0].type
+    return bytes(_fit(name, held, values, (count,)).tobytes())
 
 
 def matrices(block: bytearray) -> Any:

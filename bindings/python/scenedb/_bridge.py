@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import enum
 import math
 import os
 import time
@@ -28,7 +29,7 @@ class Reference(int):
     """Tells the extension that a number is an entity's id."""
 
 
-_native.setup(_errors.make_error, _errors.warn, Reference)
+_native.setup(_errors.make_error, _errors.warn, Reference, enum.Enum)
 os.register_at_fork(after_in_child=_native.note_fork)
 
 

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import atexit
 import contextlib
+import threading
 import weakref
 from typing import Any
 
 from ._bridge import NO_WAIT, Handle, close_all, retry_until
-from ._errors import MisuseError, WaitTimeoutError, warn
+from ._errors import Error, MisuseError, WaitTimeoutError, warn
+from ._streams import NativeTarget, background_failure, on_committer_thread
 
 # Each handle that may hold a file's write lock: write transactions, and sessions after `begin`.
 _WRITERS: weakref.WeakKeyDictionary[Handle, str] = weakref.WeakKeyDictionary()
@@ -24,14 +26,22 @@ class Committer:
         self._handle = handle
         self._path = path
         self._writers = writers
-        self._unfinished: dict[Handle, None] = {}  # the tickets, oldest first
+        # The tickets, oldest first. Each keeps alive the file object that its batch writes.
+        self._unfinished: dict[Handle, NativeTarget | None] = {}
+        self._submitting: list[NativeTarget | None] = []  # so that Ctrl-C cannot drop one
         self._failures: dict[Handle, str] = {}  # that no `wait` has raised
         _COMMITTERS.add(self)
 
-    def submit(self, batch: Handle, *options: Any) -> Handle:
+    def submit(self, batch: Handle, save: NativeTarget | None, *options: Any) -> Handle:
         self._collect_failures()
-        ticket = self._handle.submit(batch, *options)
-        self._unfinished[ticket] = None
+        self._submitting.append(save)
+        try:
+            ticket = self._handle.submit(batch, save, *options)
+        except Error:
+            self._submitting.remove(save)
+            raise
+        self._unfinished[ticket] = save
+        self._submitting.remove(save)
         return ticket
 
     def forget(self, ticket: Handle) -> None:
@@ -45,7 +55,8 @@ class Committer:
                 break
             status, message, *_ = ticket.ticket_wait(NO_WAIT)
             if status:
-                self._failures[ticket] = message
+                failure = background_failure(self._unfinished.get(ticket))
+                self._failures[ticket] = repr(failure) if failure else message
             self._unfinished.pop(ticket, None)
 
     def flush(self, timeout: float | None = None) -> None:
@@ -54,6 +65,9 @@ class Committer:
     def close(self) -> None:
         """Rolls back the database's open write, which the batches would wait for in vain, and
         finishes them. Warns of each failure that nobody has been told of."""
+        if on_committer_thread():  # the collector ran during a save, and it cannot wait for itself
+            threading.Thread(target=self.close).start()
+            return
         close_all(self._writers)
         with contextlib.suppress(MisuseError):  # closed already, or this is a forked child
             self.flush()

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import io
+import itertools
 import os
 import threading
 import weakref
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, Callable
+from typing import Any, Callable, NamedTuple
 
 from . import _native
 from ._batch import Batch, Ticket
@@ -25,6 +27,7 @@ from ._bridge import (
     pairs,
     retry_until,
 )
+from ._classes import ClassLayout
 from ._committer import Committer, register_writer
 from ._editor import NO_CONTEXT
 from ._errors import (
@@ -36,6 +39,18 @@ from ._errors import (
 )
 from ._rows import Result
 from ._scene import Scene
+from ._streams import (
+    Bytes,
+    NativeSource,
+    NativeTarget,
+    Reader,
+    Source,
+    Target,
+    native_source,
+    native_target,
+)
+
+_MEMORY_NUMBERS = itertools.count(1)
 
 
 class Transaction(Scene):
@@ -46,6 +61,7 @@ class Transaction(Scene):
         self._handle = handle
         self._finish: Callable[[Handle], int] | None = Handle.commit if writes else None
         self._ended = False
+        self._layouts: dict[ClassLayout, ClassLayout] = {}
         self.committed_revision: int | None = None
         """The newest revision after the commit: a new one if anything changed."""
 
@@ -55,7 +71,7 @@ class Transaction(Scene):
 
     @property
     def _path(self) -> str:
-        return self._database.path
+        return self._database._path
 
     def _world(self) -> Handle:
         return self._database._world()
@@ -68,6 +84,19 @@ class Transaction(Scene):
         return method(self._handle, *arguments)
 
     _write = _read
+
+    def _fitted(self, layout: ClassLayout) -> ClassLayout:
+        """Remembered, since the schema that the library lends lasts until the next write."""
+        if layout in self._layouts:
+            return self._layouts[layout]
+        stored = self._stored_kinds(layout)
+        if stored:
+            self._layouts[layout] = layout.fitted(stored)
+        return self._layouts.get(layout, layout)
+
+    def _run(self, text: bytes, start: int, parameters: Pairs) -> tuple[int, _native.Table] | None:
+        self._layouts.clear()
+        return super()._run(text, start, parameters)
 
     def _atomic(self) -> contextlib.AbstractContextManager[None]:
         return self._savepoint()
@@ -85,9 +114,14 @@ class Transaction(Scene):
         ticket.wait()
         return ticket
 
-    def save(self, path: Path) -> None:
-        """Writes a compact copy of the revision that a read transaction sees."""
-        self._handle.save_snapshot(os.fsencode(path))
+    def save(self, path: Target, *, packed: bool = False, seal_key: Bytes | None = None) -> None:
+        """Like `Database.save`, for the revision that a read transaction sees."""
+        self._handle.save_snapshot(native_target(path, packed, seal_key))
+
+    def to_bytes(self, *, seal_key: Bytes | None = None) -> bytes:
+        """A packed save of the revision that a read transaction sees."""
+        self.save(file := io.BytesIO(), seal_key=seal_key)
+        return file.getvalue()
 
     def commit(self) -> int:
         """Makes the changes durable, ends the transaction and gives the newest revision."""
@@ -130,13 +164,19 @@ def _migrate(database: weakref.ref[Connection], step: Migration, handle: Handle)
     step(Transaction(owner, handle))
 
 
+class InMemory(NamedTuple):
+    """In place of a path: the database has no file, and may start as a copy of a save."""
+
+    source: NativeSource | None
+
+
 class Connection(Scene):
     """The part of a Database that batches, followers and runtimes are built on: the open file,
     its transactions and its saves."""
 
     def __init__(
         self,
-        path: Path,
+        path: Path | InMemory,
         *,
         create: bool = False,
         exclusive: bool = False,
@@ -145,12 +185,17 @@ class Connection(Scene):
         relaxed: bool = False,
         timeout: float | None = 5.0,
         max_file_size: int = 0,
-        migrations: Iterable[Migration] = (),
+        migrations: Iterable[Migration] | None = None,
+        refuse_newer: bool = False,
         origin: str | None = None,
         mirror_path: Path | None = None,
         queue_limit: int = 8,
     ) -> None:
-        self.path = os.path.realpath(os.fsdecode(path))
+        if isinstance(path, InMemory):
+            source, self.path = path.source, ""
+        else:
+            source, self.path = NativeSource(os.fsencode(path)), os.path.realpath(os.fsdecode(path))
+        self._identity = self.path or f"memory database {next(_MEMORY_NUMBERS)}"
         self._timeout = timeout
         self._origin = origin
         self._mirror_path = optional_path(mirror_path)
@@ -164,16 +209,19 @@ class Connection(Scene):
         self._creating = threading.Lock()
         # The library keeps these without a reference, and runs them again at a restore.
         self._migrations = tuple(
-            functools.partial(_migrate, weakref.ref(self), step) for step in migrations
+            functools.partial(_migrate, weakref.ref(self), step) for step in migrations or ()
         )
         # A writer's wait is a series of short ones; see `retry_until`.
         own_wait = min(milliseconds(timeout), SLICE_MS)
-        flags = (exclusive, create and not (exclusive or read_only), read_only, trusted, relaxed)
-        options = (*flags, own_wait, max_file_size, self._migrations)
+        way = (not self.path, exclusive, create and not (exclusive or read_only))
+        flags = (read_only, trusted, relaxed, refuse_newer)
+        steps = None if migrations is None else self._migrations
+        options = (*way, *flags, own_wait, max_file_size, steps)
         self._opened_file: Handle | None = None
-        self._opened_file = self._retry(
-            lambda _: _native.open_database(os.fsencode(path), *options)
-        )
+        if self.path:
+            self._opened_file = self._retry(lambda _: _native.open_database(source, *options))
+        else:
+            self._opened_file = _native.open_database(source, *options)
         self.read_only = self._handle.is_read_only()
 
     @property
@@ -184,10 +232,10 @@ class Connection(Scene):
 
     @property
     def _path(self) -> str:
-        return self.path
+        return self._identity
 
     def __repr__(self) -> str:
-        return f"<Database {self.path!r}>"
+        return f"<Database {self.path!r}>" if self.path else "<Database in memory>"
 
     def __reduce__(self) -> Any:
         raise TypeError("a scenedb database cannot be pickled: send the path, and open it there")
@@ -201,7 +249,7 @@ class Connection(Scene):
 
     def _adopt_writer(self, handle: Handle) -> Handle:
         self._writers.add(handle)
-        register_writer(handle, self.path)
+        register_writer(handle, self._path)
         return handle
 
     @property
@@ -334,16 +382,58 @@ class Connection(Scene):
 
     # Saves
 
-    def save(self, path: Path, *, progress: Progress | None = None) -> int:
-        """Replaces `path` with a compact copy of the newest revision, and gives that revision."""
-        return self._handle.save(os.fsencode(path), progress)
+    def save(
+        self,
+        path: Target,
+        *,
+        packed: bool = False,
+        seal_key: Bytes | None = None,
+        progress: Progress | None = None,
+    ) -> int:
+        """Writes a compact copy of the newest revision, and gives that revision.
 
-    def restore(self, path: Path, *, progress: Progress | None = None) -> int:
-        """Waits for submitted batches, makes the database equal to a saved copy in one commit, and
-        gives the new revision."""
+        A path is replaced whole or not at all. `packed` compresses the copy, and a `seal_key` of
+        32 bytes also encrypts it. A file object always gets a packed save.
+        """
+        return self._handle.save(native_target(path, packed, seal_key), progress)
+
+    def to_bytes(self, *, seal_key: Bytes | None = None, progress: Progress | None = None) -> bytes:
+        """A packed save of the newest revision."""
+        self.save(file := io.BytesIO(), seal_key=seal_key, progress=progress)
+        return file.getvalue()
+
+    def restore(
+        self,
+        path: Source,
+        *,
+        seal_key: Bytes | None = None,
+        allow_unsealed: bool = False,
+        max_size: int = 0,
+        progress: Progress | None = None,
+    ) -> int:
+        """Waits for submitted batches, makes the database equal to a save in one commit, and gives
+        the new revision. The save is a path, bytes or a file object.
+
+        `seal_key` opens a sealed save. With it, one that is not sealed is refused, unless
+        `allow_unsealed`. One that unpacks to more than `max_size`, by default 2 GiB, is refused.
+        """
+        source = native_source(path, seal_key, allow_unsealed, max_size)
         if not self._current():
             self.flush()
-        return self._retry(lambda _: self._handle.restore(os.fsencode(path), progress))
+
+        def attempt(_: int) -> int:
+            if isinstance(source.content, Reader):
+                source.content.rewind()
+            return self._handle.restore(source, progress)
+
+        return self._retry(attempt)
+
+    def compact(self, *, progress: Progress | None = None) -> None:
+        """Waits for submitted batches, and shrinks the file to the size of a saved copy. Raises
+        BusyError if another process keeps it open, or this one keeps a transaction open."""
+        if not self._current():
+            self.flush()
+        self._retry(lambda _: self._handle.compact(progress))
 
     def check(self, *, progress: Progress | None = None) -> None:
         """Verifies every page, checksum and rule of the model. Raises DamagedError."""
@@ -358,24 +448,22 @@ class Connection(Scene):
         with self._creating:
             if not self._batches:
                 opened = self._handle.open_committer(self._queue_limit, milliseconds(self._timeout))
-                self._batches = Committer(opened, self.path, self._writers)
+                self._batches = Committer(opened, self._path, self._writers)
                 weakref.finalize(self, self._batches.close).atexit = False
             return self._batches
 
     def _submit(
         self,
         batch: Batch,
-        save: Path | None,
+        save: NativeTarget | None,
         origin: str | None,
         label: str | None,
         expect_revision: int | None,
     ) -> Ticket:
         origin = self._origin if origin is None else origin
         committer = self._committer()
-        handle = committer.submit(
-            batch._handle, optional_path(save), origin, label, expect_revision
-        )
-        ticket = Ticket(self, handle, batch._recording)
+        handle = committer.submit(batch._handle, save, origin, label, expect_revision)
+        ticket = Ticket(self, handle, batch._recording, save)
         ticket._on_wait = functools.partial(committer.forget, handle)
         return ticket
 

@@ -4,18 +4,18 @@ from __future__ import annotations
 
 import contextlib
 import datetime
-import os
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from . import _native
 from ._batch import Batch
 from ._bridge import Path, pairs
-from ._connection import Connection
+from ._connection import Connection, InMemory
 from ._errors import Error
 from ._follow import LiveQuery, Subscription
 from ._log import from_epoch
 from ._runtime import Runtime
+from ._streams import Bytes, Source, native_source
 
 
 class Database(Connection):
@@ -81,6 +81,25 @@ def create(path: Path, **options: Any) -> Database:
     return Database(path, exclusive=True, **options)
 
 
+def create_in_memory(**options: Any) -> Database:
+    """Makes an empty database that has no file. It is gone when it closes, unless you save it."""
+    return Database(InMemory(None), **options)
+
+
+def open_from(
+    source: Source,
+    *,
+    seal_key: Bytes | None = None,
+    allow_unsealed: bool = False,
+    max_size: int = 0,
+    **options: Any,
+) -> Database:
+    """Makes a database in memory that starts as a copy of a save, read as `Database.restore` does.
+    Migrations run. Changes never go back to the source."""
+    start = native_source(source, seal_key, allow_unsealed, max_size, takes_bytes_path=False)
+    return Database(InMemory(start), **options)
+
+
 class Peek(NamedTuple):
     """Entities in `meta` are ids. `time` is None for a file that was never written."""
 
@@ -96,9 +115,13 @@ class _PlainIds:
     _entity = int
 
 
-def peek(path: Path) -> Peek:
-    """Looks into a file for a load screen, at a cost that does not depend on its scene."""
-    txn, revision, time_ms, user_version, entities, file_size = _native.peek(os.fsencode(path))
+def peek(
+    path: Source, *, seal_key: Bytes | None = None, allow_unsealed: bool = False, max_size: int = 0
+) -> Peek:
+    """Looks into a save for a load screen, at a cost that does not depend on its scene. It is read
+    as `Database.restore` does."""
+    source = native_source(path, seal_key, allow_unsealed, max_size)
+    txn, revision, time_ms, user_version, entities, file_size = _native.peek(source)
     with contextlib.closing(txn):
         meta = dict(txn.meta_list(_PlainIds))
     time = from_epoch(time_ms) if time_ms else None

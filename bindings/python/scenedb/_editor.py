@@ -9,9 +9,12 @@ from typing import Any, Callable, Generic, TypeVar
 
 from . import _arrays
 from ._bridge import Handle, T
+from ._classes import ClassLayout, class_layout, name_of
 from ._errors import InvalidError, NotFoundError, WrongTypeError
-from ._schema import Layout, class_layout, name_of
-from ._values import EntityId, Forest, Identified, Key, ValueSource, pack_id
+from ._layout import Layout
+from ._schema import Kind
+from ._stored import column_layout, innermost_kinds
+from ._values import EntityId, Forest, Identified, Key, ValueSource, by_name, holds_enum, pack_id
 
 E = TypeVar("E")
 NO_CONTEXT = contextlib.nullcontext()
@@ -38,9 +41,24 @@ class Editor(ValueSource, Generic[E]):
     def _entity(self, id: int) -> E:
         raise NotImplementedError
 
-    def _column_layout(self, column: type | str) -> tuple[Layout, bool]:
-        """The layout, and whether it is the whole component."""
+    def _read(self, method: Callable[..., T], *arguments: Any) -> T:
         raise NotImplementedError
+
+    def _layout(self, component: type) -> ClassLayout:
+        """A dataclass's layout for this file."""
+        layout = class_layout(component)
+        return self._fitted(layout) if layout.enums_by_name else layout
+
+    def _stored_kinds(self, layout: ClassLayout) -> dict[str, Kind]:
+        return innermost_kinds(self._read, (layout.name, *layout.type.former_names))
+
+    def _fitted(self, layout: ClassLayout) -> ClassLayout:
+        return layout.fitted(self._stored_kinds(layout))
+
+    def _column_layout(self, column: type | str) -> Layout:
+        return (
+            column_layout(self._read, column) if isinstance(column, str) else self._layout(column)
+        )
 
     def _writing(self) -> contextlib.AbstractContextManager[Any]:
         """Keeps the calls inside it in one transaction."""
@@ -162,10 +180,10 @@ class Editor(ValueSource, Generic[E]):
 
     def define(self, component: type) -> None:
         """Stores a dataclass as a component type, as its first write would, with its defaults."""
-        self._write(Handle.define, class_layout(component).handle)
+        self._write(Handle.define, self._layout(component).handle)
 
     def _set(self, id: int, component: Any) -> None:
-        layout = class_layout(type(component))
+        layout = self._layout(type(component))
         values = (layout.values_of(component),)
         self._write(Handle.component_set, pack_id(id), layout.handle, values, self)
 
@@ -178,7 +196,13 @@ class Editor(ValueSource, Generic[E]):
 
     def set_fields(self, entity: Any, component: type | str, fields: Mapping[str, Any]) -> None:
         """Sets some fields of a stored type, adding the component if the entity lacks it."""
-        self._change(Handle.field_set, entity, name_of(component), tuple(fields.items()), self)
+        name, values = name_of(component), dict(fields)
+        with self._writing():
+            if with_enums := [field for field, value in values.items() if holds_enum(value)]:
+                stored = innermost_kinds(self._read, (name,))
+                named = (field for field in with_enums if stored.get(field) is Kind.enum)
+                values.update({field: by_name(values[field]) for field in named})
+            self._write(Handle.field_set, self._id(entity), name, tuple(values.items()), self)
 
     def remove(self, entity: Any, component: type | str) -> None:
         """Removes the component if the entity has it."""
@@ -195,13 +219,13 @@ class Editor(ValueSource, Generic[E]):
         lack the component get it.
         """
         with self._writing():
-            layout, whole = self._column_layout(column)
+            layout = self._column_layout(column)
             ids = self._ids(entities)
             data: Any
-            if _arrays.is_array(values) and layout.is_plain:
-                data = _arrays.pack(layout, whole, values, len(ids) // 8)
+            if _arrays.is_array(values) and layout.is_numeric:
+                data = _arrays.pack(layout, values, len(ids) // 8)
             elif isinstance(values, Iterable) and not isinstance(values, (str, bytes)):
-                data = tuple(map(layout.values_of, values) if whole else zip(values))
+                data = tuple(map(layout.values_of, values))
             else:
                 raise WrongTypeError(f"a column needs a value for each entity, not {values!r}")
             self._write(Handle.component_set, ids, layout.handle, data, self)

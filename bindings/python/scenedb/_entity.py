@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, MutableMapping, MutableSet
-from typing import Any, Callable, overload
+from typing import Any, Callable, NamedTuple, overload
 
 from ._bridge import Handle, T
+from ._classes import name_of
 from ._editor import Editor
 from ._errors import Error, MisuseError, NotFoundError, WrongTypeError
-from ._schema import Field, FieldInfo, Kind, class_layout, mat4, name_of
-from ._values import EntityId, Forest, Key, pack_id
+from ._schema import mat4
+from ._stored import FieldInfo, NamedTypes, stored_component
+from ._values import EntityId, Forest, Key, by_name, pack_id
 
 _DESCENDANTS, _ANCESTORS = 1, 2
 
@@ -188,6 +190,11 @@ class Entity(EntityId):
         """Destroys it with the members of its group. Without `tree`, its children become roots."""
         self._scene.destroy(self, tree=tree, with_groups=True, unlink=True, keep_children=True)
 
+    def referrers(self) -> list[Referrer]:
+        """The fields that refer to it, at any depth. Reads every field that can."""
+        found = self._read(Handle.referrers)
+        return [Referrer(Entity(self._source, id), *place) for id, *place in found]
+
     # Groups
 
     @property
@@ -240,7 +247,7 @@ class Entity(EntityId):
         """For a dataclass, a copy of the component. For a name, a view of its fields."""
         scene = self._scene
         if not isinstance(component, str):
-            layout = class_layout(component)
+            layout = scene._layout(component)
             rows = scene._read(Handle.component_get, pack_id(self.id), layout.handle, scene)
             return layout.build(rows[0])
         if component not in self:
@@ -289,11 +296,14 @@ class Entity(EntityId):
         return added
 
 
+class Referrer(NamedTuple):
+    entity: Entity
+    component: str
+    field: str
+
+
 class EntitySource(Editor[Entity]):
     """The part of a scene that its entities work through."""
-
-    def _read(self, method: Callable[..., T], *arguments: Any) -> T:
-        raise NotImplementedError
 
     def _successor(self) -> EntitySource:
         """The scene that this one's entities work through now."""
@@ -307,11 +317,17 @@ class EntitySource(Editor[Entity]):
 
     def fields(self, component: type | str) -> list[FieldInfo]:
         """The fields of a stored component type."""
-        _, stored = self._read(Handle.schema_get, name_of(component), self)
-        return [
-            FieldInfo(name, Field(name, Kind(kind), length).spelling, default, tuple(former))
-            for name, kind, length, default, former in stored
-        ]
+        return [field.info for field in stored_component(self._read, name_of(component))[1]]
+
+    def structs(self) -> dict[str, list[FieldInfo]]:
+        """The fields of each stored struct."""
+        stored = NamedTypes(self._read).structs
+        return {name: [field.info for field in fields] for name, fields in stored.items()}
+
+    def enums(self) -> dict[str, list[str]]:
+        """The members of each stored enum."""
+        stored = NamedTypes(self._read).enums
+        return {name: [member for member, _, _ in members] for name, members in stored.items()}
 
 
 class Tags(MutableSet[str]):
@@ -393,22 +409,36 @@ class Components(MutableMapping[Any, Any]):
 
 
 class Fields(MutableMapping[str, Any]):
-    """The fields of one entity's component, by name."""
+    """The fields of one entity's component, by name. What it gives are copies.
+
+    Further keys lead into a field: `fields["items", 0, "count"]`. A missing key or index there
+    reads as None.
+    """
 
     def __init__(self, entity: Entity, component: str) -> None:
         self._entity = entity
         self._component = component
 
-    def __getitem__(self, field: str) -> Any:
+    def _part(self, path: tuple[Any, ...]) -> tuple[Any, ...]:
+        return self._component, path[0], by_name(path[1:]), self._entity._scene
+
+    def __getitem__(self, field: str | tuple[Any, ...]) -> Any:
+        if isinstance(field, tuple):
+            return self._entity._read(Handle.part_get, *self._part(field))
         return self._entity._read(Handle.field_get, self._component, field, self._entity._scene)
 
-    def __setitem__(self, field: str, value: Any) -> None:
-        self._entity[self._component] = {field: value}
+    def __setitem__(self, field: str | tuple[Any, ...], value: Any) -> None:
+        if isinstance(field, tuple):
+            self._entity._write(Handle.part_set, *self._part(field), by_name(value))
+        else:
+            self._entity[self._component] = {field: value}
 
-    def __delitem__(self, field: str) -> None:
-        raise MisuseError(
-            f"a field belongs to the type: use `alter {self._component} drop {field}`"
-        )
+    def __delitem__(self, field: str | tuple[Any, ...]) -> None:
+        if not isinstance(field, tuple):
+            raise MisuseError(
+                f"a field belongs to the type: use `alter {self._component} drop {field}`"
+            )
+        self._entity._write(Handle.part_remove, *self._part(field))
 
     def __iter__(self) -> Iterator[str]:
         return (field.name for field in self._entity._scene.fields(self._component))

@@ -8,9 +8,9 @@ import typing
 from typing import Any, Callable, Generic, Optional
 
 from ._bridge import Handle, T
+from ._classes import ClassLayout, class_layout
 from ._connection import Connection, Transaction
 from ._entity import Entity
-from ._schema import ClassLayout, class_layout
 from ._values import Forest
 
 
@@ -52,7 +52,7 @@ class Runtime:
         receive: Hook[T] = None,
     ) -> None:
         """Hooks a component type. `receive` returns true to consume the event."""
-        layout = class_layout(component)
+        layout = self._database._layout(component)
         hooks = {
             "added": added,
             "begin_simulation": begin_simulation,

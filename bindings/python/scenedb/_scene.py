@@ -5,22 +5,19 @@ from __future__ import annotations
 import array
 import contextlib
 import operator
-import os
 from collections.abc import Iterable, Iterator, Mapping, MutableMapping
 from typing import Any, Callable, NamedTuple
 
 from . import _arrays, _native
 from ._arrays import Column
-from ._bridge import Handle, Pairs, Path, Progress, T, pairs
-from ._entity import Entity, EntitySource
+from ._bridge import Handle, Pairs, T, pairs
+from ._entity import Entity
 from ._errors import Error, InvalidError, NotFoundError
+from ._files import SceneFiles
+from ._layout import Layout
 from ._log import Commit, make_commit
 from ._rows import Result
-from ._schema import Field, Kind, Layout, class_layout, stored_layout
 from ._values import Forest, Key, pack_id
-
-_EXPORT_FORMATS = {None: 0, "dump": 1, "gltf": 2, "dot": 5}
-_DIFF_MATCHES = {None: 0, "id": 1, "key": 2, "path": 3}
 
 
 class _Counts(NamedTuple):
@@ -45,36 +42,10 @@ class Stats(_Counts):
     oldest_reader_process: int | None = None
 
 
-class ImportReport(NamedTuple):
-    format: str
-    entities: int
-    roots: list[Entity]
-    warnings: int
-
-
-class Difference(NamedTuple):
-    """`old` is the file's value and `new` the scene's. `subject` is a tag, component or name."""
-
-    kind: str
-    entity: Entity | None
-    locator: str
-    subject: str
-    field: str
-    old: Any
-    new: Any
-
-
-def _choose(what: str, choice: str | None, choices: dict[str | None, int]) -> int:
-    if choice not in choices:
-        raise InvalidError(f"{what} is one of {', '.join(filter(None, choices))}, not {choice!r}")
-    return choices[choice]
-
-
-class Scene(EntitySource):
+class Scene(SceneFiles):
     """A scene to read and change: a Database or a Transaction."""
 
     def _reading(self) -> contextlib.AbstractContextManager[Scene]:
-        """Gives a scene in which several calls see one revision."""
         return contextlib.nullcontext(self)
 
     def _world(self) -> Handle:
@@ -144,10 +115,10 @@ class Scene(EntitySource):
         count, ids, _ = self._selecting(Handle.match, selector, bound, tree_order, handles, None)
         return ids[: 8 * count] if ids else bytearray()
 
-    def _match_arrays(self, selector: str, bound: Pairs, layout: Layout, whole: bool) -> Column:
+    def _match_arrays(self, selector: str, bound: Pairs, layout: Layout) -> Column:
         options = (False, (layout.handle,), _arrays.allocate)
         count, ids, structs = self._selecting(Handle.match, selector, bound, *options)
-        values = _arrays.unpack(layout, whole, _arrays.shrink(structs, count * layout.size))
+        values = _arrays.unpack(layout, _arrays.shrink(structs, count * layout.size))
         return Column(_arrays.id_array(_arrays.shrink(ids, count * 8)), values)
 
     def select(self, selector: str, /, **parameters: Any) -> list[Entity]:
@@ -167,10 +138,10 @@ class Scene(EntitySource):
 
     def query(self, selector: str, /, *components: type, **parameters: Any) -> list[Any]:
         """A tuple of the entity and its components for each match that has them all, by id."""
-        layouts = [class_layout(component) for component in components]
         with self._reading() as scene:
+            layouts = [scene._layout(component) for component in components]
             ids = scene._match(selector, pairs(None, parameters), layouts)
-            columns = [scene._values(bytes(ids), layout, whole=True) for layout in layouts]
+            columns = [scene._values(bytes(ids), layout) for layout in layouts]
         return list(zip(self._entities(ids), *columns))
 
     # Finding one entity
@@ -245,43 +216,27 @@ class Scene(EntitySource):
         with self._writing():
             return Entity(self, self._change(Handle.make_prefab, entity, self._id(parent), name))
 
-    def _column_layout(self, column: type | str) -> tuple[Layout, bool]:
-        if not isinstance(column, str):
-            return class_layout(column), True
-        whole = "." not in column or column in self.component_names()
-        component, _, wanted = (column, "", "") if whole else column.rpartition(".")
-        name, stored = self._read(Handle.schema_get, component, self)
-        fields = tuple(
-            Field(field, Kind(kind), length)
-            for field, kind, length, _, former in stored
-            if whole or wanted == field or wanted in former
-        )
-        if not (whole or fields):
-            raise NotFoundError(f"{name} has no field {wanted!r}")
-        return stored_layout(name, fields), whole
-
-    def _values(self, ids: bytes, layout: Layout, whole: bool) -> list[Any]:
-        rows = self._read(Handle.component_get, ids, layout.handle, self)
-        return [layout.build(row) if whole else row[0] for row in rows]
+    def _values(self, ids: bytes, layout: Layout) -> list[Any]:
+        return list(map(layout.build, self._read(Handle.component_get, ids, layout.handle, self)))
 
     def column(self, column: type | str, entities: Any = "//*", /, **parameters: Any) -> Column:
         """Reads a field, such as "Transform.position", or a whole component of many entities.
 
-        With a selector, they are its matches that have the component, by id. Values of a fixed size
-        come as a NumPy array, structured for a whole component; others, and all without NumPy, as
-        a list.
+        With a selector, they are its matches that have the component, by id. Numbers come as a
+        NumPy array, structured for a component or a struct. Other values, and all without NumPy,
+        come as a list.
         """
         with self._reading() as scene:
-            layout, whole = scene._column_layout(column)
-            as_array = bool(layout.is_plain and layout.fields and _arrays.numpy())
+            layout = scene._column_layout(column)
+            as_array = bool(layout.is_numeric and _arrays.numpy())
             if as_array and isinstance(entities, str):
-                return scene._match_arrays(entities, pairs(None, parameters), layout, whole)
+                return scene._match_arrays(entities, pairs(None, parameters), layout)
             ids = scene._chosen(entities, parameters, layout)
             if as_array:
                 structs = scene._read(Handle.component_structs, ids, layout.handle)
-                values = _arrays.unpack(layout, whole, structs)
+                values = _arrays.unpack(layout, structs)
             else:
-                values = scene._values(ids, layout, whole)
+                values = scene._values(ids, layout)
         return Column(_arrays.id_array(bytearray(ids)), values)
 
     def _chosen(self, entities: Any, parameters: dict[str, Any], *layouts: Layout) -> bytes:
@@ -337,52 +292,6 @@ class Scene(EntitySource):
             oldest = stats.oldest_logged_revision or stats.revision + 1
             revisions = range(max(since + 1, oldest), stats.revision + 1)
             return [make_commit(scene._read(Handle.log_read, number)) for number in revisions]
-
-    # Other files
-
-    def import_file(
-        self,
-        path: Path,
-        parent: Any = Forest.SCENE,
-        *,
-        tag: str | None = None,
-        progress: Progress | None = None,
-    ) -> ImportReport:
-        """Adds a glTF, Godot or Unity scene, or a dump. Repairs are reported as SceneWarning."""
-        with self._writing():
-            under = self._id(parent)
-            format, entities, roots, warnings = self._write(
-                Handle.import_file, os.fsencode(path), under, tag, progress
-            )
-            added = self._read(Handle.children, under)[-8 * roots :] if roots else bytearray()
-        return ImportReport(format, entities, self._entities(added), warnings)
-
-    def export_file(
-        self,
-        path: Path,
-        roots: Any = None,
-        *,
-        format: str | None = None,
-        progress: Progress | None = None,
-    ) -> int:
-        """Writes a "dump", "gltf" or "dot" file, by default as its extension says, of all or of
-        some subtrees. Gives the number of entities."""
-        chosen = _choose("format", format, _EXPORT_FORMATS)
-        with self._reading() as scene:
-            ids = None if roots is None else scene._ids(roots)
-            return scene._read(Handle.export_file, os.fsencode(path), chosen, ids, progress)
-
-    def diff(
-        self, path: Path, *, by: str | None = None, id_locators: bool = False
-    ) -> list[Difference]:
-        """What changed since a save, dump or source file, pairing by "id", "key" or "path".
-
-        With `id_locators`, each locator is "@id". On a deep chain, whole paths take quadratic time.
-        """
-        found = self._read(
-            Handle.diff, os.fsencode(path), _choose("by", by, _DIFF_MATCHES), id_locators, self
-        )
-        return [Difference(*difference) for difference in found]
 
 
 class Metadata(MutableMapping[str, Any]):

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import dataclasses
 import enum
 import operator
 import struct
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Union
 
 from ._bridge import Reference
-from ._errors import OutOfRangeError, WrongTypeError
+from ._errors import LimitError, OutOfRangeError, WrongTypeError
+from ._schema import UnknownMember, is_enumeration
 
 Key = Union[int, str]
 pack_id = struct.Struct("Q").pack
@@ -36,6 +38,32 @@ class EntityId(Identified):
     id: int
 
 
+def as_mapping(value: Any) -> Any:
+    """The fields of a dataclass's instance; any other value as it is."""
+    if dataclasses.is_dataclass(value) and not isinstance(value, type):
+        return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+    return value
+
+
+def holds_enum(value: Any, depth: int = 0) -> bool:
+    """Whether it is an Enum's member, or has one in its lists."""
+    if not isinstance(value, (list, tuple)):
+        return isinstance(value, enum.Enum)
+    if depth > 100:
+        raise LimitError("a value nests deeper than 100")
+    nested = (list, tuple, enum.Enum)
+    if not any(issubclass(kind, nested) for kind in set(map(type, value))):
+        return False
+    return any(holds_enum(item, depth + 1) for item in value)
+
+
+def by_name(value: Any) -> Any:
+    """With each Enum's member, also in lists, as its name. A Flag is its value."""
+    if isinstance(value, enum.Enum):
+        return value.value if isinstance(value, enum.Flag) else value.name
+    return tuple(map(by_name, value)) if holds_enum(value) else value
+
+
 class ValueSource:
     """Turns a caller's objects into the ids and values of one file."""
 
@@ -52,12 +80,20 @@ class ValueSource:
             raise OutOfRangeError(f"{id} is not an id")
         return id
 
-    def _plain(self, value: Any) -> Any:
+    def _plain(self, value: Any, in_map: bool) -> Any:
         """Called by the extension for a value whose type it does not know."""
         if isinstance(value, Identified):
             return Reference(self._id(value))
         if isinstance(value, enum.Enum):
+            return by_name(value) if in_map or is_enumeration(type(value)) else value.value
+        if isinstance(value, UnknownMember):
+            if value.by_name:
+                raise WrongTypeError(
+                    f"a member that {value.enum.__name__} lacks can only be written in a component"
+                )
             return value.value
+        if isinstance(fields := as_mapping(value), Mapping):
+            return dict(fields)
         if isinstance(value, (bytearray, memoryview)):
             return bytes(value)
         if hasattr(value, "tolist"):  # NumPy's arrays and scalars, and array.array

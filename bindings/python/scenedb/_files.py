@@ -1,0 +1,107 @@
+"""What a scene does with other files: imports, exports, diffs and salvage."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+from typing import Any, NamedTuple
+
+from ._bridge import Handle, Path, Progress
+from ._entity import Entity, EntitySource
+from ._errors import InvalidError
+from ._streams import Bytes, Source, native_source
+from ._values import Forest
+
+_EXPORT_FORMATS = {None: 0, "dump": 1, "gltf": 2, "dot": 5}
+_DIFF_MATCHES = {None: 0, "id": 1, "key": 2, "path": 3}
+
+
+class ImportReport(NamedTuple):
+    format: str
+    entities: int
+    roots: list[Entity]
+    warnings: int
+
+
+class Difference(NamedTuple):
+    """`old` is the file's value and `new` the scene's. `subject` is a tag, component or name."""
+
+    kind: str
+    entity: Entity | None
+    locator: str
+    subject: str
+    field: str
+    old: Any
+    new: Any
+
+
+def _choose(what: str, choice: str | None, choices: dict[str | None, int]) -> int:
+    if choice not in choices:
+        raise InvalidError(f"{what} is one of {', '.join(filter(None, choices))}, not {choice!r}")
+    return choices[choice]
+
+
+class SceneFiles(EntitySource):
+    """What is read is a path, bytes or a file object. `Database.restore` tells of the options."""
+
+    def _reading(self) -> contextlib.AbstractContextManager[EntitySource]:
+        """Gives a scene in which several calls see one revision."""
+        raise NotImplementedError
+
+    def import_file(
+        self,
+        path: Source,
+        parent: Any = Forest.SCENE,
+        *,
+        tag: str | None = None,
+        key_prefix: str | None = None,
+        seal_key: Bytes | None = None,
+        allow_unsealed: bool = False,
+        max_size: int = 0,
+        progress: Progress | None = None,
+    ) -> ImportReport:
+        """Adds a glTF, Godot or Unity scene, a dump or a save. Repairs come as SceneWarning.
+
+        `key_prefix` goes before each key, so that one level can be loaded twice.
+        """
+        source = native_source(path, seal_key, allow_unsealed, max_size)
+        with self._writing():
+            under = self._id(parent)
+            format, entities, roots, warnings = self._write(
+                Handle.import_file, source, under, tag, key_prefix, progress
+            )
+            added = self._read(Handle.children, under)[-8 * roots :] if roots else bytearray()
+        return ImportReport(format, entities, self._entities(added), warnings)
+
+    def export_file(
+        self,
+        path: Path,
+        roots: Any = None,
+        *,
+        format: str | None = None,
+        progress: Progress | None = None,
+    ) -> int:
+        """Writes a "dump", "gltf" or "dot" file, by default as its extension says, of all or of
+        some subtrees. Gives the number of entities."""
+        chosen = _choose("format", format, _EXPORT_FORMATS)
+        with self._reading() as scene:
+            ids = None if roots is None else scene._ids(roots)
+            return scene._read(Handle.export_file, os.fsencode(path), chosen, ids, progress)
+
+    def diff(
+        self,
+        path: Source,
+        *,
+        by: str | None = None,
+        id_locators: bool = False,
+        seal_key: Bytes | None = None,
+        allow_unsealed: bool = False,
+        max_size: int = 0,
+    ) -> list[Difference]:
+        """What changed since a save, dump or source file, pairing by "id", "key" or "path".
+
+        With `id_locators`, each locator is "@id". On a deep chain, whole paths take quadratic time.
+        """
+        source = native_source(path, seal_key, allow_unsealed, max_size)
+        found = self._read(Handle.diff, source, _choose("by", by, _DIFF_MATCHES), id_locators, self)
+        return [Difference(*difference) for difference in found]
