@@ -38,7 +38,8 @@ namespace SceneDb.Native
         public void Install(ref scn_db_options options, Scratch scratch)
         {
             var step = new scn_migration { run = Marshal.GetFunctionPointerForDelegate(MigrateEntry), context = (IntPtr)number };
-            options.migrations = scratch.Copy(Enumerable.Repeat(step, migrations.Length).ToArray());
+            // A tool, which has none, is not warned that each game's save is newer.
+            if (migrations.Length > 0) options.migrations = scratch.Copy(Enumerable.Repeat(step, migrations.Length).ToArray());
             options.migration_count = (UIntPtr)migrations.Length;
             options.warn = warn == null ? IntPtr.Zero : Marshal.GetFunctionPointerForDelegate(WarnEntry);
             options.warn_context = (IntPtr)number;

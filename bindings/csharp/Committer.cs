@@ -43,20 +43,44 @@ namespace SceneDb
         }
 
         /// <summary>Returns at once and leaves the batch empty. `saveTo` saves a copy after the commit.</summary>
-        public Ticket Submit(Batch batch, string saveTo = null, string origin = null, string label = null)
+        public Ticket Submit(Batch batch, string saveTo = null, string origin = null, string label = null) =>
+            Submit(batch, saveTo == null ? null : new SaveTarget(saveTo), origin, label);
+
+        /// <summary>
+        /// The same for any target. A Stream is written on the committer's thread: keep it open until the
+        /// ticket is done. What it throws comes out of the ticket.
+        /// </summary>
+        public Ticket Submit(Batch batch, SaveTarget saveTo, string origin = null, string label = null)
+        {
+            Transfer transfer = saveTo == null ? null : new Transfer(saveTo);
+            TicketHandle ticket;
+            try
+            {
+                ticket = Queue(batch, transfer, origin, label);
+            }
+            catch
+            {
+                transfer?.Dispose();
+                throw;
+            }
+            transfer?.DisposeAfter(ticket);
+            return new Ticket(ticket, transfer);
+        }
+
+        TicketHandle Queue(Batch batch, Transfer transfer, string origin, string label)
         {
             using (var scratch = new Scratch())
             {
                 var options = new scn_submit_options
                 {
                     struct_size = Arguments.SizeOf<scn_submit_options>(),
-                    save_path = scratch.Name(saveTo),
+                    save_target = transfer == null ? IntPtr.Zero : scratch.Copy(new[] { transfer.Target }),
                     origin = scratch.Name(origin),
                     label = scratch.Name(label),
                 };
                 Status status = C.scn_committer_submit(handle, batch.Handle, ref options, out TicketHandle ticket, out scn_error error);
                 Errors.Check(status, ref error);
-                return new Ticket(ticket);
+                return ticket;
             }
         }
 
@@ -71,9 +95,11 @@ namespace SceneDb
     {
         readonly TicketHandle handle;
         readonly Lazy<Task<ulong>> completion;
+        readonly Transfer transfer;
 
-        internal Ticket(TicketHandle handle)
+        internal Ticket(TicketHandle handle, Transfer transfer)
         {
+            this.transfer = transfer;
             this.handle = handle;
             // A managed thread waits, rather than C calling back: Mono does not shut down once the
             // committer's own thread has run managed code.
@@ -88,7 +114,9 @@ namespace SceneDb
         public ulong Wait(TimeSpan? timeout = null)
         {
             var result = new scn_batch_result { struct_size = Arguments.SizeOf<scn_batch_result>() };
-            Errors.Check(C.scn_ticket_wait(handle, Arguments.Timeout(timeout), ref result, out scn_error error), ref error);
+            Status status = C.scn_ticket_wait(handle, Arguments.Timeout(timeout), ref result, out scn_error error);
+            if (status != Status.Timeout) transfer?.Checked(status);
+            Errors.Check(status, ref error);
             return result.revision;
         }
 
@@ -98,6 +126,9 @@ namespace SceneDb
             Errors.Check(C.scn_ticket_resolve(handle, placeholder.Id, out Entity entity, out scn_error error), ref error);
             return entity;
         }
+
+        /// <summary>The key that Batch.AddKeyedTag stood for.</summary>
+        public ulong ResolveTag(ulong placeholder) => Resolve(new Entity(placeholder)).Id;
 
         /// <summary>The batch goes on.</summary>
         public void Dispose() => handle.Dispose();

@@ -1,5 +1,6 @@
 using System;
 using System.Collections.Generic;
+using System.IO;
 using System.Linq;
 using SceneDb.Native;
 
@@ -29,6 +30,9 @@ namespace SceneDb
 
         /// <summary>Number n takes a file from user version n to n + 1, at open and in a restore.</summary>
         public IList<Action<Transaction>> Migrations { get; } = new List<Action<Transaction>>();
+
+        /// <summary>Refuses a save whose user version is past the migrations, with NewerFormat.</summary>
+        public bool RefuseNewer { get; set; }
     }
 
     /// <summary>What a load screen shows of a save.</summary>
@@ -47,7 +51,9 @@ namespace SceneDb
         internal readonly DbHandle Handle;
         readonly Callbacks callbacks;
 
-        Database(string path, DatabaseOptions options, bool create)
+        delegate Status Opener(ref scn_db_options options, out DbHandle db, out scn_error error);
+
+        Database(DatabaseOptions options, Opener open)
         {
             options = options ?? new DatabaseOptions();
             callbacks = new Callbacks(options.Warn, options.Migrations.ToArray());
@@ -62,27 +68,47 @@ namespace SceneDb
                     timeout_ms = Arguments.Timeout(options.Timeout),
                     max_file_size = options.MaxFileSize,
                     create_if_missing = Arguments.Flag(options.CreateIfMissing),
+                    refuse_newer = Arguments.Flag(options.RefuseNewer),
                 };
                 callbacks.Install(ref native, scratch);
-                scn_error error;
-                Status status = create ? C.scn_db_create(Text.Write(path), ref native, out Handle, out error)
-                                       : C.scn_db_open(Text.Write(path), ref native, out Handle, out error);
+                Status status = open(ref native, out Handle, out scn_error error);
                 Errors.Check(status, ref error, callbacks.TakeFailure());
             }
             Path = Text.Read(C.scn_db_path(Handle));
         }
 
         /// <summary>Opens a file and checks it. It must exist, unless the options say otherwise.</summary>
-        public static Database Open(string path, DatabaseOptions options = null) => new Database(path, options, false);
+        public static Database Open(string path, DatabaseOptions options = null) =>
+            new Database(options, (ref scn_db_options native, out DbHandle db, out scn_error error) =>
+                C.scn_db_open(Text.Write(path), ref native, out db, out error));
 
         /// <summary>Makes a file that does not exist yet.</summary>
-        public static Database Create(string path, DatabaseOptions options = null) => new Database(path, options, true);
+        public static Database Create(string path, DatabaseOptions options = null) =>
+            new Database(options, (ref scn_db_options native, out DbHandle db, out scn_error error) =>
+                C.scn_db_create(Text.Write(path), ref native, out db, out error));
+
+        /// <summary>Makes an empty database that has no file. It is gone when it closes, unless you save it.</summary>
+        public static Database CreateInMemory(DatabaseOptions options = null) => new Database(options, C.scn_db_create_in_memory);
+
+        /// <summary>The same, starting as a copy of a save. Migrations run. Changes never go back to the source.</summary>
+        public static Database OpenFrom(SaveSource source, DatabaseOptions options = null)
+        {
+            using (var transfer = new Transfer(source))
+            {
+                return new Database(options, (ref scn_db_options native, out DbHandle db, out scn_error error) =>
+                    transfer.Checked(C.scn_db_open_from(ref transfer.Source, ref native, out db, out error)));
+            }
+        }
+
+        public static SaveInfo Peek(string path) => Peek(new SaveSource(path));
 
         /// <summary>Reads a save's metadata, at a cost that does not depend on the scene.</summary>
-        public static SaveInfo Peek(string path)
+        public static SaveInfo Peek(SaveSource source)
         {
             var info = new scn_peek_info { struct_size = Arguments.SizeOf<scn_peek_info>() };
-            Errors.Check(C.scn_peek(Text.Write(path), ref info, out TxnHandle handle, out scn_error error), ref error);
+            TxnHandle handle;
+            using (var transfer = new Transfer(source))
+                Errors.Check(transfer.Checked(C.scn_peek_from(ref transfer.Source, ref info, out handle, out scn_error error)), ref error);
             using (var txn = new Transaction(handle))
             {
                 return new SaveInfo
@@ -96,6 +122,7 @@ namespace SceneDb
             }
         }
 
+        /// <summary>Empty for a database in memory.</summary>
         public string Path { get; }
 
         /// <summary>A snapshot, which never waits. Dispose of it soon.</summary>
@@ -134,20 +161,45 @@ namespace SceneDb
             }
         }
 
-        /// <summary>Replaces `path` with a compact copy, whole or not at all. Returns its revision.</summary>
-        public ulong Save(string path)
+        public ulong Save(string path) => Save(new SaveTarget(path));
+
+        /// <summary>Writes a compact copy of the newest revision, and returns that revision.</summary>
+        public ulong Save(SaveTarget target)
         {
-            Errors.Check(C.scn_db_save(Handle, Text.Write(path), IntPtr.Zero, out ulong revision, out scn_error error), ref error);
-            return revision;
+            using (var transfer = new Transfer(target))
+            {
+                Status status = C.scn_db_save_to(Handle, ref transfer.Target, IntPtr.Zero, out ulong revision, out scn_error error);
+                Errors.Check(transfer.Checked(status), ref error);
+                return revision;
+            }
         }
 
-        /// <summary>Makes the database equal to a saved copy. Returns the new revision.</summary>
-        public ulong Restore(string path)
+        /// <summary>A packed save of the newest revision, which 32 random bytes can seal.</summary>
+        public byte[] ToBytes(byte[] sealKey = null)
         {
-            Status status = C.scn_db_restore(Handle, Text.Write(path), IntPtr.Zero, out ulong revision, out scn_error error);
-            Errors.Check(status, ref error, callbacks.TakeFailure());
-            return revision;
+            var stream = new MemoryStream();
+            Save(new SaveTarget(stream) { SealKey = sealKey });
+            return stream.ToArray();
         }
+
+        public ulong Restore(string path) => Restore(new SaveSource(path));
+
+        /// <summary>Makes the database equal to a save. Returns the new revision.</summary>
+        public ulong Restore(SaveSource source)
+        {
+            using (var transfer = new Transfer(source))
+            {
+                Status status = C.scn_db_restore_from(Handle, ref transfer.Source, IntPtr.Zero, out ulong revision, out scn_error error);
+                Errors.Check(transfer.Checked(status), ref error, callbacks.TakeFailure());
+                return revision;
+            }
+        }
+
+        /// <summary>
+        /// Shrinks the file to the size of a saved copy. Throws Busy if another process has it open, or
+        /// this one keeps a transaction open.
+        /// </summary>
+        public void Compact() => Errors.Check(C.scn_db_compact(Handle, IntPtr.Zero, out scn_error error), ref error);
 
         /// <summary>Verifies pages, checksums and every invariant.</summary>
         public void Check() => Errors.Check(C.scn_db_check(Handle, IntPtr.Zero, out scn_error error), ref error);

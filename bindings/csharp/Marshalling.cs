@@ -103,16 +103,18 @@ namespace SceneDb.Native
 
         public IntPtr Key(Key key) => Copy(new[] { new scn_key { text = Name(key.Text), number = key.Number } });
 
-        public scn_named_value Named(string name, object value) =>
-            new scn_named_value { name = Name(name), value = Value(value) };
+        public scn_named_value Named(string name, object value, bool enumsByName = false) =>
+            new scn_named_value { name = Name(name), value = Value(value, 0, enumsByName) };
 
         scn_value Sized<T>(scn_kind kind, T[] items) where T : struct =>
             new scn_value { kind = kind, data = Copy(items), size = (UIntPtr)items.Length };
 
         static scn_value Integer(scn_kind kind, long bits) => new scn_value { kind = kind, integer = bits };
 
-        public scn_value Value(object value, int depth = 0)
+        /// <summary>Inside a dictionary an enum goes by its name, unless it has [Flags].</summary>
+        public scn_value Value(object value, int depth = 0, bool enumsByName = false)
         {
+            if (enumsByName && value is Enum && !value.GetType().IsDefined(typeof(FlagsAttribute), false)) value = value.ToString();
             if (value == null) return new scn_value();
             if (value is bool) return Integer(scn_kind.Bool, (bool)value ? 1 : 0);
             if (value is Entity) return Integer(scn_kind.Entity, (long)((Entity)value).Id);
@@ -122,10 +124,22 @@ namespace SceneDb.Native
             if (value is string) return Sized(scn_kind.String, Text.Utf8.GetBytes((string)value));
             if (value.GetType() == typeof(byte[])) return Sized(scn_kind.Bytes, (byte[])value);
             if (value is Enum || value.GetType().IsPrimitive) return Integer(scn_kind.Int, Convert.ToInt64(value));
-            if (depth > DeepestList) throw new ArgumentException("lists nest too deeply");
+            if (depth > DeepestList) throw new ArgumentException("lists and dictionaries nest too deeply");
+            if (value is IDictionary) return Map((IDictionary)value, depth);
             var items = new List<scn_value>();
-            foreach (object item in Parts(value)) items.Add(Value(item, depth + 1));
+            foreach (object item in Parts(value)) items.Add(Value(item, depth + 1, enumsByName));
             return Sized(scn_kind.List, items.ToArray());
+        }
+
+        scn_value Map(IDictionary dictionary, int depth)
+        {
+            var keysAndValues = new List<scn_value>();
+            foreach (DictionaryEntry entry in dictionary)
+            {
+                keysAndValues.Add(Value(entry.Key, depth + 1, true));
+                keysAndValues.Add(Value(entry.Value, depth + 1, true));
+            }
+            return new scn_value { kind = scn_kind.Map, data = Copy(keysAndValues.ToArray()), size = (UIntPtr)(keysAndValues.Count / 2) };
         }
 
         static float[] Floats<T>(object value) where T : struct =>

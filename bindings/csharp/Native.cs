@@ -161,7 +161,7 @@ namespace SceneDb.Native
         public IntPtr skip_origin;
     }
 
-    static class C
+    static partial class C
     {
 #if UNITY_IOS && !UNITY_EDITOR
         const string L = "__Internal";
@@ -175,14 +175,8 @@ namespace SceneDb.Native
             byte[] path, ref scn_db_options options, out DbHandle db, out scn_error error);
         [DllImport(L)] public static extern void scn_db_close(IntPtr db);
         [DllImport(L)] public static extern IntPtr scn_db_path(DbHandle db);
-        [DllImport(L)] public static extern Status scn_db_save(
-            DbHandle db, byte[] path, IntPtr progress, out ulong revision, out scn_error error);
-        [DllImport(L)] public static extern Status scn_db_restore(
-            DbHandle db, byte[] path, IntPtr progress, out ulong revision, out scn_error error);
         [DllImport(L)] public static extern Status scn_db_check(
             DbHandle db, IntPtr progress, out scn_error error);
-        [DllImport(L)] public static extern Status scn_peek(
-            byte[] path, ref scn_peek_info info, out TxnHandle txn, out scn_error error);
 
         [DllImport(L)] public static extern Status scn_txn_begin_read(
             DbHandle db, out TxnHandle txn, out scn_error error);
@@ -208,8 +202,6 @@ namespace SceneDb.Native
             TxnHandle txn, byte[] name, ref scn_value value);
         [DllImport(L)] public static extern Status scn_meta_list(
             TxnHandle txn, ref scn_named_value list, UIntPtr capacity, out UIntPtr count);
-        [DllImport(L)] public static extern Status scn_file_import(
-            TxnHandle txn, byte[] path, ref scn_import_options options, IntPtr report);
         [DllImport(L)] public static extern Status scn_file_export(
             TxnHandle txn, byte[] path, IntPtr options, out ulong entities);
 
@@ -329,6 +321,25 @@ namespace SceneDb.Native
         [DllImport(L)] public static extern IntPtr scn_batch_error(BatchHandle batch);
         [DllImport(L)] public static extern Status scn_batch_key(
             BatchHandle batch, ref scn_key key, out Entity placeholder);
+        [DllImport(L)] public static extern Status scn_batch_key_ref(
+            BatchHandle batch, ref scn_key key, out Entity placeholder);
+        [DllImport(L)] public static extern Status scn_batch_entity_find_relative(
+            BatchHandle batch, ulong start, byte[] path, out Entity placeholder);
+        [DllImport(L)] public static extern Status scn_batch_prefab_instantiate_keyed(
+            BatchHandle batch, ulong prefab, ulong parent, ref scn_key keys, UIntPtr count,
+            out Entity placeholders);
+        [DllImport(L)] public static extern Status scn_batch_keep_order(
+            BatchHandle batch, ref Entity entities, UIntPtr count);
+        [DllImport(L)] public static extern Status scn_batch_tag_add_keyed(
+            BatchHandle batch, ulong entity, byte[] tag, out ulong placeholder);
+        [DllImport(L)] public static extern Status scn_batch_tag_remove_keyed(
+            BatchHandle batch, ulong entity, ulong key);
+        [DllImport(L)] public static extern Status scn_batch_component_define(
+            BatchHandle batch, IntPtr layout);
+        [DllImport(L)] public static extern Status scn_batch_user_version_set(
+            BatchHandle batch, ulong version);
+        [DllImport(L)] public static extern Status scn_batch_remove_untouched(
+            BatchHandle batch, ref Entity entities, UIntPtr count, uint flags);
         [DllImport(L)] public static extern Status scn_batch_entity_create(
             BatchHandle batch, ulong parent, byte[] name, out Entity placeholder);
         [DllImport(L)] public static extern Status scn_batch_entity_set_name(

@@ -93,7 +93,10 @@ namespace SceneDb
         IEnumerator IEnumerable.GetEnumerator() => GetEnumerator();
     }
 
-    /// <summary>A value is null, bool, long, ulong, float, double, string, byte[], Entity or object[].</summary>
+    /// <summary>
+    /// A value is null, bool, long, ulong, float, double, string, byte[], Entity or object[]. A map or a
+    /// struct is a Dictionary of objects, and an enum is its member's name.
+    /// </summary>
     public readonly struct Row
     {
         readonly string[] columns;

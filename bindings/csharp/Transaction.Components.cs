@@ -45,7 +45,7 @@ namespace SceneDb
         public bool Remove<T>(Entity entity) where T : struct =>
             FoundOn(entity, C.scn_component_remove(Handle, entity.Id, Text.Write(Layout<T>.Name)));
 
-        /// <summary>Any field by name. Integers come as long, and vectors and lists as object[].</summary>
+        /// <summary>Any field by name. Its value is as in a Row.</summary>
         public object GetField(Entity entity, string component, string field)
         {
             Check(C.scn_field_get(Handle, entity.Id, Text.Write(component), Text.Write(field), out scn_value value));
@@ -59,8 +59,15 @@ namespace SceneDb
         {
             using (var scratch = new Scratch())
             {
-                scn_named_value named = scratch.Named(field, value);
-                Check(C.scn_field_set(Handle, entity.Id, Text.Write(component), ref named, (UIntPtr)1));
+                // A stored enum takes a member's name, and only an integer field refuses that.
+                scn_named_value named = scratch.Named(field, value, enumsByName: true);
+                Status status = C.scn_field_set(Handle, entity.Id, Text.Write(component), ref named, (UIntPtr)1);
+                if (status == Status.WrongType)
+                {
+                    named = scratch.Named(field, value);
+                    status = C.scn_field_set(Handle, entity.Id, Text.Write(component), ref named, (UIntPtr)1);
+                }
+                Check(status);
             }
         }
     }

@@ -150,23 +150,5 @@ namespace SceneDb
             GC.KeepAlive(Handle);
             return all;
         }
-
-        /// <summary>Adds the scene of a glTF, Godot or Unity file, or of a dump.</summary>
-        public void Import(string path, Entity parent = default(Entity), string tag = null)
-        {
-            using (var scratch = new Scratch())
-            {
-                var options = new scn_import_options
-                {
-                    struct_size = Arguments.SizeOf<scn_import_options>(),
-                    parent = parent.Id,
-                    tag = scratch.Name(tag),
-                };
-                Check(C.scn_file_import(Handle, Text.Write(path), ref options, IntPtr.Zero));
-            }
-        }
-
-        /// <summary>Writes .jsonl, .gltf or .dot, by the extension.</summary>
-        public void Export(string path) => Check(C.scn_file_export(Handle, Text.Write(path), IntPtr.Zero, out ulong unused));
     }
 }

@@ -1,0 +1,107 @@
+using System;
+using System.Collections.Generic;
+using SceneDb.Native;
+
+namespace SceneDb
+{
+    /// <summary>How a diff pairs entities. Auto is by id against a save or a dump, else by key.</summary>
+    public enum DiffMatch { Auto, ById, ByKey, ByPath }
+
+    public enum DifferenceKind
+    {
+        Created = 1, Destroyed, Moved, Reordered, Renamed, Key, Enabled, Static, TagAdded, TagRemoved,
+        ComponentAdded, ComponentRemoved, Field, Group, Meta, UserVersion
+    }
+
+    /// <summary>Old is the file's value and New the database's.</summary>
+    public sealed class Difference
+    {
+        public DifferenceKind Kind { get; internal set; }
+
+        /// <summary>None if it was destroyed, and for what belongs to the whole file.</summary>
+        public Entity Entity { get; internal set; }
+
+        public string Locator { get; internal set; }
+
+        /// <summary>The tag, component or metadata name.</summary>
+        public string Subject { get; internal set; }
+
+        public string Field { get; internal set; }
+        public object Old { get; internal set; }
+        public object New { get; internal set; }
+    }
+
+    public sealed unsafe partial class Transaction
+    {
+        /// <summary>Saves the revision that a read transaction sees.</summary>
+        public void Save(SaveTarget target)
+        {
+            using (var transfer = new Transfer(target)) Check(transfer.Checked(C.scn_txn_save_to(Handle, ref transfer.Target)));
+        }
+
+        public void Import(string path, Entity parent = default(Entity), string tag = null) => Import(new SaveSource(path), parent, tag);
+
+        /// <summary>Adds the scene of a glTF, Godot or Unity file, a dump or a save.</summary>
+        /// <param name="keyPrefix">Goes before each key, so that one level can be loaded twice.</param>
+        public void Import(SaveSource source, Entity parent = default(Entity), string tag = null, string keyPrefix = null)
+        {
+            using (var scratch = new Scratch())
+            using (var transfer = new Transfer(source))
+            {
+                var options = new scn_import_options
+                {
+                    struct_size = Arguments.SizeOf<scn_import_options>(),
+                    parent = parent.Id,
+                    tag = scratch.Name(tag),
+                    key_prefix = scratch.Name(keyPrefix),
+                };
+                Check(transfer.Checked(C.scn_file_import_from(Handle, ref transfer.Source, ref options, IntPtr.Zero)));
+            }
+        }
+
+        /// <summary>Writes .jsonl, .gltf or .dot, by the extension.</summary>
+        public void Export(string path) => Check(C.scn_file_export(Handle, Text.Write(path), IntPtr.Zero, out ulong unused));
+
+        /// <summary>What changed since a save, a dump or a source file.</summary>
+        public IReadOnlyList<Difference> Diff(SaveSource source, DiffMatch match = DiffMatch.Auto)
+        {
+            var options = new scn_diff_options { struct_size = Arguments.SizeOf<scn_diff_options>(), match = match };
+            IntPtr diff = IntPtr.Zero;
+            using (var transfer = new Transfer(source))
+            {
+                try
+                {
+                    Check(transfer.Checked(C.scn_diff_open_from(Handle, ref transfer.Source, ref options, out diff)));
+                    return ReadAll(diff);
+                }
+                finally
+                {
+                    C.scn_diff_close(diff);
+                    GC.KeepAlive(Handle);
+                }
+            }
+        }
+
+        List<Difference> ReadAll(IntPtr diff)
+        {
+            var all = new List<Difference>();
+            while (true)
+            {
+                Status status = C.scn_diff_next(diff, out IntPtr next);
+                if (status == Status.Done) return all;
+                Check(status);
+                scn_difference found = *(scn_difference*)next;
+                all.Add(new Difference
+                {
+                    Kind = found.kind,
+                    Entity = new Entity(found.entity),
+                    Locator = Text.Read(found.locator),
+                    Subject = Text.Read(found.subject),
+                    Field = Text.Read(found.field),
+                    Old = Values.Read(found.old_value),
+                    New = Values.Read(found.new_value),
+                });
+            }
+        }
+    }
+}
