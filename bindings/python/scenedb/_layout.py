@@ -119,10 +119,11 @@ def _describe(component: FieldType) -> tuple[Any, ...]:
         entry = place([part for part in (each.key, each.element) if part])
         if max(size, entry.size) > 64 << 20:
             raise LimitError(f"{each.spell()} is over the limit of 64 MiB")
-        parts: Any = each.members or tuple(
+        fields = tuple(
             (name, type.spell(_quote), type.spell(), offset, former, index(type), default)
             for (name, type, former, default), offset in zip(each.fields, offsets)
         )
+        parts = each.members or fields
         spacing = (entry.offsets[-1] if entry.offsets else 0, entry.size)
         shape = (each.kind, each.count, size, index(each.key), index(each.element), *spacing)
         described.append((*shape, each.name, each.former_names, parts, each.encode, each.decode))
