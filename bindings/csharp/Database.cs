@@ -33,6 +33,18 @@ namespace SceneDb
 
         /// <summary>Refuses a save whose user version is past the migrations, with NewerFormat.</summary>
         public bool RefuseNewer { get; set; }
+
+        internal readonly List<IntPtr> Layouts = new List<IntPtr>();
+
+        /// <summary>
+        /// Names one of the game's components. Migrations then cover prefabs too, see former names, and work
+        /// on a save that has no such component yet.
+        /// </summary>
+        public DatabaseOptions WithComponent<T>() where T : struct
+        {
+            Layouts.Add(Layout<T>.Pointer);
+            return this;
+        }
     }
 
     /// <summary>What a load screen shows of a save.</summary>
@@ -69,6 +81,8 @@ namespace SceneDb
                     max_file_size = options.MaxFileSize,
                     create_if_missing = Arguments.Flag(options.CreateIfMissing),
                     refuse_newer = Arguments.Flag(options.RefuseNewer),
+                    layouts = options.Layouts.Count == 0 ? IntPtr.Zero : scratch.Copy(options.Layouts.ToArray()),
+                    layout_count = (UIntPtr)options.Layouts.Count,
                 };
                 callbacks.Install(ref native, scratch);
                 Status status = open(ref native, out Handle, out scn_error error);

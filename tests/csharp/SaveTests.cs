@@ -169,6 +169,17 @@ static class SaveTests
         Assert.Fails(Status.NewerFormat, () => Database.OpenFrom(data, older));
     }
 
+    public static void MigrationsKnowTheComponents(Database db)
+    {
+        DatabaseOptions options = new DatabaseOptions().WithComponent<PatchedHealth>();
+        options.Migrations.Add(txn => txn.Execute("set [Health] Health.health = Health.health * 2"));
+        Database.OpenFrom(db.ToBytes(), options).Dispose();
+        InTransaction(db, txn => txn.Set(txn.Create("Prefab", Entity.Shelf), new Health { hp = 20 }));
+        using (Database patched = Database.OpenFrom(db.ToBytes(), options))
+        using (Transaction txn = patched.Read())
+            Assert.Equal(40L, txn.Get<PatchedHealth>(txn.FindPath("~/Prefab")).health);
+    }
+
     public static void ABatchSavesAWholeWorld(Database db)
     {
         db.Execute("create ~/Goblin/Sword");

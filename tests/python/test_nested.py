@@ -360,6 +360,8 @@ def test_stored_values_follow_a_patch_to_names(db):
 
 def test_statements(db):
     hero = db.create("Hero", components=[full_bag(None)])
+    found = db.execute('find [Bag.quests["wolves"].stage = "active"] select Bag.items[1]')
+    assert found.one()[-1] == {"id": "arrow", "count": 20, "maker": None}
     db.execute("set /Hero Bag.held = $item, Bag.quests = $all", item=Item("axe"), all={"a": {}})
     assert (hero[Bag].held, hero[Bag].quests) == (Item("axe"), {"a": Quest()})
 
@@ -371,3 +373,20 @@ def test_a_diff_has_whole_values(db):
     hero.set(Bag(held=Item("axe")))
     [change] = db.diff("before.scndb")
     assert change[-3:] == ("held", None, {"id": "axe", "count": 1, "maker": None})
+
+
+def test_migrations_know_the_components(db):
+    @dataclass
+    class Monster:
+        life: Annotated[i32, Formerly("hp")] = 0
+
+    def double(txn):
+        txn.execute("set [Monster] Monster.life = Monster.life * 2")
+
+    db.save("empty.scndb")
+    db.execute("component Monster { hp: i32 }; create ~/Prefab Monster { hp: 20 }")
+    db.save("old.scndb")
+    with scenedb.open("empty.scndb", migrations=[double], components=[Monster]) as patched:
+        assert patched.user_version == 1
+        patched.restore("old.scndb")
+        assert patched.find("~/Prefab")[Monster] == Monster(40)

@@ -15,15 +15,41 @@ static scn_status run_migration(void *context, scn_txn *txn) {
     return c->raised[0] ? SCN_CANCELLED : SCN_OK;
 }
 
+static bool set_layouts(converter *from, PyObject *handles, scn_db_options *options) {
+    size_t count = (size_t)PyTuple_Size(handles);
+    const scn_layout **all = converter_allocate(from, count, sizeof(void *));
+    for (size_t i = 0; all && i < count; i++) {
+        const layout *shape;
+        if (!parse_layout(PyTuple_GetItem(handles, (Py_ssize_t)i), &shape)) return false;
+        all[i] = shape->described;
+    }
+    options->layouts = count ? all : NULL;
+    options->layout_count = count;
+    return all != NULL;
+}
+
+/* `steps` is a tuple of functions, or None. */
+static bool set_migrations(converter *from, PyObject *steps, scn_db_options *options) {
+    if (steps == Py_None) return true;
+    size_t count = (size_t)PyTuple_Size(steps);
+    scn_migration *all = converter_allocate(from, count, sizeof *all);
+    for (size_t i = 0; all && i < count; i++)
+        all[i] = (scn_migration){run_migration, PyTuple_GetItem(steps, (Py_ssize_t)i)};
+    options->migrations = all;
+    options->migration_count = count;
+    return all != NULL;
+}
+
 /* Without `in_memory` the source is a path. With it, it may be None for an empty database. */
 static PyObject *open_database(PyObject *Py_UNUSED(module), PyObject *args) {
     scn_db_options options = {sizeof options, .warn = call_note_warning};
     scn_source source = {0};
     int in_memory, exclusive, create_if_missing, read_only, trusted, relaxed, refuse_newer;
-    PyObject *start, *steps;
-    if (!PyArg_ParseTuple(args, "OpppppppiO&O", &start, &in_memory, &exclusive, &create_if_missing,
-                          &read_only, &trusted, &relaxed, &refuse_newer, &options.timeout_ms,
-                          parse_id, &options.max_file_size, &steps) ||
+    PyObject *start, *steps, *layouts;
+    if (!PyArg_ParseTuple(args, "OpppppppiO&OO!", &start, &in_memory, &exclusive,
+                          &create_if_missing, &read_only, &trusted, &relaxed, &refuse_newer,
+                          &options.timeout_ms, parse_id, &options.max_file_size, &steps,
+                          &PyTuple_Type, &layouts) ||
         (start != Py_None && !parse_source(start, &source)))
         return NULL;
     options.refuse_newer = refuse_newer;
@@ -31,12 +57,12 @@ static PyObject *open_database(PyObject *Py_UNUSED(module), PyObject *args) {
     options.read_only = read_only;
     options.trusted = trusted;
     options.relaxed = relaxed;
-    options.migration_count = steps == Py_None ? 0 : (size_t)PyTuple_Size(steps);
-    scn_migration *migrations = PyMem_Malloc(options.migration_count * sizeof *migrations);
-    if (!migrations) return PyErr_NoMemory();
-    for (size_t i = 0; i < options.migration_count; i++)
-        migrations[i] = (scn_migration){run_migration, PyTuple_GetItem(steps, (Py_ssize_t)i)};
-    if (steps != Py_None) options.migrations = migrations;
+    converter from;
+    if (!converter_begin(&from, NULL) || !set_migrations(&from, steps, &options) ||
+        !set_layouts(&from, layouts, &options)) {
+        converter_end(&from);
+        return NULL;
+    }
 
     call c;
     scn_db *db;
@@ -52,7 +78,7 @@ static PyObject *open_database(PyObject *Py_UNUSED(module), PyObject *args) {
     else
         status = scn_db_open(source.path, &options, &db, &c.error);
     call_take_gil(&c);
-    PyMem_Free(migrations);
+    converter_end(&from);
     return LEAVE(&c, status, handle_new(HANDLE_DATABASE, db));
 }
 

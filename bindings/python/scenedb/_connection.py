@@ -27,7 +27,7 @@ from ._bridge import (
     pairs,
     retry_until,
 )
-from ._classes import ClassLayout
+from ._classes import ClassLayout, class_layout
 from ._committer import Committer, register_writer
 from ._editor import NO_CONTEXT
 from ._errors import (
@@ -186,6 +186,7 @@ class Connection(Scene):
         timeout: float | None = 5.0,
         max_file_size: int = 0,
         migrations: Iterable[Migration] | None = None,
+        components: Iterable[type] = (),
         refuse_newer: bool = False,
         origin: str | None = None,
         mirror_path: Path | None = None,
@@ -216,7 +217,8 @@ class Connection(Scene):
         way = (not self.path, exclusive, create and not (exclusive or read_only))
         flags = (read_only, trusted, relaxed, refuse_newer)
         steps = None if migrations is None else self._migrations
-        options = (*way, *flags, own_wait, max_file_size, steps)
+        layouts = tuple(class_layout(component).handle for component in components)
+        options = (*way, *flags, own_wait, max_file_size, steps, layouts)
         self._opened_file: Handle | None = None
         if self.path:
             self._opened_file = self._retry(lambda _: _native.open_database(source, *options))
