@@ -7,6 +7,7 @@
 
 #include "db/components/component.h"
 #include "db/entities/hierarchy.h"
+#include "db/schema/field_path.h"
 #include "query/engine/parameters.h"
 #include "query/values/values.h"
 
@@ -28,6 +29,8 @@ typedef struct sdb_symbol {
     const sdb_datatype *datatype; /* of the value, as far as it is declared; or NULL */
     sdb_role role;
     uint32_t levels_out; /* from the innermost element to the one that it speaks of */
+    bool is_placed;
+    sdb_row_place place; /* of the field with the steps that follow it */
     sdb_map long_values; /* id -> the field's decoded scn_value, or NULL if it was only seen */
 } sdb_symbol;
 

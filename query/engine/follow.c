@@ -5,6 +5,35 @@
 
 #include <string.h>
 
+/* ---- Places in a row ---- */
+
+/* Takes a constant step into a plain struct, array or vector. */
+static sdb_row_place enter_part(sdb_exec *exec, sdb_row_place whole, const sdb_expr *step) {
+    if ((step->join != '[' && step->join != '.') || step->varies) return (sdb_row_place){NULL};
+    scn_value name = sdb_evaluate(exec, step, SCN_SCENE);
+    if (whole.type->element && step->join == '.') name = sdb_signed(sdb_axis_index(&name));
+    if (whole.type->element && name.kind != SCN_KIND_INT) return (sdb_row_place){NULL};
+    sdb_field part = {
+        .datatype = whole.type, .offset = (uint32_t)whole.offset, .size = whole.type->size};
+    return sdb_field_place(&part, &name, 1);
+}
+
+sdb_row_place sdb_row_place_of(sdb_exec *exec, const sdb_reference *field, const sdb_expr *steps) {
+    sdb_symbol *symbol = &exec->symbols[field->slot];
+    if (symbol->is_placed) return symbol->place;
+    sdb_row_place place = sdb_field_place(symbol->field, NULL, 0);
+    for (; steps && place.type; steps = steps->next) place = enter_part(exec, place, steps);
+    symbol->is_placed = true;
+    return symbol->place = place;
+}
+
+static scn_value read_number(sdb_exec *exec, const sdb_symbol *symbol, sdb_row_place place,
+                             scn_id id) {
+    if (!sdb_has_component(exec->txn, symbol->type, id)) return sdb_null();
+    const uint8_t *field = sdb_field_stored(exec->txn, symbol->type, symbol->field, id).data;
+    return sdb_number_from_stored(place.type, field + (place.offset - symbol->field->offset));
+}
+
 /* ---- Fields and names ---- */
 
 /* Many entities may each want a part of one long value, as in parent()->Path.points[index()]. So
@@ -29,6 +58,8 @@ static const scn_value *find_decoded(sdb_exec *exec, sdb_symbol *symbol, scn_id 
 
 scn_value sdb_evaluate_field(sdb_exec *exec, const sdb_expr *expr, scn_id id) {
     sdb_symbol *symbol = &exec->symbols[expr->reference->slot];
+    sdb_row_place place = {symbol->datatype, symbol->field->offset};
+    if (sdb_place_is_number(place)) return read_number(exec, symbol, place, id);
     if (!sdb_has_component(exec->txn, symbol->type, id)) return sdb_null();
     sdb_bytes stored = sdb_field_stored(exec->txn, symbol->type, symbol->field, id);
     const scn_value *decoded = find_decoded(exec, symbol, id, stored);
@@ -175,6 +206,12 @@ void sdb_evaluate_lazily(sdb_exec *exec, const sdb_expr *expr, scn_id id, sdb_la
 }
 
 scn_value sdb_evaluate_path(sdb_exec *exec, const sdb_expr *expr, scn_id id) {
+    const sdb_expr *field = expr->first;
+    if (expr->kind == SDB_EXPR_PATH && field->kind == SDB_EXPR_FIELD) {
+        sdb_row_place place = sdb_row_place_of(exec, field->reference, field->next);
+        if (sdb_place_is_number(place))
+            return read_number(exec, sdb_symbol_of(exec, field->reference), place, id);
+    }
     sdb_lazy found;
     locate(exec, expr, id, &found);
     return sdb_lazy_value(exec, &found);

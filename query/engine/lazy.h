@@ -48,6 +48,14 @@ bool sdb_elements_next(sdb_exec *exec, sdb_elements *each, const sdb_expr *condi
 
 /* ---- Expressions (follow.c) ---- */
 
+/* Where the steps after a field lead in its component's row. The type is NULL unless they are the
+ * same for all entities and the field is plain. A reference always comes with the same steps. */
+sdb_row_place sdb_row_place_of(sdb_exec *exec, const sdb_reference *field, const sdb_expr *steps);
+
+static inline bool sdb_place_is_number(sdb_row_place place) {
+    return place.type && place.type->kind <= SCN_F64;
+}
+
 void sdb_evaluate_lazily(sdb_exec *exec, const sdb_expr *expr, scn_id id, sdb_lazy *out);
 
 /* The evaluators of a field, and of a name or a path. */

@@ -1,7 +1,7 @@
 /* Comparing one number in each of many rows with a constant. */
 #include "query/engine/plan.h"
 
-#include "db/schema/field_path.h"
+#include "query/engine/lazy.h"
 #include "query/engine/typing.h"
 #include "storage/support/bits.h"
 
@@ -12,25 +12,11 @@ typedef struct stored_number {
     sdb_row_place place;
 } stored_number;
 
-/* Takes a constant step into a plain struct, array or vector. */
-static sdb_row_place enter_part(sdb_exec *exec, sdb_row_place whole, const sdb_expr *step) {
-    if ((step->join != '[' && step->join != '.') || step->varies) return (sdb_row_place){NULL};
-    scn_value name = sdb_evaluate(exec, step, SCN_SCENE);
-    if (whole.type->element && step->join == '.') name = sdb_signed(sdb_axis_index(&name));
-    if (whole.type->element && name.kind != SCN_KIND_INT) return (sdb_row_place){NULL};
-    sdb_field part = {
-        .datatype = whole.type, .offset = (uint32_t)whole.offset, .size = whole.type->size};
-    return sdb_field_place(&part, &name, 1);
-}
-
 static bool find_number(sdb_exec *exec, const sdb_expr *expr, stored_number *out) {
     const sdb_expr *field = expr->kind == SDB_EXPR_PATH ? expr->first : expr;
     if (field->kind != SDB_EXPR_FIELD) return false;
     out->symbol = sdb_symbol_of(exec, field->reference);
-    out->place = sdb_field_place(out->symbol->field, NULL, 0);
-    for (const sdb_expr *step = field == expr ? NULL : field->next; step && out->place.type;
-         step = step->next)
-        out->place = enter_part(exec, out->place, step);
+    out->place = sdb_row_place_of(exec, field->reference, field == expr ? NULL : field->next);
     const sdb_datatype *type = out->place.type;
     return type && (type->kind <= SCN_F64 || type->kind == SCN_ENTITY || type->kind == SCN_ENUM);
 }

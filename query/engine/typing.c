@@ -104,11 +104,10 @@ static scn_value conform_literal(sdb_exec *exec, const sdb_datatype *type, const
     return conform(&(conformer){exec, &exec->learned, expr->at}, type, &value);
 }
 
-scn_value sdb_evaluate_operand(sdb_exec *exec, const sdb_expr *whole, const sdb_expr *operand,
-                               scn_id id) {
-    const sdb_typing *typing = exec->typings ? &exec->typings[whole->slot] : NULL;
-    if (!typing || !typing->expected || operand == typing->model)
-        return sdb_evaluate(exec, operand, id);
+scn_value sdb_evaluate_conformed(sdb_exec *exec, const sdb_expr *whole, const sdb_expr *operand,
+                                 scn_id id) {
+    const sdb_typing *typing = &exec->typings[whole->slot];
+    if (!typing->expected || operand == typing->model) return sdb_evaluate(exec, operand, id);
     if (typing->conformed) return *typing->conformed;
     scn_value value = sdb_evaluate(exec, operand, id);
     if (!operand->literal && operand->kind != SDB_EXPR_LIST && operand->kind != SDB_EXPR_BRACES)

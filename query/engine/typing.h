@@ -18,9 +18,15 @@ static inline const sdb_datatype *sdb_without_option(const sdb_datatype *type) {
 
 static inline bool sdb_is_any(const sdb_datatype *type) { return type && type->kind == SCN_ANY; }
 
+scn_value sdb_evaluate_conformed(sdb_exec *exec, const sdb_expr *whole, const sdb_expr *operand,
+                                 scn_id id);
+
 /* The value of an operand of a comparison, an `in` or a call. If it is written out and meets a
  * declared type, its structs have all their fields and its enumerators their present names. */
-scn_value sdb_evaluate_operand(sdb_exec *exec, const sdb_expr *whole, const sdb_expr *operand,
-                               scn_id id);
+static inline scn_value sdb_evaluate_operand(sdb_exec *exec, const sdb_expr *whole,
+                                             const sdb_expr *operand, scn_id id) {
+    return exec->typings ? sdb_evaluate_conformed(exec, whole, operand, id)
+                         : sdb_evaluate(exec, operand, id);
+}
 
 #endif

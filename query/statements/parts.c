@@ -5,6 +5,8 @@
 #include "query/engine/typing.h"
 #include "query/statements/statements.h"
 
+#include <string.h>
+
 /* ---- Working out ---- */
 
 typedef struct planner {
@@ -66,6 +68,8 @@ void sdb_writes_plan(sdb_exec *exec, const sdb_edit_item *item, scn_id id, sdb_a
         if (sdb_step_takes_many(step)) job.last_of_many = step;
     }
     if (job.depth) job.path = sdb_exec_allocate(exec, arena, job.depth, sizeof *job.path);
+    /* Now, since its steps may read what a write will change. */
+    if (job.depth) sdb_row_place_of(exec, item->target, item->parts);
     if (!sdb_exec_ok(exec)) return;
     if (!job.last_of_many) {
         plan_steps(&job, NULL, item->parts, 0);
@@ -164,9 +168,33 @@ static void drop_marked(scn_value *whole) {
     whole->size = kept / width;
 }
 
+/* A number in the row needs no decoding. */
+static void set_number(sdb_exec *exec, const sdb_write *write, sdb_row_place place) {
+    scn_txn *txn = exec->txn;
+    const sdb_symbol *symbol = sdb_symbol_of(exec, write->item->target);
+    size_t width = symbol->type->rows.width;
+    sdb_codec codec = {symbol->type->name, &txn->error, .field = symbol->field};
+    sdb_buffer staged = {0}; /* the row, then the number */
+    sdb_buffer_extend(&staged, width);
+    scn_status status = sdb_number_to_stored(&codec, place.type, &write->value, &staged);
+    if (sdb_exec_check_memory(exec, staged.failed) && status == SCN_OK) {
+        uint8_t *row = staged.data;
+        sdb_row_read(txn, symbol->type, write->id, row);
+        memcpy(row + place.offset, row + width, place.type->size);
+        sdb_rows_put(txn, symbol->type, write->id, 1, row);
+    }
+    sdb_buffer_free(&staged);
+    sdb_exec_check(exec, sdb_txn_leave_write(txn, status), write->item->at);
+}
+
 bool sdb_write_parts(sdb_exec *exec, sdb_write *writes, size_t count) {
     const sdb_edit_item *item = writes->item;
     const sdb_symbol *symbol = sdb_symbol_of(exec, item->target);
+    sdb_row_place place = sdb_row_place_of(exec, item->target, item->parts);
+    if (item->value && sdb_place_is_number(place)) {
+        set_number(exec, writes, place);
+        return false;
+    }
     scn_id id = writes->id;
     sdb_assignment edited = {symbol->field, sdb_field_read(exec->txn, symbol->type, symbol->field,
                                                            id, sdb_scratch(exec))};

@@ -22,14 +22,19 @@ static const char *repeated(const char *start, const char *opening, size_t count
 
 static void nesting_is_refused_past_its_limit(void **state) {
     (void)state;
-    static const char *const pairs[][2] = {{"(", ")"},    {"not ", ""},    {"- ", ""},
-                                           {"abs(", ")"}, {"len([", "])"}, {"has(.[", "])"}};
+    static const char *const pairs[][2] = {
+        {"(", ")"},      {"not ", ""},     {"- ", ""},        {"abs(", ")"},
+        {"len([", "])"}, {"has(.[", "])"}, {"{ a: ", " }.a"}, {"[1][where ", "][0]"}};
     for (size_t at = 0; at < COUNT_OF(pairs); at++) {
         assert_rows(repeated("count #loot[", pairs[at][0], 120, "id()", pairs[at][1], "]"), "1");
         assert_contains(
             failure_of(repeated("count [", pairs[at][0], 10000, "1", pairs[at][1], "]")),
             "the nesting is deeper than the limit of 256");
     }
+    assert_contains(failure_of(repeated("count [[]", "[*]", 10000, "]", "", "")), "LIMIT");
+    assert_contains(failure_of(repeated("set . A.b", "[*]", 10000, " = 1", "", "")), "LIMIT");
+    assert_contains(failure_of(repeated("struct A { a: ", "map<i8, ", 10000, "i8", ">", " }")),
+                    "LIMIT");
     assert_rows(repeated("count ", "(", SCN_MAX_NESTING, "#loot", ")", ""), "1");
     assert_contains(failure_of(repeated("count ", "(", SCN_MAX_NESTING + 1, "#loot", ")", "")),
                     "LIMIT");
