@@ -25,6 +25,24 @@ bool sdb_is_identifier(const char *text, size_t size) {
     return size != 0;
 }
 
+static int rank_of(const scn_value *key) {
+    if (key->kind == SCN_KIND_INT || key->kind == SCN_KIND_UINT)
+        return key->kind == SCN_KIND_INT && key->integer < 0 ? 0 : 1;
+    return key->kind == SCN_KIND_STRING ? 2 : 3;
+}
+
+int sdb_key_order(const scn_value *a, const scn_value *b) {
+    if (rank_of(a) != rank_of(b)) return rank_of(a) - rank_of(b);
+    if (a->kind != SCN_KIND_STRING) {
+        uint64_t left = a->kind ? (uint64_t)a->integer : 0;
+        uint64_t right = b->kind ? (uint64_t)b->integer : 0;
+        return (left > right) - (left < right);
+    }
+    size_t shared = a->size < b->size ? a->size : b->size;
+    int order = shared ? memcmp(a->data, b->data, shared) : 0;
+    return order ? order : (a->size > b->size) - (a->size < b->size);
+}
+
 static void write_text(const scn_value_writer *writer, const char *text) {
     writer->text(writer->context, text, strlen(text));
 }

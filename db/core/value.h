@@ -18,6 +18,9 @@ static inline size_t sdb_value_child_count(const scn_value *value) {
     return value->kind == SCN_KIND_LIST ? value->size : 0;
 }
 
+/* Orders a map's keys: integers, then strings by their bytes, then entities. */
+int sdb_key_order(const scn_value *a, const scn_value *b);
+
 typedef struct sdb_brackets {
     const char *open, *after_key, *between, *close, *empty;
 } sdb_brackets;

@@ -66,24 +66,6 @@ typedef struct entry {
 
 typedef SDB_ARRAY(entry) entries;
 
-static int rank_of(const scn_value *key) {
-    if (key->kind == SCN_KIND_INT || key->kind == SCN_KIND_UINT)
-        return key->kind == SCN_KIND_INT && key->integer < 0 ? 0 : 1;
-    return key->kind == SCN_KIND_STRING ? 2 : 3;
-}
-
-int sdb_key_order(const scn_value *a, const scn_value *b) {
-    if (rank_of(a) != rank_of(b)) return rank_of(a) - rank_of(b);
-    if (a->kind != SCN_KIND_STRING) {
-        uint64_t left = a->kind ? (uint64_t)a->integer : 0;
-        uint64_t right = b->kind ? (uint64_t)b->integer : 0;
-        return (left > right) - (left < right);
-    }
-    size_t shared = a->size < b->size ? a->size : b->size;
-    int order = shared ? memcmp(a->data, b->data, shared) : 0;
-    return order ? order : (a->size > b->size) - (a->size < b->size);
-}
-
 scn_value sdb_key_from_stored(sdb_part key) {
     if (!sdb_is_text(key.type->kind)) return sdb_number_from_stored(key.type, key.stored.data);
     sdb_bytes text = key.type->size ? sdb_chars_text(key.stored) : key.stored;
@@ -100,7 +82,8 @@ static int by_key(const void *left, const void *right) {
 static scn_status refuse_repeats(const scanner *scan, const entries *map) {
     for (size_t at = 1; at < map->count; at++) {
         const scn_value *key = &map->items[at].key;
-        if (sdb_key_order(key, &map->items[at - 1].key) || (rank_of(key) == 3 && !key->integer))
+        if (sdb_key_order(key, &map->items[at - 1].key) || key->kind == SCN_KIND_NULL ||
+            (key->kind == SCN_KIND_ENTITY && !key->integer))
             continue;
         char text[80];
         scn_value_format(key, text, sizeof text);
@@ -136,7 +119,8 @@ static scn_status scan_any_entry(scanner *scan, sdb_decoder *in, int depth, entr
     sdb_decoder start = *in, again = *in;
     SDB_TRY(scan_any(scan, in, depth));
     scn_value key = sdb_any_read_head(&again);
-    if (rank_of(&key) == 3 && key.kind != SCN_KIND_ENTITY)
+    if (key.kind != SCN_KIND_INT && key.kind != SCN_KIND_UINT && key.kind != SCN_KIND_STRING &&
+        key.kind != SCN_KIND_ENTITY)
         return sdb_codec_refuse(scan->codec, SCN_WRONG_TYPE,
                                 "takes only strings, integers and entities as a map's keys");
     SDB_TRY(scan_any(scan, in, depth));

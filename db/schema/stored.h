@@ -195,9 +195,6 @@ scn_status sdb_stored_visit_references(const sdb_codec *codec, sdb_part value,
 scn_status sdb_stored_remap(const sdb_codec *codec, const sdb_datatype *type, void *stored,
                             size_t size, const sdb_reference_visitor *visitor);
 
-/* Orders a map's keys: integers, then strings by their bytes, then entities. */
-int sdb_key_order(const scn_value *a, const scn_value *b);
-
 /* A key as sdb_key_order takes it: an enumerator is its number. */
 scn_value sdb_key_from_stored(sdb_part key);
 

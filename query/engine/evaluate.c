@@ -296,7 +296,7 @@ scn_value sdb_operate(sdb_exec *exec, int operation, const scn_value *a, const s
 static scn_value evaluate_negation(sdb_exec *exec, const sdb_expr *expr, scn_id id) {
     scn_value value = sdb_evaluate(exec, expr->first, id), minus_one = sdb_signed(-1);
     if (sdb_value_is_float(&value)) return (scn_value){value.kind, .real = -value.real};
-    if (value.kind == SCN_KIND_STRING || value.kind == SCN_KIND_BYTES)
+    if (value.kind == SCN_KIND_STRING || value.kind == SCN_KIND_BYTES || sdb_value_is_keyed(&value))
         return sdb_exec_fail(exec, SCN_WRONG_TYPE, expr->at, "cannot negate %s",
                              sdb_kind_phrase(&value));
     return sdb_operate(exec, '*', &value, &minus_one, expr->at);

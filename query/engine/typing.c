@@ -299,7 +299,8 @@ static void check(sdb_exec *exec, const sdb_expr *expr, const scope *inner) {
         for (const sdb_expr *operand = expr->first; operand; operand = operand->next)
             check(exec, operand, inner);
         if (expr->kind == SDB_EXPR_CALL) exec->typings[expr->slot].type = check_call(exec, expr);
-        if (expr->kind == SDB_EXPR_COMPARE || expr->kind == SDB_EXPR_IN) check_test(exec, expr);
+        if (expr->first && (expr->kind == SDB_EXPR_COMPARE || expr->kind == SDB_EXPR_IN))
+            check_test(exec, expr);
     }
 }
 

@@ -3,7 +3,7 @@
  *     type = (word | "char" "[" size "]" | "map" "<" type "," type ">") {"[" [size] "]" | "?"} */
 #include "query/parse/parser.h"
 
-#include "db/schema/datatype.h"
+#include "scenedb/component.h"
 
 #include <inttypes.h>
 
@@ -66,12 +66,16 @@ static void parse_named_type(sdb_parser *parser, type_builder *type) {
     named->next = type->field->named_types;
     type->field->named_types = named;
     type->trail = sdb_trail_of_field(parser, named->word.text, NULL);
-    sdb_datatype_spell(&(sdb_datatype){SCN_STRUCT, .name = named->word.text}, &type->spelling);
+    /* In backticks, or else `Entity` would be read as the built-in type. */
+    sdb_buffer_append_byte(&type->spelling, '`');
+    for (const char *next = named->word.text; *next; next++)
+        sdb_buffer_append(&type->spelling, *next == '`' ? "``" : next, *next == '`' ? 2 : 1);
+    sdb_buffer_append_byte(&type->spelling, '`');
 }
 
 static bool accept_built_in(sdb_parser *parser, type_builder *type) {
     for (scn_type kind = SCN_BOOL; kind <= SCN_ENTITY + 1; kind++) {
-        const char *name = kind <= SCN_ENTITY ? scn_type_name(kind) : sdb_any_type.name;
+        const char *name = kind <= SCN_ENTITY ? scn_type_name(kind) : "any";
         if (!sdb_accept_keyword(parser, name)) continue;
         sdb_buffer_append_text(&type->spelling, name);
         return true;

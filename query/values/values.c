@@ -1,6 +1,8 @@
 #include "query/values/values.h"
 
-#include "db/schema/stored.h"
+#include "scenedb/component.h"
+#include "storage/support/array.h"
+#include "storage/support/error.h"
 #include "storage/support/text.h"
 
 #include <math.h>
