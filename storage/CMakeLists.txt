@@ -1,4 +1,4 @@
-scenedb_add_sources(lmdb memory packed pages platform records structures support)
+scenedb_add_sources(lmdb memory packed pages platform records salvage structures support)
 if(WIN32)
   scenedb_add_sources(platform/windows)
   target_link_libraries(scenedb_objects PRIVATE bcrypt advapi32)

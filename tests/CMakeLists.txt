@@ -13,7 +13,8 @@ target_link_libraries(test_support PUBLIC scenedb_static m)
 include(platforms.cmake)
 
 # Makes a test program of each test_*.c in the calling folder, linked with its other C files and
-# with the libraries named. A program that exits with 77 is reported as skipped.
+# with the libraries named. A program that exits with 77 is reported as skipped. Some areas
+# run again on databases in memory, except for the programs that they list in ONLY_ON_FILES.
 function(scenedb_add_tests)
   get_filename_component(area ${CMAKE_CURRENT_SOURCE_DIR} NAME)
   file(GLOB programs CONFIGURE_DEPENDS test_*.c)
@@ -36,6 +37,11 @@ function(scenedb_add_tests)
     endif()
     add_test(NAME ${name} COMMAND ${name})
     set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
+    if(area MATCHES "^(model|query|follow|batch)$" AND NOT name IN_LIST ONLY_ON_FILES)
+      add_test(NAME ${name}_in_memory COMMAND ${name})
+      set_tests_properties(${name}_in_memory PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600
+        ENVIRONMENT SCENEDB_IN_MEMORY=1)
+    endif()
     # The frozen tests skip what the library calls unsupported. Only the build may decide that.
     if(area STREQUAL "frozen" AND SCENEDB_FORMATS)
       set_tests_properties(${name} PROPERTIES FAIL_REGULAR_EXPRESSION "SKIPPED")

@@ -23,9 +23,8 @@ static scn_status get(sdb_view *view, sdb_key key, sdb_bytes *out_payload, scn_e
     SDB_TRY(sdb_view_get(self->inner, key, out_payload, error));
     if (!self->copies) {
         /* A scene without metadata may have no index either. */
-        bool may_be_absent =
-            sdb_key_compare(key, sdb_key_make(SDB_TABLE_BLOBS, SDB_COLUMN_INDEXES, 0)) == 0 ||
-            key.space == sdb_key_make(SDB_TABLE_BLOBS, SDB_COLUMN_META, 0).space;
+        bool may_be_absent = sdb_key_compare(key, sdb_blobs_key(SDB_COLUMN_INDEXES, 0)) == 0 ||
+                             key.space == sdb_blobs_key(SDB_COLUMN_META, 0).space;
         return out_payload->data || may_be_absent ? SCN_OK : refuse(view, error);
     }
     sdb_record record = {key, *out_payload};

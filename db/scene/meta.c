@@ -1,5 +1,7 @@
 /* Metadata. Each value has a numbered slot, which holds its name with a NUL and then the value, as
  * a field of the type `any` stores it. */
+#include "db/scene/meta.h"
+
 #include "db/entities/entity.h"
 #include "db/schema/codec.h"
 #include "storage/support/hash.h"
@@ -37,7 +39,7 @@ static const char *read_name(scn_txn *txn, uint64_t slot, sdb_decoder *out_rest)
     return sdb_decode_text(out_rest, SCN_MAX_NAME);
 }
 
-static scn_named_value read_slot(scn_txn *txn, uint64_t slot) {
+scn_named_value sdb_meta_read_slot(scn_txn *txn, uint64_t slot) {
     sdb_decoder in;
     scn_named_value named = {sdb_txn_lend_text(txn, read_name(txn, slot, &in))};
     sdb_codec codec = sdb_codec_for(txn, "the metadata", &txn->loans);
@@ -62,7 +64,7 @@ scn_status scn_meta_get(scn_txn *txn, const char *name, scn_value *out_value) {
     SDB_REQUIRE(txn, name);
     SDB_REQUIRE(txn, out_value);
     uint64_t slot = find_slot(txn, name);
-    *out_value = slot ? read_slot(txn, slot).value : (scn_value){SCN_KIND_NULL};
+    *out_value = slot ? sdb_meta_read_slot(txn, slot).value : (scn_value){SCN_KIND_NULL};
     return sdb_txn_leave(txn, slot ? SCN_OK
                                    : sdb_txn_fail(txn, SCN_NOT_FOUND, "no metadata \"%s\"", name));
 }
@@ -124,7 +126,7 @@ scn_status scn_meta_list(scn_txn *txn, scn_named_value *out_values, size_t capac
     scn_named_value *values = sdb_txn_alloc(txn, &txn->loans, slots.count, sizeof *values);
     size_t count = values ? slots.count : 0;
     check_slots(txn, &slots);
-    for (size_t at = 0; at < count; at++) values[at] = read_slot(txn, slots.items[at]);
+    for (size_t at = 0; at < count; at++) values[at] = sdb_meta_read_slot(txn, slots.items[at]);
     if (count) qsort(values, count, sizeof *values, compare_names);
     sdb_ids_free(&slots);
     return sdb_txn_leave(

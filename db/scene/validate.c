@@ -147,7 +147,7 @@ static void require_nested_format(scn_txn *txn, const char *name) {
         sdb_store_damaged(&txn->store, "%s needs a newer format than the file has", name);
 }
 
-static void validate_named_types(scn_txn *txn) {
+void sdb_validate_named_types(scn_txn *txn) {
     const sdb_type_set *types = sdb_named_types(txn);
     for (size_t index = 0; types && index < types->count; index++) {
         const sdb_datatype *type = types->named[index];
@@ -161,7 +161,6 @@ static void validate_named_types(scn_txn *txn) {
 }
 
 static void validate_field(scn_txn *txn, const sdb_type *type, const sdb_field *field) {
-    validate_value(txn, type->name, field, SCN_NO_ID, field->initial);
     if (!field->datatype->holds || (field->size && field->type == SCN_BOOL)) return;
     sdb_chunk holders;
     SDB_EACH_CHUNK(&txn->store, sdb_component_set(type->number), &holders) {
@@ -176,23 +175,23 @@ static void validate_field(scn_txn *txn, const sdb_type *type, const sdb_field *
     }
 }
 
-/* Also claims the type's columns, which no other may use. */
-static void validate_definition(scn_txn *txn, const sdb_type *type, sdb_idset *columns,
-                                sdb_arena *arena) {
+void sdb_validate_definition(scn_txn *txn, const sdb_type *type, sdb_idset *columns) {
+    sdb_arena arena = {0};
     sdb_type copy = *type;
-    sdb_field *fields = sdb_arena_copy(arena, type->fields, type->field_count * sizeof *fields);
-    scn_status status = fields ? sdb_type_finish(&copy, fields, arena, NULL) : SCN_NO_MEMORY;
+    sdb_field *fields = sdb_arena_copy(&arena, type->fields, type->field_count * sizeof *fields);
+    scn_status status = fields ? sdb_type_finish(&copy, fields, &arena, NULL) : SCN_NO_MEMORY;
     bool own_columns = sdb_idset_add(columns, type->rows.number);
     for (size_t at = 0; at < type->field_count; at++) {
         if (type->fields[at].column) own_columns &= sdb_idset_add(columns, type->fields[at].column);
+        validate_value(txn, type->name, &type->fields[at], SCN_NO_ID, type->fields[at].initial);
     }
+    sdb_arena_free(&arena);
     sdb_txn_check_memory(txn, status == SCN_NO_MEMORY || columns->failed);
     if (status != SCN_OK || !own_columns || sdb_type_find_folded(txn, type->name) != type)
         sdb_store_damaged(&txn->store, "the definition of %s is inconsistent", type->name);
 }
 
 static void validate_components(scn_txn *txn) {
-    sdb_arena arena = {0};
     sdb_idset columns = {0};
     sdb_pairs_validate(sdb_pairs_of(txn, SDB_COLUMN_INDEXES, SDB_INDEX_TYPES));
     for (uint64_t number = 1; number <= sdb_type_count(txn); number++) {
@@ -200,7 +199,7 @@ static void validate_components(scn_txn *txn) {
         if (!type) break;
         uint64_t set = sdb_component_set(number);
         if (sdb_type_is_nested(type)) require_nested_format(txn, type->name);
-        if (!type->dropped) validate_definition(txn, type, &columns, &arena);
+        if (!type->dropped) sdb_validate_definition(txn, type, &columns);
         if (type->dropped && sdb_bitmap_count(&txn->store, set))
             sdb_store_damaged(&txn->store, "entities have the dropped component %s", type->name);
         validate_set(txn, set);
@@ -212,7 +211,6 @@ static void validate_components(scn_txn *txn) {
             validate_field(txn, type, &type->fields[at]);
     }
     sdb_idset_free(&columns);
-    sdb_arena_free(&arena);
 }
 
 /* ---- The log and the metadata ---- */
@@ -238,7 +236,7 @@ scn_status sdb_validate(scn_txn *txn) {
     SDB_TRY(validate_hierarchy(txn));
     sdb_keys_validate(txn);
     sdb_groups_validate(txn);
-    validate_named_types(txn);
+    sdb_validate_named_types(txn);
     validate_components(txn);
     validate_log(txn);
     return sdb_txn_leave(txn, SCN_OK);

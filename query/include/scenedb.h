@@ -16,6 +16,7 @@
 #include "scenedb/maths.h"
 #include "scenedb/query.h"
 #include "scenedb/runtime.h"
+#include "scenedb/salvage.h"
 #include "scenedb/sanitize.h"
 #include "scenedb/save.h"
 #include "scenedb/sql.h"

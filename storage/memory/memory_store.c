@@ -20,6 +20,8 @@ typedef struct memory_store {
 typedef struct memory_view {
     sdb_view base;
     sdb_record_tree records;
+    bool has_turn;
+    sdb_exit_hook thread_ended;
 } memory_view;
 
 static memory_store *store_of(const sdb_view *view) { return (memory_store *)view->backend; }
@@ -79,9 +81,18 @@ static scn_status commit(sdb_view *view, scn_error *error) {
     return SCN_OK;
 }
 
+/* Only its own thread can commit a write, so one whose thread ends makes way for the next. */
+static void give_up_turn(void *context) {
+    memory_view *view = context;
+    if (view->has_turn) sdb_thread_queue_leave(&store_of(&view->base)->writers);
+    view->has_turn = false;
+}
+
 static void end(sdb_view *view) {
-    if (view->writable && sdb_backend_enter(view->backend, NULL) == SCN_OK)
-        sdb_thread_queue_leave(&store_of(view)->writers);
+    if (view->writable && sdb_backend_enter(view->backend, NULL) == SCN_OK) {
+        sdb_exit_hook_remove(&((memory_view *)view)->thread_ended);
+        give_up_turn(view);
+    }
     sdb_record_tree_free(records_of(view));
     sdb_free(view);
 }
@@ -110,12 +121,19 @@ static scn_status begin_write(sdb_backend *backend, int32_t timeout_ms, const sc
         return sdb_fail(error, SCN_READ_ONLY, "%s is open read-only", store->name);
     sdb_writer_wait wait = sdb_writer_wait_start(store->name, timeout_ms, waiting);
     SDB_TRY(sdb_thread_queue_enter(&store->writers, &wait, error));
-    scn_status status = begin_read(backend, out_view, error);
-    if (status == SCN_OK)
-        (*out_view)->writable = true;
-    else
-        sdb_thread_queue_leave(&store->writers);
-    return status;
+    sdb_view *base = NULL;
+    if (begin_read(backend, &base, error) == SCN_OK) {
+        memory_view *view = (memory_view *)base;
+        view->thread_ended = (sdb_exit_hook){give_up_turn, view};
+        if (sdb_exit_hook_add(&view->thread_ended)) {
+            base->writable = view->has_turn = true;
+            *out_view = base;
+            return SCN_OK;
+        }
+        end(base);
+    }
+    sdb_thread_queue_leave(&store->writers);
+    return sdb_no_memory(error);
 }
 
 /* ---- The store ---- */

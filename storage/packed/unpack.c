@@ -73,7 +73,7 @@ scn_status sdb_unpack_header(sdb_unpacker *u, scn_error *error) {
     return check_key(u, error);
 }
 
-static scn_status check_size(const sdb_unpacker *u, uint64_t size, scn_error *error) {
+scn_status sdb_unpack_check_size(const sdb_unpacker *u, uint64_t size, scn_error *error) {
     if (size <= u->source->max_size) return SCN_OK;
     return sdb_fail(error, SCN_LIMIT,
                     "%s would unpack to %" PRIu64 " bytes, which is over the limit of %" PRIu64,
@@ -118,7 +118,7 @@ static bool holds_records_in_order(const sdb_unpacker *u) {
 
 scn_status sdb_unpack_block(sdb_unpacker *u, uint64_t offset, const sdb_block_header *header,
                             scn_error *error) {
-    SDB_TRY(check_size(u, header->unpacked_size, error));
+    SDB_TRY(sdb_unpack_check_size(u, header->unpacked_size, error));
     SDB_TRY(read_body(u, offset + sizeof *header, header->body_size, error));
     sdb_bytes frame = {u->body.data, u->body.size};
     if (frame.size == 0 || sdb_hash(frame.data, frame.size) != header->body_hash)
@@ -184,7 +184,7 @@ static scn_status require_end(sdb_unpacker *u, uint64_t offset, scn_error *error
 scn_status sdb_unpack(sdb_unpacker *u, bool summary_only, const scn_progress *progress,
                       sdb_record_tree *records, scn_error *error) {
     uint64_t offset = sizeof u->header, done = 0, total = u->header.unpacked_size;
-    if (!summary_only) SDB_TRY(check_size(u, total, error));
+    if (!summary_only) SDB_TRY(sdb_unpack_check_size(u, total, error));
     sdb_block_header block = {0};
     for (uint32_t number = SDB_SUMMARY_BLOCK; !(block.flags & SDB_PACKED_LAST); number++) {
         if (!sdb_progress_report(progress, done, total))

@@ -34,6 +34,9 @@ scn_status sdb_unpack(sdb_unpacker *unpacker, bool summary_only, const scn_progr
 
 /* ---- A block at a time, for salvage ---- */
 
+/* SCN_LIMIT if the source does not allow that many bytes. */
+scn_status sdb_unpack_check_size(const sdb_unpacker *unpacker, uint64_t size, scn_error *error);
+
 /* Checks, unseals and unpacks the body that follows a sound header at `offset`, into `records`. */
 scn_status sdb_unpack_block(sdb_unpacker *unpacker, uint64_t offset, const sdb_block_header *header,
                             scn_error *error);

@@ -3,8 +3,7 @@
 #include <inttypes.h>
 
 #define LMDB_MAGIC 0xBEEFC0DEU
-enum { LMDB_DATA_VERSION = 1, MIN_PAGE_SIZE = 4096, MAGIC_OF_32_BIT_FILES_AT = 12 };
-enum { PAGE_BRANCH = 1, PAGE_LEAF = 2, PAGE_OVERFLOW = 4, PAGE_META = 8 };
+enum { LMDB_DATA_VERSION = 1, MAGIC_OF_32_BIT_FILES_AT = 12 };
 enum { NODE_OVERFLOWS = 1 };
 enum { TREE_INTEGER_KEYS = 0x8, TREE_NO_SUBDIR = 0x4000 };
 
@@ -43,8 +42,8 @@ static scn_status recognise(const sdb_pages *pages, const sdb_meta *first, size_
         return not_a_database(pages, "it is from another version of LMDB", error);
     }
     sdb_meta second = {0};
-    SDB_TRY(
-        sdb_reader_read(pages->reader, MIN_PAGE_SIZE, &second, sizeof second, &(size_t){0}, error));
+    SDB_TRY(sdb_reader_read(pages->reader, SDB_MIN_PAGE_SIZE, &second, sizeof second, &(size_t){0},
+                            error));
     if (second.magic == LMDB_MAGIC)
         return sdb_pages_damaged(pages, 0, "the file's header is overwritten", error);
     uint32_t early;
@@ -72,8 +71,8 @@ static bool tree_is_plausible(const sdb_btree *tree) {
     return tree->depth <= SDB_MAX_BTREE_DEPTH && (tree->depth == 0) == (tree->root == SDB_NO_PAGE);
 }
 
-static bool meta_is_plausible(const sdb_meta *meta, uint64_t number, size_t page_size) {
-    return meta->header.number == number && meta->header.kind == PAGE_META &&
+bool sdb_meta_is_plausible(const sdb_meta *meta, uint64_t number, size_t page_size) {
+    return meta->header.number == number && meta->header.kind == SDB_PAGE_META &&
            meta->magic == LMDB_MAGIC && meta->version == LMDB_DATA_VERSION &&
            meta->free.page_size == page_size &&
            (meta->free.flags & ~TREE_NO_SUBDIR) == TREE_INTEGER_KEYS &&
@@ -88,7 +87,7 @@ static scn_status read_metas(sdb_pages *pages, scn_error *error) {
     pages->meta = metas[0];
     SDB_TRY(recognise(pages, &metas[0], got, error));
     size_t size = pages->page_size = metas[0].free.page_size;
-    if (size < MIN_PAGE_SIZE || size > SDB_MAX_PAGE_SIZE || (size & (size - 1)) != 0)
+    if (size < SDB_MIN_PAGE_SIZE || size > SDB_MAX_PAGE_SIZE || (size & (size - 1)) != 0)
         return sdb_pages_damaged(pages, 0, "the page size is impossible", error);
     SDB_TRY(read_bytes(pages, 1, &metas[1], sizeof metas[1], error));
     bool newest = metas[1].commit > metas[0].commit;
@@ -97,7 +96,7 @@ static scn_status read_metas(sdb_pages *pages, scn_error *error) {
     pages->file_size = sdb_reader_size(pages->reader);
 
     for (uint64_t number = 0; number < SDB_META_PAGES; number++) {
-        if (!meta_is_plausible(&metas[number], number, size))
+        if (!sdb_meta_is_plausible(&metas[number], number, size))
             return sdb_pages_damaged(pages, number, "the file's header is malformed", error);
     }
     if (pages->meta.commit == 0 && metas[1].records.depth == 0)
@@ -165,8 +164,8 @@ static node_header node_header_at(const sdb_page *page, size_t offset) {
 
 /* Reads a page and counts its nodes, which are not looked at yet. */
 static scn_status read_frame(const sdb_pages *pages, sdb_page *page, scn_error *error) {
-    SDB_TRY(read_run(pages, page->number, page->is_leaf ? PAGE_LEAF : PAGE_BRANCH, page->bytes,
-                     pages->page_size, error));
+    SDB_TRY(read_run(pages, page->number, page->is_leaf ? SDB_PAGE_LEAF : SDB_PAGE_BRANCH,
+                     page->bytes, pages->page_size, error));
     const sdb_page_header *header = (const void *)page->bytes;
     if (header->gap_start <= sizeof *header || header->gap_start % 2 != 0 ||
         header->gap_start > header->gap_end || header->gap_end > pages->page_size)
@@ -209,8 +208,7 @@ scn_status sdb_page_read(const sdb_pages *pages, sdb_page *page, size_t key_size
     return sdb_pages_damaged(pages, page->number, "its entries overlap or are malformed", error);
 }
 
-sdb_page_entry sdb_page_entry_at(const sdb_page *page, size_t index) {
-    size_t offset = node_offset(page, index);
+static sdb_page_entry entry_at(const sdb_page *page, size_t offset) {
     node_header header = node_header_at(page, offset);
     const uint8_t *key = page->bytes + offset + sizeof header;
     if (!page->is_leaf)
@@ -223,6 +221,19 @@ sdb_page_entry sdb_page_entry_at(const sdb_page *page, size_t index) {
     return node;
 }
 
+sdb_page_entry sdb_page_entry_at(const sdb_page *page, size_t index) {
+    return entry_at(page, node_offset(page, index));
+}
+
+bool sdb_page_entry_guess(const sdb_page *leaf, size_t offset, size_t end,
+                          sdb_page_entry *out_entry) {
+    if (offset + sizeof(node_header) > end) return false;
+    size_t size = node_size(leaf, node_header_at(leaf, offset), true, SDB_KEY_SIZE);
+    if (size == 0 || size > end - offset) return false;
+    *out_entry = entry_at(leaf, offset);
+    return true;
+}
+
 scn_status sdb_page_entry_read_overflow(const sdb_pages *pages, sdb_page_entry *node,
                                         sdb_buffer *buffer, uint64_t *out_page_count,
                                         scn_error *error) {
@@ -232,8 +243,8 @@ scn_status sdb_page_entry_read_overflow(const sdb_pages *pages, sdb_page_entry *
     buffer->size = 0;
     sdb_page_header *header = sdb_buffer_extend(buffer, size);
     if (!header) return sdb_no_memory(error);
-    SDB_TRY(read_run(pages, node->page, PAGE_OVERFLOW, header, size, error));
-    uint64_t count = (uint64_t)header->gap_end << 16 | header->gap_start;
+    SDB_TRY(read_run(pages, node->page, SDB_PAGE_OVERFLOW, header, size, error));
+    uint64_t count = sdb_overflow_page_count(header);
     if (count * pages->page_size < size || count - 1 > pages->meta.last_page - node->page)
         return sdb_pages_damaged(pages, node->page, "its record has the wrong length", error);
     if ((node->page + count) * pages->page_size > pages->file_size)
@@ -362,10 +373,9 @@ static scn_status read_first_record(const sdb_pages *pages, sdb_buffer *buffer,
             return sdb_pages_damaged(pages, page.number, "an entry lies outside it", error);
         room = pages->page_size - node_offset(&page, 0);
     }
-    size_t size =
-        node_size(&page, node_header_at(&page, pages->page_size - room), true, SDB_KEY_SIZE);
-    if (size == 0 || size > room) return SCN_OK;
-    sdb_page_entry node = sdb_page_entry_at(&page, 0);
+    sdb_page_entry node;
+    if (!sdb_page_entry_guess(&page, pages->page_size - room, pages->page_size, &node))
+        return SCN_OK;
     if (!node.value.data || sdb_key_compare(sdb_key_decode(node.key), sdb_format_key()) != 0)
         return SCN_OK;
     SDB_TRY(sdb_page_entry_verify(pages, page.number, node, error));

@@ -9,7 +9,13 @@
 #include "storage/platform/handle.h"
 #include "storage/records/checksum.h"
 
-enum { SDB_META_PAGES = 2, SDB_MAX_BTREE_DEPTH = 16, SDB_MAX_PAGE_SIZE = 32768 };
+enum {
+    SDB_META_PAGES = 2,
+    SDB_MAX_BTREE_DEPTH = 16,
+    SDB_MIN_PAGE_SIZE = 4096,
+    SDB_MAX_PAGE_SIZE = 32768
+};
+enum { SDB_PAGE_BRANCH = 1, SDB_PAGE_LEAF = 2, SDB_PAGE_OVERFLOW = 4, SDB_PAGE_META = 8 };
 #define SDB_NO_PAGE UINT64_MAX
 
 typedef struct sdb_page_header {
@@ -19,6 +25,10 @@ typedef struct sdb_page_header {
     /* The gap between the node offsets and the nodes; of an overflow run, its length in pages. */
     uint16_t gap_start, gap_end;
 } sdb_page_header;
+
+static inline uint64_t sdb_overflow_page_count(const sdb_page_header *header) {
+    return (uint64_t)header->gap_end << 16 | header->gap_start;
+}
 
 typedef struct sdb_btree {
     uint32_t page_size; /* only in the tree of free pages */
@@ -39,6 +49,8 @@ typedef struct sdb_meta {
     uint64_t last_page;
     uint64_t commit;
 } sdb_meta;
+
+bool sdb_meta_is_plausible(const sdb_meta *meta, uint64_t number, size_t page_size);
 
 /* One commit of a file. */
 typedef struct sdb_pages {
@@ -79,6 +91,11 @@ typedef struct sdb_page_entry {
 } sdb_page_entry;
 
 sdb_page_entry sdb_page_entry_at(const sdb_page *page, size_t index);
+
+/* For a leaf that has not been checked: false unless a record's entry could start at that offset,
+ * which is a multiple of 8, and fit before `end`. */
+bool sdb_page_entry_guess(const sdb_page *leaf, size_t offset, size_t end,
+                          sdb_page_entry *out_entry);
 
 /* Reads a node's overflow run into `buffer`, and points its value there. */
 scn_status sdb_page_entry_read_overflow(const sdb_pages *pages, sdb_page_entry *node,

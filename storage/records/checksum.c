@@ -2,9 +2,13 @@
 
 #include "storage/support/hash.h"
 
-uint64_t sdb_record_checksum(sdb_key key, sdb_bytes payload) {
-    uint64_t parts[] = {key.space, key.index, sdb_hash(payload.data, payload.size)};
+uint64_t sdb_checksum_of(sdb_key key, uint64_t payload_hash) {
+    uint64_t parts[] = {key.space, key.index, payload_hash};
     return sdb_hash(parts, sizeof parts);
+}
+
+uint64_t sdb_record_checksum(sdb_key key, sdb_bytes payload) {
+    return sdb_checksum_of(key, sdb_hash(payload.data, payload.size));
 }
 
 scn_status sdb_value_verify(sdb_key key, sdb_bytes value, scn_error *error) {

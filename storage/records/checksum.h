@@ -31,6 +31,7 @@ static inline sdb_bytes sdb_value_payload(const void *value, size_t size) {
     return (sdb_bytes){(const char *)value + SDB_CHECKSUM_SIZE, size - SDB_CHECKSUM_SIZE};
 }
 
+uint64_t sdb_checksum_of(sdb_key key, uint64_t payload_hash);
 uint64_t sdb_record_checksum(sdb_key key, sdb_bytes payload);
 
 /* Checks the checksum of a value whose size is valid. */

@@ -10,10 +10,6 @@ enum { CHUNKS_COLUMN = 1, SETS_COLUMN = 2 };
 /* Ids stay below 2^53. */
 static const uint64_t CHUNK_LIMIT = ((uint64_t)1 << 53) / SDB_CHUNK_IDS;
 
-static sdb_key chunk_key(uint64_t set, uint64_t number) {
-    return sdb_key_make(SDB_TABLE_BITMAP, set, number);
-}
-
 /* (chunk number, 0) */
 static sdb_pairs chunks_of(sdb_store *store, uint64_t set) {
     return (sdb_pairs){store, CHUNKS_COLUMN, set};
@@ -30,13 +26,13 @@ static void report_damage(sdb_store *store, uint64_t set, uint64_t number) {
 }
 
 uint64_t sdb_bitmap_word(sdb_store *store, uint64_t set, uint64_t id) {
-    return sdb_words_at(sdb_words_read(store, chunk_key(set, id / SDB_CHUNK_IDS)), id);
+    return sdb_words_at(sdb_words_read(store, sdb_bitmap_key(set, id / SDB_CHUNK_IDS)), id);
 }
 
 bool sdb_bitmap_read(sdb_store *store, uint64_t set, uint64_t number, sdb_chunk *out) {
-    sdb_words record = sdb_words_read(store, chunk_key(set, number));
+    sdb_words record = sdb_words_read(store, sdb_bitmap_key(set, number));
     if (record.mask && (number >= CHUNK_LIMIT || (!number && (sdb_words_at(record, 0) & 1)))) {
-        sdb_store_malformed(store, chunk_key(set, number));
+        sdb_store_malformed(store, sdb_bitmap_key(set, number));
         record.mask = 0;
     }
     out->number = number;
@@ -85,7 +81,7 @@ static void index_put(sdb_pairs index, uint64_t key, bool member) {
 }
 
 uint64_t sdb_bitmap_put(sdb_store *store, uint64_t set, uint64_t id, uint64_t bits, bool member) {
-    sdb_key key = chunk_key(set, id / SDB_CHUNK_IDS);
+    sdb_key key = sdb_bitmap_key(set, id / SDB_CHUNK_IDS);
     sdb_words record = sdb_words_read(store, key);
     uint64_t old = sdb_words_at(record, id), word = member ? old | bits : old & ~bits;
     if (word == old) return 0;
@@ -105,7 +101,7 @@ void sdb_bitmap_validate(sdb_store *store, uint64_t set) {
     sdb_chunk chunk;
     SDB_EACH_CHUNK(store, set, &chunk) {
         bool listed = sdb_pairs_find(chunks_of(store, set), chunk.number, 0, &unused);
-        uint64_t mask = sdb_words_read(store, chunk_key(set, chunk.number)).mask;
+        uint64_t mask = sdb_words_read(store, sdb_bitmap_key(set, chunk.number)).mask;
         for (; mask; mask &= mask - 1) {
             size_t word = sdb_lowest_bit(mask);
             sdb_pairs near = sets_near(store, sdb_chunk_word_id(&chunk, word));

@@ -9,6 +9,10 @@
 /* Fewer would make the second index larger than a dense set; more, its answers vaguer. */
 enum { SDB_NEAR_IDS = 256 };
 
+static inline sdb_key sdb_bitmap_key(uint64_t set, uint64_t chunk_number) {
+    return sdb_key_make(SDB_TABLE_BITMAP, set, chunk_number);
+}
+
 /* The word that holds the id's bit. */
 uint64_t sdb_bitmap_word(sdb_store *store, uint64_t set, uint64_t id);
 

@@ -40,14 +40,6 @@ typedef struct draft {
     uint8_t heap[LARGEST_HEAP];
 } draft;
 
-static sdb_key run_key(uint64_t column, uint64_t id) {
-    return sdb_key_make(SDB_TABLE_BLOBS, column, id / SDB_BLOB_RUN);
-}
-
-static sdb_key large_key(uint64_t column, uint64_t id) {
-    return sdb_key_make(SDB_TABLE_LARGE_BLOB, column, id);
-}
-
 static size_t segment_of(uint64_t id) { return id % SDB_BLOB_RUN / 64; }
 static size_t ends_size(size_t count) { return sdb_padded(count * sizeof(uint16_t)); }
 static size_t rank_of(uint64_t present, uint64_t id) {
@@ -62,7 +54,7 @@ static size_t start_of(const uint16_t *ends, size_t rank) {
 /* ---- Reading ---- */
 
 static inline segment read_segment(sdb_store *store, uint64_t column, uint64_t id) {
-    sdb_bytes record = sdb_store_get(store, run_key(column, id));
+    sdb_bytes record = sdb_store_get(store, sdb_blobs_key(column, id));
     if (record.size > sizeof(blob_run)) {
         const blob_run *run = record.data;
         uint64_t present = run->segments[segment_of(id)].present;
@@ -74,17 +66,17 @@ static inline segment read_segment(sdb_store *store, uint64_t column, uint64_t i
                              size - ends};
     }
     static const uint16_t nothing[1];
-    if (record.size) sdb_store_malformed(store, run_key(column, id));
+    if (record.size) sdb_store_malformed(store, sdb_blobs_key(column, id));
     return (segment){0, nothing, (const uint8_t *)nothing, 0};
 }
 
 static sdb_bytes read_large(sdb_store *store, uint64_t column, uint64_t id) {
-    sdb_bytes record = sdb_store_get(store, large_key(column, id));
+    sdb_bytes record = sdb_store_get(store, sdb_large_blob_key(column, id));
     const large_blob *blob = record.data;
     if (record.size && blob->size > SDB_MAX_SMALL_BLOB && blob->size < record.size &&
         record.size == sdb_padded(sizeof *blob + blob->size))
         return (sdb_bytes){blob->bytes, blob->size};
-    sdb_store_malformed(store, large_key(column, id));
+    sdb_store_malformed(store, sdb_large_blob_key(column, id));
     return (sdb_bytes){0};
 }
 
@@ -98,21 +90,21 @@ sdb_bytes sdb_blobs_get(sdb_store *store, uint64_t column, uint64_t id) {
     if (end == (start | LARGE)) return read_large(store, column, id);
     if (start < end && end - start <= SDB_MAX_SMALL_BLOB && end <= values.room)
         return (sdb_bytes){values.heap + start, end - start};
-    sdb_store_malformed(store, run_key(column, id));
+    sdb_store_malformed(store, sdb_blobs_key(column, id));
     return (sdb_bytes){0};
 }
 
 sdb_bytes sdb_blobs_get_items(sdb_store *store, uint64_t column, uint64_t id, size_t alignment) {
     sdb_bytes value = sdb_blobs_get(store, column, id);
     if (((value.size | (uintptr_t)value.data) & (alignment - 1)) == 0) return value;
-    sdb_store_malformed(store, run_key(column, id));
+    sdb_store_malformed(store, sdb_blobs_key(column, id));
     return (sdb_bytes){0};
 }
 
 const char *sdb_blobs_get_text(sdb_store *store, uint64_t column, uint64_t id, size_t *out_length) {
     sdb_bytes value = sdb_blobs_get(store, column, id);
     if (value.size && ((const char *)value.data)[value.size - 1]) {
-        sdb_store_malformed(store, run_key(column, id));
+        sdb_store_malformed(store, sdb_blobs_key(column, id));
         value.size = 0;
     }
     if (out_length) *out_length = value.size ? value.size - 1 : 0;
@@ -136,7 +128,7 @@ static void begin_draft(draft *next, sdb_store *store, uint64_t column, uint64_t
     segment old = read_segment(store, column, id);
     size_t count = sdb_count_bits(old.present), size = start_of(old.ends, count);
     if (size > old.room || size > LARGEST_HEAP) {
-        sdb_store_malformed(store, run_key(column, id));
+        sdb_store_malformed(store, sdb_blobs_key(column, id));
         count = 0;
     }
     next->store = store;
@@ -156,7 +148,7 @@ static void draft_put(draft *next, uint64_t id, sdb_bytes value) {
     size_t start = start_of(next->ends, rank), end = start_of(next->ends, rank + had);
     size_t total = start_of(next->ends, next->count), later = next->count - rank - had;
     if (start > end || end > total || start + size + (total - end) > LARGEST_HEAP) {
-        sdb_store_malformed(next->store, run_key(next->column, id));
+        sdb_store_malformed(next->store, sdb_blobs_key(next->column, id));
         return;
     }
     if (later) {
@@ -198,7 +190,7 @@ static void *make_room(sdb_store *store, sdb_key key, size_t size, size_t offset
 
 static void write_draft(const draft *next, uint64_t id) {
     static const blob_run empty;
-    sdb_key key = run_key(next->column, id);
+    sdb_key key = sdb_blobs_key(next->column, id);
     sdb_bytes old = sdb_store_get(next->store, key);
     if (!old.size) old = (sdb_bytes){&empty, sizeof empty};
     size_t index = segment_of(id), start = ((const blob_run *)old.data)->segments[index].start;
@@ -227,7 +219,7 @@ static void write_draft(const draft *next, uint64_t id) {
 
 static void splice_large(sdb_store *store, uint64_t column, uint64_t id, size_t size, size_t offset,
                          size_t removed, sdb_bytes inserted) {
-    large_blob *blob = make_room(store, large_key(column, id), sizeof *blob + size,
+    large_blob *blob = make_room(store, sdb_large_blob_key(column, id), sizeof *blob + size,
                                  sizeof *blob + offset, removed, inserted.size);
     if (!blob) return;
     if (inserted.size) memcpy(blob->bytes + offset, inserted.data, inserted.size);
@@ -250,7 +242,7 @@ static void splice(sdb_store *store, uint64_t column, uint64_t id, sdb_bytes old
     bool was_large = old.size > SDB_MAX_SMALL_BLOB;
     if (value.size <= SDB_MAX_SMALL_BLOB) {
         join(small, old, offset, removed, inserted);
-        if (was_large) sdb_store_delete(store, large_key(column, id));
+        if (was_large) sdb_store_delete(store, sdb_large_blob_key(column, id));
     } else {
         if (!was_large) splice_large(store, column, id, 0, 0, 0, old);
         splice_large(store, column, id, old.size, offset, removed, inserted);
@@ -266,7 +258,7 @@ void sdb_blobs_splice(sdb_store *store, uint64_t column, uint64_t id, size_t off
                       sdb_bytes inserted) {
     sdb_bytes old = sdb_blobs_get(store, column, id);
     if (offset + removed > old.size) {
-        sdb_store_malformed(store, run_key(column, id));
+        sdb_store_malformed(store, sdb_blobs_key(column, id));
     } else if (removed || inserted.size) {
         splice(store, column, id, old, offset, removed, inserted);
     }
@@ -307,7 +299,7 @@ void sdb_blobs_remove(sdb_store *store, uint64_t column, const sdb_chunk *chunk)
         for (doomed &= next.present; doomed;) {
             uint64_t id = first + sdb_highest_bit(doomed);
             if (next.ends[rank_of(next.present, id)] & LARGE)
-                sdb_store_delete(store, large_key(column, id));
+                sdb_store_delete(store, sdb_large_blob_key(column, id));
             draft_put(&next, id, (sdb_bytes){0});
             doomed ^= sdb_bit(id);
         }

@@ -12,6 +12,15 @@ enum { SDB_BLOB_RUN = 1024, SDB_MAX_SMALL_BLOB = 256 };
 /* Column numbers below this belong to the storage layer. */
 enum { SDB_FIRST_USER_COLUMN = 8 };
 
+/* The record of an id's block, and that of its value if it is large. */
+static inline sdb_key sdb_blobs_key(uint64_t column, uint64_t id) {
+    return sdb_key_make(SDB_TABLE_BLOBS, column, id / SDB_BLOB_RUN);
+}
+
+static inline sdb_key sdb_large_blob_key(uint64_t column, uint64_t id) {
+    return sdb_key_make(SDB_TABLE_LARGE_BLOB, column, id);
+}
+
 sdb_bytes sdb_blobs_get(sdb_store *store, uint64_t column, uint64_t id);
 
 /* The same for a column whose values are aligned, and as long as a multiple of that. */

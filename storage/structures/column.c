@@ -20,13 +20,6 @@ sdb_column sdb_column_make(uint64_t number, uint32_t width) {
     return (sdb_column){number, width, SDB_MAX_RUN};
 }
 
-/* A run's patch comes right after it. */
-static sdb_key base_key(sdb_column column, uint64_t id) {
-    return sdb_key_make(SDB_TABLE_COLUMN, column.number, id / column.run * 2);
-}
-
-static sdb_key patch_key(sdb_key base) { return (sdb_key){base.space, base.index + 1}; }
-
 static size_t record_size(sdb_column column, size_t rows) {
     return sdb_padded(BITMAP_SIZE + rows * column.width);
 }
@@ -49,19 +42,20 @@ static inline sdb_packed_rows read_rows(sdb_store *store, sdb_column column, sdb
 }
 
 /* A smaller base shares its page with other records, and costs no more to write than a patch. */
-static bool may_have_patch(sdb_column column, const sdb_packed_rows *base) {
+bool sdb_column_may_have_patch(sdb_column column, const sdb_packed_rows *base) {
     return base->count && record_size(column, base->count) >= SMALLEST_PATCHED;
 }
 
 sdb_run sdb_column_run(sdb_store *store, sdb_column column, uint64_t id) {
-    sdb_key key = base_key(column, id);
+    sdb_key key = sdb_column_key(column, id);
     sdb_run run = {key.index / 2 * column.run, read_rows(store, column, key), no_rows};
-    if (may_have_patch(column, &run.base)) run.patch = read_rows(store, column, patch_key(key));
+    if (sdb_column_may_have_patch(column, &run.base))
+        run.patch = read_rows(store, column, sdb_column_patch_key(key));
     uint64_t stray = 0;
     for (size_t word = 0; run.patch.count && word < SDB_RUN_WORDS; word++)
         stray |= run.patch.present[word] & ~run.base.present[word];
     if (!stray) return run;
-    sdb_store_malformed(store, patch_key(key));
+    sdb_store_malformed(store, sdb_column_patch_key(key));
     return (sdb_run){run.first, no_rows, no_rows};
 }
 
@@ -82,7 +76,7 @@ const void *sdb_column_view(sdb_store *store, sdb_column column, const uint64_t 
     const uint8_t *last = sdb_run_row(&run, column, ids[taken - 1]);
     if (!first || !last || (size_t)(last - first) != (taken - 1) * column.width) return NULL;
     /* Asking for more than the next run's bitmap upsets some processors' own reading ahead. */
-    sdb_prefetch(sdb_store_get(store, base_key(column, run.first + column.run)).data);
+    sdb_prefetch(sdb_store_get(store, sdb_column_key(column, run.first + column.run)).data);
     *count = taken;
     return first;
 }
@@ -177,7 +171,7 @@ static void overlay(uint8_t *out, size_t stride, const uint64_t *placed,
  * gather asks for a small run whole, and for the start of each page of a large one. */
 static void prefetch_run(sdb_store *store, sdb_column column, uint64_t id) {
     enum { LINE = 64 };
-    sdb_bytes record = sdb_store_get(store, base_key(column, id));
+    sdb_bytes record = sdb_store_get(store, sdb_column_key(column, id));
     size_t step = record.size < PAGE / 2 ? 2 * LINE : PAGE;
     for (size_t at = 0; at + LINE < record.size && at < MOST_PAGES * PAGE; at += step) {
         sdb_prefetch((const char *)record.data + at);
@@ -264,20 +258,20 @@ static bool put_rows(sdb_store *store, sdb_column column, sdb_key key, sdb_packe
 /* Moves the patch's rows into the base. */
 static void fold(sdb_store *store, sdb_column column, sdb_run *run) {
     if (!run->patch.count) return;
-    sdb_key key = base_key(column, run->first);
+    sdb_key key = sdb_column_key(column, run->first);
     uint64_t *present = sdb_store_edit(store, key, record_size(column, run->base.count));
     if (present)
         overlay((uint8_t *)(present + SDB_RUN_WORDS), column.width, present, &run->patch,
                 column.width, 0, column.width);
-    sdb_store_delete(store, patch_key(key));
+    sdb_store_delete(store, sdb_column_patch_key(key));
     *run = sdb_column_run(store, column, run->first);
 }
 
 /* A patch pays while it is small beside a base that is not being rewritten anyway. */
 static bool suits_patch(sdb_store *store, sdb_column column, const sdb_run *run, slots chosen) {
     uint64_t unused[SDB_RUN_WORDS + 1];
-    if (!may_have_patch(column, &run->base) ||
-        sdb_store_is_buffered(store, base_key(column, run->first)) ||
+    if (!sdb_column_may_have_patch(column, &run->base) ||
+        sdb_store_is_buffered(store, sdb_column_key(column, run->first)) ||
         mark(&run->base, chosen, unused))
         return false;
     return (run->patch.count + mark(&run->patch, chosen, unused)) * PATCH_SHARE <= run->base.count;
@@ -287,10 +281,10 @@ static bool suits_patch(sdb_store *store, sdb_column column, const sdb_run *run,
 static bool put_in_run(sdb_store *store, sdb_column column, uint64_t first, uint64_t bits,
                        const void *rows) {
     sdb_run run = sdb_column_run(store, column, first);
-    sdb_key key = base_key(column, first);
+    sdb_key key = sdb_column_key(column, first);
     slots chosen = {(uint32_t)(first - run.first), bits};
     if (suits_patch(store, column, &run, chosen))
-        return put_rows(store, column, patch_key(key), run.patch, chosen, rows);
+        return put_rows(store, column, sdb_column_patch_key(key), run.patch, chosen, rows);
     fold(store, column, &run);
     return put_rows(store, column, key, run.base, chosen, rows);
 }
@@ -321,14 +315,14 @@ void sdb_column_put(sdb_store *store, sdb_column column, uint64_t first, size_t 
 
 static void remove_from_run(sdb_store *store, sdb_column column, sdb_run *run,
                             const uint64_t doomed[SDB_RUN_WORDS]) {
-    sdb_key key = base_key(column, run->first);
+    sdb_key key = sdb_column_key(column, run->first);
     uint32_t count = run->base.count, left = count;
     for (size_t word = 0; word < SDB_RUN_WORDS; word++)
         left -= sdb_count_bits(run->base.present[word] & doomed[word]);
     if (left == count) return;
     if (!left) {
         sdb_store_delete(store, key);
-        sdb_store_delete(store, patch_key(key));
+        sdb_store_delete(store, sdb_column_patch_key(key));
         return;
     }
     fold(store, column, run);

@@ -22,11 +22,22 @@ typedef struct sdb_column {
 
 sdb_column sdb_column_make(uint64_t number, uint32_t width);
 
+/* The record of an id's run. Its patch comes right after it. */
+static inline sdb_key sdb_column_key(sdb_column column, uint64_t id) {
+    return sdb_key_make(SDB_TABLE_COLUMN, column.number, id / column.run * 2);
+}
+
+static inline sdb_key sdb_column_patch_key(sdb_key run) {
+    return (sdb_key){run.space, run.index + 1};
+}
+
 typedef struct sdb_packed_rows {
     const uint64_t *present; /* SDB_RUN_WORDS words */
     const uint8_t *rows;     /* 8-aligned */
     uint32_t count;
 } sdb_packed_rows;
+
+bool sdb_column_may_have_patch(sdb_column column, const sdb_packed_rows *base);
 
 /* One run's rows, for reading many neighbours with one lookup. */
 typedef struct sdb_run {

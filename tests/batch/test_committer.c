@@ -1,6 +1,8 @@
 /* The background thread and its tickets. While the stage's write transaction is open the committer
  * cannot write, which stands in for a slow disk. */
 #include "scenedb/save.h"
+#include "tests/support/scene.h"
+
 #include "tests/model/stage.h"
 #include "tests/support/starve.h"
 
@@ -294,6 +296,7 @@ TEST(a_busy_file_or_a_newer_revision_fails_the_ticket) {
 }
 
 TEST(closing_flushes_whatever_was_closed_first) {
+    scene_require_file();
     start(0, SCN_WAIT_FOREVER);
     for (const char *name = "A\0B\0C\0"; *name; name += 2) scn_ticket_close(submit_root(name));
     scn_db_close(db);
@@ -377,6 +380,7 @@ TEST(a_forked_child_neither_submits_nor_hangs) {
 }
 
 TEST(a_read_only_database_has_no_committer) {
+    scene_require_file();
     commit();
     scn_db_close(db);
     assert_ok(scn_db_open(db_path, &(scn_db_options){sizeof(scn_db_options), true}, &db, NULL));

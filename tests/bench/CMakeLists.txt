@@ -27,7 +27,11 @@ endif()
 target_link_libraries(bench PRIVATE scenedb_static m)
 scenedb_use(bench libsqlite3-dev sqlite3.h sqlite3)
 target_compile_definitions(bench PRIVATE _GNU_SOURCE
-  WITH_SQL=$<BOOL:${SCENEDB_SQL}> WITH_FORMATS=$<BOOL:${SCENEDB_FORMATS}>)
+  WITH_SQL=$<BOOL:${SCENEDB_SQL}> WITH_FORMATS=$<BOOL:${SCENEDB_FORMATS}>
+  WITH_SEALED=$<AND:$<BOOL:${SCENEDB_PACKED}>,$<BOOL:${SCENEDB_SEALED}>>)
+if(SCENEDB_PACKED)
+  scenedb_use(bench libzstd-dev zstd.h zstd)
+endif()
 if(SCENEDB_FORMATS)
   target_include_directories(bench PRIVATE ${PROJECT_SOURCE_DIR})
   scenedb_use(bench libyajl-dev yajl/yajl_parse.h yajl)

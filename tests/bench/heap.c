@@ -1,6 +1,8 @@
 /* Peak heap, counted exactly: this program's malloc stands in front of glibc's, for LMDB too. */
 #include "workloads.h"
 
+#include "scenedb/save.h"
+
 #if defined(__GLIBC__) && !defined(WITH_SANITIZERS)
 
 #include <errno.h>
@@ -67,7 +69,10 @@ static void run_statement(bench_scene *scene, const char *text, bool writes) {
     MUST(txn, scn_txn_execute(txn, text, &rows));
     while ((status = scn_rows_next(rows, &values, &failure)) != SCN_DONE) MUST_DO(status);
     scn_rows_close(rows);
-    writes ? commit(txn) : (void)scn_txn_abort(txn);
+    if (writes)
+        commit(txn);
+    else
+        scn_txn_abort(txn);
 }
 
 static void find_all(bench_scene *scene) {
@@ -89,6 +94,14 @@ static void save_all(bench_scene *scene) {
     commit(txn);
 }
 
+static void pack(bench_scene *scene) {
+    file_path path = scratch_path("heap.save");
+    scn_target target = {sizeof target, path.text, .packed = WITH_SEALED};
+    scene_open_scenedb(scene);
+    MUST_DO(scn_db_save_to(scene->db, &target, NULL, NULL, &failure));
+    remove(path.text);
+}
+
 static void destroy_all(bench_scene *scene) { run_statement(scene, "destroy tree /*", true); }
 
 /* Each step starts from a closed file, so that all that the library holds is counted. */
@@ -99,6 +112,7 @@ void bench_heap(bench_scene *scene) {
     } steps[] = {{"peak_heap_build", build},
                  {"peak_heap_open", scene_open_scenedb},
                  {"peak_heap_find_all", find_all},
+                 {"peak_heap_pack", pack},
                  {"peak_heap_save_all", save_all},
                  {"peak_heap_destroy_all", destroy_all}};
     for (size_t i = 0; i < COUNT_OF(steps); i++) {

@@ -50,7 +50,8 @@ static void choose(char *names) {
 }
 
 static void run_at_size(size_t zones) {
-    unsigned left_out = (WITH_SQL ? 0U : NEEDS_SQL) | (WITH_FORMATS ? 0U : NEEDS_FORMATS);
+    unsigned left_out = (WITH_SQL ? 0U : NEEDS_SQL) | (WITH_FORMATS ? 0U : NEEDS_FORMATS) |
+                        (WITH_SEALED ? 0U : NEEDS_SEALED);
     settings.zones = zones;
     report_heading();
     bench_scene *scene = NULL;

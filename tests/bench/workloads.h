@@ -8,7 +8,8 @@ enum {
     SPOILS = 1, /* the next workload gets a new scene */
     GROWS = 2,  /* part of --growth */
     NEEDS_SQL = 4,
-    NEEDS_FORMATS = 8
+    NEEDS_FORMATS = 8,
+    NEEDS_SEALED = 16
 };
 
 #if WITH_CEREAL
@@ -47,6 +48,8 @@ enum {
     X(destroy, SPOILS | GROWS)                                                                     \
     X(mirror_build, NEEDS_SQL)                                                                     \
     X(mirror_update, NEEDS_SQL | SPOILS)                                                           \
+    X(commit_memory, SPOILS)                                                                       \
+    X(pack, NEEDS_SEALED | SPOILS)                                                                 \
     X(heap, SPOILS | GROWS)                                                                        \
     X(aged, SPOILS)                                                                                \
     X(churn, 0)

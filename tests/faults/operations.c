@@ -74,8 +74,8 @@ static scn_status play_turn(scn_txn *txn, unsigned turn) {
 /* ---- Steps ---- */
 
 static const char *source(const char *name, unsigned number) {
-    static char paths[2][MOST_STEPS + 1][PATH_SIZE];
-    char *path = paths[strcmp(name, "save") == 0][number];
+    static char paths[3][MOST_STEPS + 1][PATH_SIZE];
+    char *path = paths[(strcmp(name, "save") == 0) + 2 * (strcmp(name, "damaged") == 0)][number];
     if (!*path) snprintf(path, PATH_SIZE, "%s%u", scratch_path(name), number);
     return path;
 }
@@ -204,6 +204,55 @@ static scn_status step_compact(trial *run, unsigned number) {
     return step_calls(run, number);
 }
 
+static scn_status step_pack(trial *run, unsigned number) {
+    scn_db *game;
+    scn_target target = {sizeof target, run->path, .packed = true};
+    SDB_TRY(scn_db_open(source("save", number), NULL, &game, &run->error));
+    scn_status status = scn_db_save_to(game, &target, NULL, NULL, &run->error);
+    scn_db_close(game);
+    return status;
+}
+
+/* From a file into memory, into sealed bytes, and from those into the game. */
+static scn_status step_unseal(trial *run, unsigned number) {
+    static const uint8_t key[SCN_SEAL_KEY_SIZE] = {5};
+    scn_db *loaded;
+    scn_buffer sealed = {0};
+    scn_target target = {sizeof target, .buffer = &sealed, .seal_key = key};
+    SDB_TRY(trial_open(run));
+    SDB_TRY(scn_db_open_from(&(scn_source){sizeof(scn_source), source("save", number)}, NULL, &loaded, &run->error));
+    scn_status status = scn_db_save_to(loaded, &target, NULL, NULL, &run->error);
+    scn_db_close(loaded);
+    scn_source bytes = {sizeof bytes, .data = sealed.data, .size = sealed.size, .seal_key = key};
+    if (status == SCN_OK) status = scn_peek_from(&bytes, NULL, NULL, &run->error);
+    if (status == SCN_OK) status = scn_db_restore_from(run->db, &bytes, NULL, NULL, &run->error);
+    scn_buffer_free(&sealed);
+    return status;
+}
+
+/* Some work in memory, which is then saved over the game. */
+static scn_status replace_from_memory(trial *run, scn_status (*work)(scn_txn *txn, unsigned number),
+                                      unsigned number) {
+    SDB_TRY(scn_db_create_in_memory(NULL, &run->db, &run->error));
+    scn_status status = write_with(run, work, number);
+    if (status == SCN_OK) status = scn_db_save(run->db, run->path, NULL, NULL, &run->error);
+    trial_end(run);
+    return status;
+}
+
+static scn_status step_memory(trial *run, unsigned number) {
+    return replace_from_memory(run, play_turn, number - 1);
+}
+
+static scn_status salvage(scn_txn *txn, unsigned number) {
+    (void)number;
+    return scn_txn_salvage(txn, &(scn_source){sizeof(scn_source), source("damaged", 1)}, NULL);
+}
+
+static scn_status step_salvage(trial *run, unsigned number) {
+    return replace_from_memory(run, salvage, number);
+}
+
 static scn_status migrate(void *context, scn_txn *txn) {
     (void)context;
     uint64_t version;
@@ -230,6 +279,18 @@ static void copy_file(const char *from, const char *to) {
     size_t size;
     char *bytes = read_file(from, &size);
     write_file(to, bytes, size);
+    free(bytes);
+}
+
+/* Without its two headers and every seventh page. */
+static void write_damaged_copy(const char *path) {
+    enum { PAGE = 4096 };
+    size_t size;
+    char *bytes = read_file(path, &size);
+    for (size_t page = 0; page < size / PAGE; page++) {
+        if (page < 2 || page % 7 == 0) memset(bytes + page * PAGE, 0, PAGE);
+    }
+    write_file(source("damaged", 1), bytes, size);
     free(bytes);
 }
 
@@ -264,6 +325,7 @@ const char *aged_game(void) {
         assert_ok(scn_db_save(run.db, source("save", turn - FIRST_TURN + 1), NULL, NULL, NULL));
     }
     trial_end(&run);
+    write_damaged_copy(path);
     return path;
 }
 
@@ -346,6 +408,10 @@ static operation all[] = {
     {"save", step_save, 3, .renames = true},
     {"restore", step_restore, 3},
     {"compact", step_compact, 2, .renames = true, .also_commits = true},
+    {"pack", step_pack, 2, .renames = true, .left_out = !WITH_PACKED},
+    {"unseal", step_unseal, 2, .left_out = !WITH_SEALED},
+    {"memory", step_memory, 2, .renames = true},
+    {"salvage", step_salvage, 1, .renames = true},
     {"migration", step_migration, 2},
     {"reads", step_reads, 1, .reads_only = true},
     {"following", step_following, 1, .reads_only = true},

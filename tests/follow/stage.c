@@ -1,5 +1,7 @@
 #include "stage.h"
 
+#include "tests/support/scene.h"
+
 #include <poll.h>
 
 struct stage stage;
@@ -24,7 +26,8 @@ int stage_open(void **state) {
     (void)state;
     make_layouts();
     stage.path = fresh_path("scndb");
-    assert_ok(scn_db_create(stage.path, &QUICK, &stage.db, NULL));
+    assert_ok(scenes_are_in_memory() ? scn_db_create_in_memory(&QUICK, &stage.db, NULL)
+                                     : scn_db_create(stage.path, &QUICK, &stage.db, NULL));
     scn_txn *txn = writing(NULL);
     assert_ok(scn_component_define(txn, stage.health));
     assert_ok(scn_component_define(txn, stage.target));
@@ -43,6 +46,7 @@ int stage_close(void **state) {
 scn_db *open_again(void) {
     scn_db *db;
     scn_error error;
+    scene_require_file();
     if (scn_db_open(stage.path, &QUICK, &db, &error) != SCN_OK) fail_msg("%s", error.message);
     return db;
 }
@@ -134,6 +138,7 @@ static void run_errand(peer parent, const void *context) {
 }
 
 peer spawn(void (*body)(void *context), void *context) {
+    scene_require_file();
     errand given = {body, context};
     snprintf(given.path, sizeof given.path, "%s", stage.path);
     if (!CAN_FORK && context) snprintf(given.text, sizeof given.text, "%s", (char *)context);

@@ -1,5 +1,7 @@
 #include "stage.h"
 
+#include "tests/support/scene.h"
+
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <time.h>
@@ -268,6 +270,7 @@ static off_t size_after_commits(void) {
 
 static void idle_followers_pin_no_pages(void **state) {
     (void)state;
+    scene_require_file();
     commit("create /A Health");
     scn_subscription *subscription = subscribe((scn_subscription_options){.since = true});
     scn_live *live;

@@ -50,8 +50,7 @@ uint64_t commit(void) {
 
 void reopen(void) {
     if (txn) commit();
-    scn_db_close(db);
-    db = scene_open(db_path);
+    db = db ? scene_reopen(db) : scene_open(db_path);
     begin();
 }
 

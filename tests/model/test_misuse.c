@@ -1,4 +1,6 @@
 /* A caller's mistake gives a status, and leaves the transaction as it was. */
+#include "tests/support/scene.h"
+
 #include "tests/model/stage.h"
 
 #include <pthread.h>
@@ -180,6 +182,7 @@ TEST(a_read_transaction_refuses_writes) {
 }
 
 TEST(a_read_only_database_refuses_a_writer) {
+    scene_require_file();
     commit();
     scn_db_close(db);
     assert_ok(scn_db_open(db_path, &(scn_db_options){sizeof(scn_db_options), true}, &db, NULL));
@@ -188,6 +191,7 @@ TEST(a_read_only_database_refuses_a_writer) {
 }
 
 TEST(a_second_writer_on_one_thread_is_refused_not_hung) {
+    scene_require_file();
     scn_db *again;
     scn_txn *second;
     assert_misuse(scn_txn_begin_write(db, NULL, &second, NULL));
@@ -197,6 +201,7 @@ TEST(a_second_writer_on_one_thread_is_refused_not_hung) {
 }
 
 TEST(handles_may_end_in_any_order) {
+    scene_require_file();
     plant(SCN_SCENE, "A");
     scn_walk *walk;
     assert_ok(scn_walk_open(txn, SCN_SCENE, NULL, &walk));

@@ -1,4 +1,6 @@
 /* Old saves load after a patch, and new saves load in the old build. */
+#include "tests/support/scene.h"
+
 #include "tests/model/stage.h"
 
 static scn_type stored_type(const char *component) {
@@ -145,6 +147,7 @@ static void write_version_1(void) {
 }
 
 TEST(migrations_that_the_file_has_not_had_run_in_one_commit) {
+    scene_require_file();
     write_version_1();
     assert_ok(open_with("123", true));
     assert_migrated("0", 1, 1);
@@ -157,6 +160,7 @@ TEST(migrations_that_the_file_has_not_had_run_in_one_commit) {
 }
 
 TEST(a_failed_migration_undoes_them_all) {
+    scene_require_file();
     write_version_1();
     assert_status(open_with("120", false), SCN_CANCELLED);
     assert_ok(open_with("", false));

@@ -1,3 +1,5 @@
+#include "tests/support/scene.h"
+
 #include "tests/model/stage.h"
 
 static scn_id relative(scn_id start, const char *path) {
@@ -65,6 +67,7 @@ static void collect(void *context, const char *message) {
 }
 
 TEST(a_collision_among_roots_warns_once_per_name) {
+    scene_require_file();
     int warnings = 0;
     commit();
     scn_db_close(db);

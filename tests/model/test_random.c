@@ -1,6 +1,7 @@
 /* Seeded random sequences of every operation, with commits, aborts, savepoints and reopening,
  * against the oracle. SCENEDB_ROUNDS asks for more seeds; SCENEDB_SEED gives the first. */
 #include "tests/model/trial.h"
+#include "tests/support/scene.h"
 
 #include <inttypes.h>
 
@@ -14,7 +15,6 @@ typedef struct mark {
 /* The trial comes first, so that an action can get at the rest. */
 typedef struct session {
     trial trial;
-    const char *path;
     scn_db *db;
     scene committed;
     mark marks[DEEPEST];
@@ -45,9 +45,7 @@ static void begin(session *s) {
 }
 
 static void reopen(session *s) {
-    scn_db_close(s->db);
-    scn_error error;
-    if (scn_db_open(s->path, NULL, &s->db, &error) != SCN_OK) fail_msg("%s", error.message);
+    s->db = scene_reopen(s->db);
     s->trial.highest_id = s->committed.last_id;
     s->trial.highest_tag_key = s->committed.last_tag_key;
 }
@@ -155,16 +153,15 @@ static void finish(session *s) {
     oracle_free(&s->trial.scene);
     oracle_free(&s->committed);
     oracle_forget();
-    if (s->path) remove(s->path);
     *s = (session){0};
 }
 
 static void run_seed(session *s, climate weather, uint64_t seed) {
     trial *t = &s->trial;
-    *s = (session){{weather, seed, .scene = oracle_new()}, fresh_path(".scndb"), .seed = seed};
+    *s = (session){{weather, seed, .scene = oracle_new()}, .seed = seed};
     s->committed = oracle_copy(&t->scene);
     s->doing = "creating";
-    assert_ok(scn_db_create(s->path, NULL, &s->db, NULL));
+    s->db = scene_create();
     begin(s);
     start_family(t);
     commit(t);

@@ -15,6 +15,10 @@ static void expect_ok(scn_status status, const scn_error *error) {
 
 bool scenes_are_in_memory(void) { return setting("SCENEDB_IN_MEMORY", 0) != 0; }
 
+void scene_require_file(void) {
+    if (scenes_are_in_memory()) skip();
+}
+
 scn_db *scene_create(void) {
     scn_db *db;
     scn_error error;

@@ -13,6 +13,9 @@ void check_txn_ok(scn_txn *txn, scn_status status, const char *file, int line);
 /* The build runs some programs a second time with SCENEDB_IN_MEMORY=1. */
 bool scenes_are_in_memory(void);
 
+/* Skips, in that second run, a test that is about a file or another process. */
+void scene_require_file(void);
+
 /* A new database, at a fresh scratch path or in memory, and an existing one. */
 scn_db *scene_create(void);
 scn_db *scene_open(const char *path);

@@ -1,0 +1,10 @@
+#ifndef SDB_META_H
+#define SDB_META_H
+
+#include "db/core/txn.h"
+#include "scenedb/value.h"
+
+/* Borrows the name and the value in a slot, without asking the index of names. */
+scn_named_value sdb_meta_read_slot(scn_txn *txn, uint64_t slot);
+
+#endif
