@@ -1,6 +1,7 @@
 #include "shell/complete.h"
 
 #include "shell/commands/arguments.h"
+#include "shell/state/lookup.h"
 
 #include <dirent.h>
 #include <stdlib.h>
@@ -93,6 +94,27 @@ static void offer_files(choices *found, const char *typed) {
     text_free(&start);
 }
 
+static void offer_name(choices *found, const char *typed, const char *name) {
+    text spelled = {0};
+    text_add_identifier(&spelled, name);
+    if (starts_with(spelled.data, typed + found->start)) text_add(new_choice(found), spelled.data);
+    text_free(&spelled);
+}
+
+static void offer_types(shell *sh, choices *found, const char *typed, bool with_components) {
+    call c = {.shell = sh};
+    if (!sh->db || !call_begin(&c, NEEDS_SNAPSHOT)) return;
+    size_t count;
+    const char **components = with_components ? list_schema(&c, &count) : NULL;
+    for (size_t i = 0; components && i < count; i++) offer_name(found, typed, components[i]);
+    free(components);
+    scn_types types;
+    if (scn_schema_types(c.txn, &types) != SCN_OK) types = (scn_types){0};
+    for (size_t i = 0; i < types.struct_count; i++) offer_name(found, typed, types.structs[i].name);
+    for (size_t i = 0; i < types.enum_count; i++) offer_name(found, typed, types.enums[i].name);
+    call_end(&c, false);
+}
+
 static void offer_value(shell *sh, choices *found, const char *typed, const parameter *p) {
     switch (p->type) {
     case TAKES_SELECTOR:
@@ -105,8 +127,8 @@ static void offer_value(shell *sh, choices *found, const char *typed, const para
     case TAKES_WORD:
         if (strcmp(p->value, "TOPIC") == 0)
             offer_topics(found, typed, false);
-        else
-            offer_from_library(sh, found, typed, found->start, "alter ", false);
+        else if (strcmp(p->value, "COMPONENT") == 0 || strcmp(p->value, "TYPE") == 0)
+            offer_types(sh, found, typed, strcmp(p->value, "COMPONENT") == 0);
         break;
     case TAKES_NUMBER: break;
     }

@@ -35,7 +35,8 @@ static char *get_prompt(EditLine *line) { return editor_of(line)->prompt.data; }
 
 static void make_prompt(editor *e) {
     const shell *sh = e->shell;
-    const char *slash = strrchr(sh->path, '/'), *file = slash ? slash + 1 : sh->path;
+    const char *path = sh->path ? sh->path : "(memory)";
+    const char *slash = strrchr(path, '/'), *file = slash ? slash + 1 : path;
     const char *dot = strrchr(file, '.'), *here = current_locator(sh);
     text name = {0}, *prompt = &e->prompt;
     text_add_safe(&name, file, dot && dot > file ? (size_t)(dot - file) : strlen(file));
@@ -54,14 +55,17 @@ static void make_prompt(editor *e) {
 
 /* ---- History ---- */
 
-/* The file is in the XDG state folder, which is made if need be. */
-static void find_history(text *path) {
+/* What is typed with --memory stays off the disk. */
+static bool saves_history(const editor *e) { return e->shell->path != NULL; }
+
+/* The file is in the XDG state folder. */
+static void find_history(text *path, bool make_folder) {
     const char *state = getenv("XDG_STATE_HOME"), *home = getenv("HOME");
     if (state && *state == '/')
         text_printf(path, "%s/scenedb/history", state);
     else if (home && *home)
         text_printf(path, "%s/.local/state/scenedb/history", home);
-    for (size_t at = 1; at < path->size; at++) {
+    for (size_t at = 1; make_folder && at < path->size; at++) {
         if (path->data[at] != '/') continue;
         path->data[at] = '\0';
         mkdir(path->data, 0700);
@@ -84,7 +88,8 @@ static History *load_history(const text *path) {
 static void add_to_history(editor *e, const char *entry) {
     HistEvent event;
     history(e->history, &event, H_ENTER, entry);
-    History *saved = e->history_path.size ? load_history(&e->history_path) : NULL;
+    History *saved =
+        saves_history(e) && e->history_path.size ? load_history(&e->history_path) : NULL;
     if (!saved) return;
     text temporary = {0};
     text_printf(&temporary, "%s.%ld", e->history_path.data, (long)getpid());
@@ -195,7 +200,7 @@ static void choose_locale(void) {
 
 static bool editor_start(editor *e) {
     choose_locale();
-    find_history(&e->history_path);
+    find_history(&e->history_path, saves_history(e));
     e->screen = e->shell->out.is_terminal ? stdout : stderr;
     e->history = load_history(&e->history_path);
     e->line = el_init("scenedb", stdin, e->screen, stderr);
@@ -252,15 +257,23 @@ static bool take_line(editor *e) {
     return true;
 }
 
+static void print_banner(const shell *sh) {
+    say("scenedb %s. `help` lists the commands, Tab completes, Ctrl-D leaves.", scn_version());
+    if (!sh->path)
+        say("This database is in memory. It is gone when you leave, unless you `save` it.");
+    else if (!sh->db)
+        say("%s does not exist yet; the first command that writes creates it.", sh->path);
+    else if (has_packed_file(sh))
+        say("%s is a packed save, and is open read-only.", sh->path);
+    else if (scn_db_is_read_only(sh->db))
+        say("%s is open read-only.", sh->path);
+}
+
 bool run_interactively(shell *sh) {
     editor e = {.shell = sh};
     bool started = editor_start(&e);
     if (started) {
-        say("scenedb %s. `help` lists the commands, Tab completes, Ctrl-D leaves.", scn_version());
-        if (!sh->db)
-            say("%s does not exist yet; the first command that writes creates it.", sh->path);
-        else if (scn_db_is_read_only(sh->db))
-            say("%s is open read-only.", sh->path);
+        print_banner(sh);
         while (!sh->quitting && sh->out.error != EPIPE && take_line(&e)) continue;
     } else {
         say_labelled(STYLE_RED, "error: ", "cannot start the line editor");

@@ -58,12 +58,22 @@ static void explain_conflict_marker(const char *statement, scn_error *error) {
     }
 }
 
+static int exit_status_of(const call *c) {
+    scn_status status = c->error.status;
+    if (!c->bad_file) return EXIT_FAILED;
+    if (status == SCN_KEY_NEEDED || status == SCN_WRONG_KEY || status == SCN_NOT_SEALED)
+        return EXIT_BAD_SEAL;
+    return EXIT_BAD_FILE;
+}
+
 void report_failure(const call *c, source_line where) {
     if (c->error.status == SCN_OK) return;
     scn_error explained = c->error;
     if (c->statement) explain_conflict_marker(c->statement, &explained);
     const scn_error *error = &explained;
-    c->shell->exit_status = c->bad_file ? EXIT_BAD_FILE : EXIT_FAILED;
+    text advice = {0};
+    advise_on_save(c, &explained, &advice);
+    c->shell->exit_status = exit_status_of(c);
     bool placed = c->statement && error->offset >= 0;
     size_t offset = placed ? smaller((size_t)error->offset, strlen(c->statement)) : 0;
     for (size_t i = 0; where.line && i < offset; i++) where.line += c->statement[i] == '\n';
@@ -76,5 +86,7 @@ void report_failure(const call *c, source_line where) {
     text_free(&message);
     if (placed && error->status != SCN_CANCELLED)
         print_caret(c->statement, offset, (size_t)error->length);
+    if (advice.size) say_hint("%s", advice.data);
+    text_free(&advice);
     if (placed && !c->file_hint.size) hint_at_fault(c->statement, offset, (size_t)error->length);
 }

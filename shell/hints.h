@@ -16,6 +16,12 @@ void hint_at_fault(const char *statement, size_t offset, size_t length);
 void prepare_file_hint(const char *statement, const topic *command, text *hint);
 void hint_at_database_name(const char *path);
 
+/* ---- save_advice.c ---- */
+
+/* For a failure that concerns a save: the way out, if there is one. It takes the library's more
+ * general advice out of `error`. */
+void advise_on_save(const call *failed, scn_error *error, text *advice);
+
 /* ---- near_miss.c ---- */
 
 /* After a statement has run: if a selector in it matches nothing, but would if it were typed a

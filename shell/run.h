@@ -4,6 +4,13 @@
 
 #include "shell/commands/commands.h"
 
+/* ---- options.c ---- */
+
+/* Sets up the shell, or ends the program. Moves FILE, if there is one, and the commands to the
+ * front of `words`, and returns how many those are. */
+int parse_command_line(shell *sh, char **words);
+void suggest_hyphens(char *const *words, int count);
+
 /* ---- statement.c ---- */
 
 /* Where a statement stands in a script. Line 0 is for one that was typed or was an argument. */

@@ -109,7 +109,7 @@ static bool run_command(call *c, const topic *command, bool moved) {
     bool done = arguments_parse(c, command) &&
                 (!moved || command->needs != NEEDS_TO_WRITE || refuse_after_move(c)) &&
                 call_end(c, call_begin(c, command->needs) && command->run(c));
-    c->bad_file |= !done && c->error.status == SCN_DAMAGED && !takes_file(command);
+    c->bad_file |= !done && c->error.status == SCN_DAMAGED && !c->refused_file.size;
     arguments_free(c);
     return done;
 }
@@ -179,6 +179,7 @@ bool run_statement(shell *sh, const char *statement, source_line where) {
     database_keep_or_remove(sh, done);
     place_refresh(sh);
     text_free(&c.file_hint);
+    text_free(&c.refused_file);
     text_free(&c.note);
     return done;
 }

@@ -107,9 +107,16 @@ const char *find_choice_in_any_case(const char *choices, const char *word) {
     return NULL;
 }
 
-static bool check_choice(call *c, const parameter *p, const argument *a) {
+/* The rest of such a name passes for the next argument. */
+static const char *quoting_advice(const topic *command) {
+    return takes_file(command) ? " (quote a file name that has spaces)" : "";
+}
+
+static bool check_choice(call *c, const topic *command, const parameter *p, const argument *a) {
     const char *choice = find_choice_in_any_case(p->value, a->word.data);
-    if (!choice) return fail_at(c, a->offset, a->length, "expected %s", p->value);
+    if (!choice)
+        return fail_at(c, a->offset, a->length, "expected %s%s", p->value,
+                       p->keyword[0] ? "" : quoting_advice(command));
     return starts_with(choice, a->word.data) ||
            fail_at(c, a->offset, a->length, "expected %s; did you mean \"%.*s\"?", p->value,
                    (int)a->word.size, choice);
@@ -144,7 +151,7 @@ static bool read_value(call *c, const parameter *p, argument *a) {
     if (p->type == TAKES_NUMBER && !read_number(p, a))
         return fail_at(c, a->offset, a->length, "expected a whole number");
     if (!a->word.size) return fail_at(c, a->offset, a->length, "expected %s", p->value);
-    return p->type != TAKES_CHOICE || check_choice(c, p, a);
+    return true;
 }
 
 const parameter *take_parameter(grammar *g, const char *at) {
@@ -168,13 +175,14 @@ bool arguments_parse(call *c, const topic *command) {
         const parameter *p = take_parameter(&g, c->statement + at);
         if (!p)
             return fail_at(c, at, word_length(c->statement + at), "expected: %s%s", command->usage,
-                           takes_file(command) ? " (quote a file name that has spaces)" : "");
+                           quoting_advice(command));
         at = skip_blanks(c, at + strlen(p->keyword));
         if (!c->statement[at])
             return fail_at(c, at, 1, "expected %s after `%s`", p->value, p->keyword);
         argument *a = &c->arguments[p - g.parameters];
         *a = (argument){.given = true, .offset = at};
         if (!read_value(c, p, a)) return false;
+        if (p->type == TAKES_CHOICE && !check_choice(c, command, p, a)) return false;
         at = skip_blanks(c, at + a->length);
     }
     for (size_t i = 0; i < g.count; i++)

@@ -1,86 +1,9 @@
-/* What the file holds as a whole: schema, tags and stats. */
+/* What the file holds as a whole: tags and stats. */
 #include "shell/commands/commands.h"
 #include "shell/state/lookup.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
-
-static void add_type(text *t, const scn_field_info *field) {
-    text_add(t, scn_type_name(field->type));
-    if (field->count == SCN_LIST)
-        text_add(t, "[]");
-    else if (field->count)
-        text_printf(t, "[%" PRIu32 "]", field->count);
-}
-
-/* As the statement that defines it. */
-static void print_definition(output *out, const scn_component_info *info, uint64_t entities) {
-    text *line = &out->pending, part = {0};
-    text_add(line, "component ");
-    text_add_identifier(&part, info->name);
-    output_styled(out, STYLE_CYAN, part.data);
-    text_add(line, info->field_count ? " {  " : " {}  ");
-    text_truncate(&part, 0);
-    text_add(&part, "-- ");
-    text_add_entities(&part, entities);
-    output_styled(out, STYLE_DIM, part.data);
-    text_free(&part);
-    for (size_t i = 0; i < info->field_count; i++) {
-        text_add(line, i ? ",\n  " : "\n  ");
-        text_add_identifier(line, info->fields[i].name);
-        text_add(line, ": ");
-        add_type(line, &info->fields[i]);
-        text_add(line, " = ");
-        text_add_literal(line, &info->fields[i].default_value);
-    }
-    text_add(line, info->field_count ? "\n}\n" : "\n");
-}
-
-/* A row for each field, or one with nulls if there is none. */
-static void add_field_rows(table *rows, const scn_component_info *info, uint64_t entities) {
-    for (size_t i = 0; i < larger(info->field_count, 1); i++) {
-        const scn_field_info *field = info->field_count ? &info->fields[i] : NULL;
-        text type = {0};
-        if (field) add_type(&type, field);
-        scn_value values[] = {string_value(info->name), string_or_null(field ? field->name : NULL),
-                              string_or_null(type.data),
-                              field ? field->default_value : null_value(), count_value(entities)};
-        table_add(rows, values);
-        text_free(&type);
-    }
-}
-
-static bool describe(call *c, const char *const *names, size_t count) {
-    static const column columns[] = {{"component"}, {"field"}, {"type"}, {"default"}, {"entities"}};
-    table rows = {0};
-    if (!for_people(c)) rows = call_table(c, columns, COUNT_OF(columns));
-    bool described = true;
-    for (size_t i = 0; described && i < count && output_step(c->out); i++) {
-        scn_component_info info;
-        uint64_t entities;
-        described = ok(c, scn_schema_get(c->txn, names[i], &info)) &&
-                    ok(c, scn_schema_count(c->txn, names[i], &entities));
-        if (described && for_people(c)) print_definition(c->out, &info, entities);
-        if (described && !for_people(c)) add_field_rows(&rows, &info, entities);
-    }
-    if (!for_people(c)) table_end(&rows);
-    return described;
-}
-
-bool command_schema(call *c) {
-    const argument *only = &c->arguments[0];
-    if (only->given) {
-        const char *name = text_string(&only->word);
-        scn_component_info info;
-        if (ok(c, scn_schema_get(c->txn, name, &info))) return describe(c, &name, 1);
-        return fail_at(c, only->offset, only->length, "%s", c->error.message);
-    }
-    size_t count;
-    const char **names = list_schema(c, &count);
-    bool described = names && describe(c, names, count);
-    free(names);
-    return described;
-}
+#include <sys/stat.h>
 
 bool command_tags(call *c) {
     static const column columns[] = {{"tag"}, {"entities"}};
@@ -102,12 +25,12 @@ bool command_tags(call *c) {
     return true;
 }
 
-static void add_size(text *t, uint64_t bytes) {
-    static const char *const units[] = {"KiB", "MiB", "GiB", "TiB"};
-    double size = (double)bytes / 1024;
-    size_t unit = 0;
-    for (; size >= 1024 && unit + 1 < COUNT_OF(units); unit++) size /= 1024;
-    text_printf(t, "%" PRIu64 " (%.1f %s)", bytes, size, units[unit]);
+/* The library knows no path or size of a packed save that it has loaded. */
+static char *resolve_file(const shell *sh, uint64_t *size) {
+    if (!has_packed_file(sh)) return NULL;
+    struct stat file;
+    if (stat(sh->path, &file) == 0) *size = (uint64_t)file.st_size;
+    return realpath(sh->path, NULL);
 }
 
 bool command_stats(call *c) {
@@ -133,8 +56,11 @@ bool command_stats(call *c) {
         return false;
     bool has_reader = stats.oldest_reader_process != 0;
     text size = {0};
-    add_size(&size, stats.file_size);
-    scn_value values[] = {string_value(scn_db_path(c->shell->db)),
+    char *packed_file = resolve_file(c->shell, &stats.file_size);
+    const char *file = packed_file ? packed_file : scn_db_path(c->shell->db);
+    if (!*file && for_people(c)) file = "(in memory)";
+    text_add_size(&size, stats.file_size);
+    scn_value values[] = {string_or_null(file),
                           for_people(c) ? string_value(size.data) : count_value(stats.file_size),
                           count_value(stats.entities),
                           count_value(stats.shelved),
@@ -154,5 +80,6 @@ bool command_stats(call *c) {
     table_add(&rows, values);
     table_end(&rows);
     text_free(&size);
+    free(packed_file);
     return true;
 }

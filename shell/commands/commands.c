@@ -17,7 +17,8 @@ const topic topics[] = {
      "@id in place of each path, which keeps a very deep tree short.",
      "tree\ntree /Level depth 1\ntree /Level width 2", command_tree, NEEDS_SNAPSHOT},
     {NULL, "show", "show [SELECTOR]", "all about an entity",
-     "Shows the fields, tags, world position and groups of each match, and who refers to it.",
+     "Shows the fields, tags, world position and groups of each match, and who refers to it at any "
+     "depth. A nested value that does not fit its line is unfolded below it.",
      "show /Level/Hall/Goblin\nshow @1", command_show, NEEDS_SNAPSHOT},
     {NULL, "map", "map [SELECTOR] [to FILE.svg] [plane xz|xy|zy] [frame all]",
      "a picture from above",
@@ -26,8 +27,14 @@ const topic topics[] = {
      "from the rest are left out and counted, unless you say `frame all`.",
      "map /Level\nmap #enemy plane xy\nmap //* to level.svg", command_map, NEEDS_SNAPSHOT, true},
     {NULL, "schema", "schema [COMPONENT]", "the component types",
-     "Prints each type as the statement that defines it.", "schema\nschema Health", command_schema,
-     NEEDS_SNAPSHOT},
+     "Prints each type as the statement that defines it, after the structs and enums that it "
+     "needs. "
+     "In rows for programs it lists only the components' fields; `types` has the rest.",
+     "schema\nschema Health", command_schema, NEEDS_SNAPSHOT},
+    {NULL, "types", "types [TYPE]", "the structs and enums",
+     "Prints them all, or one with those that it is made of.",
+     "enum Stage { idle, active }\nstruct Quest { stage: Stage }\ntypes\ntypes Stage",
+     command_types, NEEDS_SNAPSHOT},
     {NULL, "tags", "tags", "the tags in use",
      "Counts the entities that hold exactly each tag, in the scene and on the shelf.", "tags",
      command_tags, NEEDS_SNAPSHOT},
@@ -91,11 +98,28 @@ const topic topics[] = {
     {NULL, "component", "component NAME { FIELD: TYPE [= DEFAULT], ... }",
      "define a component type",
      "The types are bool, i8 to i64, u8 to u64, f32, f64, vec2, vec3, vec4, quat, mat4, string, "
-     "bytes and entity, and arrays T[n] and lists T[] of those.",
+     "bytes and entity, and arrays T[n] and lists T[]. `help nesting` has the rest. Saying it "
+     "again adds to the type.",
      "component Door { open: bool, key: entity, sounds: string[] }"},
-    {NULL, "alter", "alter COMPONENT add|drop|rename FIELD ...", "change a component type", NULL,
+    {NULL, "struct", "struct NAME { FIELD: TYPE [= DEFAULT], ... }", "define a type for fields",
+     "Structs nest, also in lists, maps and themselves. Fields that a value omits take their "
+     "defaults. Saying it again adds to the type.",
+     "struct Item { id: string, count: i32 = 1 }\n"
+     "component Bag { items: Item[], held: Item? }\n"
+     "add //Troll Bag { items: [{ id: \"club\" }, { id: \"bone\", count: 3 }] }"},
+    {NULL, "enum", "enum NAME { MEMBER, ... }", "define a set of names",
+     "A value is written and read as a member's name, in quotes. The first member is the default. "
+     "Saying it again adds members.",
+     "enum Mood { calm, angry }\ncomponent Mind { mood: Mood }\n"
+     "add //Troll Mind { mood: \"angry\" }\nfind [Mind.mood = \"angry\"]"},
+    {NULL, "alter", "alter TYPE add|drop|rename ...", "change a type",
+     "TYPE is a component, a struct or an enum. The file remembers former names, and `schema` "
+     "shows "
+     "them.",
      "alter Health add armor: f32 = 0\nalter Health rename armor to shield\n"
-     "alter Health drop shield"},
+     "alter Health drop shield\nalter Health rename to Vitals"},
+    {NULL, "drop", "drop component COMPONENT", "delete a component type",
+     "Removes it from every entity, in the scene and on the shelf.", "drop component Health"},
     {NULL, "meta", "meta [NAME = VALUE]", "set or list metadata",
      "Small named values for a load screen. Setting one to null removes it.",
      "meta play_time = 3600\nmeta"},
@@ -116,25 +140,30 @@ const topic topics[] = {
     {NULL, "watch", "watch [SELECTOR] [since REVISION]", "follow changes live",
      "Prints a row for each change that any process commits, until Ctrl-C. With a selector it "
      "prints which entities entered, left or changed within the matches. `since` starts after an "
-     "earlier revision.",
+     "earlier revision. In memory nothing else can commit, so it ends after the newest.",
      "watch since 0\nwatch #enemy[Health.hp < 10] since 0", command_watch, NEEDS_FILE},
 
-    {"Files", "import", "import FILE [under SELECTOR] [tag #TAG]", "add a file's scene",
-     "Reads glTF, GLB, Godot (.tscn), Unity (.unity, .prefab) or a dump, and tells which by the "
-     "content. `tag` marks all that it creates, so that one `destroy` unloads it again.",
+    {"Files", "import", "import FILE [under SELECTOR] [tag #TAG] [prefix TEXT]",
+     "add a file's scene",
+     "Reads glTF, GLB, Godot (.tscn), Unity (.unity, .prefab), a dump or a save of either kind, "
+     "and tells which by the "
+     "content. `tag` marks all that it creates, so that one `destroy` unloads it again. "
+     "`prefix` goes before each key, so that a level can be loaded twice and keep its keys.",
      "export vault.gltf from /Level/Vault\nimport vault.gltf under /Level/Hall tag #annex\n"
-     "destroy #annex",
+     "import vault.gltf under /Level/Hall tag #annex prefix east/\ndestroy #annex",
      command_import, NEEDS_TO_WRITE},
     {NULL, "export", "export FILE [from SELECTOR]", "write dump, glTF or DOT",
      "The extension decides: .jsonl is the lossless dump, .gltf has the hierarchy and transforms, "
      "and .dot is for Graphviz. `from` takes only the matches and their subtrees.",
      "export level.jsonl\nexport hall.dot from /Level/Hall", command_export, NEEDS_SNAPSHOT, true},
-    {NULL, "save", "save FILE", "write a compact copy",
-     "The copy is itself a scene database. It replaces FILE whole or not at all, but never a scene "
-     "that `import` reads.",
-     "save slot1.scndb", command_save, NEEDS_FILE, true},
+    {NULL, "save", "save FILE [packed]", "write a copy",
+     "A plain copy is itself a scene database. A packed one is compressed, opens read-only, and is "
+     "sealed if scenedb was started with --key-file. It replaces FILE whole or not at all, but "
+     "never a "
+     "dump or a glTF, Godot or Unity scene.",
+     "save slot1.scndb\nsave slot1.save packed", command_save, NEEDS_FILE, true},
     {NULL, "restore", "restore FILE", "load a saved copy back",
-     "Makes this database equal to the copy, in one transaction.",
+     "Makes this database equal to the copy, plain or packed, in one transaction.",
      "save slot1.scndb\ndestroy #enemy\nrestore slot1.scndb", command_restore, NEEDS_TO_WRITE},
     {NULL, "diff", "diff FILE [by id|key|path] [locators path|id]", "compare with a file",
      "FILE is a save, a dump or a source file. Entities are paired by id against a save or a dump, "
@@ -148,6 +177,11 @@ const topic topics[] = {
     {NULL, "check", "check", "look for damage",
      "Verifies every page, every checksum and every rule of the scene model.", "check",
      command_check, NEEDS_FILE},
+    {NULL, "compact", "compact", "shrink the file",
+     "Gives free space back, and prints the file's size before and after. Ids, the revision and "
+     "the "
+     "log stay. No transaction may be open, and no other process may have the file open.",
+     "destroy tree /Level/Vault\ncompact", command_compact, NEEDS_FILE},
 
     {"The shell", ".mode", ".mode [" MODE_CHOICES "] [raw]", "how results are printed",
      "box and line are for people. csv, json and jsonl are for programs, and never leave a row "
@@ -185,6 +219,7 @@ const topic topics[] = {
      "find /Level/*                    -- children; * and ? match in names\n"
      "find /Level//Ch*                 -- descendants at any depth\n"
      "find /Level/\"Door (1)\"           -- a quoted name is literal\n"
+     "find ~~[Health]                  -- the scene and the shelf\n"
      "find @2//*                       -- below an id\n"
      "find ~/*                         -- the shelf\n"
      "find #enemy                      -- covers #enemy.boss; #=enemy does not\n"
@@ -200,6 +235,31 @@ const topic topics[] = {
      "alive(entity) len(x), and the usual maths. A field of an absent component is null.",
      "find [name() like \"G*\" or Health.hp in [1, 2, 100]]\n"
      "find /Level/*[has(./Chest)] select name(), count(./*), world().x"},
+    {NULL, "nesting", "help nesting", "structs, maps and lists",
+     "A field's type may also be a struct, an enum, map<K, V> with string, integer, enum or entity "
+     "keys, T? which may be null, char[n], or any. These nest. Go inside with .field, [index] and "
+     "[key]; what is missing reads as null. [*] takes every element, and [where CONDITION] some. "
+     "Functions: len() keys() values() total() average() smallest() largest() without(map, key).",
+     "struct Item { id: string, count: i32 = 1 }\n"
+     "component Bag { items: Item[], kills: map<string, i32>, extra: any }\n"
+     "add //Troll Bag { items: [{ id: \"club\" }, { id: \"bone\", count: 3 }] }\n"
+     "show //Troll\n"
+     "find [\"club\" in Bag.items[*].id] select total(Bag.items[*].count)\n"
+     "find //Troll select Bag.items[where count > 1], keys(Bag.kills)\n"
+     "set //Troll Bag.items[1].count = 2, Bag.kills[\"knight\"] = 1\n"
+     "remove //Troll Bag.items[0]"},
+    {NULL, "memory", "help memory", "a database with no file",
+     "`scenedb --memory` starts an empty database that is gone when you leave. `restore` loads a "
+     "save "
+     "of either kind into it, and `save` writes one. That is also how a packed save is changed.",
+     "save slot1.save packed\nrestore slot1.save"},
+    {NULL, "sealing", "help sealing", "encrypted saves",
+     "`scenedb --key-file FILE` reads a key of 64 hexadecimal digits; `openssl rand -hex 32` makes "
+     "one. It seals every packed save that is written, and opens those that are read. A save that "
+     "is "
+     "not sealed is then refused, unless you add --allow-unsealed. Plain saves, dumps and the "
+     "working "
+     "file are never encrypted."},
     {NULL, "keys", "help keys", "editing at the prompt",
      "Tab completes commands, paths, tags, components, fields and file names. Up and Down go "
      "through the history, and Ctrl-R searches it. Ctrl-C cancels what is running, or clears the "

@@ -36,6 +36,7 @@ void explain_unknown_word(call *c);
 
 bool command_cd(call *c);
 bool command_check(call *c);
+bool command_compact(call *c);
 bool command_diff(call *c);
 bool command_export(call *c);
 bool command_help(call *c);
@@ -58,6 +59,7 @@ bool command_stats(call *c);
 bool command_tags(call *c);
 bool command_timer(call *c);
 bool command_tree(call *c);
+bool command_types(call *c);
 bool command_watch(call *c);
 
 #endif

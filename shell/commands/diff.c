@@ -1,6 +1,7 @@
 /* diff: lines to read for people, and a row for each difference for programs. */
 #include "shell/commands/commands.h"
 #include "shell/commands/summary.h"
+#include "shell/state/saves.h"
 
 #include <inttypes.h>
 
@@ -52,7 +53,10 @@ static void add_subject(text *line, const scn_difference *d) {
     case SCN_DIFFERENCE_FIELD:
         text_add_identifier(line, d->subject);
         text_add(line, ".");
-        text_add_identifier(line, d->field);
+        if (strpbrk(d->field, ".[")) /* a path into the field, as a statement spells it */
+            text_add_safe_string(line, d->field);
+        else
+            text_add_identifier(line, d->field);
         break;
     default:
         text_printf(line, "%s%s", scn_difference_kind_name(d->kind), *d->subject ? " " : "");
@@ -119,7 +123,8 @@ bool command_diff(call *c) {
                                 .flags =
                                     wants_id_locators(&c->arguments[2]) ? SCN_DIFF_ID_LOCATORS : 0};
     scn_diff *diff = NULL;
-    if (!ok(c, scn_diff_open(c->txn, c->arguments[0].word.data, &options, &diff))) return false;
+    scn_source source = scene_source(c->shell, c->arguments[0].word.data);
+    if (!ok_reading(c, scn_diff_open_from(c->txn, &source, &options, &diff))) return false;
 
     report r = {.call = c, .limit = row_limit(c, LINES_ON_TERMINAL, SIZE_MAX)};
     if (!for_people(c)) r.rows = call_table(c, columns, COUNT_OF(columns));

@@ -2,6 +2,7 @@
 #include "shell/commands/commands.h"
 #include "shell/state/lookup.h"
 #include "shell/state/output_file.h"
+#include "shell/state/saves.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -9,11 +10,13 @@
 static const char *file_of(const call *c) { return c->arguments[0].word.data; }
 
 bool command_import(call *c) {
-    const argument *under = &c->arguments[1], *tag = &c->arguments[2];
-    scn_import_options options = {.struct_size = sizeof options, .tag = tag->word.data};
+    const argument *under = &c->arguments[1], *tag = &c->arguments[2], *prefix = &c->arguments[3];
+    scn_import_options options = {
+        .struct_size = sizeof options, .tag = tag->word.data, .key_prefix = prefix->word.data};
+    scn_source source = scene_source(c->shell, file_of(c));
     scn_import_report report = {.struct_size = sizeof report};
     if (under->given && !find_one(c, under, &options.parent)) return false;
-    if (!ok(c, scn_file_import(c->txn, file_of(c), &options, &report))) return false;
+    if (!ok_reading(c, scn_file_import_from(c->txn, &source, &options, &report))) return false;
     text_add_entities(&c->note, report.entities);
     text_printf(&c->note, " imported from %s (%s)", file_of(c), scn_format_name(report.format));
     return true;
@@ -67,17 +70,27 @@ bool command_mirror(call *c) {
 }
 
 bool command_save(call *c) {
+    const shell *sh = c->shell;
+    scn_target target = {.struct_size = sizeof target, .path = file_of(c)};
+    target.packed = c->arguments[1].given;
+    if (target.packed) target.seal_key = seal_key(sh);
     uint64_t revision;
     if (!is_committed(c, "save") || !may_replace(c, file_of(c), CONTENT_DATABASE) ||
-        scn_db_save(c->shell->db, file_of(c), &shell_progress, &revision, &c->error) != SCN_OK)
+        scn_db_save_to(sh->db, &target, &shell_progress, &revision, &c->error) != SCN_OK)
         return false;
     text_printf(&c->note, "revision %" PRIu64 " saved to %s", revision, file_of(c));
+    if (target.packed) text_add(&c->note, target.seal_key ? ", packed and sealed" : ", packed");
+    if (!target.packed && seal_key(sh))
+        say_labelled(STYLE_YELLOW, "warning: ",
+                     "this save is plain, so it is not sealed; `save FILE packed` uses the key");
     return true;
 }
 
 bool command_restore(call *c) {
     scn_stats stats = {.struct_size = sizeof stats};
-    if (!ok(c, scn_txn_restore(c->txn, file_of(c))) || !ok(c, scn_txn_stats(c->txn, &stats)))
+    scn_source source = save_source(c->shell, file_of(c));
+    if (!ok_reading(c, scn_txn_restore_from(c->txn, &source)) ||
+        !ok(c, scn_txn_stats(c->txn, &stats)))
         return false;
     text_add_entities(&c->note, stats.entities);
     text_printf(&c->note, " restored from %s", file_of(c));
@@ -90,5 +103,35 @@ bool command_check(call *c) {
     if (open_transaction(c->shell)) text_add(&c->note, "only what is committed was checked");
     scn_value verdict = string_value("ok");
     print_answer(c, "ok", columns, &verdict, 1);
+    return true;
+}
+
+static bool read_file_size(call *c, uint64_t *out_size) {
+    scn_stats stats = {.struct_size = sizeof stats};
+    bool read = call_end(c, call_begin(c, NEEDS_SNAPSHOT) && ok(c, scn_txn_stats(c->txn, &stats)));
+    *out_size = stats.file_size;
+    return read;
+}
+
+bool command_compact(call *c) {
+    static const column columns[] = {{"size_before"}, {"size_after"}};
+    if (open_transaction(c->shell))
+        return fail(
+            c, "compact rewrites the file, and a transaction is open; commit or rollback first");
+    if (has_packed_file(c->shell))
+        return fail(c, "%s is a packed save, which has no free space to give up", c->shell->path);
+    uint64_t before, after;
+    if (!read_file_size(c, &before) ||
+        scn_db_compact(c->shell->db, &shell_progress, &c->error) != SCN_OK ||
+        !read_file_size(c, &after))
+        return false;
+    text line = {0};
+    text_add_size(&line, before);
+    text_add(&line, " → ");
+    text_add_size(&line, after);
+    scn_value sizes[] = {count_value(before), count_value(after)};
+    print_answer(c, line.data, columns, sizes, COUNT_OF(columns));
+    if (c->shell->in_memory) text_add(&c->note, "a database in memory has no file to shrink");
+    text_free(&line);
     return true;
 }

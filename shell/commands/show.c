@@ -1,19 +1,13 @@
 /* show: all that is known of an entity. */
 #include "shell/commands/commands.h"
+#include "shell/commands/field_value.h"
 #include "shell/commands/references.h"
 #include "shell/commands/summary.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
-enum {
-    SHOWN_ENTITIES = 10,
-    SHOWN_IN_LIST = 10,
-    STRINGS_OFF_TERMINAL = 100,
-    LABEL_WIDTH = 12,
-    LONGEST_VALUE = 400,
-    LONG_STRING_LIST = 60
-};
+enum { SHOWN_ENTITIES = 10, SHOWN_IN_LIST = 10, LABEL_WIDTH = 12 };
 
 typedef struct details {
     summary summary;
@@ -66,15 +60,24 @@ static bool read_details(call *c, scn_id entity, details *s, const references *a
            read_group(c, scn_group_owners, entity, &s->owners);
 }
 
-static bool read_component(call *c, const details *s, size_t index, scn_component_info *out_info) {
+static const char *component_name(const details *s, size_t index) {
     const scn_value *names = s->summary.components.data;
-    return ok(c, scn_schema_get(c->txn, names[index].data, out_info));
+    return names[index].data;
 }
 
-static bool read_field(call *c, const details *s, const scn_component_info *info, size_t index,
-                       scn_value *out_value) {
-    return ok(
-        c, scn_field_get(c->txn, s->summary.id, info->name, info->fields[index].name, out_value));
+/* As a struct value, in `room` for SCN_MAX_FIELDS entries. */
+static bool read_component(call *c, const details *s, size_t index, scn_entry *room,
+                           scn_value *out_fields) {
+    scn_component_info info;
+    if (!ok(c, scn_schema_get(c->txn, component_name(s, index), &info))) return false;
+    for (size_t i = 0; i < info.field_count; i++) {
+        const char *field = info.fields[i].name;
+        room[i].key = string_value(field);
+        if (!ok(c, scn_field_get(c->txn, s->summary.id, info.name, field, &room[i].value)))
+            return false;
+    }
+    *out_fields = (scn_value){.kind = SCN_KIND_STRUCT, .data = room, .size = info.field_count};
+    return true;
 }
 
 /* ---- For people ---- */
@@ -106,100 +109,19 @@ static bool print_referrers(call *c, const details *s) {
         text_add_identifier(line, s->referrers[i].component);
         text_add(line, ".");
         text_add_identifier(line, s->referrers[i].field);
+        text_add(line, text_string(&s->referrers[i].steps));
     }
     print_rest(c, s->referrer_count);
     return true;
 }
 
-/* One value can be a whole tile map. */
-static bool cuts_values(const call *c) {
-    return c->shell->mode == MODE_BOX && c->shell->max_rows != SIZE_MAX;
-}
-
-static void note_cut(call *c) {
-    if (!c->note.size) text_add(&c->note, "long values were cut; `.mode line` shows them whole");
-}
-
-static void print_literal(call *c, const scn_value *value) {
-    text literal = {0};
-    text_add_literal(&literal, value);
-    size_t shown = literal.size;
-    if (cuts_values(c)) shown = prefix_that_fits(literal.data, literal.size, LONGEST_VALUE);
-    text_add_bytes(&c->out->pending, literal.data, shown);
-    if (shown < literal.size) {
-        text_printf(&c->out->pending, "… %zu more bytes", literal.size - shown);
-        note_cut(c);
-    }
-    text_free(&literal);
-}
-
-static bool is_long_string_list(const scn_value *value) {
-    if (value->kind != SCN_KIND_LIST) return false;
-    const scn_value *items = value->data;
-    size_t letters = 0;
-    for (size_t i = 0; i < value->size && items[i].kind == SCN_KIND_STRING; i++)
-        letters += items[i].size + 4;
-    return letters > LONG_STRING_LIST;
-}
-
-/* A line for each, as suits the properties that importers keep. */
-static void print_strings(call *c, const scn_value *list, size_t indent) {
-    const scn_value *items = list->data;
-    size_t shown = smaller(
-        list->size, cuts_values(c) ? row_limit(c, TERMINAL_ROWS, STRINGS_OFF_TERMINAL) : SIZE_MAX);
-    text *line = &c->out->pending;
-    text_add(line, "[");
-    for (size_t i = 0; i < shown; i++) {
-        print_literal(c, &items[i]);
-        if (i + 1 == list->size) break;
-        text_add(line, ",\n");
-        text_repeat(line, " ", indent + 1);
-    }
-    if (shown < list->size) {
-        text_printf(line, "… %zu more", list->size - shown);
-        note_cut(c);
-    }
-    text_add(line, "]");
-}
-
-/* A reference is followed by where it leads. */
-static bool print_value(call *c, const scn_value *value, size_t indent) {
-    if (is_long_string_list(value))
-        print_strings(c, value, indent);
-    else
-        print_literal(c, value);
-    if (value->kind != SCN_KIND_ENTITY) return true;
-    bool alive;
-    if (!ok(c, scn_entity_is_alive(c->txn, (scn_id)value->integer, &alive))) return false;
-    text_add(&c->out->pending, alive ? "  " : "  (destroyed)");
-    return !alive || add_locator(c, &c->out->pending, (scn_id)value->integer);
-}
-
-static size_t identifier_width(const char *name) {
-    text spelled = {0};
-    text_add_identifier(&spelled, name);
-    size_t width = display_width(spelled.data, spelled.size);
-    text_free(&spelled);
-    return width;
-}
-
-static bool print_component(call *c, const details *s, const scn_component_info *info) {
+static bool print_component(call *c, const char *name, const scn_value *fields) {
     text *line = &c->out->pending;
     text_add(line, "\n  ");
     text_add_style(line, c->out->colour, STYLE_CYAN);
-    text_add_identifier(line, info->name);
+    text_add_identifier(line, name);
     text_add_style(line, c->out->colour, STYLE_PLAIN);
-    size_t width = LABEL_WIDTH - 2;
-    for (size_t i = 0; i < info->field_count; i++)
-        width = larger(width, identifier_width(info->fields[i].name) + 2);
-    for (size_t i = 0; i < info->field_count; i++) {
-        scn_value value;
-        text_add(line, "\n    ");
-        text_add_identifier(line, info->fields[i].name);
-        text_repeat(line, " ", width - identifier_width(info->fields[i].name));
-        if (!read_field(c, s, info, i, &value) || !print_value(c, &value, 4 + width)) return false;
-    }
-    return true;
+    return print_fields(c, fields, 4, LABEL_WIDTH - 2);
 }
 
 static bool print_details(call *c, const details *s) {
@@ -216,8 +138,10 @@ static bool print_details(call *c, const details *s) {
     bool printed = print_entities(c, "owns group", &s->members) &&
                    print_entities(c, "in group of", &s->owners) && print_referrers(c, s);
     for (size_t i = 0; printed && i < f->components.size; i++) {
-        scn_component_info info;
-        printed = read_component(c, s, i, &info) && print_component(c, s, &info);
+        scn_entry room[SCN_MAX_FIELDS];
+        scn_value fields;
+        printed = read_component(c, s, i, room, &fields) &&
+                  print_component(c, component_name(s, i), &fields);
     }
     text_add(&c->out->pending, "\n");
     return printed;
@@ -228,17 +152,11 @@ static bool print_details(call *c, const details *s) {
 static bool add_components_json(call *c, const details *s, text *json) {
     text_add(json, "{");
     for (size_t i = 0; i < s->summary.components.size; i++) {
-        scn_component_info info;
-        if (!read_component(c, s, i, &info)) return false;
-        text_add_json_key(json, info.name);
-        text_add(json, "{");
-        for (size_t f = 0; f < info.field_count; f++) {
-            scn_value value;
-            if (!read_field(c, s, &info, f, &value)) return false;
-            text_add_json_key(json, info.fields[f].name);
-            text_add_json(json, &value);
-        }
-        text_add(json, "}");
+        scn_entry room[SCN_MAX_FIELDS];
+        scn_value fields;
+        if (!read_component(c, s, i, room, &fields)) return false;
+        text_add_json_key(json, component_name(s, i));
+        text_add_json(json, &fields);
     }
     text_add(json, "}");
     return true;
@@ -340,7 +258,7 @@ bool command_show(call *c) {
     if (shown && entities.count < total)
         text_printf(&c->out->pending, "\n… %zu more; `.maxrows all` shows them\n",
                     total - entities.count);
-    free(all.items);
+    references_free(&all);
     free(entities.items);
     return shown;
 }

@@ -96,6 +96,7 @@ static bool follow(watcher *w) {
         scn_commit commit;
         status = w->live ? scn_live_wait(w->live, 0, &c->error)
                          : scn_subscription_next(w->subscription, 0, &commit, &c->error);
+        if (status == SCN_TIMEOUT && c->shell->in_memory) break;
         if (status == SCN_TIMEOUT) {
             sleep_until_due(w);
             continue;
@@ -132,9 +133,13 @@ bool command_watch(call *c) {
     if (open_transaction(c->shell))
         return fail(c,
                     "watch sees no commits while a transaction is open; commit or rollback first");
+    if (c->shell->in_memory && !c->arguments[1].given)
+        return fail(c, "nothing else can commit to %s; `watch since REVISION` lists past changes",
+                    c->shell->path ? "a packed save" : "a database in memory");
     watcher w = {.call = c};
     if (!start_following(&w)) return false;
-    if (terminal_columns(fileno(stderr))) say("watching for commits; Ctrl-C stops");
+    if (!c->shell->in_memory && terminal_columns(fileno(stderr)))
+        say("watching for commits; Ctrl-C stops");
     if (!prints_lines(c)) w.rows = call_table(c, columns, COUNT_OF(columns));
     w.rows.format.max_rows = SIZE_MAX;
 

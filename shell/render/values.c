@@ -126,3 +126,20 @@ void text_add_identifier(text *t, const char *name) {
     text_add_safe(t, quoted.data, quoted.size);
     text_free(&quoted);
 }
+
+void text_add_step(text *t, const scn_value *whole, size_t index) {
+    const scn_entry *entries = whole->data;
+    if (whole->kind == SCN_KIND_LIST) {
+        text_printf(t, "[%zu]", index);
+    } else if (whole->kind == SCN_KIND_MAP) {
+        text_add(t, "[");
+        text_add_literal(t, &entries[index].key);
+        text_add(t, "]");
+    } else {
+        text name = {0};
+        text_add_bytes(&name, entries[index].key.data, entries[index].key.size);
+        text_add(t, ".");
+        text_add_identifier(t, text_string(&name));
+        text_free(&name);
+    }
+}

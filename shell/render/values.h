@@ -42,6 +42,17 @@ static inline scn_value list_value(const scn_value *items, size_t count) {
     return (scn_value){.kind = SCN_KIND_LIST, .data = items, .size = count};
 }
 
+static inline bool has_parts(const scn_value *value) {
+    return value->kind == SCN_KIND_LIST || value->kind == SCN_KIND_MAP ||
+           value->kind == SCN_KIND_STRUCT;
+}
+
+/* A list's element, or the value of a map's or struct's entry. */
+static inline const scn_value *part_of(const scn_value *whole, size_t index) {
+    if (whole->kind == SCN_KIND_LIST) return (const scn_value *)whole->data + index;
+    return &((const scn_entry *)whole->data)[index].value;
+}
+
 /* As a statement would spell it. Safe for a terminal, like all that follows. */
 void text_add_literal(text *t, const scn_value *value);
 
@@ -58,6 +69,9 @@ void text_add_json_key(text *t, const char *key);
 /* A tag with its '#', and the name of a component or field, quoted where a statement needs it. */
 void text_add_tag(text *t, const char *tag);
 void text_add_identifier(text *t, const char *name);
+
+/* What leads to one of a value's parts in a statement: [2], ["key"] or .field */
+void text_add_step(text *t, const scn_value *whole, size_t index);
 
 /* For a statement to run, not to print: always quoted, and exact. */
 void text_add_backticked(text *t, const char *name);

@@ -1,5 +1,6 @@
 /* Opening the file when it is first needed, and the transactions of commands. */
 #include "shell/state/output_file.h"
+#include "shell/state/saves.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
@@ -13,7 +14,6 @@ static void show_warning(void *context, const char *message) {
 }
 
 static scn_status open_file(shell *sh, bool create, scn_error *error) {
-    sh->options.warn = show_warning;
     sh->options.create_if_missing = create && !sh->options.read_only;
     bool was_missing = access(sh->path, F_OK) != 0;
     scn_status status = scn_db_open(sh->path, &sh->options, &sh->db, error);
@@ -21,9 +21,41 @@ static scn_status open_file(shell *sh, bool create, scn_error *error) {
     return status;
 }
 
+static scn_status open_packed(shell *sh, scn_error *error) {
+    scn_source source = save_source(sh, sh->path);
+    scn_db_options options = sh->options;
+    options.read_only = true;
+    return scn_db_open_from(&source, &options, &sh->db, error);
+}
+
+static scn_status open_database(shell *sh, bool create, scn_error *error) {
+    sh->options.warn = show_warning;
+    sh->in_memory = !sh->path || is_packed_save(sh->path);
+    sh->out.never_spools = sh->in_memory;
+    if (!sh->in_memory) return open_file(sh, create, error);
+    return sh->path ? open_packed(sh, error)
+                    : scn_db_create_in_memory(&sh->options, &sh->db, error);
+}
+
 static bool is_other_than_a_file(const char *path) {
     struct stat found;
     return stat(path, &found) == 0 && !S_ISREG(found.st_mode);
+}
+
+static bool is_fault_of_file(const shell *sh, scn_status status) {
+    switch (status) {
+    case SCN_NO_FILE:
+    case SCN_NOT_A_DATABASE:
+    case SCN_DAMAGED:
+    case SCN_NEWER_FORMAT:
+    case SCN_KEY_NEEDED:
+    case SCN_WRONG_KEY:
+    case SCN_NOT_SEALED: return true;
+    case SCN_LIMIT:
+    case SCN_UNSUPPORTED: return has_packed_file(sh);
+    case SCN_IO: return sh->path && is_other_than_a_file(sh->path);
+    default: return false;
+    }
 }
 
 static void suggest_importing(call *c) {
@@ -36,10 +68,8 @@ static void suggest_importing(call *c) {
 bool database_open(call *c, bool create) {
     shell *sh = c->shell;
     if (sh->db) return true;
-    scn_status status = open_file(sh, create, &c->error);
-    c->bad_file = status == SCN_NO_FILE || status == SCN_NOT_A_DATABASE || status == SCN_DAMAGED ||
-                  status == SCN_NEWER_FORMAT ||
-                  (status == SCN_IO && is_other_than_a_file(sh->path));
+    scn_status status = open_database(sh, create, &c->error);
+    c->bad_file = is_fault_of_file(sh, status);
     /* The library names some causes itself, such as a Git LFS pointer. */
     if (status == SCN_NOT_A_DATABASE && !strstr(c->error.message, "LFS")) suggest_importing(c);
     scn_session_options options = {.struct_size = sizeof options, .origin = ORIGIN};

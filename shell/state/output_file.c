@@ -1,5 +1,7 @@
 #include "shell/state/output_file.h"
 
+#include "shell/state/saves.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -11,18 +13,13 @@ static bool cannot_write(call *c, const char *path, int error) {
     return fail(c, "cannot write %s: %s", path, strerror(error));
 }
 
-static bool is_database(const char *path) {
-    scn_status status = scn_peek(path, NULL, NULL, NULL);
-    return status == SCN_OK || status == SCN_DAMAGED || status == SCN_NEWER_FORMAT;
-}
-
 /* These are known by their names, because opening one would drop this process's locks on it. */
 static bool is_beside_database(const char *path) {
     const char *dash = strrchr(path, '-');
     if (!dash || (strcmp(dash, "-lock") != 0 && strcmp(dash, "-shm") != 0)) return false;
     text owner = {0};
     text_add_bytes(&owner, path, (size_t)(dash - path));
-    bool beside = is_database(text_string(&owner));
+    bool beside = is_save(text_string(&owner));
     text_free(&owner);
     return beside;
 }
@@ -58,9 +55,10 @@ static scn_format scene_format(shell *sh, const char *path) {
 static bool check_resolved(call *c, const char *typed, const char *path, file_content content) {
     if (is_beside_database(path))
         return fail(c, "%s is part of a scene database, so it is not overwritten", typed);
-    if (is_database(path))
+    if (is_save(path))
         return content == CONTENT_DATABASE ||
-               fail(c, "%s is a scene database, so it is not overwritten", typed);
+               fail(c, "%s is a %s, so it is not overwritten", typed,
+                    is_packed_save(path) ? "packed save" : "scene database");
 
     scn_format format = scene_format(c->shell, path);
     if (format == SCN_FORMAT_AUTO) return true;
@@ -77,9 +75,17 @@ static bool check_resolved(call *c, const char *typed, const char *path, file_co
                                             : "delete it first if you mean to");
 }
 
+static bool is_key_file(const shell *sh, const struct stat *file) {
+    struct stat key;
+    return sh->key_file && stat(sh->key_file, &key) == 0 && key.st_dev == file->st_dev &&
+           key.st_ino == file->st_ino;
+}
+
 bool may_replace(call *c, const char *path, file_content content) {
     struct stat present;
     if (stat(path, &present) != 0 || !S_ISREG(present.st_mode) || !present.st_size) return true;
+    if (is_key_file(c->shell, &present))
+        return fail(c, "%s holds the key, so it is not overwritten", path);
     char *resolved = realpath(path, NULL);
     bool allowed = check_resolved(c, path, resolved ? resolved : path, content);
     free(resolved);

@@ -5,7 +5,14 @@
 #include "scenedb.h"
 #include "shell/render/table.h"
 
-enum { EXIT_DONE = 0, EXIT_FAILED = 1, EXIT_USAGE = 2, EXIT_BAD_FILE = 3, EXIT_PIPE_CLOSED = 141 };
+enum {
+    EXIT_DONE = 0,
+    EXIT_FAILED = 1,
+    EXIT_USAGE = 2,
+    EXIT_BAD_FILE = 3,
+    EXIT_BAD_SEAL = 4,
+    EXIT_PIPE_CLOSED = 141
+};
 
 typedef struct ids {
     scn_id *items;
@@ -20,12 +27,18 @@ typedef struct place {
 } place;
 
 typedef struct shell {
-    const char *path;
+    const char *path; /* NULL with --memory */
     scn_db_options options;
     scn_db *db; /* NULL while the file does not exist */
     scn_session *session;
-    bool is_new; /* this run made the file, and nothing has been committed yet */
+    bool is_new;    /* this run made the file, and nothing has been committed yet */
+    bool in_memory; /* with --memory, and once `path` has turned out to be a packed save */
     place place;
+
+    const char *key_file; /* NULL without a key */
+    uint8_t key[SCN_SEAL_KEY_SIZE];
+    bool allow_unsealed;
+    uint64_t unpack_limit; /* 0 for the library's default */
 
     mode mode;
     bool raw_csv;
@@ -40,6 +53,9 @@ typedef struct shell {
     double hint_seconds; /* of processor time, spent on looking for near misses */
     int exit_status;     /* for the last failure */
 } shell;
+
+static inline const uint8_t *seal_key(const shell *sh) { return sh->key_file ? sh->key : NULL; }
+static inline bool has_packed_file(const shell *sh) { return sh->path && sh->in_memory; }
 
 enum { MAX_ARGUMENTS = 4, TERMINAL_ROWS = 40 };
 
@@ -59,9 +75,10 @@ typedef struct call {
     output *out;
     text note;            /* for standard error, once the statement has succeeded */
     text file_hint;       /* for standard error, at a FILE that was probably mistyped */
+    text refused_file;    /* the failure is about this file, which is not the database */
     scn_error error;      /* a failure whose status is SCN_OK has been reported already */
     bool maybe_unmatched; /* the result is one that a selector without matches gives */
-    bool bad_file;        /* the failure is that the database is missing, damaged or foreign */
+    bool bad_file;        /* the failure is that the database cannot be opened, or is damaged */
 } call;
 
 /* Functions that take a call return false after putting the reason in its error. */

@@ -57,8 +57,8 @@ static size_t write_available(output *out, const char *bytes, size_t size, bool 
 static void write_or_spool(output *out) {
     const char *bytes = text_string(&out->pending);
     size_t size = out->pending.size,
-           done = out->spool ? 0 : write_available(out, bytes, size, false);
-    if (done < size && !out->error) {
+           done = out->spool ? 0 : write_available(out, bytes, size, out->never_spools);
+    if (done < size && !out->error && !out->never_spools) {
         if (!out->spool) out->spool = tmpfile();
         if (!out->spool)
             write_available(out, bytes + done, size - done, true);

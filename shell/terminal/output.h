@@ -16,9 +16,10 @@ typedef struct output {
     bool colour;
     text pending; /* append here */
     FILE *spool;
-    double wait_left; /* how many more seconds the command may wait for the reader */
-    bool cut_short;   /* by Ctrl-C */
-    int error;        /* an errno; nothing more is written once it is set */
+    bool never_spools; /* a database in memory has no file to grow, and stays off the disk */
+    double wait_left;  /* how many more seconds the command may wait for the reader */
+    bool cut_short;    /* by Ctrl-C */
+    int error;         /* an errno; nothing more is written once it is set */
 } output;
 
 output output_open(int fd);

@@ -82,6 +82,14 @@ void text_add_count(text *t, uint64_t count, const char *one, const char *many) 
     text_printf(t, "%" PRIu64 " %s", count, count == 1 ? one : many);
 }
 
+void text_add_size(text *t, uint64_t bytes) {
+    static const char *const units[] = {"KiB", "MiB", "GiB", "TiB"};
+    double size = (double)bytes / 1024;
+    size_t unit = 0;
+    for (; size >= 1024 && unit + 1 < COUNT_OF(units); unit++) size /= 1024;
+    text_printf(t, "%" PRIu64 " (%.1f %s)", bytes, size, units[unit]);
+}
+
 void text_add_entities(text *t, uint64_t count) { text_add_count(t, count, "entity", "entities"); }
 
 size_t next_character(const char *bytes, size_t size, int32_t *out_character) {

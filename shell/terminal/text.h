@@ -47,6 +47,9 @@ void text_free(text *t);
 void text_add_count(text *t, uint64_t count, const char *one, const char *many);
 void text_add_entities(text *t, uint64_t count);
 
+/* "20480 (20.0 KiB)". */
+void text_add_size(text *t, uint64_t bytes);
+
 /* Control characters, direction overrides and bytes that are not UTF-8 become visible escapes. */
 void text_add_safe(text *t, const char *bytes, size_t size);
 void text_add_safe_string(text *t, const char *string);

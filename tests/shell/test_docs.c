@@ -45,6 +45,7 @@ static void every_example_in_help_runs(void **state) {
     (void)state;
     if (!HAS_FORMATS) skip();
     if (!HAS_SQL) skip();
+    if (!WITH_PACKED) skip();
     const char *rows = jsonl("help");
     write_help(rows);
     people(examples_of("start"), "save start.scndb");
@@ -109,6 +110,7 @@ static void run_block(const char **at) {
 static void run_page(const char *path) {
     if (!HAS_FORMATS) skip();
     if (!HAS_SQL) skip();
+    if (!WITH_PACKED) skip();
     assert_int_equal(symlink(SOURCE_DIR "/examples", "examples"), 0);
     const char *at = contents_of(path);
     for (char line[400]; take_line(&at, line, sizeof line);)

@@ -40,6 +40,19 @@ static void the_prompt_shows_the_place_and_the_transaction(void **state) {
     assert_string_equal(jsonl("count //Goblin"), "{\"count\":1}\n");
 }
 
+static void a_session_in_memory_says_so_and_keeps_no_history(void **state) {
+    (void)state;
+    const char *prompt = "\n(memory):/> ";
+    setenv("NO_COLOR", "1", 1);
+    process shell = start_on_terminal(100, WORDS("--memory"));
+    assert_contains(await(&shell, prompt), "gone when you leave");
+    enter(&shell, "create /Twin", prompt);
+    enter(&shell, UP, prompt);
+    assert_contains(enter(&shell, "count /Tw\t", prompt), " 2 ");
+    leave(&shell);
+    assert_false(file_exists(".local"));
+}
+
 static void statements_span_lines_and_take_any_letters(void **state) {
     (void)state;
     process shell = start_shell();
@@ -154,11 +167,17 @@ static void tab_completes_from_the_scene(void **state) {
         {"cd /Level/Hall/Do\t", "cd /Level/Hall/\"Door (1)\""},
         {"cd \t", "cd Level/"},
         {"schema He\t", "schema Health"},
+        {"schema St\t", "schema Stage"},
+        {"types \t", "types Stage"},
+        {"stru\t", "struct "},
+        {"compa\t", "compact "},
+        {"save slot \t", "save slot packed "},
+        {"import a p\t", "import a prefix "},
         {"help sele\t", "help selectors "},
         {"import ma\tfi\tu\t/Le\t", "import maps/first.glb under /Level/"},
         {"import my\tr\t", "import \"my maps/rock.glb\" "}};
     build_level();
-    people("create /Level/Hall/\"Door (1)\"");
+    people("create /Level/Hall/\"Door (1)\"", "enum Stage { idle }");
     output_of(run_line("mkdir maps 'my maps' && touch maps/first.glb 'my maps/rock.glb'"));
     process shell = start_shell();
     for (size_t i = 0; i < COUNT_OF(cases); i++)
@@ -213,6 +232,7 @@ static void tab_completes_whichever_keymap_the_user_chooses(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         shell_test(the_prompt_shows_the_place_and_the_transaction),
+        shell_test(a_session_in_memory_says_so_and_keeps_no_history),
         shell_test(statements_span_lines_and_take_any_letters),
         shell_test(a_missing_file_stays_missing_until_a_write_succeeds),
         shell_test(history_is_kept_and_searched),
