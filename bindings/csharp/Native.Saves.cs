@@ -34,6 +34,15 @@ namespace SceneDb.Native
         public scn_value old_value, new_value;
     }
 
+    struct scn_loss
+    {
+        public byte is_stale;
+        public IntPtr what, subject;
+        public ulong count, first, last;
+    }
+
+    struct scn_salvage_report { public ulong entities; public IntPtr losses; public UIntPtr loss_count; }
+
     static partial class C
     {
         [DllImport(L)] public static extern Status scn_db_create_in_memory(
@@ -55,6 +64,9 @@ namespace SceneDb.Native
             TxnHandle txn, ref scn_source source, ref scn_diff_options options, out IntPtr diff);
         [DllImport(L)] public static extern Status scn_diff_next(IntPtr diff, out IntPtr difference);
         [DllImport(L)] public static extern void scn_diff_close(IntPtr diff);
+        [DllImport(L)] public static extern Status scn_txn_salvage(
+            TxnHandle txn, ref scn_source source, out IntPtr report);
+        [DllImport(L)] public static extern void scn_salvage_report_destroy(IntPtr report);
         [DllImport(L)] public static extern Status scn_ticket_notify(
             TicketHandle ticket, IntPtr done, IntPtr context, out scn_error error);
     }

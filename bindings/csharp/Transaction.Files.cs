@@ -31,6 +31,35 @@ namespace SceneDb
         public object New { get; internal set; }
     }
 
+    /// <summary>One kind of thing that a salvage did not bring through for certain.</summary>
+    public sealed class Loss
+    {
+        /// <summary>It was recovered, but may be from an earlier commit. Otherwise it is left out.</summary>
+        public bool IsStale { get; internal set; }
+
+        /// <summary>Such as "entity", "parent", "name", "tag", "component" or "metadata".</summary>
+        public string What { get; internal set; }
+
+        /// <summary>The tag, component or metadata name, if that is known.</summary>
+        public string Subject { get; internal set; }
+
+        /// <summary>Of entities, or else of such things; 0 if that is not known.</summary>
+        public ulong Count { get; internal set; }
+
+        /// <summary>Those entities lie from First to Last.</summary>
+        public Entity First { get; internal set; }
+
+        public Entity Last { get; internal set; }
+    }
+
+    public sealed class SalvageReport
+    {
+        public ulong Entities { get; internal set; }
+
+        /// <summary>None means that the scene is whole.</summary>
+        public IReadOnlyList<Loss> Losses { get; internal set; }
+    }
+
     public sealed unsafe partial class Transaction
     {
         /// <summary>Saves the revision that a read transaction sees.</summary>
@@ -102,6 +131,41 @@ namespace SceneDb
                     New = Values.Read(found.new_value),
                 });
             }
+        }
+
+        /// <summary>Fills an empty database with what can be trusted of a damaged save.</summary>
+        public SalvageReport Salvage(SaveSource source)
+        {
+            IntPtr report = IntPtr.Zero;
+            try
+            {
+                using (var transfer = new Transfer(source))
+                    Check(transfer.Checked(C.scn_txn_salvage(Handle, ref transfer.Source, out report)));
+                return Read(*(scn_salvage_report*)report);
+            }
+            finally
+            {
+                C.scn_salvage_report_destroy(report);
+            }
+        }
+
+        static SalvageReport Read(scn_salvage_report report)
+        {
+            var losses = new Loss[(int)report.loss_count];
+            for (int at = 0; at < losses.Length; at++)
+            {
+                scn_loss loss = ((scn_loss*)report.losses)[at];
+                losses[at] = new Loss
+                {
+                    IsStale = loss.is_stale != 0,
+                    What = Text.Read(loss.what),
+                    Subject = Text.Read(loss.subject),
+                    Count = loss.count,
+                    First = new Entity(loss.first),
+                    Last = new Entity(loss.last),
+                };
+            }
+            return new SalvageReport { Entities = report.entities, Losses = losses };
         }
     }
 }

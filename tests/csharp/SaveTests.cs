@@ -85,6 +85,11 @@ static class SaveTests
                 copy.Restore(source());
                 Assert.Equal(1L, Count(copy));
             }
+            using (Database rescued = Database.CreateInMemory())
+            {
+                InTransaction(rescued, txn => Assert.Equal(0, txn.Salvage(source()).Losses.Count));
+                Assert.Equal(1L, Count(rescued));
+            }
         }
         InTransaction(db, txn => txn.Import(Encoding.UTF8.GetBytes("{\"asset\": {\"version\": \"2.0\"}, \"nodes\": [{}]}")));
         Assert.Equal(2L, Count(db));
@@ -128,6 +133,7 @@ static class SaveTests
                 stream => db.Restore(stream),
                 stream => InTransaction(db, txn => txn.Import(stream)),
                 stream => InTransaction(db, txn => txn.Diff(stream)),
+                stream => InTransaction(empty, txn => txn.Salvage(stream)),
                 stream => db.Save(stream),
                 stream => committer.Submit(new Batch(), stream).Wait(),
                 stream => committer.Submit(new Batch(), stream).GetAwaiter().GetResult(),
@@ -150,6 +156,25 @@ static class SaveTests
         long before = new FileInfo(db.Path).Length;
         db.Compact();
         Assert.True(new FileInfo(db.Path).Length < before / 4);
+    }
+
+    public static void SalvageTellsWhatIsLost(Database db)
+    {
+        InTransaction(db, txn =>
+        {
+            for (int count = 1; count <= 2000; count++) txn.Create($"entity {count}.");
+        });
+        db.Save("damaged.scndb");
+        byte[] data = File.ReadAllBytes("damaged.scndb");
+        data[new ReadOnlySpan<byte>(data).IndexOf(Encoding.UTF8.GetBytes("entity 1000."))] ^= 1;
+        using (Database rescued = Database.CreateInMemory())
+        using (Transaction txn = rescued.Write())
+        {
+            SalvageReport report = txn.Salvage(data);
+            Loss loss = report.Losses.Single();
+            Assert.Equal(new object[] { 2000UL, false, "name" }, new object[] { report.Entities, loss.IsStale, loss.What });
+            Assert.True(loss.First.Id <= 1000 && 1000 <= loss.Last.Id && loss.Count > 0);
+        }
     }
 
     public static void ANewerSaveIsNoticed(Database db)

@@ -3,6 +3,7 @@
 import gc
 import io
 import os
+import random
 import subprocess
 import sys
 import threading
@@ -81,6 +82,8 @@ def test_every_reader_takes_every_form(level, form, key):
     with scenedb.open_from(form(data), seal_key=key) as copy:
         assert names(copy.select("#enemy")) == ["Goblin", "Archer"]
         copy.create("Only here")
+    with scenedb.create_in_memory() as rescued:
+        assert rescued.salvage(form(data), seal_key=key) == (4, [])
     level.restore(form(data), seal_key=key)
     assert level.one("/Level/Goblin")[Health].hp == 30
 
@@ -146,9 +149,9 @@ def test_seals_and_limits(level):
 @pytest.mark.parametrize("limit", [0, 40])
 def test_a_file_objects_exception_is_itself(level, limit):
     data, revision = level.to_bytes(), level.revision
-    with scenedb.create_in_memory():
+    with scenedb.create_in_memory() as empty:
         readers = [scenedb.peek, scenedb.open_from, level.restore, level.import_file, level.diff]
-        for call in [*readers, level.save]:
+        for call in [*readers, empty.salvage, level.save]:
             file = Trickle(data, limit)
             with pytest.raises(ConnectionResetError) as caught:
                 call(file)
@@ -229,6 +232,24 @@ def test_compact(db):
     db.compact()
     assert os.path.getsize(db.path) < before / 4
     assert (db.revision, db.find("/Kept")) == (revision, kept)
+
+
+def test_salvage_reports_what_is_lost(db):
+    pick = random.Random(1)
+    ids = db.create_many([f"{pick.getrandbits(128):x}" for _ in range(2000)])
+    db.save("slot.scndb")
+    data = bytearray(Path("slot.scndb").read_bytes())
+    data[data.index(db.entity(ids[1000]).name.encode())] ^= 1
+    with pytest.raises(scenedb.DamagedError):
+        db.restore(data)
+    with pytest.raises(scenedb.ExistsError):
+        db.salvage(data)
+    with scenedb.create_in_memory() as rescued:
+        report = rescued.salvage(data)
+        [loss] = report.losses
+        assert (report.entities, loss.state, loss.what) == (2000, "lost", "name")
+        assert ids[1000] in loss.ids and loss.number == len(loss.ids)
+        assert rescued.entity(ids[-1]).name == db.entity(ids[-1]).name
 
 
 def test_newer_saves(db):

@@ -76,6 +76,33 @@ static PyObject *compact(PyObject *self, PyObject *progress) {
     return maintain(self, progress, scn_db_compact);
 }
 
+static PyObject *from_salvage_report(const scn_salvage_report *report) {
+    PyObject *losses = PyList_New(0);
+    for (size_t i = 0; losses && i < report->loss_count; i++) {
+        const scn_loss *loss = &report->losses[i];
+        append(&losses,
+               Py_BuildValue("ssNKKK", loss->is_stale ? "stale" : "lost", loss->what,
+                             from_text(loss->subject), loss->count, loss->first, loss->last));
+    }
+    return Py_BuildValue("KN", report->entities, losses);
+}
+
+static PyObject *salvage(PyObject *self, PyObject *args) {
+    call c;
+    scn_source source;
+    PyObject *progress;
+    if (!PyArg_ParseTuple(args, "O&O", parse_source, &source, &progress) ||
+        !call_enter_txn(&c, self))
+        return NULL;
+    c.callback = progress;
+    scn_salvage_report *report = NULL;
+    scn_status status;
+    WITHOUT_GIL(&c, status = scn_txn_salvage(c.txn, &source, &report));
+    PyObject *result = LEAVE(&c, status, from_salvage_report(report));
+    scn_salvage_report_destroy(report);
+    return result;
+}
+
 static PyObject *import_file(PyObject *self, PyObject *args) {
     call c;
     scn_source source;
@@ -142,6 +169,8 @@ static PyObject *diff(PyObject *self, PyObject *args) {
     return call_leave(&c, status == SCN_DONE ? SCN_OK : status, found);
 }
 
-PyMethodDef file_methods[] = {METHOD(save),        METHOD(restore),       METHOD(save_snapshot),
-                              UNARY_METHOD(check), METHOD(import_file),   METHOD(export_file),
-                              METHOD(diff),        UNARY_METHOD(compact), {0}};
+PyMethodDef file_methods[] = {METHOD(save),          METHOD(restore),
+                              METHOD(save_snapshot), UNARY_METHOD(check),
+                              METHOD(import_file),   METHOD(export_file),
+                              METHOD(diff),          UNARY_METHOD(compact),
+                              METHOD(salvage),       {0}};

@@ -56,7 +56,7 @@ from ._errors import (
     WrongKeyError,
     WrongTypeError,
 )
-from ._files import Difference, ImportReport
+from ._files import Difference, ImportReport, Loss, SalvageReport
 from ._follow import LiveQuery, LiveUpdate, Subscription
 from ._log import Change, Commit
 from ._rows import Result, Row
@@ -131,6 +131,7 @@ __all__ = [
     "LimitError",
     "LiveQuery",
     "LiveUpdate",
+    "Loss",
     "Metadata",
     "MisuseError",
     "NewerFormatError",
@@ -151,6 +152,7 @@ __all__ = [
     "Result",
     "Row",
     "Runtime",
+    "SalvageReport",
     "Scene",
     "SceneWarning",
     "SplitsGroupError",

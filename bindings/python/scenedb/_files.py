@@ -16,6 +16,27 @@ _EXPORT_FORMATS = {None: 0, "dump": 1, "gltf": 2, "dot": 5}
 _DIFF_MATCHES = {None: 0, "id": 1, "key": 2, "path": 3}
 
 
+class Loss(NamedTuple):
+    """One kind of thing that is "lost", or is "stale" and may be from an earlier commit.
+
+    `what` is such as "entity", "name" or "component", and `subject` is the tag, component or
+    metadata name. `number` is None if it is not known. The entities lie within `ids`.
+    """
+
+    state: str
+    what: str
+    subject: str
+    number: int | None
+    ids: range
+
+
+class SalvageReport(NamedTuple):
+    """No losses means that the scene is whole."""
+
+    entities: int
+    losses: list[Loss]
+
+
 class ImportReport(NamedTuple):
     format: str
     entities: int
@@ -105,3 +126,21 @@ class SceneFiles(EntitySource):
         source = native_source(path, seal_key, allow_unsealed, max_size)
         found = self._read(Handle.diff, source, _choose("by", by, _DIFF_MATCHES), id_locators, self)
         return [Difference(*difference) for difference in found]
+
+    def salvage(
+        self,
+        source: Source,
+        *,
+        seal_key: Bytes | None = None,
+        allow_unsealed: bool = False,
+        max_size: int = 0,
+        progress: Progress | None = None,
+    ) -> SalvageReport:
+        """Fills an empty database with what can be trusted of a damaged save."""
+        damaged = native_source(source, seal_key, allow_unsealed, max_size, takes_bytes_path=False)
+        entities, found = self._write(Handle.salvage, damaged, progress)
+        losses = [
+            Loss(state, what, subject, number or None, range(first, last + 1 if first else 0))
+            for state, what, subject, number, first, last in found
+        ]
+        return SalvageReport(entities, losses)
