@@ -73,10 +73,15 @@ static bool is_named_like_a_save(const char *file) {
            stat(file, &found) == 0 && S_ISREG(found.st_mode) && found.st_size > 0;
 }
 
+static bool is_salvaging(const call *c) {
+    const topic *command = c->statement ? find_command(c->statement) : NULL;
+    return command && command->run == command_salvage && c->refused_file.size;
+}
+
 static void advise_on_damage(const call *c, const char *file, scn_error *error, text *advice) {
     char *general = strstr(error->message, "; scenedb NEW_FILE 'salvage");
     if (general) *general = '\0';
-    if (!file) return;
+    if (!file || is_salvaging(c)) return;
     if (error->status == SCN_DAMAGED)
         text_add(advice, "to recover what can be trusted: ");
     else if (is_named_like_a_save(file) && !strstr(error->message, "LFS"))

@@ -182,6 +182,12 @@ const topic topics[] = {
      "the "
      "log stay. No transaction may be open, and no other process may have the file open.",
      "destroy tree /Level/Vault\ncompact", command_compact, NEEDS_FILE},
+    {NULL, "salvage", "salvage FILE", "rescue a damaged file",
+     "Fills this database, which must be empty, with what can be trusted in a damaged save of "
+     "either "
+     "kind: scenedb rescued.scndb 'salvage broken.scndb'. FILE is only read. Each row tells of "
+     "something that was lost or may be stale. Entities whose parent is lost go under /lost+found.",
+     NULL, command_salvage, NEEDS_TO_WRITE},
 
     {"The shell", ".mode", ".mode [" MODE_CHOICES "] [raw]", "how results are printed",
      "box and line are for people. csv, json and jsonl are for programs, and never leave a row "

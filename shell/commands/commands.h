@@ -52,6 +52,7 @@ bool command_pwd(call *c);
 bool command_quit(call *c);
 bool command_read(call *c); /* in shell/script.c, as it runs other statements */
 bool command_restore(call *c);
+bool command_salvage(call *c);
 bool command_save(call *c);
 bool command_schema(call *c);
 bool command_show(call *c);

@@ -135,3 +135,36 @@ bool command_compact(call *c) {
     text_free(&line);
     return true;
 }
+
+static void print_losses(call *c, const scn_salvage_report *report) {
+    static const column columns[] = {{"state"}, {"what"},  {"subject"},
+                                     {"count"}, {"first"}, {"last"}};
+    table rows = call_table(c, columns, COUNT_OF(columns));
+    rows.format.max_rows = SIZE_MAX; /* there is no second chance to see them */
+    for (size_t i = 0; i < report->loss_count; i++) {
+        const scn_loss *loss = &report->losses[i];
+        scn_value values[] = {string_value(loss->is_stale ? "stale" : "lost"),
+                              string_value(loss->what),
+                              string_or_null(loss->subject),
+                              loss->count ? count_value(loss->count) : null_value(),
+                              entity_value(loss->first),
+                              entity_value(loss->last)};
+        if (!table_add(&rows, values)) break;
+    }
+    table_end(&rows);
+}
+
+/* It commits before it reports, so that a report is never about a database that was not made. */
+bool command_salvage(call *c) {
+    scn_source source = save_source(c->shell, file_of(c));
+    scn_salvage_report *report = NULL;
+    bool done = call_end(c, ok_reading(c, scn_txn_salvage(c->txn, &source, &report)));
+    if (done) {
+        if (report->loss_count || !for_people(c)) print_losses(c, report);
+        text_add_entities(&c->note, report->entities);
+        text_printf(&c->note, " salvaged from %s%s", file_of(c),
+                    report->loss_count ? "" : "; nothing was lost");
+    }
+    scn_salvage_report_destroy(report);
+    return done;
+}

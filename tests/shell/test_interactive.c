@@ -171,6 +171,7 @@ static void tab_completes_from_the_scene(void **state) {
         {"types \t", "types Stage"},
         {"stru\t", "struct "},
         {"compa\t", "compact "},
+        {"sal\tma\tf\t", "salvage maps/first.glb "},
         {"save slot \t", "save slot packed "},
         {"import a p\t", "import a prefix "},
         {"help sele\t", "help selectors "},

@@ -27,6 +27,14 @@ static void flip_bit(const char *path, size_t from_end) {
     free(bytes);
 }
 
+static void spoil_text(const char *path, const char *text) {
+    size_t size;
+    char *bytes = read_file(path, &size), *at = memmem(bytes, size, text, strlen(text));
+    assert_non_null(at);
+    flip_bit(path, size - (size_t)(at - bytes));
+    free(bytes);
+}
+
 static void memory_leaves_nothing_on_disk(void **state) {
     (void)state;
     result done = run("--mode=jsonl", "--memory", "count //*", "create /A/B", "begin", "create /C",
@@ -127,6 +135,7 @@ static void a_key_seals_and_opens(void **state) {
     assert_contains(keyed(DB, "save sealed.save packed").err, "packed and sealed");
     assert_string_equal(output_of(keyed("sealed.save", "tree")), people("tree"));
     output_of(keyed("--memory", "restore sealed.save"));
+    output_of(keyed("--memory", "salvage sealed.save"));
     if (HAS_FORMATS) output_of(keyed(DB, "diff sealed.save", "import sealed.save"));
     if (HAS_SQL) output_of(keyed("sealed.save", "sql SELECT * FROM entities"));
     assert_false(file_exists(".cache"));
@@ -148,7 +157,7 @@ static void a_key_refuses_unsealed_saves_but_not_scenes(void **state) {
     people("save packed.save packed", "export dump.jsonl", "export scene.gltf");
     expect_failure(keyed(DB, "save plain.save"), 0,
                    "warning: this save is plain, so it is not sealed");
-    static const char *const readers[] = {"restore", "diff", "import"};
+    static const char *const readers[] = {"restore", "diff", "import", "salvage"};
     for (size_t i = 0; i < 2 * COUNT_OF(readers); i++) {
         char command[40];
         snprintf(command, sizeof command, "%s %s.save", readers[i / 2], i % 2 ? "plain" : "packed");
@@ -216,6 +225,51 @@ static void compact_says_how_much_it_shrank_the_file(void **state) {
     expect_failure(run("absent.scndb", "compact"), 3, "absent.scndb");
 }
 
+static void the_message_for_damage_can_be_pasted(void **state) {
+    (void)state;
+    build_level();
+    people("meta note = 'Unmis' + 'takable'", "save \"Ann's slot.scndb\"");
+    spoil_text("Ann's slot.scndb", "Unmistakable");
+    size_t size, size_after;
+    char *broken = read_file("Ann's slot.scndb", &size);
+    result failures[] = {run("Ann's slot.scndb", "ls"), run("--trust", "Ann's slot.scndb", "check"),
+                         run(DB, "restore \"Ann's slot.scndb\"")};
+    for (size_t i = 1; i < COUNT_OF(failures); i++)
+        assert_string_equal(hinted_command(failures[i]), hinted_command(failures[0]));
+    result done = run_line(hinted_command(failures[0]));
+    assert_contains(output_of(done), "│ lost  │ metadata │");
+    assert_contains(done.err, "6 entities salvaged from Ann's slot.scndb\n");
+    assert_string_equal(output_of(run("rescued.scndb", "tree", "check")), people("tree", "check"));
+    assert_contains(run("Ann's slot.scndb", "ls").err, " rescued2.scndb ");
+
+    assert_contains(output_of(run("--mode=csv", "--memory", "salvage \"Ann's slot.scndb\"")),
+                    "state,what,subject,count,first,last\nlost,metadata,");
+    char *after = read_file("Ann's slot.scndb", &size_after);
+    assert_int_equal(size_after, size);
+    assert_memory_equal(after, broken, size);
+    free(broken);
+    free(after);
+}
+
+static void salvage_leaves_nothing_when_it_fails(void **state) {
+    (void)state;
+    write_text("notes.save", "not a save");
+    expect_failure(run("new.scndb", "salvage notes.save"), 1, "no record of a scene");
+    expect_failure(run("new.scndb", "salvage absent"), 1, "absent");
+    assert_int_equal(count_files("."), 1);
+
+    build_level();
+    people("save whole.scndb");
+    expect_failure(run(DB, "salvage whole.scndb"), 1, "is not empty");
+    result done = run("--mode=json", "new.scndb", "salvage whole.scndb");
+    assert_string_equal(output_of(done), "[]\n");
+    assert_contains(done.err, "nothing was lost");
+    assert_false(file_exists("whole.scndb-lock"));
+    assert_string_equal(output_of(run("--mode=jsonl", "--memory", "begin", "salvage whole.scndb",
+                                      "rollback", "count //*")),
+                        "{\"count\":0}\n");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         shell_test(memory_leaves_nothing_on_disk),
@@ -227,6 +281,8 @@ int main(void) {
         shell_test(a_key_refuses_unsealed_saves_but_not_scenes),
         shell_test(a_key_file_is_read_as_people_save_it),
         shell_test(compact_says_how_much_it_shrank_the_file),
+        shell_test(the_message_for_damage_can_be_pasted),
+        shell_test(salvage_leaves_nothing_when_it_fails),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
