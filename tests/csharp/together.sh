@@ -13,9 +13,9 @@ await() {
 "$2/tests/examples/example_first"
 PYTHONPATH=$2/python timeout 60 "$PYTHON" -B "$1/examples/python/watch.py" game.scndb \
     '[Health.hp < 10]' --updates 3 >heard &
-await '1 entered /Goblin'
+await '2 entered /Goblin'
 mono "$2/csharp/Tests.exe" heal game.scndb
-await '2 left /Goblin'
+await '3 left /Goblin'
 "$2/tests/examples/example_first"
 wait $!
-printf '1 entered /Goblin\n2 left /Goblin\n3 entered /Goblin@2\n' | diff - heard
+printf '2 entered /Goblin\n3 left /Goblin\n4 entered /Goblin@2\n' | diff - heard

@@ -7,7 +7,7 @@
 #include <glob.h>
 
 static const char *const pages[] = {SOURCE_DIR "/README.md", SOURCE_DIR "/docs/model.md",
-                                    SOURCE_DIR "/docs/saves.md"};
+                                    SOURCE_DIR "/docs/saves.md", SOURCE_DIR "/docs/packed.md"};
 
 static char *without_spaces(char *text) {
     char *end = text;
@@ -32,19 +32,21 @@ static void append_files(sdb_buffer *out, const char *pattern) {
 static void every_snippet_is_part_of_an_example(void **state) {
     (void)state;
     sdb_buffer examples = {0};
-    append_files(&examples, SOURCE_DIR "/examples/first.c");
+    append_files(&examples, SOURCE_DIR "/examples/*.c");
     append_files(&examples, SOURCE_DIR "/examples/savegame/*.[ch]");
     without_spaces(examples.data);
+    size_t snippets = 0;
     for (size_t i = 0; i < COUNT_OF(pages); i++) {
         char *page = read_file(pages[i], NULL), *end = page, *start;
         while ((start = strstr(end, "```c\n")) && (end = strstr(start + 5, "```"))) {
             *end++ = '\0';
             if (!strstr(examples.data, without_spaces(start + 5)))
                 fail_msg("%s: no example has %s", pages[i], start + 5);
+            snippets++;
         }
-        assert_true(end > page);
         free(page);
     }
+    assert_true(snippets >= COUNT_OF(pages));
     sdb_buffer_free(&examples);
 }
 
