@@ -46,7 +46,7 @@ typedef struct sdb_environment {
     size_t snapshots;
     bool wants_quiet;
     struct sdb_environment *successor; /* of a guest */
-    uint64_t epoch; /* how often the file was rewritten */
+    uint64_t epoch;                    /* how often the file was rewritten */
 
     /* Under the writer lock. */
     uint64_t high_water_marks[SDB_HIGH_WATER_MARKS];

@@ -109,12 +109,9 @@ void bench_heap(bench_scene *scene) {
     static const struct {
         const char *name;
         void (*run)(bench_scene *scene);
-    } steps[] = {{"peak_heap_build", build},
-                 {"peak_heap_open", scene_open_scenedb},
-                 {"peak_heap_find_all", find_all},
-                 {"peak_heap_pack", pack},
-                 {"peak_heap_save_all", save_all},
-                 {"peak_heap_destroy_all", destroy_all}};
+    } steps[] = {{"peak_heap_build", build},       {"peak_heap_open", scene_open_scenedb},
+                 {"peak_heap_find_all", find_all}, {"peak_heap_pack", pack},
+                 {"peak_heap_save_all", save_all}, {"peak_heap_destroy_all", destroy_all}};
     for (size_t i = 0; i < COUNT_OF(steps); i++) {
         scene_close(scene);
         in_use = peak = 0;

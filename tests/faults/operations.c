@@ -220,7 +220,8 @@ static scn_status step_unseal(trial *run, unsigned number) {
     scn_buffer sealed = {0};
     scn_target target = {sizeof target, .buffer = &sealed, .seal_key = key};
     SDB_TRY(trial_open(run));
-    SDB_TRY(scn_db_open_from(&(scn_source){sizeof(scn_source), source("save", number)}, NULL, &loaded, &run->error));
+    SDB_TRY(scn_db_open_from(&(scn_source){sizeof(scn_source), source("save", number)}, NULL,
+                             &loaded, &run->error));
     scn_status status = scn_db_save_to(loaded, &target, NULL, NULL, &run->error);
     scn_db_close(loaded);
     scn_source bytes = {sizeof bytes, .data = sealed.data, .size = sealed.size, .seal_key = key};

@@ -199,10 +199,7 @@ static void a_file_cut_short_gives_what_is_left(void **state) {
         uint64_t parts = trial_count(4, 40), placed = 0;
         for (uint64_t kept = 1; kept < parts; kept++) {
             file.size = file.size * kept / parts;
-            uint64_t now =
-                which == WORKING_FILE
-                    ? 0
-                    : count_salvaged_transforms(&file);
+            uint64_t now = which == WORKING_FILE ? 0 : count_salvaged_transforms(&file);
             assert_true(now >= placed);
             placed = now;
             if (which == WORKING_FILE) file.size = file.healthy_size - file.size / 4;

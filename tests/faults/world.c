@@ -99,7 +99,8 @@ static void read_facts(scn_txn *txn, scn_id id, facts *out) {
     if (scn_entity_get_name(txn, id, &name) != SCN_OK) return;
     out->is_alive = true;
     snprintf(out->name, sizeof out->name, "%s", name);
-    if (scn_entity_parent(txn, id, &out->parent) != SCN_OK) assert_ok(scn_entity_is_shelved(txn, id, &out->is_shelved));
+    if (scn_entity_parent(txn, id, &out->parent) != SCN_OK)
+        assert_ok(scn_entity_is_shelved(txn, id, &out->is_shelved));
     assert_ok(scn_entity_get_static(txn, id, &out->is_static));
     assert_ok(scn_component_get(txn, scn_layout_transform(), &id, 1, &out->transform,
                                 &out->has_transform));

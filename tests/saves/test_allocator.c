@@ -5,7 +5,8 @@
 
 #include <stdatomic.h>
 
-/* Blocks start after a header with their size, so one that went to the wrong allocator would crash. */
+/* Blocks start after a header with their size, so one that went to the wrong allocator would crash.
+ */
 enum { HEADER = _Alignof(max_align_t) };
 
 typedef struct counts {
@@ -75,7 +76,9 @@ static void packing_takes_no_memory_for_the_size_of_the_scene(void **state) {
     if (!WITH_PACKED) skip();
     scn_db *db = new_game("");
     scn_txn *txn = scene_write(db);
-    assert_txn_ok(txn, scn_txn_execute(txn, "create ~/a Transform; instantiate ~/a under / times 100000", NULL));
+    assert_txn_ok(
+        txn,
+        scn_txn_execute(txn, "create ~/a Transform; instantiate ~/a under / times 100000", NULL));
     assert_ok(scn_txn_commit(txn, NULL, NULL));
     size_t before = seen.most_bytes = seen.bytes;
     scn_target target = {sizeof target, fresh_path(".save"), .packed = true};
@@ -87,6 +90,7 @@ static void packing_takes_no_memory_for_the_size_of_the_scene(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(every_block_comes_from_the_host_and_goes_back), cmocka_unit_test(packing_takes_no_memory_for_the_size_of_the_scene)};
+        cmocka_unit_test(every_block_comes_from_the_host_and_goes_back),
+        cmocka_unit_test(packing_takes_no_memory_for_the_size_of_the_scene)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
