@@ -87,7 +87,7 @@ static scn_status start(sdb_draft *draft, const char *target, bool is_own, scn_e
     if (!draft->target || !(draft->folder = sdb_path_folder(draft->target)))
         return sdb_no_memory(error);
 
-    sdb_folder_search(draft->folder, DRAFT_PREFIX, remove_if_forgotten, draft->folder, NULL);
+    sdb_folder_search(draft->folder, DRAFT_PREFIX, false, remove_if_forgotten, draft->folder, NULL);
     sdb_handle *old = NULL;
     if (exists) SDB_TRY(open_target(draft, &old, error));
     scn_status status = old && !is_own ? require_unused(old, error) : SCN_OK;

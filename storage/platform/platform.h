@@ -72,6 +72,7 @@ uint64_t sdb_random(void);
 /* The absolute path with links resolved. The caller frees it. */
 scn_status sdb_path_resolve(const char *path, char **out_path, scn_error *error);
 bool sdb_path_exists(const char *path);
+bool sdb_path_is_folder(const char *path);
 
 /* Changes when the file does; 0 for a missing or empty one. It does not open the file. */
 uint64_t sdb_path_stamp(const char *path);
@@ -89,18 +90,20 @@ typedef struct sdb_folder_entry {
     const char *name;
     uint64_t size;
     int64_t modified_ms; /* since 1970 */
+    bool is_folder;
 } sdb_folder_entry;
 
 typedef void sdb_folder_visitor(void *context, const sdb_folder_entry *entry);
 
-/* Visits, in no particular order, the folder's regular files whose names start with `prefix`. The
- * visitor may remove them. */
-scn_status sdb_folder_search(const char *path, const char *prefix, sdb_folder_visitor *visit,
-                             void *context, scn_error *error);
+/* Visits, in no particular order, the folder's regular files whose names start with `prefix`, and
+ * if asked such folders, "." and ".." among them. It leaves out links. The visitor may remove
+ * files. */
+scn_status sdb_folder_search(const char *path, const char *prefix, bool with_folders,
+                             sdb_folder_visitor *visit, void *context, scn_error *error);
 
 static inline scn_status sdb_folder_list(const char *path, sdb_folder_visitor *visit, void *context,
                                          scn_error *error) {
-    return sdb_folder_search(path, "", visit, context, error);
+    return sdb_folder_search(path, "", false, visit, context, error);
 }
 
 /* Makes the library's folder in the user's cache, or else a private one among the temporary files.

@@ -41,6 +41,11 @@ scn_status sdb_path_resolve(const char *path, char **out_path, scn_error *error)
 
 bool sdb_path_exists(const char *path) { return access(path, F_OK) == 0; }
 
+bool sdb_path_is_folder(const char *path) {
+    struct stat info;
+    return stat(path, &info) == 0 && S_ISDIR(info.st_mode);
+}
+
 uint64_t sdb_path_stamp(const char *path) {
     struct stat info;
     if (stat(path, &info) != 0 || info.st_size == 0) return 0;
@@ -101,8 +106,8 @@ scn_status sdb_folder_make(const char *path, scn_error *error) {
     return status;
 }
 
-scn_status sdb_folder_search(const char *path, const char *prefix, sdb_folder_visitor *visit,
-                             void *context, scn_error *error) {
+scn_status sdb_folder_search(const char *path, const char *prefix, bool with_folders,
+                             sdb_folder_visitor *visit, void *context, scn_error *error) {
     DIR *folder = opendir(path);
     if (!folder) return sdb_system_fail(error, errno, "list", path);
     for (const struct dirent *found; (found = readdir(folder));) {
@@ -110,8 +115,8 @@ scn_status sdb_folder_search(const char *path, const char *prefix, sdb_folder_vi
         struct stat info;
         if (fstatat(dirfd(folder), found->d_name, &info, AT_SYMLINK_NOFOLLOW) != 0) continue;
         sdb_folder_entry entry = {found->d_name, (uint64_t)info.st_size,
-                                  (int64_t)info.st_mtime * 1000};
-        if (S_ISREG(info.st_mode)) visit(context, &entry);
+                                  (int64_t)info.st_mtime * 1000, S_ISDIR(info.st_mode)};
+        if (entry.is_folder ? with_folders : S_ISREG(info.st_mode)) visit(context, &entry);
     }
     closedir(folder);
     return SCN_OK;

@@ -163,6 +163,11 @@ bool sdb_path_exists(const char *path) {
     return sdb_path_describe(path, &(BY_HANDLE_FILE_INFORMATION){0});
 }
 
+bool sdb_path_is_folder(const char *path) {
+    BY_HANDLE_FILE_INFORMATION info;
+    return sdb_path_describe(path, &info) && info.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY;
+}
+
 int sdb_path_is_taken(const char *path, bool *out_is_taken) {
     wchar_t *wide = sdb_path_widen(path);
     *out_is_taken = wide && GetFileAttributesW(wide) != INVALID_FILE_ATTRIBUTES;
@@ -283,8 +288,8 @@ static HANDLE find_first(const char *folder, const char *prefix, WIN32_FIND_DATA
     return search;
 }
 
-scn_status sdb_folder_search(const char *path, const char *prefix, sdb_folder_visitor *visit,
-                             void *context, scn_error *error) {
+scn_status sdb_folder_search(const char *path, const char *prefix, bool with_folders,
+                             sdb_folder_visitor *visit, void *context, scn_error *error) {
     WIN32_FIND_DATAW found;
     HANDLE search = find_first(path, prefix, &found);
     if (search == INVALID_HANDLE_VALUE) {
@@ -293,14 +298,17 @@ scn_status sdb_folder_search(const char *path, const char *prefix, sdb_folder_vi
     }
     do {
         char name[3 * MAX_PATH];
+        bool is_folder = found.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY;
+        bool is_link = found.dwFileAttributes & FILE_ATTRIBUTE_REPARSE_POINT &&
+                       IsReparseTagNameSurrogate(found.dwReserved0);
         /* A pattern also matches in another letter case, and by a file's short name. */
-        if (found.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY ||
+        if (is_link || (is_folder && !with_folders) ||
             !WideCharToMultiByte(CP_UTF8, 0, found.cFileName, -1, name, sizeof name, NULL, NULL) ||
             strncmp(name, prefix, strlen(prefix)) != 0)
             continue;
         visit(context,
               &(sdb_folder_entry){name, sdb_join_halves(found.nFileSizeHigh, found.nFileSizeLow),
-                                  sdb_unix_ms_of(found.ftLastWriteTime)});
+                                  sdb_unix_ms_of(found.ftLastWriteTime), is_folder});
     } while (FindNextFileW(search, &found));
     FindClose(search);
     return SCN_OK;
