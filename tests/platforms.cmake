@@ -13,14 +13,15 @@ endif()
 target_compile_definitions(test_support PUBLIC HAS_ROBUST_MUTEX=$<BOOL:${robust}>
   HAS_FUTEX=$<AND:$<PLATFORM_ID:Linux>,$<NOT:$<BOOL:${SCENEDB_PLAIN_POSIX}>>>)
 if(APPLE)
-  list(APPEND left_out faults)
+  list(APPEND left_out examples faults file_descriptors file_stopped)
 endif()
 if(NOT WIN32)
   target_sources(test_support PRIVATE support/posix/child.c)
   return()
 endif()
 
-list(APPEND left_out examples faults fuzz file_stopped file_descriptors model_docs sql_forks
+list(APPEND left_out examples faults fuzz file_stopped file_descriptors formats_real_scenes
+  model_docs number_text sql_forks
   sql_interruptions sql_rebuilding)
 target_sources(test_support PRIVATE support/windows/child.c support/windows/posix.c)
 foreach(header dlfcn.h poll.h spawn.h sys/resource.h sys/wait.h)

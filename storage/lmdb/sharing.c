@@ -117,7 +117,9 @@ static scn_status create_side_files(sdb_sharing *sharing, scn_error *error) {
     return prepare_lock_file(sharing, error);
 }
 
+/* SCN_DONE if the last member has died since it was seen. */
 static scn_status turn_away(const sdb_sharing *sharing, scn_error *error) {
+    if (!sdb_handle_is_blocked(sharing->database, SDB_MEMBERS, SDB_EXCLUSIVE)) return SCN_DONE;
     if (sdb_handle_has_other_names(sharing->database))
         return sdb_fail(error, SCN_BUSY,
                         "another process has %s open through a hard link; use the same name",

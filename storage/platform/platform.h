@@ -69,7 +69,8 @@ uint64_t sdb_random(void);
 
 /* ---- Files. Messages name the path; a missing file is SCN_NO_FILE. ---- */
 
-/* The absolute path with links resolved. The caller frees it. */
+/* The absolute path with links resolved, and with forward slashes on every system. The caller frees
+ * it. */
 scn_status sdb_path_resolve(const char *path, char **out_path, scn_error *error);
 bool sdb_path_exists(const char *path);
 bool sdb_path_is_folder(const char *path);

@@ -122,7 +122,6 @@ static void child_ends_what_it_inherited(peer parent, const void *context) {
 
 static void a_forked_child_cannot_end_its_parents_views(void **state) {
     (void)state;
-    if (!CAN_FORK) skip();
     sdb_backend *file = open_file(new_file());
     commit_value(file, 1, 1);
     inheritance views = {file, begin_read(file), begin_write(file)};

@@ -1,6 +1,6 @@
 #include "tests/support/folder.h"
 
-#include "storage/platform/platform.h"
+#include "storage/platform/handle.h"
 
 #include <sys/stat.h>
 
@@ -22,7 +22,15 @@ size_t count_files(const char *folder) {
 }
 
 uint64_t size_of(const char *path) {
+#ifdef _WIN32
+    sdb_handle *file;
+    assert_ok(sdb_handle_open(path, SDB_ACCESS_READ, &file, NULL));
+    uint64_t size = sdb_handle_size(file);
+    sdb_handle_close(file);
+    return size;
+#else
     struct stat info;
     assert_int_equal(stat(path, &info), 0);
     return (uint64_t)info.st_size;
+#endif
 }

@@ -25,11 +25,11 @@ enum { EXIT_SKIPPED = 77 };
 #define assert_ok(call) assert_status(call, SCN_OK)
 
 #ifdef _WIN32
-/* A test program is also its own children. */
-void child_run_if_one(void);
+/* A test program is also its own children, and some tests cannot apply. */
+int run_on_windows(const struct CMUnitTest *tests, size_t count, CMFixtureFunction setup,
+                   CMFixtureFunction teardown);
 #undef cmocka_run_group_tests
-#define cmocka_run_group_tests(tests, setup, teardown)                                             \
-    (child_run_if_one(), cmocka_run_group_tests_name(#tests, tests, setup, teardown))
+#define cmocka_run_group_tests(tests, ...) run_on_windows(tests, COUNT_OF(tests), __VA_ARGS__)
 #endif
 
 /* On Windows, either slash matches the other. */

@@ -61,7 +61,7 @@ SCN_API uint64_t scn_subscription_revision(const scn_subscription *subscription)
 
 /** A file descriptor for poll() or an event loop. It is readable while a commit is waiting, and may
  *  stay so until scn_subscription_next gives SCN_TIMEOUT. Do not read or close it. The first one
- *  for a file starts a thread. */
+ *  for a file starts a thread. On Windows it is an event's handle, for WaitForSingleObject. */
 SCN_API scn_status scn_subscription_descriptor(scn_subscription *subscription,
                                                int64_t *out_descriptor, scn_error *error);
 

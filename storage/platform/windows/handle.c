@@ -50,7 +50,8 @@ static scn_status start(sdb_handle *handle, sdb_access access, scn_error *error)
     const char *action = access == SDB_ACCESS_CREATE ? "create" : "open";
     wchar_t *path = sdb_path_widen(handle->path);
     if (!path) return fail(handle, action, error);
-    DWORD code = open_file(handle, path, access);
+    handle->system_path = sdb_text_narrow(path);
+    DWORD code = handle->system_path ? open_file(handle, path, access) : ERROR_NOT_ENOUGH_MEMORY;
     sdb_free(path);
     if (code) return sdb_system_fail(error, (int)code, action, handle->path);
     if (GetFileType(handle->file) != FILE_TYPE_DISK)
@@ -89,6 +90,7 @@ void sdb_handle_close(sdb_handle *handle) {
     if (!handle) return;
     unmap(handle);
     if (handle->file != INVALID_HANDLE_VALUE) CloseHandle(handle->file);
+    sdb_free(handle->system_path);
     sdb_free(handle);
 }
 
@@ -101,6 +103,7 @@ void sdb_handle_close_and_remove(sdb_handle *handle) {
 }
 
 const char *sdb_handle_path(const sdb_handle *handle) { return handle->path; }
+const char *sdb_handle_system_path(const sdb_handle *handle) { return handle->system_path; }
 sdb_identity sdb_handle_identity(const sdb_handle *handle) { return handle->identity; }
 
 bool sdb_path_identity(const char *path, sdb_identity *out_identity) {

@@ -92,13 +92,17 @@ static void replace_start(wchar_t *text, size_t length, const wchar_t *start) {
     wmemcpy(text, start, wcslen(start));
 }
 
-/* Makes an absolute path extended if it is long, and plain if it is not. */
-static void fit_prefix(wchar_t *path) {
+static void drop_prefix(wchar_t *path) {
     if (starts_with(path, EXTENDED_SHARE))
         replace_start(path, wcslen(EXTENDED_SHARE), L"\\\\");
     else if (starts_with(path, EXTENDED) && path[wcslen(EXTENDED)] &&
              path[wcslen(EXTENDED) + 1] == L':')
         replace_start(path, wcslen(EXTENDED), L"");
+}
+
+/* Makes an absolute path extended if it is long, and plain if it is not. */
+static void fit_prefix(wchar_t *path) {
+    drop_prefix(path);
     if (wcslen(path) <= LONGEST_PLAIN || starts_with(path, EXTENDED)) return;
     if (starts_with(path, L"\\\\"))
         replace_start(path, 2, EXTENDED_SHARE);
@@ -142,19 +146,29 @@ bool sdb_path_describe(const char *path, BY_HANDLE_FILE_INFORMATION *out_info) {
     return known;
 }
 
+/* NULL where the file's volume cannot tell, as some virtual drives cannot. */
+static wchar_t *final_path(HANDLE file) {
+    DWORD size = GetFinalPathNameByHandleW(file, NULL, 0, 0);
+    wchar_t *final = size ? allocate(size + PREFIX_ROOM, sizeof *final) : NULL;
+    if (final && GetFinalPathNameByHandleW(file, final, size + 1, 0)) return final;
+    free_keeping_error(final);
+    return NULL;
+}
+
 /* It also gives each name the letter case that it has on the disk. */
 scn_status sdb_path_resolve(const char *path, char **out_path, scn_error *error) {
     *out_path = NULL;
     HANDLE file = sdb_path_open_to_ask(path);
     if (file == INVALID_HANDLE_VALUE) return sdb_system_fail(error, sdb_last_error(), "open", path);
-    DWORD size = GetFinalPathNameByHandleW(file, NULL, 0, 0);
-    wchar_t *final = size ? allocate(size + PREFIX_ROOM, sizeof *final) : NULL;
-    if (final && GetFinalPathNameByHandleW(file, final, size + 1, 0)) {
-        fit_prefix(final);
-        *out_path = sdb_text_narrow(final);
+    wchar_t *resolved = final_path(file);
+    if (!resolved && GetLastError() != ERROR_NOT_ENOUGH_MEMORY) resolved = sdb_path_widen(path);
+    if (resolved) {
+        drop_prefix(resolved);
+        for (wchar_t *slash = resolved; (slash = wcschr(slash, L'\\'));) *slash = L'/';
+        *out_path = sdb_text_narrow(resolved);
     }
     int code = sdb_last_error();
-    sdb_free(final);
+    sdb_free(resolved);
     CloseHandle(file);
     return *out_path ? SCN_OK : sdb_system_fail(error, code, "open", path);
 }

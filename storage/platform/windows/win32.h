@@ -29,6 +29,7 @@ struct sdb_handle {
     size_t map_size;
     struct sdb_handle *next_mapped;
     bool is_in_gate;
+    char *system_path;
     char path[];
 };
 

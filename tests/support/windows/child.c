@@ -34,7 +34,7 @@ bool peer_try_receive(peer other, uint64_t *out_number) {
     return receive_bytes(other, out_number, sizeof *out_number);
 }
 
-void child_run_if_one(void) {
+static void child_run_if_one(void) {
     const char *pipes = getenv(PIPES_VARIABLE);
     peer parent = {0};
     errand given;
@@ -52,6 +52,30 @@ void child_run_if_one(void) {
     _putenv("CMOCKA_TEST_ABORT=1");
     given.run(parent, context);
     _Exit(0);
+}
+
+static void skip_test(void **state) {
+    (void)state;
+    skip();
+}
+
+int run_on_windows(const struct CMUnitTest *tests, size_t count, CMFixtureFunction setup,
+                   CMFixtureFunction teardown) {
+    static const char *const cannot_apply[] = {
+        "forked_child",                         /* nothing forks */
+        "a_peek_tells_what_a_load_screen_shows" /* a file that is open cannot be replaced */
+    };
+    child_run_if_one();
+    struct CMUnitTest *chosen = memcpy(calloc(count, sizeof *tests), tests, count * sizeof *tests);
+    for (size_t i = 0; i < count; i++) {
+        for (size_t k = 0; k < COUNT_OF(cannot_apply); k++) {
+            if (chosen[i].name && strstr(chosen[i].name, cannot_apply[k]))
+                chosen[i].test_func = skip_test;
+        }
+    }
+    int failures = _cmocka_run_group_tests("tests", chosen, count, setup, teardown);
+    free(chosen);
+    return failures;
 }
 
 /* Its processes end when this one does. */

@@ -33,6 +33,13 @@ int link(const char *path, const char *alias) {
     return CreateHardLinkA(alias, path, NULL) ? 0 : -1;
 }
 
+FILE *open_utf8(const char *path, const char *mode) {
+    wchar_t wide_path[MAX_PATH], wide_mode[8];
+    assert_true(MultiByteToWideChar(CP_UTF8, 0, path, -1, wide_path, COUNT_OF(wide_path)));
+    assert_true(MultiByteToWideChar(CP_UTF8, 0, mode, -1, wide_mode, COUNT_OF(wide_mode)));
+    return _wfopen(wide_path, wide_mode);
+}
+
 int kill(int id, int signal_number) {
     assert_int_equal(signal_number, SIGKILL);
     HANDLE process = OpenProcess(PROCESS_TERMINATE, FALSE, (DWORD)id);

@@ -6,6 +6,7 @@
 #include <signal.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <unistd.h>
 
 void *memmem(const void *bytes, size_t size, const void *part, size_t part_size);
@@ -14,6 +15,9 @@ char *strsep(char **rest, const char *separators);
 int setenv(const char *name, const char *value, int overwrite);
 int unsetenv(const char *name);
 int link(const char *path, const char *alias);
+
+FILE *open_utf8(const char *path, const char *mode);
+#define fopen open_utf8
 
 #define SIGKILL 9
 enum { EXIT_KILLED = 128 + SIGKILL };
