@@ -19,9 +19,12 @@ private_apt() {
     apt-get "${options[@]}" "${@:3}" >&2
 }
 
-# Unpacks Debian's sources of the dependencies, each as build-sources/NAME.
+# Several clones can share this folder.
+DEPENDENCIES=${SCENEDB_DEPENDENCIES:-$PWD/build-dependencies}
+
+# Unpacks Debian's sources of the dependencies, each as $DEPENDENCIES/sources/NAME.
 fetch_sources() {
-    local sources=$PWD/build-sources name
+    local sources=$DEPENDENCIES/sources name
     [ ! -e "$sources/complete" ] || return 0
     need dpkg-dev make tcl
     rm -rf "$sources"
@@ -34,14 +37,49 @@ fetch_sources() {
     touch "$sources/complete"
 }
 
-# build_dependencies FOLDER CMAKE-OPTION...: static libraries and headers, in FOLDER/prefix.
+# build_dependencies PLATFORM CMAKE-OPTION...: installs static libraries in $DEPENDENCIES/PLATFORM,
+# and sets PLATFORM_OPTIONS to the options given and those that find the libraries.
 build_dependencies() {
+    local prefix=$DEPENDENCIES/$1 recipe
+    PLATFORM_OPTIONS=("${@:2}" -DCMAKE_FIND_ROOT_PATH="$prefix" -DCMAKE_PREFIX_PATH="$prefix"
+        -DSCENEDB_CARRIED="$prefix")
+    recipe=$(cksum <packaging/cross/dependencies/CMakeLists.txt)
+    [ ! -e "$prefix.complete" ] || [ "$(<"$prefix.complete")" != "$recipe" ] || return 0
     fetch_sources
-    cmake -S packaging/cross/dependencies -B "$1/dependencies" -G Ninja --log-level=WARNING \
-        -DSOURCES="$PWD/build-sources" -DCMAKE_INSTALL_PREFIX="$PWD/$1/prefix" \
-        -DCMAKE_INSTALL_MESSAGE=NEVER -DCMAKE_C_FLAGS_RELEASE="-O1 -DNDEBUG" \
+    rm -rf "$prefix.build"
+    cmake -S packaging/cross/dependencies -B "$prefix.build" -G Ninja --log-level=WARNING \
+        -DSOURCES="$DEPENDENCIES/sources" -DCMAKE_INSTALL_PREFIX="$prefix" \
+        -DCMAKE_INSTALL_MESSAGE=NEVER -DCMAKE_C_FLAGS_RELEASE="-O2 -DNDEBUG" \
         -DCMAKE_BUILD_TYPE=Release "${@:2}" >&2
-    build "$1/dependencies" -j "$JOBS" --target install
+    build "$prefix.build" -j "$JOBS" --target install
+    echo "$recipe" >"$prefix.complete"
+}
+
+# own_dependencies linux|windows: gets the compiler and the static libraries. What is configured
+# with PLATFORM_OPTIONS afterwards carries them, and needs only the system's C library to run.
+own_dependencies() {
+    need cmake ninja-build re2c gcc libc6-dev
+    case $1 in
+    linux) build_dependencies linux ;;
+    windows)
+        need gcc-mingw-w64-x86-64-win32
+        build_dependencies windows -DCMAKE_TOOLCHAIN_FILE="$PWD/packaging/cross/windows.cmake"
+        ;;
+    *) echo "There is no such platform as '$1'. Choose linux or windows." >&2 && exit 2 ;;
+    esac
+}
+
+# run_bundle linux|windows: an optimised build that carries its dependencies, in
+# build-bundle-PLATFORM. Prints the folder that it is installed in.
+run_bundle() {
+    local folder=build-bundle-${1:-}
+    own_dependencies "${1:-}"
+    configure "$folder" "${PLATFORM_OPTIONS[@]}" -DSCENEDB_TESTS=OFF -DSCENEDB_SHELL=OFF \
+        -DCMAKE_INSTALL_MESSAGE=NEVER
+    build "$folder" -j "$JOBS"
+    rm -rf "$folder/installed"
+    cmake --install "$folder" --prefix "$PWD/$folder/installed" >&2
+    echo "$PWD/$folder/installed"
 }
 
 # Optimised enough for an emulator, and quick to compile.

@@ -22,10 +22,10 @@ run_macos() {
     done
     local options=(-DCMAKE_SYSTEM_NAME=Darwin -DCMAKE_SYSTEM_PROCESSOR=arm64
         -DCMAKE_C_COMPILER="$tools/cc" -DCMAKE_AR="$tools/ar" -DCMAKE_RANLIB="$tools/ranlib"
-        -DCMAKE_INSTALL_NAME_TOOL=true -DCMAKE_FIND_ROOT_PATH_MODE_{INCLUDE,LIBRARY}=ONLY)
-    build_dependencies build-macos "${options[@]}"
-    configure build-macos "${CROSS_OPTIONS[@]}" "${options[@]}" -DSCENEDB_TESTS=OFF -DSCENEDB_SHELL=OFF \
-        -DCMAKE_FIND_ROOT_PATH="$PWD/build-macos/prefix" -DCMAKE_PREFIX_PATH=/
+        -DCMAKE_INSTALL_NAME_TOOL=true -DCMAKE_FIND_ROOT_PATH_MODE_{INCLUDE,LIBRARY,PACKAGE}=ONLY)
+    build_dependencies macos "${options[@]}"
+    configure build-macos "${CROSS_OPTIONS[@]}" "${PLATFORM_OPTIONS[@]}" -DSCENEDB_TESTS=OFF \
+        -DSCENEDB_SHELL=OFF
     # The linker refuses a library that leaves any symbol undefined.
     build build-macos -j "$JOBS"
     ls build-macos/libscenedb.*

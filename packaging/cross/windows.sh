@@ -1,17 +1,15 @@
 # `./dev windows [CTEST-ARGUMENT...]`: builds for x86-64 Windows, and runs the tests under Wine.
 
 build_windows() {
-    need cmake ninja-build re2c gcc libc6-dev gcc-mingw-w64-x86-64-win32 wine wine64
-    local toolchain=-DCMAKE_TOOLCHAIN_FILE=$PWD/packaging/cross/windows.cmake
-    build_dependencies build-windows "$toolchain"
-    configure build-windows "${CROSS_OPTIONS[@]}" "$toolchain" -DSCENEDB_TESTS=ON -DSCENEDB_SHELL=OFF \
-        -DCMAKE_FIND_ROOT_PATH="$PWD/build-windows/prefix" -DCMAKE_PREFIX_PATH=/ \
-        -DCMAKE_C_FLAGS="-DSODIUM_STATIC -DUTF8PROC_STATIC -DYAML_DECLARE_STATIC"
+    own_dependencies windows
+    configure build-windows "${CROSS_OPTIONS[@]}" "${PLATFORM_OPTIONS[@]}" -DSCENEDB_TESTS=ON \
+        -DSCENEDB_SHELL=OFF
     build build-windows -j "$JOBS"
 }
 
 # Wine's own services are started first, or each would keep some test's output open.
 start_wine() {
+    need wine wine64
     export WINEPREFIX=$PWD/build-windows/wine WINEDEBUG=-all LC_ALL=C.UTF-8
     export WINEDLLOVERRIDES='mscoree,mshtml,winedbg.exe,winemenubuilder.exe='
     mkdir -p "$WINEPREFIX"
