@@ -3,9 +3,7 @@
 #include "shell/commands/arguments.h"
 #include "shell/state/lookup.h"
 
-#include <dirent.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 
 enum { LISTED = 60, WIDEST_CHOICE = 60 };
 
@@ -57,8 +55,7 @@ static void offer_from_library(shell *sh, choices *found, const char *typed, siz
 
 /* A folder's quote stays open, so that the next Tab goes on inside it. */
 static void offer_file(choices *found, const text *path, bool quoted) {
-    struct stat about;
-    bool is_folder = stat(path->data, &about) == 0 && S_ISDIR(about.st_mode);
+    bool is_folder = file_describe(path->data).kind == KIND_FOLDER;
     text *choice = new_choice(found);
     text_add_quoted(choice, path->data, path->size);
     if (quoted || choice->size != path->size + 2 || strpbrk(path->data, " ;'`")) {
@@ -70,28 +67,32 @@ static void offer_file(choices *found, const text *path, bool quoted) {
     text_add(choice, is_folder ? "/" : " ");
 }
 
-static void offer_files(choices *found, const char *typed) {
-    text path = {0};
-    bool closed;
-    read_file_name(typed + found->start, &path, &closed);
-    const char *slash = strrchr(text_string(&path), '/');
-    size_t folder_size = slash ? (size_t)(slash - path.data) + 1 : 0;
-    text start = {0};
-    text_add(&start, text_string(&path) + folder_size);
-    text_truncate(&path, folder_size);
+typedef struct file_search {
+    choices *found;
+    text typed;
+    bool closed; /* there is no open quote */
+} file_search;
 
-    DIR *folder = opendir(folder_size ? path.data : ".");
-    for (const struct dirent *entry; folder && (entry = readdir(folder));) {
-        if (!starts_with(entry->d_name, text_string(&start))) continue;
-        if (entry->d_name[0] == '.' && !start.size) continue;
-        text_truncate(&path, folder_size);
-        text_add(&path, entry->d_name);
-        offer_file(found, &path, !closed);
-    }
-    if (folder) closedir(folder);
-    found->are_files = true;
+static void offer_if_meant(void *context, const char *name) {
+    const file_search *search = context;
+    const char *typed = text_string(&search->typed), *start = path_last_name(typed);
+    if (!starts_with(name, start) || (*name == '.' && !*start)) return;
+    text path = {0};
+    text_printf(&path, "%s%s", typed, name + strlen(start));
+    offer_file(search->found, &path, !search->closed);
     text_free(&path);
-    text_free(&start);
+}
+
+static void offer_files(choices *found, const char *typed) {
+    file_search search = {found};
+    read_file_name(typed + found->start, &search.typed, &search.closed);
+    const char *path = text_string(&search.typed);
+    text folder = {0};
+    text_add_bytes(&folder, path, (size_t)(path_last_name(path) - path));
+    folder_list(folder.size ? folder.data : ".", offer_if_meant, &search);
+    found->are_files = true;
+    text_free(&folder);
+    text_free(&search.typed);
 }
 
 static void offer_name(choices *found, const char *typed, const char *name) {

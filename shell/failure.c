@@ -2,8 +2,6 @@
 #include "shell/hints.h"
 #include "shell/run.h"
 
-#include <unistd.h>
-
 enum { EXCERPT_WIDTH = 160 /* off a terminal */, MARKER_LENGTH = 7 };
 
 /* Shows the line that holds the fault, or of a long line the part around it, and points at it. */
@@ -17,8 +15,8 @@ static void print_caret(const char *statement, size_t offset, size_t length) {
     text_truncate(&rest, 0);
     text_add_safe(&rest, statement + offset, end - offset);
 
-    size_t room = larger(terminal_columns(STDERR_FILENO), 30) - 4;
-    if (!isatty(STDERR_FILENO)) room = EXCERPT_WIDTH;
+    size_t room = larger(terminal_columns(STANDARD_ERROR), 30) - 4;
+    if (!is_terminal(STANDARD_ERROR)) room = EXCERPT_WIDTH;
     size_t kept = suffix_that_fits(text_string(&before), before.size, room * 2 / 3);
     if (kept < before.size) text_add(&excerpt, "…");
     text_add(&excerpt, text_string(&before) + before.size - kept);

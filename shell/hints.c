@@ -3,9 +3,6 @@
 
 #include "shell/commands/arguments.h"
 
-#include <strings.h>
-#include <unistd.h>
-
 const replacement DASHES[] = {{"\u2010", "-"},
                               {"\u2011", "-"},
                               {"\u2012", "-"},
@@ -27,7 +24,7 @@ static const char *literal_meant_by(const char *word) {
                                            {"none", "null"}, {"nil", "null"},    {"nan", "nan"},
                                            {"inf", "inf"},   {"infinity", "inf"}};
     for (size_t i = 0; i < COUNT_OF(literals); i++)
-        if (strcasecmp(word, literals[i].from) == 0 && strcmp(word, literals[i].to) != 0)
+        if (equal_in_any_case(word, literals[i].from) && strcmp(word, literals[i].to) != 0)
             return literals[i].to;
     return NULL;
 }
@@ -62,14 +59,10 @@ void hint_at_fault(const char *statement, size_t offset, size_t length) {
 
 /* ---- File names ---- */
 
-static bool exists(const char *path) { return access(path, F_OK) == 0; }
-
 static bool folder_exists(const char *path) {
-    const char *slash = strrchr(path, '/');
-    if (!slash) return true;
     text folder = {0};
-    text_add_bytes(&folder, path, (size_t)(slash - path) + 1);
-    bool found = exists(folder.data);
+    text_add_bytes(&folder, path, (size_t)(path_last_name(path) - path));
+    bool found = !folder.size || file_exists(folder.data);
     text_free(&folder);
     return found;
 }
@@ -113,11 +106,12 @@ void prepare_file_hint(const char *statement, const topic *command, text *hint) 
     read_file_name(text_string(&plain), &meant, &closed);
 
     const char *name = text_string(&meant);
-    if (strcmp(name, text_string(&read)) != 0 && !exists(text_string(&read))) {
+    if (strcmp(name, text_string(&read)) != 0 && !file_exists(text_string(&read))) {
         bool has_backslash =
             strchr(text_string(&read), '\\') || strpbrk(text_string(&read), "\b\f\n\r\t");
         bool could_be_new = command->writes_file && (in_curly_quotes || has_backslash);
-        if (exists(name) || (could_be_new && folder_exists(name))) describe_file(hint, typed, name);
+        if (file_exists(name) || (could_be_new && folder_exists(name)))
+            describe_file(hint, typed, name);
     }
     text_free(&read);
     text_free(&plain);
@@ -131,7 +125,7 @@ void hint_at_database_name(const char *path) {
     text_add_replaced(&meant, path, BACKSLASHES);
     text_replace(&meant, quotes);
     text_replace(&meant, DASHES);
-    if (!exists(path) && exists(text_string(&meant))) {
+    if (!file_exists(path) && file_exists(text_string(&meant))) {
         describe_file(&hint, path, meant.data);
         say_hint("%s", hint.data);
     }

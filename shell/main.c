@@ -2,16 +2,7 @@
 #include "shell/hints.h"
 #include "shell/run.h"
 
-#include <fcntl.h>
 #include <stdlib.h>
-#include <unistd.h>
-
-/* With one of them closed, the database would get its number, and results would be written into it.
- */
-static void reserve_standard_descriptors(void) {
-    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
-        if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDONLY) != fd) exit(EXIT_FAILED);
-}
 
 /* A file that is missing may still be made by a command. */
 static bool open_if_present(shell *sh) {
@@ -30,14 +21,14 @@ static void suggest_quotes(char *const *commands, int left) {
 
 /* As in `scenedb --memory slot1.save`. */
 static void suggest_restoring(const char *first_command) {
-    if (access(first_command, F_OK) == 0)
+    if (file_exists(first_command))
         say_hint("--memory takes no FILE; `restore FILE` or `import FILE` loads one");
 }
 
 static bool run(shell *sh, char *const *commands, int count) {
     if (!open_if_present(sh)) return false;
     if (sh->interactive) return run_interactively(sh);
-    if (!count) return run_script(sh, STDIN_FILENO, NULL);
+    if (!count) return run_script(sh, STANDARD_INPUT, NULL);
     for (int i = 0; i < count && !sh->quitting; i++) {
         if (run_text(sh, commands[i])) continue;
         suggest_quotes(commands + i, count - i);
@@ -48,11 +39,12 @@ static bool run(shell *sh, char *const *commands, int count) {
 }
 
 int main(int argc, char **argv) {
-    reserve_standard_descriptors();
-    shell sh = {.options = {.struct_size = sizeof sh.options}, .out = output_open(STDOUT_FILENO)};
+    argv = system_start(argv);
+    if (!argv) return EXIT_FAILED;
+    shell sh = {.options = {.struct_size = sizeof sh.options}, .out = output_open(STANDARD_OUTPUT)};
     if (argc < 1) return EXIT_USAGE;
     int count = parse_command_line(&sh, argv + 1), file_words = sh.path ? 1 : 0;
-    sh.interactive = count == file_words && isatty(STDIN_FILENO);
+    sh.interactive = count == file_words && is_terminal(STANDARD_INPUT);
     terminal_start(sh.interactive);
 
     bool done = run(&sh, argv + 1 + file_words, count - file_words);

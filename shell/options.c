@@ -7,7 +7,6 @@
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>
-#include <strings.h>
 
 #define USAGE                                                                                      \
     "usage: scenedb [OPTION ...] FILE [COMMAND ...]\n"                                             \
@@ -105,7 +104,7 @@ static uint64_t parse_size(const char *value) {
         bytes *= pow(1024, (double)(unit - units + 1));
         end++;
     }
-    bool ends_well = !*end || strcasecmp(end, "B") == 0 || (unit && strcasecmp(end, "iB") == 0);
+    bool ends_well = !*end || equal_in_any_case(end, "B") || (unit && equal_in_any_case(end, "iB"));
     if (!ends_well || !(bytes >= 1))
         refuse_usage("--unpack-limit takes a size such as 500M or 8G, not \"%s\"", value);
     return bytes >= (double)INT64_MAX ? INT64_MAX : (uint64_t)bytes;
@@ -124,7 +123,7 @@ _Noreturn static void refuse_unreadable_key(const char *path, int error) {
 /* Tools add a byte-order mark and wrap lines, and PowerShell writes UTF-16. */
 static void read_key_file(const char *path, uint8_t *out_key) {
     char bytes[LONGEST_KEY_FILE + 1] = {0};
-    FILE *file = fopen(path, "rb");
+    FILE *file = file_open(path);
     size_t size = file ? fread(bytes, 1, LONGEST_KEY_FILE, file) : 0;
     if (!file || ferror(file)) refuse_unreadable_key(path, errno);
     fclose(file);

@@ -3,8 +3,6 @@
 #include "shell/state/saves.h"
 
 #include <ctype.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 /* Neither this program nor the system's shell would take it for anything but a name. */
 static bool is_plain_name(const char *name) {
@@ -50,7 +48,7 @@ static void add_program(text *line, const shell *sh, bool with_key) {
 static void add_salvage(text *line, const call *c, const char *file) {
     add_program(line, c->shell, c->refused_file.size || has_packed_file(c->shell));
     char rescued[32] = "rescued.scndb";
-    for (unsigned number = 2; access(rescued, F_OK) == 0; number++)
+    for (unsigned number = 2; file_exists(rescued); number++)
         snprintf(rescued, sizeof rescued, "rescued%u.scndb", number);
     add_argument(line, rescued);
     add_command(line, "salvage", file, "");
@@ -68,9 +66,9 @@ static void advise_on_writing(const shell *sh, text *advice) {
 /* Damage at its very start makes a save look like any other file. */
 static bool is_named_like_a_save(const char *file) {
     const char *extension = strrchr(file, '.');
-    struct stat found;
+    file_facts found = file_describe(file);
     return extension && (strcmp(extension, ".scndb") == 0 || strcmp(extension, ".save") == 0) &&
-           stat(file, &found) == 0 && S_ISREG(found.st_mode) && found.st_size > 0;
+           found.kind == KIND_REGULAR && found.size > 0;
 }
 
 static bool is_salvaging(const call *c) {

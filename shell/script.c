@@ -3,9 +3,7 @@
 #include "shell/run.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 enum { READ_SIZE = 64 << 10, DEEPEST_SCRIPT = 16 };
 
@@ -118,14 +116,12 @@ static bool read_more(call *c, reader *r) {
     if (r->raw.size && r->ended) return fail(c, "the text ends in the middle of a character");
     if (r->pending.size > SCN_MAX_STATEMENT + READ_SIZE)
         return fail(c, "the statement is longer than %zu MiB", SCN_MAX_STATEMENT >> 20);
-    wake reason;
-    while ((reason = wait_for_input(r->fd, 0)) == WAKE_REDRAW) continue;
-    if (reason == WAKE_INTERRUPTED) return fail(c, "cancelled");
 
     size_t had = r->raw.size, wanted = larger(READ_SIZE, r->pending.size);
-    ssize_t got = read(r->fd, text_extend(&r->raw, wanted), wanted);
-    if (got < 0 && errno != EAGAIN) return fail(c, "cannot read the script: %s", strerror(errno));
-    text_truncate(&r->raw, had + (got > 0 ? (size_t)got : 0));
+    ptrdiff_t got = stream_read(r->fd, text_extend(&r->raw, wanted), wanted);
+    if (got < 0 && interrupted()) return fail(c, "cancelled");
+    if (got < 0) return fail(c, "cannot read the script: %s", strerror(errno));
+    text_truncate(&r->raw, had + (size_t)got);
     r->ended = got == 0;
     decode(r);
     return true;
@@ -155,13 +151,13 @@ bool command_read(call *c) {
     const char *path = c->arguments[0].word.data;
     if (sh->script_depth == DEEPEST_SCRIPT)
         return fail(c, "scripts read one another more than %d deep", DEEPEST_SCRIPT);
-    int fd = open(path, O_RDONLY);
+    int fd = stream_open(path);
     if (fd < 0) return fail(c, "cannot read %s: %s", path, strerror(errno));
     bool had_transaction = open_transaction(sh);
     sh->script_depth++;
     bool done = run_script(sh, fd, path);
     sh->script_depth--;
-    close(fd);
+    stream_close(fd);
     if (!done && !had_transaction) roll_back(sh);
     return done;
 }

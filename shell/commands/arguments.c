@@ -3,7 +3,6 @@
 #include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
-#include <strings.h>
 
 static value_type type_of(const char *value) {
     if (strcmp(value, "SELECTOR") == 0) return TAKES_SELECTOR;
@@ -86,10 +85,7 @@ size_t read_word(const char *at, text *word, bool *out_closed) {
 size_t read_file_name(const char *at, text *name, bool *out_closed) {
     text word = {0};
     size_t length = read_word(at, &word, out_closed);
-    const char *home = getenv("HOME");
-    bool at_home = home && starts_with(text_string(&word), "~/");
-    if (at_home) text_add(name, home);
-    text_add(name, text_string(&word) + at_home);
+    path_add_typed(name, text_string(&word));
     text_free(&word);
     return length;
 }
@@ -102,7 +98,7 @@ const char *next_choice(const char *choices) {
 const char *find_choice_in_any_case(const char *choices, const char *word) {
     for (; *choices; choices = next_choice(choices)) {
         size_t length = strcspn(choices, "|");
-        if (length == strlen(word) && strncasecmp(choices, word, length) == 0) return choices;
+        if (length == strlen(word) && starts_in_any_case(choices, word)) return choices;
     }
     return NULL;
 }

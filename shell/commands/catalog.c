@@ -3,7 +3,6 @@
 #include "shell/state/lookup.h"
 
 #include <stdlib.h>
-#include <sys/stat.h>
 
 bool command_tags(call *c) {
     static const column columns[] = {{"tag"}, {"entities"}};
@@ -28,9 +27,8 @@ bool command_tags(call *c) {
 /* The library knows no path or size of a packed save that it has loaded. */
 static char *resolve_file(const shell *sh, uint64_t *size) {
     if (!has_packed_file(sh)) return NULL;
-    struct stat file;
-    if (stat(sh->path, &file) == 0) *size = (uint64_t)file.st_size;
-    return realpath(sh->path, NULL);
+    *size = file_describe(sh->path).size;
+    return path_resolve(sh->path);
 }
 
 bool command_stats(call *c) {

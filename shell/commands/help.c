@@ -3,7 +3,6 @@
 
 #include <ctype.h>
 #include <stdlib.h>
-#include <strings.h>
 
 enum { TEXT_WIDTH = 80, NAME_WIDTH = 13 };
 
@@ -147,7 +146,7 @@ static const char *advice_for(const char *word) {
         {".open", "start scenedb again with the other file"},
         {".q", "`.quit` or Ctrl-D leaves"}};
     for (size_t i = 0; i < COUNT_OF(habits); i++)
-        if (strcasecmp(word, habits[i][0]) == 0) return habits[i][1];
+        if (equal_in_any_case(word, habits[i][0])) return habits[i][1];
     return NULL;
 }
 

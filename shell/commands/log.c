@@ -9,10 +9,10 @@ enum { RECENT = 20 };
 /* Local time for people; UTC in the form of RFC 3339 for programs. */
 static void add_time(text *t, int64_t milliseconds, bool local) {
     time_t seconds = (time_t)(milliseconds / 1000);
-    struct tm parts;
+    const struct tm *parts = milliseconds < 0 ? NULL : (local ? localtime : gmtime)(&seconds);
     char spelled[64];
-    if (milliseconds < 0 || !(local ? localtime_r : gmtime_r)(&seconds, &parts)) return;
-    strftime(spelled, sizeof spelled, local ? "%Y-%m-%d %H:%M:%S" : "%Y-%m-%dT%H:%M:%S", &parts);
+    if (!parts) return;
+    strftime(spelled, sizeof spelled, local ? "%Y-%m-%d %H:%M:%S" : "%Y-%m-%dT%H:%M:%S", parts);
     text_add(t, spelled);
     if (!local) text_printf(t, ".%03dZ", (int)(milliseconds % 1000));
 }

@@ -6,7 +6,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <strings.h>
 
 enum {
     FEWEST_TO_CACHE = 64, /* entities */
@@ -276,7 +275,7 @@ static bool draw(call *c, picture *p) {
 bool command_map(call *c) {
     const argument *to = &c->arguments[1];
     const char *extension = to->given ? strrchr(to->word.data, '.') : ".svg";
-    if (!extension || strcasecmp(extension, ".svg") != 0)
+    if (!extension || !equal_in_any_case(extension, ".svg"))
         return fail_at(c, to->offset, to->length, "a map is written as SVG; end the name in .svg");
     ids entities = {0};
     picture p = {0};

@@ -82,7 +82,7 @@ static bool add_live_step(watcher *w) {
 
 /* Sleeps until a commit or Ctrl-C, and looks now and then whether the reader has gone. */
 static void sleep_until_due(watcher *w) {
-    wait_for_input((int)w->descriptor, 1);
+    wait_for_commit(w->descriptor);
     output_probe(w->call->out);
 }
 
@@ -138,7 +138,7 @@ bool command_watch(call *c) {
                     c->shell->path ? "a packed save" : "a database in memory");
     watcher w = {.call = c};
     if (!start_following(&w)) return false;
-    if (!c->shell->in_memory && terminal_columns(fileno(stderr)))
+    if (!c->shell->in_memory && is_terminal(STANDARD_ERROR))
         say("watching for commits; Ctrl-C stops");
     if (!prints_lines(c)) w.rows = call_table(c, columns, COUNT_OF(columns));
     w.rows.format.max_rows = SIZE_MAX;

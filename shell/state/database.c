@@ -2,9 +2,6 @@
 #include "shell/state/output_file.h"
 #include "shell/state/saves.h"
 
-#include <sys/stat.h>
-#include <unistd.h>
-
 static const char ORIGIN[] = "shell";
 enum { LONGEST_LABEL = 80 };
 
@@ -15,7 +12,7 @@ static void show_warning(void *context, const char *message) {
 
 static scn_status open_file(shell *sh, bool create, scn_error *error) {
     sh->options.create_if_missing = create && !sh->options.read_only;
-    bool was_missing = access(sh->path, F_OK) != 0;
+    bool was_missing = !file_exists(sh->path);
     scn_status status = scn_db_open(sh->path, &sh->options, &sh->db, error);
     sh->is_new = status == SCN_OK && was_missing;
     return status;
@@ -38,8 +35,8 @@ static scn_status open_database(shell *sh, bool create, scn_error *error) {
 }
 
 static bool is_other_than_a_file(const char *path) {
-    struct stat found;
-    return stat(path, &found) == 0 && !S_ISREG(found.st_mode);
+    file_kind kind = file_describe(path).kind;
+    return kind != KIND_MISSING && kind != KIND_REGULAR;
 }
 
 static bool is_fault_of_file(const shell *sh, scn_status status) {
@@ -83,21 +80,28 @@ bool database_open(call *c, bool create) {
 
 /* Holding the writer lock keeps out another process that has found the file meanwhile: it has
  * either committed already, and the file stays, or it will be told that the file is gone. */
-static void remove_if_unwritten(scn_db *db) {
+static bool remove_if_unwritten(scn_db *db) {
     scn_write_options options = {.struct_size = sizeof options,
                                  .timeout_ms = SCN_NO_WAIT,
                                  .expect_revision = true,
                                  .expected_revision = 0};
     scn_txn *txn = NULL;
-    if (scn_txn_begin_write(db, &options, &txn, NULL) != SCN_OK) return;
-    unlink(scn_db_path(db));
+    if (scn_txn_begin_write(db, &options, &txn, NULL) != SCN_OK) return false;
+    bool removed = file_remove(scn_db_path(db));
     scn_txn_abort(txn);
+    return removed;
+}
+
+static bool is_unwritten(const char *path) {
+    scn_peek_info info = {.struct_size = sizeof info};
+    return scn_peek(path, &info, NULL, NULL) == SCN_OK && info.revision == 0;
 }
 
 void database_close(shell *sh) {
     scn_session_close(sh->session);
-    if (sh->is_new) remove_if_unwritten(sh->db);
+    bool is_left = sh->is_new && !remove_if_unwritten(sh->db);
     scn_db_close(sh->db);
+    if (is_left) file_remove_if_closed(sh->path, is_unwritten);
     sh->session = NULL;
     sh->db = NULL;
     sh->is_new = false;

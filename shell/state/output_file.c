@@ -3,11 +3,7 @@
 #include "shell/state/saves.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
-#include <strings.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 static bool cannot_write(call *c, const char *path, int error) {
     return fail(c, "cannot write %s: %s", path, strerror(error));
@@ -34,7 +30,7 @@ scn_format format_by_extension(const char *path) {
                  {".jsonl", SCN_FORMAT_DUMP}};
     const char *extension = strrchr(path, '.');
     for (size_t i = 0; extension && i < COUNT_OF(known); i++)
-        if (strcasecmp(extension, known[i].extension) == 0) return known[i].format;
+        if (equal_in_any_case(extension, known[i].extension)) return known[i].format;
     return SCN_FORMAT_AUTO;
 }
 
@@ -75,50 +71,35 @@ static bool check_resolved(call *c, const char *typed, const char *path, file_co
                                             : "delete it first if you mean to");
 }
 
-static bool is_key_file(const shell *sh, const struct stat *file) {
-    struct stat key;
-    return sh->key_file && stat(sh->key_file, &key) == 0 && key.st_dev == file->st_dev &&
-           key.st_ino == file->st_ino;
+static bool is_key_file(const shell *sh, const file_facts *file) {
+    file_facts key = sh->key_file ? file_describe(sh->key_file) : (file_facts){KIND_MISSING};
+    return key.kind != KIND_MISSING && key.volume == file->volume && key.number == file->number;
 }
 
 bool may_replace(call *c, const char *path, file_content content) {
-    struct stat present;
-    if (stat(path, &present) != 0 || !S_ISREG(present.st_mode) || !present.st_size) return true;
+    file_facts present = file_describe(path);
+    if (present.kind != KIND_REGULAR || !present.size) return true;
     if (is_key_file(c->shell, &present))
         return fail(c, "%s holds the key, so it is not overwritten", path);
-    char *resolved = realpath(path, NULL);
+    char *resolved = path_resolve(path);
     bool allowed = check_resolved(c, path, resolved ? resolved : path, content);
     free(resolved);
     return allowed;
 }
 
-static mode_t default_permissions(void) {
-    mode_t mask = umask(0);
-    umask(mask);
-    return 0666 & ~mask;
-}
-
-static int open_temporary(output_file *file, mode_t permissions) {
-    text_printf(&file->temporary, "%s.XXXXXX", file->path.data);
-    int fd = mkstemp(file->temporary.data);
-    if (fd >= 0) fchmod(fd, permissions);
-    return fd;
-}
-
 bool output_file_open(call *c, const char *path, output_file *file) {
-    struct stat present;
-    bool exists = stat(path, &present) == 0;
+    file_kind kind = file_describe(path).kind;
     /* These may lead to a regular file that already holds earlier output. */
     bool is_stream = starts_with(path, "/dev/std") || starts_with(path, "/dev/fd/");
-    bool is_special = exists && (is_stream || !S_ISREG(present.st_mode));
+    bool is_special = kind != KIND_MISSING && (is_stream || kind != KIND_REGULAR);
     if (!is_special && !may_replace(c, path, CONTENT_RESULTS)) return false;
-    char *resolved = is_special ? NULL : realpath(path, NULL);
+    char *resolved = is_special ? NULL : path_resolve(path);
     *file = (output_file){0};
     text_add(&file->path, resolved ? resolved : path);
     free(resolved);
 
-    mode_t permissions = exists ? present.st_mode & 0777 : default_permissions();
-    int fd = is_special ? open(path, O_WRONLY | O_APPEND) : open_temporary(file, permissions);
+    int fd = is_special ? stream_open_to_append(path)
+                        : stream_create_beside(file->path.data, &file->temporary);
     if (fd >= 0) {
         file->out = output_open(fd);
         return true;
@@ -133,13 +114,14 @@ bool output_file_close(call *c, output_file *file, bool succeeded) {
     output *out = &file->out;
     output_drain(out);
     if (succeeded && out->cut_short) succeeded = fail(c, "cancelled");
-    if (succeeded && !out->error && file->temporary.size && fsync(out->fd) != 0) out->error = errno;
+    if (succeeded && !out->error && file->temporary.size && !stream_sync(out->fd))
+        out->error = errno;
     output_close(out);
     if (succeeded && !out->error && file->temporary.size &&
-        rename(file->temporary.data, file->path.data) != 0)
+        !file_replace(file->temporary.data, file->path.data))
         out->error = errno;
     if (succeeded && out->error) succeeded = cannot_write(c, file->path.data, out->error);
-    if (!succeeded && file->temporary.size) unlink(file->temporary.data);
+    if (!succeeded && file->temporary.size) file_remove(file->temporary.data);
     text_free(&file->path);
     text_free(&file->temporary);
     return succeeded;

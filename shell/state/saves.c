@@ -1,17 +1,12 @@
 #include "shell/state/saves.h"
 
-#include <sys/stat.h>
-
 /* A pipe can be read only once. */
-static bool is_regular_file(const char *path) {
-    struct stat found;
-    return stat(path, &found) == 0 && S_ISREG(found.st_mode);
-}
+static bool is_regular_file(const char *path) { return file_describe(path).kind == KIND_REGULAR; }
 
 bool is_packed_save(const char *path) {
     static const char signature[] = "\x89SCNPAK\n"; /* from docs/format.md */
     char start[sizeof signature - 1];
-    FILE *file = is_regular_file(path) ? fopen(path, "rb") : NULL;
+    FILE *file = is_regular_file(path) ? file_open(path) : NULL;
     if (!file) return false;
     bool is_packed = fread(start, sizeof start, 1, file) && !memcmp(start, signature, sizeof start);
     fclose(file);

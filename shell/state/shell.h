@@ -4,6 +4,7 @@
 
 #include "scenedb.h"
 #include "shell/render/table.h"
+#include "shell/terminal/files.h"
 
 enum {
     EXIT_DONE = 0,

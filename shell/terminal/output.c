@@ -1,22 +1,21 @@
 #include "shell/terminal/output.h"
 
+#include "shell/terminal/files.h"
+
 #include <errno.h>
-#include <limits.h>
-#include <poll.h>
-#include <unistd.h>
 
 enum { CHUNK = 64 << 10 };
 static const double LONGEST_WAIT = 0.25;
 
 output output_open(int fd) {
     return (output){.fd = fd,
-                    .is_terminal = isatty(fd),
+                    .is_terminal = is_terminal(fd),
                     .colour = terminal_has_colour(fd),
                     .wait_left = LONGEST_WAIT};
 }
 
 void output_close(output *out) {
-    if (out->fd != STDOUT_FILENO && close(out->fd) != 0 && !out->error) out->error = errno;
+    if (out->fd != STANDARD_OUTPUT && !stream_close(out->fd) && !out->error) out->error = errno;
     text_free(&out->pending);
 }
 
@@ -29,25 +28,25 @@ void output_styled(output *out, style chosen, const char *safe) {
 }
 
 static bool becomes_writable(output *out, bool without_limit) {
-    struct pollfd target = {.fd = out->fd, .events = POLLOUT};
-    while (poll(&target, 1, 0) <= 0) {
+    room_left left = stream_room(out->fd, 0);
+    while (left == ROOM_NONE) {
         if (interrupted() || (!without_limit && out->wait_left <= 0)) return false;
         double start = seconds_now();
-        poll(&target, 1, 50);
+        left = stream_room(out->fd, 50);
         out->wait_left -= seconds_now() - start;
     }
-    return true;
+    return left == ROOM_SOME || (without_limit && !interrupted());
 }
 
-/* Returns how much the reader took. A pipe that polls as writable has room for PIPE_BUF bytes. */
+/* Returns how much the reader took. */
 static size_t write_available(output *out, const char *bytes, size_t size, bool without_limit) {
     size_t done = 0;
     if (size) progress_restart();
     while (done < size && !out->error && becomes_writable(out, without_limit)) {
-        ssize_t written = write(out->fd, bytes + done, smaller(size - done, PIPE_BUF));
+        ptrdiff_t written = stream_write(out->fd, bytes + done, size - done);
         if (written >= 0)
             done += (size_t)written;
-        else if (errno != EINTR && errno != EAGAIN)
+        else
             out->error = errno;
     }
     out->cut_short |= done < size && interrupted();
@@ -59,7 +58,7 @@ static void write_or_spool(output *out) {
     size_t size = out->pending.size,
            done = out->spool ? 0 : write_available(out, bytes, size, out->never_spools);
     if (done < size && !out->error && !out->never_spools) {
-        if (!out->spool) out->spool = tmpfile();
+        if (!out->spool) out->spool = file_open_spool();
         if (!out->spool)
             write_available(out, bytes + done, size - done, true);
         else if (fwrite(bytes + done, 1, size - done, out->spool) < size - done)
@@ -69,8 +68,7 @@ static void write_or_spool(output *out) {
 }
 
 void output_probe(output *out) {
-    struct pollfd target = {.fd = out->fd};
-    if (poll(&target, 1, 0) > 0 && target.revents & (POLLERR | POLLHUP)) out->error = EPIPE;
+    if (stream_reader_has_gone(out->fd)) out->error = EPIPE;
 }
 
 bool output_step(output *out) {

@@ -1,9 +1,9 @@
-/* What belongs to the whole process: signals, the terminal, standard error and the progress bar. */
+/* What belongs to the whole process: colour, standard error and the progress bar. */
 #ifndef SHELL_TERMINAL_H
 #define SHELL_TERMINAL_H
 
 #include "scenedb/base.h"
-#include "shell/terminal/text.h"
+#include "shell/terminal/system.h"
 
 typedef enum style {
     STYLE_PLAIN,
@@ -17,29 +17,15 @@ typedef enum style {
     STYLE_CYAN
 } style;
 
-/* Without `interactive`, a second Ctrl-C ends the program at once. */
 void terminal_start(bool interactive);
-
-/* Whether Ctrl-C was pressed since the last interrupt_clear. */
-bool interrupted(void);
-void interrupt_clear(void);
-
-typedef enum wake { WAKE_READABLE, WAKE_INTERRUPTED, WAKE_REDRAW, WAKE_TIMEOUT } wake;
-
-/* Sleeps until `fd` can be read, Ctrl-C is pressed, the terminal needs redrawing, or `seconds` have
- * passed; 0 is no limit. */
-wake wait_for_input(int fd, int seconds);
-
-/* 0 if `fd` is not a terminal. */
-size_t terminal_columns(int fd);
-size_t terminal_rows(int fd);
 bool terminal_has_colour(int fd);
 
 /* Switches to a style, and with STYLE_PLAIN back. Adds nothing without `colour`. */
 void text_add_style(text *t, bool colour, style chosen);
 void text_add_styled(text *t, bool colour, style chosen, const char *safe);
 
-double seconds_now(void);
+/* For messages and prompts, where nothing can be done about a failure. */
+void write_at_once(int fd, const char *safe);
 
 /* Lines for standard error. They may hold users' text. */
 SDB_PRINTF(1) void say(const char *format, ...);

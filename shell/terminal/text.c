@@ -194,3 +194,14 @@ void text_replace(text *t, const replacement *pairs) {
 bool starts_with(const char *string, const char *prefix) {
     return strncmp(string, prefix, strlen(prefix)) == 0;
 }
+
+static int lower_case(char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; }
+
+bool starts_in_any_case(const char *string, const char *prefix) {
+    while (*prefix && lower_case(*string++) == lower_case(*prefix)) prefix++;
+    return !*prefix;
+}
+
+bool equal_in_any_case(const char *a, const char *b) {
+    return strlen(a) == strlen(b) && starts_in_any_case(a, b);
+}

@@ -79,4 +79,8 @@ void text_replace(text *t, const replacement *pairs);
 
 bool starts_with(const char *string, const char *prefix);
 
+/* These ignore the case of ASCII letters. */
+bool starts_in_any_case(const char *string, const char *prefix);
+bool equal_in_any_case(const char *a, const char *b);
+
 #endif

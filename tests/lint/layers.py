@@ -17,8 +17,8 @@ CONFINED = [
     (r"<sqlite3\.h>", ("query/sql/",), "use the mirror"),
     (
         r"<(unistd|fcntl|pthread|dirent|windows|sys/\w+)\.h>",
-        ("storage/platform/", "shell/", "bindings/"),
-        "use storage/platform",
+        ("storage/platform/", "shell/terminal/posix/", "shell/terminal/windows/", "bindings/"),
+        "use storage/platform or shell/terminal",
     ),
     (
         r"(?<![\w.>])(malloc|calloc|realloc|free|strn?dup|aligned_alloc)\(",
