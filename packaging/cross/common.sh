@@ -11,6 +11,7 @@ private_apt() {
         [ -n "$(apt-get indextargets 'Label: Debian')" ] || as_root apt-get update -qq
         read -r mirror suite < <(apt-get indextargets --format '$(REPO_URI) $(CODENAME)' \
             'Label: Debian' | sort | sed -n 1p)
+        suite=${DEBIAN_SUITE:-$suite}
         mkdir -p "$state/lists/partial"
         printf '%s %s %s main\n' deb "$mirror" "$suite" deb-src "$mirror" "$suite" >"$state/sources.list"
         apt-get "${options[@]}" update >&2
