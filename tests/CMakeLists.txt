@@ -37,7 +37,7 @@ function(scenedb_add_tests)
     endif()
     add_test(NAME ${name} COMMAND ${name})
     set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
-    if(area MATCHES "^(model|query|follow|batch)$" AND NOT name IN_LIST ONLY_ON_FILES)
+    if(area MATCHES "^(model|query|follow|batch|sql)$" AND NOT name IN_LIST ONLY_ON_FILES)
       add_test(NAME ${name}_in_memory COMMAND ${name})
       set_tests_properties(${name}_in_memory PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600
         ENVIRONMENT SCENEDB_IN_MEMORY=1)

@@ -84,10 +84,11 @@ static sdb_trust read_blob(sdb_rescue *rescue, const sdb_field *field, scn_id id
 static sdb_trust copy_values(sdb_rescue *rescue, const component *c, scn_id id,
                              const uint8_t *row) {
     const sdb_type *type = c->from;
+    size_t count = type->field_count;
     sdb_bytes values[SCN_MAX_FIELDS];
     sdb_trust trust = c->definition;
     if (type->rows.width && !row) return SDB_TRUST_LOST;
-    for (size_t at = 0; at < type->field_count; at++) {
+    for (size_t at = 0; at < count; at++) {
         const sdb_field *field = &type->fields[at];
         if (field->column)
             trust = sdb_worse(trust, read_blob(rescue, field, id, &values[at]));
@@ -97,7 +98,7 @@ static sdb_trust copy_values(sdb_rescue *rescue, const component *c, scn_id id,
             return SDB_TRUST_LOST;
     }
     sdb_rows_put(rescue->to, c->to, id, 1, row);
-    for (size_t at = 0; at < type->field_count; at++) {
+    for (size_t at = 0; at < count; at++) {
         if (type->fields[at].column)
             sdb_blob_put(rescue->to, c->to, &c->to->fields[at], id, values[at]);
     }

@@ -44,7 +44,7 @@ static void read_list(hierarchy *h, scn_id parent, sdb_ids *children) {
     for (size_t at = 0; is_needed && trust != SDB_TRUST_LOST && at < children->count; at++) {
         scn_id id = children->items[at];
         const uint64_t *other = sdb_map_find(&h->listed_at, id);
-        if (other && h->listed.items[*other].trust <= trust) continue;
+        if (other && *other < h->listed.count && h->listed.items[*other].trust <= trust) continue;
         sdb_array_push(&h->listed, (place){id, parent, at, trust});
         if (h->listed.failed || !sdb_map_put(&h->listed_at, id, h->listed.count - 1))
             sdb_store_no_memory(&rescue->to->store);

@@ -1,6 +1,6 @@
 /* The ways to open a database: a file, a packed save, or memory. */
 #include "db/core/catalog.h"
-#include "db/core/sources.h"
+#include "db/saves/sources.h"
 #include "db/scene/migration.h"
 #include "storage/lmdb/file.h"
 #include "storage/packed/unpack.h"

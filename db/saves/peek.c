@@ -1,7 +1,7 @@
 #include "scenedb/save.h"
 
 #include "db/core/catalog.h"
-#include "db/core/sources.h"
+#include "db/saves/sources.h"
 #include "db/saves/summary.h"
 #include "scenedb/value.h"
 #include "storage/packed/unpack.h"

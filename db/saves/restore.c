@@ -2,7 +2,7 @@
 #include "db/saves/restore.h"
 
 #include "db/core/catalog.h"
-#include "db/core/sources.h"
+#include "db/saves/sources.h"
 #include "db/saves/stages.h"
 #include "db/scene/migration.h"
 #include "scenedb/save.h"

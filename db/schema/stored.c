@@ -1,6 +1,7 @@
 #include "db/schema/stored.h"
 
 #include "db/core/value.h"
+#include "storage/support/text.h"
 
 #include <string.h>
 
@@ -162,7 +163,9 @@ scn_status sdb_any_append(const sdb_codec *codec, const scn_value *value, int de
     if (depth > SCN_MAX_VALUE_DEPTH) return sdb_refuse_too_deep(codec);
     sdb_buffer_append_byte(out, (uint8_t)kind);
     if (has_bytes(kind)) {
-        sdb_sized_append(out, (sdb_bytes){value->data, value->size});
+        bool trims = kind == SCN_KIND_STRING && codec->trims_strings;
+        size_t size = trims ? sdb_utf8_without_cut(value->data, value->size) : value->size;
+        sdb_sized_append(out, (sdb_bytes){value->data, size});
     } else if (has_data) {
         sdb_varint_append(out, value->size);
         for (size_t at = 0; at < sdb_value_child_count(value); at++) {

@@ -1,6 +1,6 @@
 #include "query/sql/guard.h"
 
-#include "db/core/sources.h"
+#include "db/saves/sources.h"
 #include "query/sql/tables.h"
 #include "storage/support/text.h"
 

@@ -251,14 +251,15 @@ TEST(a_name_that_was_cut_in_mid_character_costs_no_save) {
     typedef struct hero {
         char name[5];
         scn_slice title, friends;
+        scn_value motto;
     } hero;
     scn_member members[] = {SCN_MEMBER(hero, name, "char[5]"), SCN_MEMBER(hero, title, "string"),
-                            SCN_MEMBER(hero, friends, "string[]")};
+                            SCN_MEMBER(hero, friends, "string[]"), SCN_MEMBER(hero, motto, "any")};
     const scn_layout *layout = layout_of(
-        (scn_layout_desc){0, "Hero", sizeof(hero), .members = members, .member_count = 3});
+        (scn_layout_desc){0, "Hero", sizeof(hero), .members = members, .member_count = 4});
     static const char cut[] = "Zo\xE2\x82";
     scn_slice text = {cut, 4};
-    hero value = {"Zo\xE2\x82", text, {&text, 1}};
+    hero value = {"Zo\xE2\x82", text, {&text, 1}, TEXT(cut)};
     define("Note", "text", SCN_STRING, 0);
     define("Blob", "bytes", SCN_BYTES, 0);
     scn_id id = keyed(cut);
@@ -273,6 +274,7 @@ TEST(a_name_that_was_cut_in_mid_character_costs_no_save) {
     assert_string_equal(field_of(id, "Hero", "name"), "\"Zo\"");
     assert_string_equal(field_of(id, "Hero", "title"), "\"Zo\"");
     assert_string_equal(field_of(id, "Hero", "friends"), "[\"Zo\"]");
+    assert_string_equal(field_of(id, "Hero", "motto"), "\"Zo\"");
     assert_string_equal(field_of(id, "Note", "text"), "\"Zo\"");
     scn_value stored;
     assert_ok(scn_field_get(txn, id, "Blob", "bytes", &stored));

@@ -113,6 +113,15 @@ static scn_status step_calls(trial *run, unsigned number) {
     return write_with(run, play_turn, FIRST_TURN + number - 1);
 }
 
+static scn_status run_script(trial *run, const char *script) {
+    scn_session *session;
+    SDB_TRY(trial_open(run));
+    SDB_TRY(scn_session_open(run->db, NULL, &session, &run->error));
+    scn_status status = scn_session_execute(session, script, NULL, &run->error);
+    scn_session_close(session);
+    return status;
+}
+
 static scn_status step_statements(trial *run, unsigned number) {
     static const char *const scripts[MOST_STEPS] = {
         "begin; component Loot { gold: i32 = 5, name: string }\n"
@@ -124,12 +133,20 @@ static scn_status step_statements(trial *run, unsigned number) {
         "move /Room2/Boss[not #seen and Creature.hp > 1000] to /Camp keep world; meta turn = 9; "
         "commit",
         "destroy tree /Room1 with groups unlink"};
-    scn_session *session;
-    SDB_TRY(trial_open(run));
-    SDB_TRY(scn_session_open(run->db, NULL, &session, &run->error));
-    scn_status status = scn_session_execute(session, scripts[number - 1], NULL, &run->error);
-    scn_session_close(session);
-    return status;
+    return run_script(run, scripts[number - 1]);
+}
+
+/* The first step also raises the file's format version. */
+static scn_status step_nested(trial *run, unsigned number) {
+    static const char *const scripts[MOST_STEPS] = {
+        "begin; enum Stage { idle, done }; struct Item { id: string, stage: Stage, by: entity }\n"
+        "component Bag { items: Item[], spare: map<string, Item?>, extra: any }\n"
+        "create /Hero Bag { items: [{ id: \"axe\" }], extra: { a: [1, \"x\"] } }; commit",
+        "begin; set /Hero Bag.items[0].by = /Hero, Bag.spare[\"old\"] = { stage: \"done\" }\n"
+        "prefab /Hero as ~/Hero; instantiate ~/Hero under /Room2 times 3; commit",
+        "begin; struct Item { count: i32 = 1 }; alter Item drop id; alter Bag rename to Pack\n"
+        "drop component Creature; commit"};
+    return run_script(run, scripts[number - 1]);
 }
 
 static scn_status import(scn_txn *txn, unsigned number) {
@@ -405,6 +422,7 @@ static operation all[] = {
     {"create", step_create, 1, .renames = true},
     {"calls", step_calls, 3},
     {"statements", step_statements, 3},
+    {"nested", step_nested, 3},
     {"batch", step_batch, 3},
     {"save", step_save, 3, .renames = true},
     {"restore", step_restore, 3},

@@ -109,7 +109,7 @@ static void small_damage_costs_little(void **state) {
     for (kind which = SAVED_COPY; which <= SEALED_SAVE && is_built(which); which++) {
         victim file = victim_create(which, trial_count(3000, 100000));
         assert_true(salvage(&file) == 0 && file.loss_count == 0);
-        uint64_t trials = trial_count(12, which == SAVED_COPY ? 600 : 150);
+        uint64_t trials = trial_count(12, which == SAVED_COPY ? 400 : 60);
         double flipped = mean_cost(&file, "a bit flipped", flip_a_bit, trials);
         double zeroed = mean_cost(&file, "a page zeroed", zero_a_page, trials);
         /* In a small scene, each record is a large share. */

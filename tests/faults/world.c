@@ -157,8 +157,8 @@ verdict world_judge(scn_txn *salvaged, scn_txn *original, unsigned turns,
         read_facts(salvaged, id, &found);
         read_facts(original, id, &expected);
         stats.entities -= expected.is_alive;
-        /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison, cert-exp42-c, cert-flp37-c): zeroed
-         */
+        /* Both were zeroed first. */
+        /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison, cert-exp42-c, cert-flp37-c) */
         bool is_right = memcmp(&found, &expected, sizeof found) == 0;
         result.right += is_right && expected.is_alive;
         if (is_right || strcmp(found.name, "lost+found") == 0) continue;

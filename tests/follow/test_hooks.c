@@ -376,6 +376,46 @@ static void an_event_updates_first_and_skips_what_handlers_destroy(void **state)
     assert_calls("added:B begin:B hit:P end:A removing:A added:Late begin:Late done hit:B");
 }
 
+/* ---- Nested values ---- */
+
+typedef struct item {
+    scn_slice id;
+    int32_t count;
+} item;
+
+static void note_first_item(void *context, const scn_hook_call *call) {
+    (void)context;
+    const item *now = ((const scn_slice *)call->value)->data;
+    const item *before = ((const scn_slice *)call->old_value)->data;
+    char text[64];
+    snprintf(text, sizeof text, "%.*s:%d>%.*s:%d", (int)before->id.count,
+             (const char *)before->id.data, before->count, (int)now->id.count,
+             (const char *)now->id.data, now->count);
+    note(text);
+}
+
+static void a_changed_leaf_comes_with_the_whole_old_value(void **state) {
+    (void)state;
+    const scn_member members[] = {SCN_MEMBER(item, id, "string"), SCN_MEMBER(item, count, "i32")};
+    scn_types types = {&(scn_struct_desc){"Item", sizeof(item), members, COUNT_OF(members)}, 1};
+    scn_layout_desc desc = {sizeof desc,       "Bag",
+                            sizeof(scn_slice), .members = &(scn_member){"items", "Item[]"},
+                            .member_count = 1, .types = &types};
+    scn_layout *bag;
+    assert_ok(scn_layout_create(&desc, &bag, NULL));
+    assert_ok(scn_runtime_register(
+        runtime, bag, &(scn_hooks){sizeof(scn_hooks), .changed = note_first_item}, NULL));
+    simulate("struct Item { id: string, count: i32 }; component Bag { items: Item[] }\n"
+             "create /A Bag { items: [{ id: \"axe\", count: 1 }] }");
+    through_runtime("set /A Bag.items[0].count = 2");
+    assert_calls("axe:1>axe:2");
+    from_elsewhere("set /A Bag.items[0].id = \"bow\"");
+    assert_calls("axe:2>bow:2");
+    scn_runtime_destroy(runtime);
+    runtime = NULL;
+    scn_layout_destroy(bag);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         hook_test(order_for_local_commits),
@@ -392,6 +432,7 @@ int main(void) {
         hook_test(hooks_that_keep_causing_hooks_end),
         hook_test(mistakes_are_refused),
         hook_test(events_travel_in_order_until_consumed),
+        hook_test(a_changed_leaf_comes_with_the_whole_old_value),
         hook_test(an_event_updates_first_and_skips_what_handlers_destroy),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -51,6 +51,25 @@ static void entities_enter_change_and_leave(void **state) {
     scn_live_close(live);
 }
 
+static void a_change_at_any_depth_counts(void **state) {
+    (void)state;
+    commit("enum Stage { active, done }; struct Quest { stage: Stage, foe: entity }\n"
+           "component Log { quests: map<string, Quest> }; create /Wolf Health { hp: 9 }\n"
+           "create /Hero Log { quests: { hunt: { foe: @1 } } }");
+    scn_live *done = watch("[Log.quests[\"hunt\"].stage = \"done\"]", (scn_live_options){0});
+    scn_live *won = watch("[0 in Log.quests[*].foe->Health.hp]", (scn_live_options){0});
+    commit("set /Wolf Health.hp = 0");
+    assert_string_equal(news(done), "");
+    assert_string_equal(news(won), "+2 ");
+    commit("set /Hero Log.quests[\"hunt\"].stage = \"done\"");
+    assert_string_equal(news(done), "+2 ");
+    commit("remove /Hero Log.quests[\"hunt\"]");
+    assert_string_equal(news(done), "-2 ");
+    assert_string_equal(news(won), "-2 ");
+    scn_live_close(done);
+    scn_live_close(won);
+}
+
 static void a_step_gives_the_net_difference(void **state) {
     (void)state;
     commit("create /A #foe");
@@ -278,6 +297,7 @@ static void random_changes_agree_with_running_the_selector(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         stage_test(entities_enter_change_and_leave),
+        stage_test(a_change_at_any_depth_counts),
         stage_test(a_step_gives_the_net_difference),
         stage_test(ancestors_and_references_count),
         stage_test(the_first_step_can_look_back_or_enter_all),

@@ -15,8 +15,9 @@ static const char *healthy_path(void) {
     if (path) return path;
     scn_db *db = scene_create();
     static const char *const turns[] = {
-        "component Bag { gold: i32, items: string[], maker: entity }\n"
-        "create ~/Orc #enemy.melee Transform Bag { items: [\"axe\"] }\n"
+        "enum Mood { calm, cross }; struct Item { id: string, mood: Mood, parts: Item[] }\n"
+        "component Bag { gold: i32, items: Item[], maker: entity, notes: map<string, any> }\n"
+        "create ~/Orc #enemy.melee Transform Bag { items: [{ id: \"axe\" }], notes: { a: [1] } }\n"
         "create ~/Orc/Hat; link ~/Orc/Hat to ~/Orc; create /Camp; meta turn = [1, \"one\"]\n"
         "instantiate ~/Orc under /Camp times 120; set /Camp/* key() = id()",
         "set @9 Transform.scale = 2, Bag.maker = @3; destroy tree @12", "add @4 #seen"};

@@ -1,7 +1,14 @@
 find_package(Python3 COMPONENTS Interpreter)
-if(Python3_FOUND AND SCENEDB_SHELL AND SCENEDB_FORMATS)
-  add_test(NAME reader_nested COMMAND ${Python3_EXECUTABLE} -B
-    ${CMAKE_CURRENT_SOURCE_DIR}/check_nested.py $<TARGET_FILE:scenedb>)
-  set_tests_properties(reader_nested PROPERTIES TIMEOUT 120
-    ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/frozen)
+if(NOT Python3_FOUND OR NOT SCENEDB_SHELL OR NOT SCENEDB_FORMATS)
+  return()
 endif()
+set(checks nested)
+if(SCENEDB_PACKED AND SCENEDB_SEALED)
+  list(APPEND checks packed)
+endif()
+foreach(check ${checks})
+  add_test(NAME reader_${check} COMMAND ${Python3_EXECUTABLE} -B
+    ${CMAKE_CURRENT_SOURCE_DIR}/check_${check}.py $<TARGET_FILE:scenedb>)
+  set_tests_properties(reader_${check} PROPERTIES TIMEOUT 120
+    ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/frozen)
+endforeach()

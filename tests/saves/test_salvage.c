@@ -58,6 +58,40 @@ static void a_healthy_file_comes_through_whole(void **state) {
     free(expected);
 }
 
+static const char nested_scene[] =
+    "enum Stage { idle, done }; struct Item { id: string, stage: Stage, maker: entity }\n"
+    "component Old { x: i32 }; component Bag { items: Item[], extra: any }; drop component Old\n"
+    "component Health { hp: i32 }; meta seen = { cave: true }\n"
+    "create /a Bag { items: [{ id: \"axe\", stage: \"done\", maker: @1 }], extra: { b: [1] } }\n"
+    "add /a Health { hp: 3 }";
+
+static void nested_values_come_through_whole(void **state) {
+    (void)state;
+    if (!WITH_FORMATS) skip();
+    const char *path = saved(nested_scene);
+    char *dump = dump_of(salvaged(path)), *expected = dump_of(scene_open(path));
+    assert_string_equal(losses(), "");
+    assert_string_equal(dump, expected);
+    free(dump);
+    free(expected);
+}
+
+static void values_without_their_structs_are_not_guessed(void **state) {
+    (void)state;
+    const char *path = saved(nested_scene);
+    damage_text(path, "Stage");
+    scn_db *db = salvaged(path);
+    assert_string_equal(roots_of(db), "a");
+    assert_non_null(strstr(losses(), "lost "));
+    scn_txn *txn = scene_read(db);
+    size_t count;
+    assert_ok(scn_component_list(txn, 1, NULL, 0, &count));
+    assert_int_equal(count, 0);
+    scn_txn_abort(txn);
+    assert_ok(scn_db_check(db, NULL, NULL));
+    scn_db_close(db);
+}
+
 static void a_component_that_lacks_a_field_is_left_out(void **state) {
     (void)state;
     const char *path = saved("component Bag { gold: i32 = 5, note: string = \"none\" }\n"
@@ -137,10 +171,13 @@ static void refusals_change_nothing(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(a_healthy_file_comes_through_whole),
-                                       cmocka_unit_test(a_component_that_lacks_a_field_is_left_out),
-                                       cmocka_unit_test(orphans_and_cycles_go_to_lost_and_found),
-                                       cmocka_unit_test(refusals_change_nothing)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_healthy_file_comes_through_whole),
+        cmocka_unit_test(nested_values_come_through_whole),
+        cmocka_unit_test(values_without_their_structs_are_not_guessed),
+        cmocka_unit_test(a_component_that_lacks_a_field_is_left_out),
+        cmocka_unit_test(orphans_and_cycles_go_to_lost_and_found),
+        cmocka_unit_test(refusals_change_nothing)};
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
     scn_salvage_report_destroy(report);
     return failures;

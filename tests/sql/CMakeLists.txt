@@ -7,6 +7,7 @@ if(NOT SCENEDB_SQL)
   return()
 endif()
 
+set(ONLY_ON_FILES sql_in_memory sql_rebuilding)
 scenedb_add_tests(${SCENEDB_LIBRARY_sqlite3})
 target_link_options(sql_support PUBLIC LINKER:--wrap=sdb_tables_build)
 if(NOT SCENEDB_SHELL)

@@ -1,7 +1,7 @@
 #include "db/formats/input/input.h"
 
-#include "db/core/sources.h"
 #include "db/formats/unicode.h"
+#include "db/saves/sources.h"
 #include "storage/packed/unpack.h"
 #include "storage/support/text.h"
 

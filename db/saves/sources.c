@@ -1,4 +1,4 @@
-#include "db/core/sources.h"
+#include "db/saves/sources.h"
 
 #include "db/core/txn.h"
 #include "storage/packed/unpack.h"
