@@ -122,6 +122,8 @@ static const sdb_function scene_functions[] = {
     {PROPERTY("static"), .changes = ON(STATIC), .property = call_static},
     {PROPERTY("shelved"), .property = call_shelved},
     {PROPERTY("world"), SPATIAL, ON(MOVED), .property = sdb_call_world},
+    {PROPERTY("world_scale"), SPATIAL, ON(MOVED), .property = sdb_call_world_scale},
+    {PROPERTY("world_rotation"), SPATIAL, ON(MOVED), .property = sdb_call_world_rotation},
     {{"distance", 1, 1, SDB_READS_POSITION | SDB_TAKES_SELECTOR},
      SPATIAL,
      ON(MOVED),
@@ -129,6 +131,9 @@ static const sdb_function scene_functions[] = {
     {{"inside", 2, 2, SDB_READS_POSITION}, SPATIAL, ON(MOVED), .lazy = sdb_call_inside},
     {{"alive", 1, 1}, SDB_READS_OTHERS, .lazy = call_alive},
     {{"has", 1, 1, SDB_NEEDS_SELECTOR}, .lazy = call_has},
+    {{"uses", 1, 1, SDB_NEEDS_SELECTOR | SDB_READS_ENTITY},
+     SDB_READS_OTHERS | SDB_READS_TAGS | SDB_READS_COMPONENTS,
+     .lazy = sdb_call_uses},
     {{"count", 0, 1, SDB_NEEDS_SELECTOR, SDB_AGGREGATE_COUNT}, .lazy = call_count},
 };
 

@@ -11,7 +11,8 @@ enum {
     SDB_READS_ANCESTORS = 1, /* what `changes` lists matters for them too */
     SDB_READS_OTHERS = 2,
     SDB_READS_TRANSFORMS = 4,
-    SDB_READS_TAGS = 8
+    SDB_READS_TAGS = 8,
+    SDB_READS_COMPONENTS = 16 /* of any type */
 };
 
 /* A call whose arguments are known, and none of them null. */
@@ -66,8 +67,13 @@ scn_value sdb_call_keys(sdb_exec *exec, const sdb_expr *call, sdb_lazy *keyed);
 scn_value sdb_refuse_argument(sdb_exec *exec, const sdb_expr *call, const char *wanted,
                               const scn_value *given);
 
+/* uses.c */
+scn_value sdb_call_uses(sdb_exec *exec, const sdb_expr *call, scn_id id);
+
 /* The functions of space (position.c). */
 scn_value sdb_call_world(sdb_exec *exec, scn_id id);
+scn_value sdb_call_world_scale(sdb_exec *exec, scn_id id);
+scn_value sdb_call_world_rotation(sdb_exec *exec, scn_id id);
 scn_value sdb_call_distance(sdb_exec *exec, const sdb_expr *call, scn_id id);
 scn_value sdb_call_inside(sdb_exec *exec, const sdb_expr *call, scn_id id);
 

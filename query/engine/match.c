@@ -53,6 +53,9 @@ static void survey_call(survey *walk, const sdb_expr *call, sdb_reach whose) {
         depend(walk, whose, sdb_component_set(SDB_TYPE_TRANSFORM));
         depend(walk, whose, sdb_component_set(SDB_TYPE_POST_TRANSFORM));
     }
+    uint64_t types = function->reads & SDB_READS_COMPONENTS ? sdb_type_count(walk->exec->txn) : 0;
+    for (uint64_t type = 1; type <= types && !walk->found.topics.failed; type++)
+        depend(walk, whose, sdb_component_set(type));
     if (function->reads & SDB_READS_TAGS) {
         walk->all_tags = true;
         walk->all_tags_reach = farther(walk->all_tags_reach, whose);

@@ -1,6 +1,7 @@
-/* world(), distance() and inside(). */
+/* The functions of world space. */
 #include "query/engine/functions.h"
 
+#include "db/maths/matrix.h"
 #include "query/engine/nested.h"
 
 #include <stdlib.h>
@@ -10,29 +11,59 @@ typedef struct location {
     double axes[3];
 } location;
 
-static bool compose(sdb_exec *exec, const scn_id *ids, size_t count, scn_vec3 *out_positions) {
+static bool compose(sdb_exec *exec, scn_id id, scn_mat4 *out_world) {
+    if (!id || sdb_is_forest(id)) return false;
     if (!exec->solver) exec->solver = sdb_world_solver_create(exec->txn);
     if (!sdb_exec_check_memory(exec, !exec->solver)) return false;
-    sdb_world_solver_positions(exec->solver, ids, count, out_positions);
-    return sdb_exec_work(exec, count);
+    sdb_world_solver_matrices(exec->solver, id, 1, out_world);
+    return sdb_exec_work(exec, 1);
 }
 
 static bool position_of(sdb_exec *exec, scn_id id, scn_vec3 *out_position) {
-    return id && !sdb_is_forest(id) && compose(exec, &id, 1, out_position);
+    scn_mat4 world;
+    if (!compose(exec, id, &world)) return false;
+    *out_position = (scn_vec3){world.m[12], world.m[13], world.m[14]};
+    return true;
 }
 
 static location widen(scn_vec3 position) {
     return (location){{position.x, position.y, position.z}};
 }
 
+static scn_value vector_value(sdb_exec *exec, const float *numbers, size_t count) {
+    scn_value *parts = sdb_exec_allocate(exec, sdb_scratch(exec), count, sizeof *parts);
+    if (!parts) return sdb_null();
+    for (size_t at = 0; at < count; at++) parts[at] = sdb_float32(numbers[at]);
+    return sdb_list(parts, count);
+}
+
 scn_value sdb_call_world(sdb_exec *exec, scn_id id) {
-    scn_vec3 position;
-    scn_value *parts = sdb_exec_allocate(exec, sdb_scratch(exec), 3, sizeof *parts);
-    if (!parts || !position_of(exec, id, &position)) return sdb_null();
-    parts[0] = sdb_float32(position.x);
-    parts[1] = sdb_float32(position.y);
-    parts[2] = sdb_float32(position.z);
-    return sdb_list(parts, 3);
+    scn_mat4 world;
+    return compose(exec, id, &world) ? vector_value(exec, &world.m[12], 3) : sdb_null();
+}
+
+static bool split_world(sdb_exec *exec, scn_id id, scn_transform *out_transform,
+                        scn_mat4 *out_post) {
+    if (!compose(exec, id, out_post)) return false;
+    sdb_matrix world = sdb_matrix_from_mat4(out_post);
+    sdb_matrix_split(&world, out_transform, out_post);
+    return true;
+}
+
+scn_value sdb_call_world_scale(sdb_exec *exec, scn_id id) {
+    scn_transform transform;
+    scn_mat4 post;
+    if (!split_world(exec, id, &transform, &post)) return sdb_null();
+    float even = transform.scale;
+    return vector_value(exec, (float[]){even * post.m[0], even * post.m[5], even * post.m[10]}, 3);
+}
+
+scn_value sdb_call_world_rotation(sdb_exec *exec, scn_id id) {
+    scn_transform transform;
+    scn_mat4 post;
+    if (!split_world(exec, id, &transform, &post)) return sdb_null();
+    scn_quat turn = transform.rotation;
+    return vector_value(exec, (float[]){turn.x, turn.y, turn.z, turn.w}, 4);
 }
 
 /* A vector, whose z may be left out, or an entity's position. False for null. */

@@ -162,8 +162,8 @@ static sdb_expr *parse_call(sdb_parser *parser, const sdb_word *name) {
     parser->trail = NULL;
     call->function = function;
     call->at = sdb_since(parser, name->at.start);
-    call->varies |=
-        (function->traits & SDB_READS_POSITION) || (function->traits & SDB_IS_PROPERTY && !count);
+    call->varies |= (function->traits & (SDB_READS_POSITION | SDB_READS_ENTITY)) ||
+                    (function->traits & SDB_IS_PROPERTY && !count);
     check_argument_count(parser, call, count);
     bool counts_matches =
         last && last->kind == SDB_EXPR_SELECTOR && function->traits & SDB_NEEDS_SELECTOR;

@@ -12,6 +12,7 @@ enum {
     SDB_READS_POSITION = 4,  /* the entity's world position, besides its arguments */
     SDB_IS_PROPERTY = 8,     /* of its argument or, without one, of the entity */
     SDB_TAKES_ELEMENTS = 16, /* or keys, of its first argument */
+    SDB_READS_ENTITY = 32,   /* something else of the entity, besides its arguments */
     SDB_ANY_NUMBER = 255
 };
 

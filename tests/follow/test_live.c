@@ -70,6 +70,18 @@ static void a_change_at_any_depth_counts(void **state) {
     scn_live_close(won);
 }
 
+static void uses_follows_the_resources_between(void **state) {
+    (void)state;
+    commit(
+        "create /Texture; create /Material #resource Target; create /Crate Target { entity: @2 }");
+    scn_live *live = watch("/Crate[uses(/Texture)]", (scn_live_options){0});
+    commit("set /Material Target.entity = /Texture");
+    assert_string_equal(news(live), "+3 ");
+    commit("remove /Material #resource");
+    assert_string_equal(news(live), "-3 ");
+    scn_live_close(live);
+}
+
 static void a_step_gives_the_net_difference(void **state) {
     (void)state;
     commit("create /A #foe");
@@ -298,6 +310,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         stage_test(entities_enter_change_and_leave),
         stage_test(a_change_at_any_depth_counts),
+        stage_test(uses_follows_the_resources_between),
         stage_test(a_step_gives_the_net_difference),
         stage_test(ancestors_and_references_count),
         stage_test(the_first_step_can_look_back_or_enter_all),

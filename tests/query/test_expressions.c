@@ -146,8 +146,40 @@ static void long_values_that_are_read_again_stay_right(void **state) {
     scn_txn_abort(txn);
 }
 
+static void scale_and_rotation_are_composed(void **state) {
+    (void)state;
+    run("create /A Transform { scale: 2, rotation: [0, 1, 0, 1] }; create /A/B Transform { scale: "
+        "3 }\n"
+        "create /M PostTransform { matrix: [1, 0, 0, 0, 0, -4, 0, 0, 0, 0, 2, 0, 0, 0, 0, 1] }\n"
+        "create /M/Part; create /Gone Transform { scale: 0 }");
+    assert_rows("find /A/B select world_scale(), world_rotation()",
+                "[6.0, 6.0, 6.0]|[0.0, 0.70710677, 0.0, 0.70710677]");
+    assert_rows("find /M/Part select world_scale(), world_rotation(), world_scale(/Gone)",
+                "[1.0, -4.0, 2.0]|[0.0, 0.0, 0.0, 1.0]|[0.0, 0.0, 0.0]");
+    assert_names("[smallest(world_scale()) < 0]", "M Part");
+}
+
+static void uses_leads_through_resources_only(void **state) {
+    (void)state;
+    run("struct Slot { to: entity }; component R { one: entity, many: Slot[], extra: any }\n"
+        "create /Red.png; create /Red.mat #resource R { one: @1 }\n"
+        "create /Loop #resource.mesh R { many: [{ to: @3 }, { to: @2 }] }\n"
+        "create /Crate R { extra: { mesh: @3 } }; create /Fan R { one: @4 }\n"
+        "create /Fan/Blade R { one: @1 }; create /Idle R");
+    assert_names("[uses(/Red.png)]", "Red.mat Loop Crate Blade");
+    assert_names("[uses(/Red.mat) and not #resource]", "Crate");
+    assert_names("[uses(/Crate)]", "Fan");
+    assert_names("[uses(/Nothing)]", "");
+    assert_names("[uses(.)]", "Loop");
+    assert_rows("find /Idle select uses(//*)", "false");
+    run("remove /Loop #resource.mesh");
+    assert_names("[uses(/Red.png)]", "Red.mat Loop Blade");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        empty_test(scale_and_rotation_are_composed),
+        empty_test(uses_leads_through_resources_only),
         empty_test(long_values_that_are_read_again_stay_right),
         empty_test(arithmetic_follows_sqlite),
         empty_test(null_is_neither_true_nor_false),
