@@ -120,6 +120,9 @@ static void offer_value(shell *sh, choices *found, const char *typed, const para
     switch (p->type) {
     case TAKES_SELECTOR:
     case TAKES_TAG: offer_from_library(sh, found, typed, found->start, "", true); break;
+    case TAKES_EXPRESSION:
+        offer_from_library(sh, found, typed, found->start, "find . select ", false);
+        break;
     case TAKES_FILE: offer_files(found, typed); break;
     case TAKES_CHOICE:
         for (const char *at = p->value; *at; at = next_choice(at))

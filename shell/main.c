@@ -56,5 +56,6 @@ int main(int argc, char **argv) {
     text_free(&sh.once);
     text_free(&sh.place.locator);
     free(sh.place.ancestors.items);
-    return done ? EXIT_DONE : sh.exit_status;
+    if (!done) return sh.exit_status;
+    return sh.has_findings && !sh.interactive ? EXIT_FAILED : EXIT_DONE;
 }

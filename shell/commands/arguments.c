@@ -6,6 +6,7 @@
 
 static value_type type_of(const char *value) {
     if (strcmp(value, "SELECTOR") == 0) return TAKES_SELECTOR;
+    if (strcmp(value, "EXPRESSION") == 0) return TAKES_EXPRESSION;
     if (starts_with(value, "FILE")) return TAKES_FILE;
     if (strcmp(value, "N") == 0 || strcmp(value, "REVISION") == 0) return TAKES_NUMBER;
     if (value[0] == '#') return TAKES_TAG;
@@ -136,9 +137,43 @@ static bool read_selector(call *c, argument *a) {
     return true;
 }
 
-static bool read_value(call *c, const parameter *p, argument *a) {
+static const char BEFORE_EXPRESSION[] = "find $" EXPRESSION_SUBJECTS " select (";
+
+bool fail_in_expression(call *c, const argument *expression) {
+    if (c->error.offset < 0) return false;
+    size_t offset = larger((size_t)c->error.offset, strlen(BEFORE_EXPRESSION));
+    c->error.offset = (int32_t)(offset - strlen(BEFORE_EXPRESSION));
+    return fail_in(c, expression);
+}
+
+static bool prepare_expression(call *c, argument *a) {
+    text statement = {0};
+    text_printf(&statement, "%s%.*s\n)", BEFORE_EXPRESSION, (int)a->length,
+                c->statement + a->offset);
+    bool prepared = scn_query_prepare(statement.data, &a->selector, NULL, &c->error) == SCN_OK;
+    text_free(&statement);
+    return prepared || fail_in_expression(c, a);
+}
+
+/* It ends with the statement, or where the parser stops at one of the command's keywords. */
+static bool read_expression(call *c, const grammar *g, argument *a) {
+    a->length = strlen(c->statement + a->offset);
+    bool prepared = prepare_expression(c, a);
+    size_t stop = c->error.offset > 0 ? smaller((size_t)c->error.offset, a->offset + a->length) : 0;
+    for (size_t i = 0; !prepared && stop > a->offset && i < g->count; i++) {
+        if (!is_word(c->statement + stop, g->parameters[i].keyword)) continue;
+        a->length = stop - a->offset;
+        while (strchr(BLANKS, c->statement[a->offset + a->length - 1])) a->length--;
+        prepared = prepare_expression(c, a);
+    }
+    text_add_bytes(&a->word, c->statement + a->offset, a->length);
+    return prepared;
+}
+
+static bool read_value(call *c, const grammar *g, const parameter *p, argument *a) {
     const char *at = c->statement + a->offset;
     if (p->type == TAKES_SELECTOR) return read_selector(c, a);
+    if (p->type == TAKES_EXPRESSION) return read_expression(c, g, a);
     bool closed;
     size_t hash = p->type == TAKES_TAG && *at == '#';
     a->length = p->type == TAKES_FILE ? read_file_name(at, &a->word, &closed)
@@ -177,7 +212,7 @@ bool arguments_parse(call *c, const topic *command) {
             return fail_at(c, at, 1, "expected %s after `%s`", p->value, p->keyword);
         argument *a = &c->arguments[p - g.parameters];
         *a = (argument){.given = true, .offset = at};
-        if (!read_value(c, p, a)) return false;
+        if (!read_value(c, &g, p, a)) return false;
         if (p->type == TAKES_CHOICE && !check_choice(c, command, p, a)) return false;
         at = skip_blanks(c, at + a->length);
     }

@@ -8,6 +8,7 @@
 
 typedef enum value_type {
     TAKES_SELECTOR,
+    TAKES_EXPRESSION,
     TAKES_FILE,
     TAKES_NUMBER,
     TAKES_TAG,
@@ -43,6 +44,12 @@ const char *find_choice_in_any_case(const char *choices, const char *word);
 /* Fills c->arguments from c->statement. */
 bool arguments_parse(call *c, const topic *command);
 void arguments_free(call *c);
+
+/* An EXPRESSION's query gives its value for each entity of the list that is bound to this name. */
+#define EXPRESSION_SUBJECTS "subjects"
+
+/* As fail_in, for an error of that query. */
+bool fail_in_expression(call *c, const argument *expression);
 
 /* Appends a bare word, or a quoted one without its quotes. Returns how many bytes it covers in
  * `at`; `out_closed` is false if a quote stays open. */

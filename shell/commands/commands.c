@@ -20,12 +20,14 @@ const topic topics[] = {
      "Shows the fields, tags, world position and groups of each match, and who refers to it at any "
      "depth. A nested value that does not fit its line is unfolded below it.",
      "show /Level/Hall/Goblin\nshow @1", command_show, NEEDS_SNAPSHOT},
-    {NULL, "map", "map [SELECTOR] [to FILE.svg] [plane xz|xy|zy] [frame all]",
+    {NULL, "map", "map [SELECTOR] [to FILE.svg] [plane xz|xy|zy] [frame all] [by EXPRESSION]",
      "a picture from above",
-     "Draws the matches at their world positions, marked by tag. A single match comes with all "
-     "that is below it. The plane suits the scene unless you name one. A few entities very far "
+     "Draws the matches at their world positions, marked by tag or `by` a value. A single match "
+     "comes with all that is below it. The plane suits the scene unless you name one. A few "
+     "entities very far "
      "from the rest are left out and counted, unless you say `frame all`.",
-     "map /Level\nmap #enemy plane xy\nmap //* to level.svg", command_map, NEEDS_SNAPSHOT, true},
+     "map /Level\nmap #enemy plane xy by Health.hp\nmap //* to level.svg", command_map,
+     NEEDS_SNAPSHOT, true},
     {NULL, "schema", "schema [COMPONENT]", "the component types",
      "Prints each type as the statement that defines it, after the structs and enums that it "
      "needs. "
@@ -47,6 +49,11 @@ const topic topics[] = {
      "find #enemy select name(), Health.hp as hp order by hp desc limit 10\n"
      "find #enemy select parent() as room, sum(Health.hp) group by room"},
     {NULL, "count", "count SELECTOR", "count the matches", NULL, "count /Level//*"},
+    {NULL, "assert", "assert none SELECTOR [MESSAGE]", "fail if anything matches",
+     "Lists each match, with its source file and line if it has them. A script goes on to its next "
+     "statement, and ends with exit status 1.",
+     "assert none [Health.hp > Health.max] \"healed past the maximum\"", command_assert,
+     NEEDS_SNAPSHOT},
     {NULL, "explain", "explain STATEMENT", "show a query's plan", NULL,
      "explain find #enemy[Health.hp < 10]"},
     {NULL, "sql", "sql SELECT ...", "query with SQL",
@@ -237,7 +244,8 @@ const topic topics[] = {
      "Operators: and or not, = != < <= > >=, in, like, ilike, is null, + - * / %, and -> to follow "
      "a "
      "reference. Functions: id() key() name() locator() parent() depth() index() tags() enabled() "
-     "static() world() distance(point or selector) inside(min, max) count(selector) has(selector) "
+     "static() world() world_scale() world_rotation() uses(selector) distance(point or selector) "
+     "inside(min, max) count(selector) has(selector) "
      "alive(entity) len(x), and the usual maths. A field of an absent component is null.",
      "find [name() like \"G*\" or Health.hp in [1, 2, 100]]\n"
      "find /Level/*[has(./Chest)] select name(), count(./*), world().x"},

@@ -34,6 +34,7 @@ const topic *find_command(const char *statement);
 /* Explains a first word that is neither a command nor a keyword. Otherwise the error stays. */
 void explain_unknown_word(call *c);
 
+bool command_assert(call *c);
 bool command_cd(call *c);
 bool command_check(call *c);
 bool command_compact(call *c);

@@ -1,7 +1,7 @@
 /* map: gathers the entities' world positions, tags and names into a picture. */
 #include "shell/commands/commands.h"
+#include "shell/commands/legend.h"
 #include "shell/commands/summary.h"
-#include "shell/render/picture.h"
 #include "shell/state/output_file.h"
 
 #include <math.h>
@@ -9,10 +9,11 @@
 
 enum {
     FEWEST_TO_CACHE = 64, /* entities */
-    WIDEST_LABEL = 24,
     WIDEST_TITLE = 50,
     RANKED_DEPTH = 16
 };
+
+enum { SELECTOR, TO, PLANE, FRAME, BY };
 
 static bool add_subtree(call *c, scn_id start, ids *entities) {
     scn_walk_options options = {.struct_size = sizeof options, .kind = SCN_WALK_DESCENDANTS};
@@ -29,7 +30,7 @@ static bool add_subtree(call *c, scn_id start, ids *entities) {
 /* A picture of one dot says little, so a single match comes with all that is below it. */
 static bool find_entities(call *c, ids *entities) {
     size_t total;
-    if (!find_places(c, &c->arguments[0], SIZE_MAX, entities, &total)) return false;
+    if (!find_places(c, &c->arguments[SELECTOR], SIZE_MAX, entities, &total)) return false;
     if (total > 1) return true;
     scn_id only = entities->items[0];
     entities->count = is_entity(only);
@@ -62,93 +63,6 @@ static void drop_unplaceable(picture *p) {
     }
     if (kept < p->count) text_printf(&p->remark, "%zu without a finite position", p->count - kept);
     p->count = kept;
-}
-
-/* ---- The legend ---- */
-
-typedef struct tag_counts {
-    scn_tag_info *types; /* by name; `entities` counts those in the picture */
-    size_t type_count;
-    const char *chosen[LEGEND_TAGS]; /* the commonest first */
-    scn_tag_instance *held;          /* by the entity last read */
-    size_t held_count, held_capacity;
-} tag_counts;
-
-static bool read_tags(call *c, tag_counts *tags, scn_id entity) {
-    do {
-        tags->held =
-            reserve(tags->held, &tags->held_capacity, tags->held_count, sizeof *tags->held);
-        if (!ok(c,
-                scn_tag_list(c->txn, entity, tags->held, tags->held_capacity, &tags->held_count)))
-            return false;
-    } while (tags->held_count > tags->held_capacity);
-    return shell_progress.report(NULL, 0, 0) || fail(c, "cancelled");
-}
-
-static int compare_to_type(const void *name, const void *type) {
-    return strcmp(name, ((const scn_tag_info *)type)->tag);
-}
-
-static int commonest_first(const void *a, const void *b) {
-    const scn_tag_info *left = a, *right = b;
-    if (left->entities != right->entities) return left->entities > right->entities ? -1 : 1;
-    return strcmp(left->tag, right->tag);
-}
-
-/* Also marks the tagged entities as OTHER_TAGS. */
-static bool choose_tags(call *c, picture *p, tag_counts *tags) {
-    for (size_t i = 0; i < tags->type_count; i++) tags->types[i].entities = 0;
-    for (size_t i = 0; tags->type_count && i < p->count; i++) {
-        if (!read_tags(c, tags, p->marks[i].id)) return false;
-        for (size_t t = 0; t < tags->held_count; t++) {
-            scn_tag_info *type = bsearch(tags->held[t].tag, tags->types, tags->type_count,
-                                         sizeof *type, compare_to_type);
-            if (type) type->entities++;
-            p->marks[i].entry = OTHER_TAGS;
-        }
-    }
-    qsort(tags->types, tags->type_count, sizeof *tags->types, commonest_first);
-    for (size_t i = 0; i < LEGEND_TAGS; i++) {
-        tags->chosen[i] = i < tags->type_count ? tags->types[i].tag : "";
-        p->legend[i].holders = i < tags->type_count ? (size_t)tags->types[i].entities : 0;
-    }
-    return true;
-}
-
-/* The rarest of its tags says most about an entity: a whole level may share another. */
-static uint8_t entry_for(const tag_counts *tags) {
-    for (uint8_t entry = LEGEND_TAGS; entry-- > 0;)
-        for (size_t t = 0; t < tags->held_count; t++)
-            if (strcmp(tags->held[t].tag, tags->chosen[entry]) == 0) return entry;
-    return OTHER_TAGS;
-}
-
-static void name_entries(picture *p, const tag_counts *tags) {
-    for (size_t i = 0; i < LEGEND_TAGS; i++) {
-        text spelled = {0};
-        text_add_tag(&spelled, tags->chosen[i]);
-        text_add_fitted(&p->legend[i].name, spelled.data, spelled.size, WIDEST_LABEL);
-        text_free(&spelled);
-    }
-    text_add(&p->legend[OTHER_TAGS].name, "other tags");
-    text_add(&p->legend[UNTAGGED].name, "untagged");
-}
-
-static bool make_legend(call *c, picture *p) {
-    tag_counts tags = {0};
-    tags.types = list_tag_types(c, &tags.type_count);
-    bool made = tags.types && choose_tags(c, p, &tags);
-    for (mark *m = p->marks; made && m < p->marks + p->count; m++) {
-        if (m->entry != UNTAGGED) {
-            made = read_tags(c, &tags, m->id);
-            if (made) m->entry = entry_for(&tags);
-        }
-        p->legend[m->entry].count++;
-    }
-    if (made) name_entries(p, &tags);
-    free(tags.types);
-    free(tags.held);
-    return made;
 }
 
 /* ---- Labels ---- */
@@ -216,23 +130,30 @@ static void orient(call *c, picture *p) {
 }
 
 static void make_title(call *c, picture *p) {
-    const argument *selector = &c->arguments[0];
+    const argument *selector = &c->arguments[SELECTOR];
     text safe = {0};
     text_add_safe_string(&safe, selector->given ? selector->word.data : current_locator(c->shell));
     text_add_fitted(&p->title, safe.data, safe.size, WIDEST_TITLE);
     text_add(&p->title, " · ");
     text_add_entities(&p->title, p->count);
+    if (c->arguments[BY].given) {
+        text_truncate(&safe, 0);
+        text_add_safe_string(&safe, c->arguments[BY].word.data);
+        text_add(&p->title, " by ");
+        text_add_fitted(&p->title, safe.data, safe.size, WIDEST_TITLE);
+    }
     text_free(&safe);
 }
 
 static bool prepare_picture(call *c, picture *p) {
-    const argument *plane = &c->arguments[2], *frame = &c->arguments[3];
+    const argument *plane = &c->arguments[PLANE], *frame = &c->arguments[FRAME];
     make_title(c, p);
     drop_unplaceable(p);
     if (!p->count) return fail(c, "there is no entity with a position to draw");
     picture_frame(p, plane->word.data, !frame->given);
     orient(c, p);
-    return make_legend(c, p) && make_labels(c, p);
+    const argument *by = &c->arguments[BY];
+    return (by->given ? legend_by_value(c, p, by) : legend_by_tags(c, p)) && make_labels(c, p);
 }
 
 static bool write_svg(call *c, picture *p, const char *path) {
@@ -245,26 +166,32 @@ static bool write_svg(call *c, picture *p, const char *path) {
 }
 
 static bool list_marks(call *c, const picture *p) {
-    static const column columns[] = {{"id"}, {"locator"}, {"world"}, {"tags"}};
-    table rows = call_table(c, columns, COUNT_OF(columns));
+    static const column columns[] = {{"id"}, {"locator"}, {"world"}, {"tags"}, {"value"}};
+    const argument *by = &c->arguments[BY];
+    scn_rows *by_values = by->given ? values_open(c, p, by) : NULL;
+    if (by->given && !by_values) return false;
+    table rows = call_table(c, columns, COUNT_OF(columns) - !by->given);
     summary f = {0};
     bool listed = true;
     for (const mark *m = p->marks; m < p->marks + p->count; m++) {
-        listed = summary_read(c, m->id, &f);
+        const scn_value none = null_value(),
+                        *value = by->given ? values_next(c, by_values, by) : &none;
+        listed = value && summary_read(c, m->id, &f);
         if (!listed) break;
         scn_value world[] = {float_value(m->world[0]), float_value(m->world[1]),
                              float_value(m->world[2])};
         scn_value values[] = {entity_value(m->id), string_value(f.locator.data),
-                              list_value(world, 3), f.tags};
+                              list_value(world, 3), f.tags, *value};
         if (!table_add(&rows, values)) break;
     }
     table_end(&rows);
+    scn_rows_close(by_values);
     summary_free(&f);
     return listed;
 }
 
 static bool draw(call *c, picture *p) {
-    const argument *to = &c->arguments[1];
+    const argument *to = &c->arguments[TO];
     if (to->given) return write_svg(c, p, to->word.data);
     if (!for_people(c)) return list_marks(c, p);
     if (!prepare_picture(c, p)) return false;
@@ -273,7 +200,7 @@ static bool draw(call *c, picture *p) {
 }
 
 bool command_map(call *c) {
-    const argument *to = &c->arguments[1];
+    const argument *to = &c->arguments[TO];
     const char *extension = to->given ? strrchr(to->word.data, '.') : ".svg";
     if (!extension || !equal_in_any_case(extension, ".svg"))
         return fail_at(c, to->offset, to->length, "a map is written as SVG; end the name in .svg");

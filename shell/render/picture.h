@@ -5,7 +5,8 @@
 #include "shell/render/values.h"
 #include "shell/terminal/output.h"
 
-/* The legend has an entry for each of the commonest tags, and these two. */
+/* The legend has an entry for each of the commonest tags, and these two. In a legend of values
+ * they are the other values, and null. */
 enum { LEGEND_TAGS = 7, OTHER_TAGS = LEGEND_TAGS, UNTAGGED, LEGEND_SIZE };
 
 typedef struct mark {
@@ -41,7 +42,8 @@ typedef struct picture {
     size_t count;
     axis across, down;
     legend_entry legend[LEGEND_SIZE];
-    label *labels; /* the most telling first */
+    bool is_graded; /* the entries are numbers, in rising order */
+    label *labels;  /* the most telling first */
     size_t label_count;
 } picture;
 

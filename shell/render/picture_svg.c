@@ -21,6 +21,14 @@ static const char *const colours[LEGEND_SIZE] = {"#d55e00", "#0072b2", "#009e73"
                                                  "#e69f00", "#cc79a7", "#56b4e9",
                                                  "#b8ad1a", "#3d434a", "#8d96a0"};
 
+/* From cold to hot, and darker at both ends. */
+static const char *const grades[LEGEND_TAGS] = {"#27408b", "#3f7fc4", "#7bbbd6", "#e3cf6d",
+                                                "#f0a14a", "#dd5a2e", "#a3162a"};
+
+static const char *colour_of(const picture *p, size_t entry) {
+    return p->is_graded && entry < LEGEND_TAGS ? grades[entry] : colours[entry];
+}
+
 typedef struct drawing {
     const picture *picture;
     text *svg;
@@ -116,7 +124,7 @@ static void draw_marks(const drawing *d) {
                         "<circle cx=\"%.1f\" cy=\"%.1f\" r=\"%s\" fill=\"%s\">"
                         "<title>@%" PRIu64 "</title></circle>\n",
                         r.x + r.width / 2, r.y + r.height / 2, entry == UNTAGGED ? "3.2" : "4.8",
-                        colours[entry], m->id);
+                        colour_of(p, entry), m->id);
         }
     }
     text_add(d->svg, "</g>\n");
@@ -132,7 +140,8 @@ static void draw_bins(drawing *d) {
                     "<rect x=\"%zu\" y=\"%zu\" width=\"%d\" height=\"%d\" fill=\"%s\" "
                     "opacity=\"%.2f\"/>\n",
                     i % columns * BIN_SIZE, i / columns * BIN_SIZE, BIN_SIZE, BIN_SIZE,
-                    colours[bin_entry(&bins[i])], 0.2 + 0.8 * bin_density(&bins[i], d->fullest));
+                    colour_of(d->picture, bin_entry(&bins[i])),
+                    0.2 + 0.8 * bin_density(&bins[i], d->fullest));
     }
     text_add(d->svg, "</g>\n");
     free(bins);
@@ -158,7 +167,7 @@ static void draw_legend(const drawing *d) {
         const legend_entry *entry = &d->picture->legend[i];
         if (!entry->count) continue;
         text_printf(d->svg, "<circle cx=\"%.1f\" cy=\"%.1f\" r=\"5\" fill=\"%s\"/>\n", x, y - 4,
-                    colours[i]);
+                    colour_of(d->picture, i));
         text words = {0};
         text_add_legend_entry(&words, entry);
         add_text(d->svg, x + 12, y, "", &words);

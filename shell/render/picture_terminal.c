@@ -6,14 +6,24 @@
 
 enum { MOST_LABELS = 40, WIDEST = 160, DEFAULT_COLUMNS = 80, DEFAULT_ROWS = 36, GUTTER = 8 };
 
-/* Shapes as well as colours, so that the entries differ without colour too. */
-static const struct {
+typedef struct look {
     const char *glyph;
     style colour;
-} looks[LEGEND_SIZE] = {{"●", STYLE_RED},  {"▲", STYLE_GREEN},   {"■", STYLE_YELLOW},
-                        {"◆", STYLE_BLUE}, {"▼", STYLE_MAGENTA}, {"×", STYLE_CYAN},
-                        {"+", STYLE_BOLD}, {"○", STYLE_PLAIN},   {"•", STYLE_PLAIN}};
+} look;
+
+/* Shapes as well as colours, so that the entries differ without colour too. */
+static const look looks[LEGEND_SIZE] = {
+    {"●", STYLE_RED},  {"▲", STYLE_GREEN},   {"■", STYLE_YELLOW},
+    {"◆", STYLE_BLUE}, {"▼", STYLE_MAGENTA}, {"×", STYLE_CYAN},
+    {"+", STYLE_BOLD}, {"○", STYLE_PLAIN},   {"•", STYLE_PLAIN}};
+static const look grades[LEGEND_TAGS] = {
+    {"▁", STYLE_BLUE},   {"▂", STYLE_CYAN},    {"▃", STYLE_GREEN}, {"▄", STYLE_YELLOW},
+    {"▅", STYLE_YELLOW}, {"▆", STYLE_MAGENTA}, {"█", STYLE_RED}};
 static const char *const shades[] = {"░", "▒", "▓", "█"};
+
+static look look_of(const picture *p, size_t entry) {
+    return p->is_graded && entry < LEGEND_TAGS ? grades[entry] : looks[entry];
+}
 
 typedef struct drawing {
     const picture *picture;
@@ -62,16 +72,17 @@ static void draw_cells(const drawing *d, size_t row) {
     for (size_t column = 0; column < d->columns;) {
         const text *name = label_at(d, column, row);
         const bin *b = &d->bins[row * d->columns + column];
-        size_t entry = bin_entry(b), width = name ? display_width(name->data, name->size) : 0;
+        look chosen = look_of(d->picture, bin_entry(b));
+        size_t width = name ? display_width(name->data, name->size) : 0;
         if (width)
             output_styled(d->out, STYLE_DIM, name->data);
         else if (!b->count)
             text_add(&d->out->pending, " ");
         else if (d->binned)
-            output_styled(d->out, looks[entry].colour,
+            output_styled(d->out, chosen.colour,
                           shades[smaller((size_t)(bin_density(b, d->fullest) * 4), 3)]);
         else
-            output_styled(d->out, looks[entry].colour, looks[entry].glyph);
+            output_styled(d->out, chosen.colour, chosen.glyph);
         column += larger(width, 1);
     }
 }
@@ -132,7 +143,8 @@ static void draw_legend(const drawing *d) {
             used = 0;
         }
         text_add(line, used ? "   " : "");
-        output_styled(d->out, looks[i].colour, d->binned ? shades[3] : looks[i].glyph);
+        look chosen = look_of(d->picture, i);
+        output_styled(d->out, chosen.colour, d->binned ? shades[3] : chosen.glyph);
         text_add(line, words.data);
         used += width + (used ? 3 : 0);
         text_free(&words);

@@ -50,6 +50,7 @@ typedef struct shell {
 
     bool interactive;
     bool quitting;
+    bool has_findings; /* an assertion has failed, or --exit-code has met a difference */
     unsigned script_depth;
     double hint_seconds; /* of processor time, spent on looking for near misses */
     int exit_status;     /* for the last failure */
@@ -58,7 +59,7 @@ typedef struct shell {
 static inline const uint8_t *seal_key(const shell *sh) { return sh->key_file ? sh->key : NULL; }
 static inline bool has_packed_file(const shell *sh) { return sh->path && sh->in_memory; }
 
-enum { MAX_ARGUMENTS = 4, TERMINAL_ROWS = 40 };
+enum { MAX_ARGUMENTS = 6, TERMINAL_ROWS = 40 };
 
 typedef struct argument {
     bool given;

@@ -38,6 +38,30 @@ static void a_2d_scene_is_seen_from_the_front_despite_its_camera(void **state) {
     assert_contains(people("map"), "x →  y ↑");
 }
 
+static void a_value_can_choose_the_marks(void **state) {
+    (void)state;
+    people(
+        "component Lamp { energy: f32, kind: string }; create /Wall; create ~/Lamp Lamp Transform",
+        "instantiate ~/Lamp under / times 14",
+        "set [Lamp] Transform.position = [index(), 0, index() % 3], Lamp.energy = index()",
+        "set [Lamp] Lamp.kind = if(index() > 4, \"omni\", \"<spot>\")");
+    const char *picture = people("map by Lamp.energy");
+    assert_contains(picture, "15 entities by Lamp.energy");
+    assert_contains(picture, "▁ 1 to 2 (2)");
+    assert_contains(picture, "█ 13 to 14 (2)");
+    assert_contains(picture, "• null (1)");
+    assert_contains(people("map by Lamp.kind plane xy"), "● omni (10)   ▲ <spot> (4)");
+    assert_contains(people("map [Lamp] by int(Lamp.energy) % 2"), "▁ 0 (7)   █ 1 (7)");
+    assert_contains(people("map [Lamp] by text(Lamp.energy)"), "○ other values (7)");
+    people("map by Lamp.kind to lamps.svg");
+    assert_contains(contents_of("lamps.svg"), "&lt;spot&gt; (4)");
+    assert_contains(jsonl("map /*[index() < 2] by Lamp.energy * 2"),
+                    "\"tags\":[],\"value\":2.0}\n");
+    assert_contains(run(DB, "map by Lamp.enrgy").err, "  map by Lamp.enrgy\n              ^^^^^");
+    assert_contains(run(DB, "map by sum(Lamp.energy)").err, "needs a value for each");
+    assert_int_equal(run(DB, "map by 1 +").status, 1);
+}
+
 static void outliers_and_infinities_are_counted(void **state) {
     (void)state;
     people("create ~/Tile Transform", "instantiate ~/Tile under / times 30",
@@ -105,6 +129,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         shell_test(a_3d_scene_is_seen_from_above),
         shell_test(a_2d_scene_is_seen_from_the_front_despite_its_camera),
+        shell_test(a_value_can_choose_the_marks),
         shell_test(outliers_and_infinities_are_counted),
         shell_test(svg_has_axes_scale_legend_and_escaped_labels),
         shell_test(many_points_are_binned),
