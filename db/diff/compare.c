@@ -107,11 +107,10 @@ static const sdb_type *counterpart_type(const sdb_differ *self, sdb_side side,
 static bool are_stored_alike(const sdb_differ *self, const sdb_field *const fields[2],
                              const sdb_bytes stored[2]) {
     const sdb_field *old = fields[SDB_OLD], *now = fields[SDB_NEW];
-    size_t size = stored[SDB_OLD].size;
     if (!old || !now || old->type != now->type || old->count != now->count) return false;
-    if (!sdb_is_simple(old->type) || size != stored[SDB_NEW].size) return false;
+    if (!sdb_is_simple(old->type)) return false;
     if (old->type == SCN_ENTITY && self->pairing.match != SCN_DIFF_BY_ID) return false;
-    return !size || !memcmp(stored[SDB_OLD].data, stored[SDB_NEW].data, size);
+    return sdb_bytes_equal(stored[SDB_OLD], stored[SDB_NEW]);
 }
 
 /* The arrays are by side. A side that lacks the field has NULL for it. */

@@ -1,6 +1,7 @@
 /* A diff reads two transactions. A dump or a source file gets one by being imported into a
  * database in memory, so it compares exactly as it would import. */
 #include "db/diff/compare.h"
+#include "db/diff/suspects.h"
 #include "db/formats/dispatch/import.h"
 
 #include <string.h>
@@ -8,6 +9,7 @@
 struct scn_diff {
     sdb_differ differ;
     sdb_traversal traversals[2]; /* by side */
+    sdb_idset suspects[2];       /* by side, when pairing by id; no other entity is visited */
     sdb_side side;               /* the new one first */
     size_t given;                /* of the differences found last */
     uint64_t edits;              /* of the caller's transaction, at the start */
@@ -76,6 +78,7 @@ static scn_status start(scn_diff *diff, scn_txn *txn, const scn_source *source) 
     if (pairing->match == SCN_DIFF_AUTO && !differ->is_source) pairing->match = SCN_DIFF_BY_ID;
     diff->traversals[SDB_OLD].txn = *old;
     SDB_TRY(sdb_pairing_make(pairing));
+    if (pairing->match == SCN_DIFF_BY_ID) SDB_TRY(sdb_find_suspects(pairing, diff->suspects));
     return sdb_compare_metadata(differ);
 }
 
@@ -113,12 +116,23 @@ scn_status scn_diff_open(scn_txn *txn, const char *path, const scn_diff_options 
     return scn_diff_open_from(txn, &(scn_source){sizeof(scn_source), path}, options, out_diff);
 }
 
+static scn_id next_to_compare(scn_diff *diff) {
+    sdb_traversal *traversal = &diff->traversals[diff->side];
+    for (;; traversal->descent.skip = true) {
+        scn_id id = sdb_traversal_next(traversal);
+        if (!id || sdb_is_forest(id) || diff->differ.pairing.match != SCN_DIFF_BY_ID ||
+            sdb_idset_has(&diff->suspects[diff->side], id) ||
+            sdb_idset_has(&diff->differ.reordered, id))
+            return id;
+    }
+}
+
 static scn_status find_more(scn_diff *diff) {
     while (diff->given == diff->differ.found.count) {
-        scn_id id = sdb_traversal_next(&diff->traversals[diff->side]);
+        scn_id id = next_to_compare(diff);
         if (!id && diff->side == SDB_NEW) {
             diff->side = SDB_OLD;
-            id = sdb_traversal_next(&diff->traversals[SDB_OLD]);
+            id = next_to_compare(diff);
         }
         diff->given = 0;
         /* At the end, a last step that finds nothing reports any failure of the traversal. */
@@ -153,6 +167,8 @@ void scn_diff_close(scn_diff *diff) {
     sdb_traversal_end(&diff->traversals[SDB_NEW]);
     (void)scn_txn_abort(diff->differ.pairing.txns[SDB_OLD]);
     sdb_txn_release(diff->differ.pairing.txns[SDB_NEW]);
+    sdb_idset_free(&diff->suspects[SDB_OLD]);
+    sdb_idset_free(&diff->suspects[SDB_NEW]);
     sdb_differ_free(&diff->differ);
     sdb_free(diff);
 }

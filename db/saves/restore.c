@@ -63,8 +63,8 @@ static scn_status delete_extra_records(scn_txn *txn, sdb_view *copy) {
 }
 
 static void take_record(sdb_store *store, sdb_record record) {
-    sdb_bytes has = sdb_store_get(store, record.key), wanted = record.payload;
-    if (has.size != wanted.size || memcmp(has.data, wanted.data, wanted.size) != 0) {
+    sdb_bytes wanted = record.payload;
+    if (!sdb_bytes_equal(sdb_store_get(store, record.key), wanted)) {
         void *payload = sdb_store_edit(store, record.key, wanted.size);
         if (payload) memcpy(payload, wanted.data, wanted.size);
     }

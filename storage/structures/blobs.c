@@ -115,6 +115,29 @@ uint64_t sdb_blobs_present(sdb_store *store, uint64_t column, uint64_t id) {
     return read_segment(store, column, id).present;
 }
 
+static sdb_bytes bytes_of(segment values) {
+    return (sdb_bytes){values.ends, ends_size(sdb_count_bits(values.present)) + values.room};
+}
+
+static bool has_large_value(segment values) {
+    unsigned all = 0;
+    for (size_t rank = sdb_count_bits(values.present); rank--;) all |= values.ends[rank];
+    return all & LARGE;
+}
+
+uint64_t sdb_blobs_differing(sdb_store *a, sdb_store *b, uint64_t column, uint64_t id) {
+    segment left = read_segment(a, column, id), right = read_segment(b, column, id);
+    uint64_t differing = left.present ^ right.present;
+    if (!differing && sdb_bytes_equal(bytes_of(left), bytes_of(right)) && !has_large_value(left))
+        return 0;
+    for (uint64_t both = left.present & right.present; both; both &= both - 1) {
+        uint64_t next = id - id % 64 + sdb_lowest_bit(both);
+        if (!sdb_bytes_equal(sdb_blobs_get(a, column, next), sdb_blobs_get(b, column, next)))
+            differing |= sdb_bit(next);
+    }
+    return differing;
+}
+
 void sdb_blobs_keep_present(sdb_store *store, uint64_t column, sdb_chunk *chunk) {
     for (size_t word = 0; word < SDB_CHUNK_WORDS; word++) {
         if (chunk->words[word])

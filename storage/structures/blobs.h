@@ -47,6 +47,9 @@ void sdb_blobs_remove(sdb_store *store, uint64_t column, const sdb_chunk *chunk)
 /* Which ids have a value, of the 64 that share a word with `id`. */
 uint64_t sdb_blobs_present(sdb_store *store, uint64_t column, uint64_t id);
 
+/* Which of those 64 ids have different values in two stores. */
+uint64_t sdb_blobs_differing(sdb_store *a, sdb_store *b, uint64_t column, uint64_t id);
+
 /* Clears the bits of `chunk` whose ids have no value. */
 void sdb_blobs_keep_present(sdb_store *store, uint64_t column, sdb_chunk *chunk);
 

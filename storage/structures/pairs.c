@@ -148,6 +148,8 @@ static bool ends_at(const trail *way, sdb_pair pair) {
 
 /* ---- Reading ---- */
 
+bool sdb_pairs_is_tree(sdb_pairs set) { return read_contents(set).root.node; }
+
 uint64_t sdb_pairs_count(sdb_pairs set) { return read_contents(set).root.count; }
 
 uint64_t sdb_pairs_rank(sdb_pairs set, sdb_pair pair) {

@@ -26,6 +26,7 @@ typedef struct sdb_pair_span {
 } sdb_pair_span;
 
 uint64_t sdb_pairs_count(sdb_pairs set);
+bool sdb_pairs_is_tree(sdb_pairs set);
 
 /* How many pairs sort before `pair`. */
 uint64_t sdb_pairs_rank(sdb_pairs set, sdb_pair pair);

@@ -5,10 +5,16 @@
 #include "storage/support/array.h"
 #include "storage/support/error.h"
 
+#include <string.h>
+
 typedef struct sdb_bytes {
     const void *data;
     size_t size;
 } sdb_bytes;
+
+static inline bool sdb_bytes_equal(sdb_bytes a, sdb_bytes b) {
+    return a.size == b.size && (!a.size || !memcmp(a.data, b.data, a.size));
+}
 
 /* Bytes or text. Running out of memory sets `failed` and makes later appends
  * do nothing, so one check at the end is enough. */

@@ -48,6 +48,7 @@ enum {
     X(destroy, SPOILS | GROWS)                                                                     \
     X(mirror_build, NEEDS_SQL)                                                                     \
     X(mirror_update, NEEDS_SQL | SPOILS)                                                           \
+    X(diff, NEEDS_FORMATS | SPOILS)                                                                \
     X(commit_memory, SPOILS)                                                                       \
     X(pack, NEEDS_SEALED | SPOILS)                                                                 \
     X(heap, SPOILS | GROWS)                                                                        \

@@ -1,5 +1,7 @@
 #include "fixture.h"
 
+#include "scenedb/query.h"
+
 static const char *level_file(void) {
     return quoted_file(
         "level.gltf",
@@ -143,8 +145,30 @@ FIXTURE_TEST(locators_can_be_ids) {
     scn_diff_close(diff);
 }
 
+/* These changes leave the record that leads to them as it was. */
+FIXTURE_TEST(large_values_and_groups_and_patches_are_compared) {
+    char statement[600];
+    OK(scn_txn_execute(fx->txn,
+                       "component Note { text: string }; create /Boss; create ~/Orc Transform\n"
+                       "instantiate ~/Orc under / times 600; link /Orc[id() < 60] to /Boss",
+                       NULL));
+    snprintf(statement, sizeof statement, "add /Boss Note { text: \"%0400d\" }", 1);
+    OK(scn_txn_execute(fx->txn, statement, NULL));
+    const char *save = save_as(fx, (scn_target){0});
+    snprintf(statement, sizeof statement, "set /Boss Note.text = \"%0400d\"", 2);
+    OK(scn_txn_execute(fx->txn, statement, NULL));
+    assert_contains(diff_text(fx, save, SCN_DIFF_AUTO), "field /Boss Note.text");
+
+    save = save_as(fx, (scn_target){0});
+    OK(scn_txn_execute(fx->txn, "unlink @5; link @5 to /Boss; set @90 Transform.scale = 2", NULL));
+    const char *found = diff_text(fx, save, SCN_DIFF_AUTO);
+    assert_contains(found, "group /Boss");
+    assert_contains(found, "field /Orc@90 Transform.scale 1.0 > 2.0");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(large_values_and_groups_and_patches_are_compared),
         cmocka_unit_test(reports_every_kind_of_change_since_a_save),
         cmocka_unit_test(locators_can_be_ids),
         cmocka_unit_test(follows_an_entity_of_a_source_file_by_its_key),

@@ -3,6 +3,7 @@
 #include "fixture.h"
 
 #include "db/components/component.h"
+#include "db/diff/compare.h"
 #include "db/entities/hierarchy.h"
 #include "scenedb/query.h"
 #include "storage/support/arena.h"
@@ -259,6 +260,39 @@ static char *import_and_compare(maker *self, const char *path, const char *dump)
     return twice;
 }
 
+/* Without the shortcut that leaves out entities whose bytes are the same. */
+static size_t count_differences_slowly(scn_txn *txn, const char *save) {
+    scn_db *db = scene_open(save);
+    sdb_differ differ = {{{scene_read(db), txn}, SCN_DIFF_BY_ID}};
+    assert_ok(sdb_compare_metadata(&differ));
+    size_t count = differ.found.count;
+    for (sdb_side side = SDB_OLD; side <= SDB_NEW; side++) {
+        sdb_traversal all = {differ.pairing.txns[side]};
+        for (scn_id id; (id = sdb_traversal_next(&all)); count += differ.found.count)
+            assert_ok(sdb_compare_entity(&differ, side, id));
+        sdb_traversal_end(&all);
+    }
+    scn_txn_abort(differ.pairing.txns[SDB_OLD]);
+    sdb_differ_free(&differ);
+    scn_db_close(db);
+    return count;
+}
+
+static void diff_after_each_change(maker *self) {
+    const char *save = save_as(self->fx, (scn_target){0});
+    size_t count = 0;
+    for (int step = 0; step < STEPS / 10; step++) {
+        scn_diff *diff;
+        const scn_difference *difference;
+        change_something(self);
+        assert_ok(scn_diff_open(self->fx->txn, save, NULL, &diff));
+        for (count = 0; scn_diff_next(diff, &difference) == SCN_OK;) count++;
+        scn_diff_close(diff);
+        assert_int_equal(count, count_differences_slowly(self->fx->txn, save));
+    }
+    assert_true(count > 0);
+}
+
 static void round_trip(uint64_t seed) {
     maker self = {fixture_open(), seed, .is_nested = seed % 2};
     define_types(&self);
@@ -279,6 +313,7 @@ static void round_trip(uint64_t seed) {
     free(from_save);
     free(from_dump);
     free(dump);
+    diff_after_each_change(&self);
 
     for (size_t type = 0; type < TYPES; type++) scn_layout_destroy(self.layouts[type]);
     sdb_arena_free(&self.arena);
