@@ -250,6 +250,9 @@ static scn_status append_struct(const sdb_codec *codec, const sdb_datatype *type
 
 static scn_status append_parts(const sdb_codec *codec, const sdb_datatype *type,
                                const scn_value *value, int depth, sdb_buffer *out) {
+    if (value->kind == SCN_KIND_BYTES && type->kind == SCN_ARRAY && type->element->kind == SCN_U8 &&
+        (sdb_is_list(type) || value->size == type->count))
+        return append_bytes(codec, &sdb_simple_types[SCN_BYTES], value, out);
     bool fits = type->kind != SCN_ARRAY ? sdb_value_is_keyed(value)
                                         : value->kind == SCN_KIND_LIST &&
                                               (sdb_is_list(type) || value->size == type->count);
