@@ -24,7 +24,8 @@ static scn_status widen(sdb_draft *draft, const sdb_datatype *stored, const sdb_
             *out = wanted->kind == SCN_STRING ? wanted : longer(stored, wanted);
         break;
     case SDB_INTEGER_AND_ENUM:
-        return wanted->kind == SCN_ENUM ? sdb_draft_adopt(draft, wanted, out) : SCN_OK;
+    case SDB_VECTOR_AND_STRUCT:
+        return wanted->holds & SDB_HOLDS_NAMED ? sdb_draft_adopt(draft, wanted, out) : SCN_OK;
     case SDB_SEQUENCES: *out = outer = longer(stored, wanted); break;
     default: break;
     }

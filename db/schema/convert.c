@@ -241,6 +241,23 @@ static scn_status convert_struct(converter work, const sdb_conversion *plan, sdb
     return SCN_OK;
 }
 
+/* Both start with the same floats. A struct takes its other fields from the fallback. */
+static scn_status convert_floats(converter work, const sdb_conversion *plan, sdb_bytes stored,
+                                 sdb_fallback fallback) {
+    const sdb_datatype *to = plan->to, *vector = to->kind == SCN_STRUCT ? plan->from : to;
+    if (stored.size < vector->size) return sdb_refuse_malformed(work.codec);
+    sdb_buffer_append(work.out, stored.data, vector->size);
+    sdb_part_reader others = sdb_parts_of((sdb_part){to, fallback.value});
+    for (size_t at = 0; at < to->field_count; at++) {
+        sdb_bytes other = next_part(&others);
+        if (at < sdb_type_floats(vector->kind)) continue;
+        if (!other.data) other = to->fields[at].initial;
+        if (!other.data) return SDB_DEFAULT_PENDING;
+        sdb_part_append((sdb_part){to->fields[at].datatype, other}, work.out);
+    }
+    return SCN_OK;
+}
+
 /* Between two lists or two maps. */
 static scn_status convert_collection(converter work, const sdb_conversion *plan, sdb_bytes stored,
                                      sdb_fallback fallback) {
@@ -302,6 +319,7 @@ static scn_status convert(converter work, const sdb_conversion *plan, sdb_bytes 
     case SDB_TEXTS: convert_text(work, plan, stored); return SCN_OK;
     case SDB_ENUMS: return convert_enum(work, plan, stored);
     case SDB_STRUCTS: return convert_struct(work, plan, stored, fallback);
+    case SDB_VECTOR_AND_STRUCT: return convert_floats(work, plan, stored, fallback);
     case SDB_MAPS: return convert_collection(work, plan, stored, fallback);
     case SDB_SEQUENCES:
         if (sdb_is_list(plan->from) && sdb_is_list(plan->to))

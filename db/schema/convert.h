@@ -19,6 +19,7 @@ typedef enum sdb_relation {
     SDB_INTEGER_AND_ENUM,
     SDB_ENUMS,
     SDB_STRUCTS,
+    SDB_VECTOR_AND_STRUCT, /* whose first fields are the vector's floats */
     SDB_MAPS,
     SDB_SEQUENCES, /* arrays and lists, or vectors, or optionals */
     SDB_WRAPS,     /* the second is a list or an optional, and the first its element */

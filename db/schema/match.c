@@ -97,6 +97,13 @@ static bool are_namesakes(const sdb_datatype *a, const sdb_datatype *b) {
 
 static bool is_position(scn_type type) { return type >= SCN_VEC2 && type <= SCN_VEC4; }
 
+static bool starts_as_vector(const sdb_datatype *type, scn_type vector) {
+    if (type->kind != SCN_STRUCT || !sdb_is_vector(vector)) return false;
+    size_t floats = 0;
+    while (floats < type->field_count && type->fields[floats].datatype->kind == SCN_F32) floats++;
+    return floats >= sdb_type_floats(vector);
+}
+
 sdb_relation sdb_relation_of(const sdb_datatype *from, const sdb_datatype *to) {
     scn_type a = from->kind, b = to->kind;
     if (a == b && (a == SCN_OPTIONAL || a == SCN_ARRAY)) return SDB_SEQUENCES;
@@ -110,6 +117,7 @@ sdb_relation sdb_relation_of(const sdb_datatype *from, const sdb_datatype *to) {
     if (a == b && from->count == to->count) return SDB_EQUAL_LEAVES;
     if (sdb_is_text(a) && sdb_is_text(b)) return SDB_TEXTS;
     if (is_position(a) && is_position(b)) return SDB_SEQUENCES;
+    if (starts_as_vector(from, b) || starts_as_vector(to, a)) return SDB_VECTOR_AND_STRUCT;
     if ((sdb_is_integer(a) && b == SCN_ENUM) || (a == SCN_ENUM && sdb_is_integer(b)))
         return SDB_INTEGER_AND_ENUM;
     return sdb_type_widen(a, b) ? SDB_NUMBERS : SDB_UNRELATED;
@@ -243,6 +251,9 @@ static scn_status fill_in(sdb_planner *planner, sdb_conversion *plan) {
     case SDB_SEQUENCES:
     case SDB_WRAPS:
     case SDB_UNWRAPS: return plan_elements(planner, plan);
+    case SDB_VECTOR_AND_STRUCT:
+        plan->back->is_partial = plan->from->kind == SCN_STRUCT;
+        return SCN_OK;
     default:
         plan->is_same = plan->relation == SDB_EQUAL_LEAVES;
         plan->back->is_partial =

@@ -261,12 +261,31 @@ TEST(a_patch_that_runs_out_of_memory_changes_nothing) {
     }
 }
 
+TEST(a_vector_becomes_a_struct_that_starts_with_its_floats) {
+    scn_id id = make(SCN_SCENE, NULL), other = make(SCN_SCENE, NULL);
+    const scn_layout *old = nested_layout(STRUCT("Body", {"needs", "vec2"}), NULL);
+    scn_types types = {STRUCTS(STRUCT("Needs", {"food", "f32"}, {"water", "f32"},
+                                      {"sleep", "i32", .default_value = &full}),
+                               STRUCT("Few", {"food", "f32"}, {"sleep", "i32"}))};
+    const scn_layout *new = nested_layout(STRUCT("Body", {"needs", "Needs"}), &types);
+    assert_ok(write_as(old, id, "{ needs: [1.5, 2.5] }"));
+    assert_refused(write_as(nested_layout(STRUCT("Body", {"needs", "Few"}), &types), other, "{}"),
+                   SCN_WRONG_TYPE, "vec2, which does not convert to Few");
+    assert_string_equal(read_as(new, id), "{ needs: { food: 1.5, water: 2.5, sleep: 100 } }");
+    assert_txn_ok(txn, write_as(new, other, "{ needs: { sleep: 3 } }"));
+    assert_string_equal(field_of(id, "Body", "needs"), "{ food: 1.5, water: 2.5, sleep: 100 }");
+    assert_txn_ok(txn, write_as(old, other, "{ needs: [4.5, 5.5] }"));
+    assert_string_equal(read_as(old, other), "{ needs: [4.5, 5.5] }");
+    assert_string_equal(field_of(other, "Body", "needs"), "{ food: 4.5, water: 5.5, sleep: 3 }");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         STAGED(a_new_build_reads_an_old_save_and_then_brings_it_up),
         STAGED(an_old_build_keeps_the_fields_and_members_that_it_does_not_know),
         STAGED(everyday_changes_convert_in_both_directions_at_any_depth),
         STAGED(a_longer_value_takes_the_rest_from_the_new_default),
+        STAGED(a_vector_becomes_a_struct_that_starts_with_its_floats),
         STAGED(an_integer_means_the_member_that_has_it_in_the_program),
         STAGED(what_does_not_convert_is_named_and_changes_nothing),
         STAGED(a_struct_moves_out_of_the_row_and_back),
