@@ -205,15 +205,28 @@ static void compare_with_rows(const scn_layout *layout, sdb_binding *binding) {
         same_bytes && same_bytes == layout->desc.size && same_bytes == binding->type->rows.width;
 }
 
+/* A binding may outlast its layout, so the name is copied. */
+static const char *new_name(scn_txn *txn, const char *stored, const char *wanted) {
+    if (!strcmp(stored, wanted)) return NULL;
+    const char *copy = sdb_arena_copy_text(&txn->arena, wanted);
+    sdb_txn_check_memory(txn, !copy);
+    return copy;
+}
+
 static scn_status match(scn_txn *txn, const sdb_type *shape, sdb_binding *binding) {
     const sdb_field *matches[SCN_MAX_FIELDS];
     sdb_planner planner = {&txn->arena, &txn->error};
     binding->type = sdb_shape_match(txn, shape, matches);
-    for (size_t at = 0; binding->type && at < shape->field_count; at++) {
-        binding->fields[at].stored = matches[at];
-        if (matches[at])
-            SDB_TRY(sdb_conversions_plan(&planner, shape->name, matches[at], &shape->fields[at],
-                                         &binding->fields[at].plans));
+    if (!binding->type) return SCN_OK;
+    binding->new_name = new_name(txn, binding->type->name, shape->name);
+    binding->field_count = shape->field_count;
+    for (size_t at = 0; at < shape->field_count; at++) {
+        sdb_bound_field *bound = &binding->fields[at];
+        bound->stored = matches[at];
+        if (!bound->stored) continue;
+        bound->new_name = new_name(txn, bound->stored->name, shape->fields[at].name);
+        SDB_TRY(sdb_conversions_plan(&planner, shape->name, bound->stored, &shape->fields[at],
+                                     &bound->plans));
     }
     return SCN_OK;
 }
@@ -268,6 +281,26 @@ scn_status sdb_layout_type(scn_txn *txn, const scn_layout *layout, const sdb_typ
     SDB_TRY(sdb_layout_bind(txn, layout, &binding));
     *out_type = binding->type;
     return SCN_OK;
+}
+
+const sdb_type *sdb_renamed_type_find(const scn_txn *txn, const char *name) {
+    for (size_t slot = 0; slot < txn->bindings.capacity; slot++) {
+        const sdb_binding *binding = sdb_map_pointer_at(&txn->bindings, slot);
+        if (binding && binding->new_name && !strcmp(binding->new_name, name)) return binding->type;
+    }
+    return NULL;
+}
+
+const sdb_field *sdb_renamed_field_find(const scn_txn *txn, const sdb_type *type,
+                                        const char *name) {
+    for (size_t slot = 0; slot < txn->bindings.capacity; slot++) {
+        const sdb_binding *binding = sdb_map_pointer_at(&txn->bindings, slot);
+        for (size_t at = 0; binding && binding->type == type && at < binding->field_count; at++) {
+            const sdb_bound_field *bound = &binding->fields[at];
+            if (bound->new_name && !strcmp(bound->new_name, name)) return bound->stored;
+        }
+    }
+    return NULL;
 }
 
 scn_status scn_component_define(scn_txn *txn, const scn_layout *layout) {

@@ -21,13 +21,16 @@ scn_status sdb_layout_create(const scn_layout_desc *desc, const sdb_default_read
 
 typedef struct sdb_bound_field {
     const sdb_field *stored; /* NULL if the file lacks it */
+    const char *new_name;    /* the layout's, if the file has another */
     sdb_conversions plans;
     bool reads_as_is;  /* the member is a copy of bytes in the row */
     bool writes_as_is; /* and any bytes will do */
 } sdb_bound_field;
 
 typedef struct sdb_binding {
-    const sdb_type *type;     /* NULL if the file has none */
+    const sdb_type *type; /* NULL if the file has none */
+    const char *new_name; /* the layout's, if the file has another */
+    size_t field_count;
     bool defined;             /* the stored type is known to be up to the layout */
     bool reads_as_is;         /* every field does */
     bool writes_as_is;        /* the same */
@@ -43,5 +46,10 @@ scn_status sdb_layout_bind(scn_txn *txn, const scn_layout *layout, const sdb_bin
  * binding was `defined` already, call it inside a savepoint. */
 scn_status sdb_layout_bind_to_write(scn_txn *txn, const scn_layout *layout,
                                     const sdb_binding **out_binding);
+
+/* What a layout that is bound in the transaction calls `name`, although the file does not yet; or
+ * NULL. It lets a patched game query an old save without writing to it first. */
+const sdb_type *sdb_renamed_type_find(const scn_txn *txn, const char *name);
+const sdb_field *sdb_renamed_field_find(const scn_txn *txn, const sdb_type *type, const char *name);
 
 #endif

@@ -1,5 +1,6 @@
 #include "query/engine/exec.h"
 
+#include "db/components/layout.h"
 #include "db/entities/tag.h"
 #include "db/space/spatial.h"
 #include "query/engine/functions.h"
@@ -99,14 +100,18 @@ static bool explain_bare_name(sdb_exec *exec, const sdb_word *name) {
 void sdb_look_up_component(sdb_exec *exec, const sdb_reference *reference, sdb_symbol *symbol) {
     scn_txn *txn = exec->txn;
     symbol->type = sdb_type_find(txn, symbol->name);
+    if (!symbol->type) symbol->type = sdb_renamed_type_find(txn, symbol->name);
     if (!symbol->type) {
         if (reference->field.text || !explain_bare_name(exec, &reference->name))
             sdb_exec_check(exec, sdb_type_require(txn, symbol->name, &symbol->type),
                            reference->name.at);
     } else if (reference->field.text) {
-        sdb_exec_check(exec,
-                       sdb_field_require(txn, symbol->type, reference->field.text, &symbol->field),
-                       reference->field.at);
+        const char *name = reference->field.text;
+        symbol->field = sdb_field_find(symbol->type, name);
+        if (!symbol->field) symbol->field = sdb_renamed_field_find(txn, symbol->type, name);
+        if (!symbol->field)
+            sdb_exec_check(exec, sdb_field_require(txn, symbol->type, name, &symbol->field),
+                           reference->field.at);
         if (symbol->field) symbol->datatype = symbol->field->datatype;
     }
 }

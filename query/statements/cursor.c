@@ -54,12 +54,14 @@ static void prepare_fetches(scn_cursor *cursor, const scn_cursor_options *option
         row_size > COPIED_BYTES / SDB_CHUNK_IDS ? COPIED_BYTES / row_size + 1 : SDB_CHUNK_IDS;
 }
 
-static scn_status check_options(scn_txn *txn, const scn_cursor_options *given,
-                                scn_cursor_options *out) {
+/* Binding the layouts lets the selector use their names. */
+static scn_status take_options(scn_txn *txn, const scn_cursor_options *given,
+                               scn_cursor_options *out) {
     SDB_TRY(sdb_options_read(given, out, sizeof *out, &txn->error));
     for (size_t at = 0; at < out->fetch_count; at++) {
         if (!out->fetch || !out->fetch[at].layout)
             return sdb_txn_fail(txn, SCN_MISUSE, "scn_cursor_open: fetch[%zu] has no layout", at);
+        SDB_TRY(sdb_layout_type(txn, out->fetch[at].layout, &(const sdb_type *){NULL}));
     }
     return SCN_OK;
 }
@@ -71,7 +73,7 @@ scn_status scn_cursor_open(scn_txn *txn, const scn_query *selector,
     SDB_REQUIRE(txn, out_cursor);
     SDB_TRY(sdb_query_require_selector(selector, &txn->error));
     scn_cursor_options chosen;
-    SDB_TRY(check_options(txn, options, &chosen));
+    SDB_TRY(take_options(txn, options, &chosen));
     scn_cursor *cursor = sdb_calloc(1, sizeof *cursor);
     if (!cursor) return sdb_no_memory(&txn->error);
 

@@ -104,11 +104,33 @@ static void misuse_gives_a_status(void **state) {
     scn_txn_abort(txn);
 }
 
+static void a_selector_knows_the_new_names_of_a_layout(void **state) {
+    (void)state;
+    const char *const was_hp[] = {"hp", NULL}, *const was_health[] = {"Health", NULL};
+    scn_field field = {"points", SCN_I64, .former_names = was_hp};
+    scn_layout_desc desc = {sizeof desc, "Life", sizeof(health), &field, 1, NULL, was_health};
+    scn_layout *layout;
+    assert_ok(scn_layout_create(&desc, &layout, NULL));
+    scn_txn *txn = scene_read(db);
+    assert_status(scn_txn_execute(txn, "count [Life]", NULL), SCN_NOT_FOUND);
+    scn_cursor *cursor = open_cursor(txn, "[Life.points = 30]", &(scn_fetch){layout}, 1);
+    scn_matches batch;
+    assert_ok(scn_cursor_next(cursor, &batch));
+    assert_int_equal(batch.count, 1);
+    assert_int_equal(batch.ids[0], 3);
+    scn_cursor_close(cursor);
+    scn_layout_destroy(layout);
+    assert_txn_ok(txn, scn_txn_execute(txn, "count [Life.points > 0]", NULL));
+    assert_status(scn_txn_execute(txn, "count [Transform.points > 0]", NULL), SCN_NOT_FOUND);
+    scn_txn_abort(txn);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         level_test(batches_hold_required_and_optional_components),
         empty_test(batches_are_right_across_gaps_and_writes),
         level_test(rows_survive_writes_and_schema_changes),
+        level_test(a_selector_knows_the_new_names_of_a_layout),
         level_test(misuse_gives_a_status),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
