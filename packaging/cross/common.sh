@@ -45,15 +45,24 @@ build_dependencies() {
     PLATFORM_OPTIONS=("${@:2}" -DCMAKE_FIND_ROOT_PATH="$prefix" -DCMAKE_PREFIX_PATH="$prefix"
         -DSCENEDB_CARRIED="$prefix")
     recipe=$(cksum <packaging/cross/dependencies/CMakeLists.txt)
-    [ ! -e "$prefix.complete" ] || [ "$(<"$prefix.complete")" != "$recipe" ] || return 0
-    fetch_sources
+    mkdir -p "$DEPENDENCIES"
+    (
+        flock 9
+        [ ! -e "$prefix.complete" ] || [ "$(<"$prefix.complete")" != "$recipe" ] || exit 0
+        (flock 8; fetch_sources) 8>"$DEPENDENCIES/sources.lock"
+        compile_dependencies "$prefix" "${@:2}"
+        echo "$recipe" >"$prefix.complete"
+    ) 9>"$prefix.lock"
+}
+
+compile_dependencies() {
+    local prefix=$1
     rm -rf "$prefix.build"
     cmake -S packaging/cross/dependencies -B "$prefix.build" -G Ninja --log-level=WARNING \
         -DSOURCES="$DEPENDENCIES/sources" -DCMAKE_INSTALL_PREFIX="$prefix" \
         -DCMAKE_INSTALL_MESSAGE=NEVER -DCMAKE_C_FLAGS_RELEASE="-O2 -DNDEBUG" \
         -DCMAKE_BUILD_TYPE=Release "${@:2}" >&2
     build "$prefix.build" -j "$JOBS" --target install
-    echo "$recipe" >"$prefix.complete"
 }
 
 # own_dependencies linux|windows: gets the compiler and the static libraries. What is configured
