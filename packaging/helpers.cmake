@@ -20,6 +20,7 @@ function(scenedb_add_sources)
 endfunction()
 
 # A library's CMake package and its target there, as vcpkg names them.
+set(SCENEDB_PACKAGE_civetweb civetweb civetweb::civetweb)
 set(SCENEDB_PACKAGE_lmdb unofficial-lmdb unofficial::lmdb::lmdb)
 set(SCENEDB_PACKAGE_sodium unofficial-sodium unofficial-sodium::sodium)
 set(SCENEDB_PACKAGE_sqlite3 unofficial-sqlite3 unofficial::sqlite3::sqlite3)

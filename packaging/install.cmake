@@ -21,7 +21,7 @@ set(version_file ${PROJECT_BINARY_DIR}/packaging/scenedb-config-version.cmake)
 write_basic_package_version_file(${version_file} COMPATIBILITY SameMajorVersion)
 install(EXPORT scenedb NAMESPACE scenedb:: FILE scenedb-targets.cmake DESTINATION ${package_folder})
 if(SCENEDB_CARRIED)
-  install(DIRECTORY ${SCENEDB_CARRIED}/lib/ TYPE LIB PATTERN "*cmocka*" EXCLUDE)
+  install(DIRECTORY ${SCENEDB_CARRIED}/lib/ TYPE LIB REGEX "cmocka|civetweb" EXCLUDE)
   install(DIRECTORY ${SCENEDB_CARRIED}/licences TYPE DOC)
 endif()
 

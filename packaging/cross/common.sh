@@ -26,14 +26,16 @@ DEPENDENCIES=${SCENEDB_DEPENDENCIES:-$PWD/build-dependencies}
 # Unpacks Debian's sources of the dependencies, each as $DEPENDENCIES/sources/NAME.
 fetch_sources() {
     local sources=$DEPENDENCIES/sources name
-    [ ! -e "$sources/complete" ] || return 0
-    need dpkg-dev make tcl
-    rm -rf "$sources"
     mkdir -p "$sources"
-    for name in lmdb xxhash libzstd libsodium utf8proc yajl libyaml sqlite3 cmocka; do
+    for name in lmdb xxhash libzstd libsodium utf8proc yajl libyaml sqlite3 civetweb cmocka; do
+        [ ! -d "$sources/$name" ] || continue
+        need dpkg-dev
+        rm -rf "$sources/$name"-*/
         (cd "$sources" && private_apt "$sources" "$(dpkg --print-architecture)" source "$name" &&
             mv "$name"-*/ "$name")
     done
+    [ ! -e "$sources/complete" ] || return 0
+    need make tcl
     (cd "$sources/sqlite3" && ./configure --disable-tcl && make sqlite3.c) >"$sources/sqlite3.log" 2>&1
     touch "$sources/complete"
 }

@@ -55,6 +55,10 @@ dependency(yajl yajl/src
   FILES yajl.c yajl_alloc.c yajl_buf.c yajl_encode.c yajl_gen.c yajl_lex.c yajl_parser.c)
 licence(yajl yajl/COPYING)
 
+dependency(civetweb civetweb FILES src/civetweb.c HEADERS include/civetweb.h INCLUDES include
+  DEFINES NO_SSL NO_CGI NO_FILES)
+licence(civetweb civetweb/LICENSE.md)
+
 set(sodium libsodium/src/libsodium)
 file(GLOB sodium_headers ${SOURCES}/${sodium}/include/sodium/*.h)
 file(COPY ${sodium_headers} ${SOURCES}/libsodium/builds/msvc/version.h DESTINATION include/sodium)
