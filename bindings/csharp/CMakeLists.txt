@@ -1,5 +1,6 @@
 # Builds with Mono's compiler. SceneDb.csproj builds the same sources with the .NET SDK.
 find_program(MCS mcs REQUIRED)
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
 # Compiles a .dll or an .exe into csharp/ of the build folder. An .exe uses the library.
 function(scenedb_add_assembly name)
@@ -17,5 +18,10 @@ function(scenedb_add_assembly name)
   add_custom_target(csharp_${name} ALL DEPENDS ${output}/${name})
 endfunction()
 
-file(GLOB sources CONFIGURE_DEPENDS *.cs)
-scenedb_add_assembly(SceneDb.dll ${sources})
+set(declarations ${PROJECT_BINARY_DIR}/csharp/Declarations.g.cs)
+file(GLOB headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/*/include/scenedb/*.h)
+add_custom_command(OUTPUT ${declarations} DEPENDS generate.py ${headers} VERBATIM
+  COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/generate.py ${declarations})
+
+file(GLOB sources CONFIGURE_DEPENDS *.cs Native/*.cs Storing/*.cs)
+scenedb_add_assembly(SceneDb.dll ${sources} ${declarations})

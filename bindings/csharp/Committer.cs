@@ -3,6 +3,7 @@ using System.Collections.Generic;
 using System.Runtime.CompilerServices;
 using System.Threading.Tasks;
 using SceneDb.Native;
+using SceneDb.Storing;
 
 namespace SceneDb
 {
@@ -12,6 +13,7 @@ namespace SceneDb
         static readonly List<WeakReference> Running = new List<WeakReference>();
 
         readonly CommitterHandle handle;
+        readonly Database database;
 
         // .NET runs no finalizers at exit, so queued batches would be lost. And Mono does not shut
         // down while a committer's thread lives that has run managed code, as a warning does.
@@ -29,6 +31,7 @@ namespace SceneDb
         public Committer(Database database, int queueLimit = 8)
         {
             if (queueLimit < 1) throw new ArgumentOutOfRangeException(nameof(queueLimit));
+            this.database = database;
             var options = new scn_committer_options
             {
                 struct_size = Arguments.SizeOf<scn_committer_options>(),
@@ -52,6 +55,9 @@ namespace SceneDb
         /// </summary>
         public Ticket Submit(Batch batch, SaveTarget saveTo, string origin = null, string label = null)
         {
+            batch.Claim(database.Claims);
+            // A committer may outlast the handle that it was opened with.
+            if (batch.DependsOnSchema && !database.Handle.IsClosed) Rename(database.Reading(batch.HoldAgainst));
             Transfer transfer = saveTo == null ? null : new Transfer(saveTo);
             TicketHandle ticket;
             try
@@ -63,8 +69,20 @@ namespace SceneDb
                 transfer?.Dispose();
                 throw;
             }
+            batch.ForgetComponents();
             transfer?.DisposeAfter(ticket);
             return new Ticket(ticket, transfer);
+        }
+
+        /// <summary>Happens once to a file, for the generic structs that release 0.1 stored.</summary>
+        void Rename(Component[] components)
+        {
+            if (components.Length == 0) return;
+            using (Transaction txn = database.Write())
+            {
+                txn.Define(components);
+                txn.Commit();
+            }
         }
 
         TicketHandle Queue(Batch batch, Transfer transfer, string origin, string label)
@@ -74,7 +92,7 @@ namespace SceneDb
                 var options = new scn_submit_options
                 {
                     struct_size = Arguments.SizeOf<scn_submit_options>(),
-                    save_target = transfer == null ? IntPtr.Zero : scratch.Copy(new[] { transfer.Target }),
+                    save_target = transfer == null ? IntPtr.Zero : scratch.One(transfer.Target),
                     origin = scratch.Name(origin),
                     label = scratch.Name(label),
                 };

@@ -3,6 +3,7 @@ using System.Collections.Generic;
 using System.IO;
 using System.Linq;
 using SceneDb.Native;
+using SceneDb.Storing;
 
 namespace SceneDb
 {
@@ -34,15 +35,15 @@ namespace SceneDb
         /// <summary>Refuses a save whose user version is past the migrations, with NewerFormat.</summary>
         public bool RefuseNewer { get; set; }
 
-        internal readonly List<IntPtr> Layouts = new List<IntPtr>();
+        internal readonly List<Func<Component>> Components = new List<Func<Component>>();
 
         /// <summary>
-        /// Names one of the game's components. Migrations then cover prefabs too, see former names, and work
-        /// on a save that has no such component yet.
+        /// Names one of the game's components. Queries then know its names before the file does. Migrations
+        /// cover prefabs too, see former names, and work on a save that has no such component yet.
         /// </summary>
-        public DatabaseOptions WithComponent<T>() where T : struct
+        public DatabaseOptions WithComponent<T>()
         {
-            Layouts.Add(Layout<T>.Pointer);
+            Components.Add(() => Component<T>.Current);
             return this;
         }
     }
@@ -61,13 +62,18 @@ namespace SceneDb
     public sealed class Database : IDisposable
     {
         internal readonly DbHandle Handle;
+        internal readonly Claims Claims = new Claims();
         readonly Callbacks callbacks;
+        readonly Lazy<Committer> committer;
 
         delegate Status Opener(ref scn_db_options options, out DbHandle db, out scn_error error);
 
         Database(DatabaseOptions options, Opener open)
         {
             options = options ?? new DatabaseOptions();
+            Component[] components = options.Components.Select(each => each()).ToArray();
+            foreach (Component each in components) Claims.Add(each);
+            committer = new Lazy<Committer>(() => new Committer(this));
             callbacks = new Callbacks(options.Warn, options.Migrations.ToArray());
             using (var scratch = new Scratch())
             {
@@ -81,8 +87,8 @@ namespace SceneDb
                     max_file_size = options.MaxFileSize,
                     create_if_missing = Arguments.Flag(options.CreateIfMissing),
                     refuse_newer = Arguments.Flag(options.RefuseNewer),
-                    layouts = options.Layouts.Count == 0 ? IntPtr.Zero : scratch.Copy(options.Layouts.ToArray()),
-                    layout_count = (UIntPtr)options.Layouts.Count,
+                    layouts = components.Length == 0 ? IntPtr.Zero : scratch.Copy(components.Select(each => each.Layout).ToArray()),
+                    layout_count = (UIntPtr)components.Length,
                 };
                 callbacks.Install(ref native, scratch);
                 Status status = open(ref native, out Handle, out scn_error error);
@@ -123,7 +129,7 @@ namespace SceneDb
             TxnHandle handle;
             using (var transfer = new Transfer(source))
                 Errors.Check(transfer.Checked(C.scn_peek_from(ref transfer.Source, ref info, out handle, out scn_error error)), ref error);
-            using (var txn = new Transaction(handle))
+            using (var txn = new Transaction(handle, new Claims()))
             {
                 return new SaveInfo
                 {
@@ -139,11 +145,31 @@ namespace SceneDb
         /// <summary>Empty for a database in memory.</summary>
         public string Path { get; }
 
+        public bool IsReadOnly => C.scn_db_is_read_only(Handle) != 0;
+
+        /// <summary>Commits this database's batches. It starts at its first use, and ends with the database.</summary>
+        internal Committer Committer => committer.Value;
+
+        /// <summary>A batch that Submit saves in the background. Keep it from one autosave to the next.</summary>
+        /// <param name="skipMissing">Pass over entities that no longer exist instead of failing.</param>
+        public Batch CreateBatch(bool skipMissing = false) => new Batch(this, skipMissing);
+
+        /// <summary>Waits for the batches that Batch.Submit was given. Restore does so by itself.</summary>
+        public void Flush()
+        {
+            if (committer.IsValueCreated) Committer.Flush();
+        }
+
+        internal T Reading<T>(Func<Transaction, T> read)
+        {
+            using (Transaction txn = Read()) return read(txn);
+        }
+
         /// <summary>A snapshot, which never waits. Dispose of it soon.</summary>
         public Transaction Read()
         {
             Errors.Check(C.scn_txn_begin_read(Handle, out TxnHandle txn, out scn_error error), ref error);
-            return new Transaction(txn);
+            return new Transaction(txn, Claims);
         }
 
         /// <summary>The write transaction. It stays on this thread, so do not await inside it.</summary>
@@ -160,30 +186,29 @@ namespace SceneDb
                     label = scratch.Name(label),
                 };
                 Errors.Check(C.scn_txn_begin_write(Handle, ref options, out TxnHandle txn, out scn_error error), ref error);
-                return new Transaction(txn);
+                return new Transaction(txn, Claims);
             }
         }
 
-        /// <summary>Runs one statement, or `sql`, as a transaction of its own.</summary>
+        /// <summary>
+        /// Runs statements, `sql` too, and gives the rows of the last. Each is a transaction of its own, except
+        /// between `begin` and `commit`.
+        /// </summary>
         public Rows Execute(Query statement)
         {
-            Errors.Check(C.scn_session_open(Handle, IntPtr.Zero, out SessionHandle session, out scn_error error), ref error);
-            using (session)
-            {
-                Errors.Check(C.scn_session_run(session, statement.Statement, out RowsHandle rows, out error), ref error);
-                return new Rows(rows);
-            }
+            using (var session = new Session(this)) return session.ExecuteWhole(statement);
         }
 
         public ulong Save(string path) => Save(new SaveTarget(path));
 
         /// <summary>Writes a compact copy of the newest revision, and returns that revision.</summary>
-        public ulong Save(SaveTarget target)
+        public ulong Save(SaveTarget target, ProgressReport progress = null)
         {
             using (var transfer = new Transfer(target))
             {
-                Status status = C.scn_db_save_to(Handle, ref transfer.Target, IntPtr.Zero, out ulong revision, out scn_error error);
-                Errors.Check(transfer.Checked(status), ref error);
+                var reports = new Progress(progress);
+                Status status = C.scn_db_save_to(Handle, ref transfer.Target, ref reports.Native, out ulong revision, out scn_error error);
+                Errors.Check(transfer.Checked(status), ref error, reports.TakeFailure());
                 return revision;
             }
         }
@@ -199,12 +224,14 @@ namespace SceneDb
         public ulong Restore(string path) => Restore(new SaveSource(path));
 
         /// <summary>Makes the database equal to a save. Returns the new revision.</summary>
-        public ulong Restore(SaveSource source)
+        public ulong Restore(SaveSource source, ProgressReport progress = null)
         {
+            Flush();
             using (var transfer = new Transfer(source))
             {
-                Status status = C.scn_db_restore_from(Handle, ref transfer.Source, IntPtr.Zero, out ulong revision, out scn_error error);
-                Errors.Check(transfer.Checked(status), ref error, callbacks.TakeFailure());
+                var reports = new Progress(progress);
+                Status status = C.scn_db_restore_from(Handle, ref transfer.Source, ref reports.Native, out ulong revision, out scn_error error);
+                Errors.Check(transfer.Checked(status), ref error, reports.TakeFailure() ?? callbacks.TakeFailure());
                 return revision;
             }
         }
@@ -213,12 +240,37 @@ namespace SceneDb
         /// Shrinks the file to the size of a saved copy. Throws Busy if another process has it open, or
         /// this one keeps a transaction open.
         /// </summary>
-        public void Compact() => Errors.Check(C.scn_db_compact(Handle, IntPtr.Zero, out scn_error error), ref error);
+        public void Compact(ProgressReport progress = null)
+        {
+            var reports = new Progress(progress);
+            Errors.Check(C.scn_db_compact(Handle, ref reports.Native, out scn_error error), ref error, reports.TakeFailure());
+        }
 
         /// <summary>Verifies pages, checksums and every invariant.</summary>
-        public void Check() => Errors.Check(C.scn_db_check(Handle, IntPtr.Zero, out scn_error error), ref error);
+        public void Check() => Check(null);
 
-        /// <summary>What was opened from the database keeps the file open until it ends too.</summary>
-        public void Dispose() => Handle.Dispose();
+        public void Check(ProgressReport progress)
+        {
+            var reports = new Progress(progress);
+            Errors.Check(C.scn_db_check(Handle, ref reports.Native, out scn_error error), ref error, reports.TakeFailure());
+        }
+
+        /// <summary>Writes the newest revision as a SQLite file with the mirror's tables, and returns that revision.</summary>
+        public ulong SaveAsSqlite(string path)
+        {
+            Errors.Check(C.scn_mirror_open(Handle, ref Arguments.Null<scn_mirror_options>(), out MirrorHandle mirror, out scn_error error), ref error);
+            using (mirror)
+            {
+                Errors.Check(C.scn_mirror_copy(mirror, Text.Write(path), out ulong revision, out error), ref error);
+                return revision;
+            }
+        }
+
+        /// <summary>Waits for its batches. What was opened from the database keeps the file open until it ends too.</summary>
+        public void Dispose()
+        {
+            if (committer.IsValueCreated) Committer.Dispose();
+            Handle.Dispose();
+        }
     }
 }

@@ -50,6 +50,9 @@ namespace SceneDb
         /// <summary>Where in a statement the fault starts, in UTF-8 bytes; else -1.</summary>
         public int Offset { get; }
 
+        /// <summary>The same failure, of a statement that starts later in a text.</summary>
+        internal SceneDbException From(int start) => Offset < 0 ? this : new SceneDbException(Status, Message, start + Offset, InnerException);
+
         internal SceneDbException(Status status, string message, int offset, Exception cause)
             : base(message, cause)
         {
@@ -65,6 +68,8 @@ namespace SceneDb
             if (status == Status.Ok) return;
             fixed (scn_error* detail = &error) throw From(status, (IntPtr)detail, cause);
         }
+
+        public static SceneDbException Make(Status status, string message) => new SceneDbException(status, message, -1, null);
 
         public static SceneDbException From(Status status, IntPtr error, Exception cause = null)
         {

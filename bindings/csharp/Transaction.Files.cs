@@ -68,6 +68,13 @@ namespace SceneDb
             using (var transfer = new Transfer(target)) Check(transfer.Checked(C.scn_txn_save_to(Handle, ref transfer.Target)));
         }
 
+        /// <summary>Makes the database equal to a save, as a step that can still be rolled back. No migrations run.</summary>
+        public void Restore(SaveSource source)
+        {
+            using (var transfer = new Transfer(source)) Check(transfer.Checked(C.scn_txn_restore_from(Handle, ref transfer.Source)));
+            ForgetSchema();
+        }
+
         public void Import(string path, Entity parent = default(Entity), string tag = null) => Import(new SaveSource(path), parent, tag);
 
         /// <summary>Adds the scene of a glTF, Godot or Unity file, a dump or a save.</summary>
@@ -84,34 +91,25 @@ namespace SceneDb
                     tag = scratch.Name(tag),
                     key_prefix = scratch.Name(keyPrefix),
                 };
-                Check(transfer.Checked(C.scn_file_import_from(Handle, ref transfer.Source, ref options, IntPtr.Zero)));
+                Check(transfer.Checked(C.scn_file_import_from(Handle, ref transfer.Source, ref options, ref Arguments.Null<scn_import_report>())));
+                ForgetSchema();
             }
         }
 
         /// <summary>Writes .jsonl, .gltf or .dot, by the extension.</summary>
-        public void Export(string path) => Check(C.scn_file_export(Handle, Text.Write(path), IntPtr.Zero, out ulong unused));
+        public void Export(string path) => Check(C.scn_file_export(Handle, Text.Write(path), ref Arguments.Null<scn_export_options>(), out ulong unused));
 
         /// <summary>What changed since a save, a dump or a source file.</summary>
         public IReadOnlyList<Difference> Diff(SaveSource source, DiffMatch match = DiffMatch.Auto)
         {
             var options = new scn_diff_options { struct_size = Arguments.SizeOf<scn_diff_options>(), match = match };
-            IntPtr diff = IntPtr.Zero;
+            DiffHandle diff;
             using (var transfer = new Transfer(source))
-            {
-                try
-                {
-                    Check(transfer.Checked(C.scn_diff_open_from(Handle, ref transfer.Source, ref options, out diff)));
-                    return ReadAll(diff);
-                }
-                finally
-                {
-                    C.scn_diff_close(diff);
-                    GC.KeepAlive(Handle);
-                }
-            }
+                Check(transfer.Checked(C.scn_diff_open_from(Handle, ref transfer.Source, ref options, out diff)));
+            using (diff) return Kept(ReadAll(diff));
         }
 
-        List<Difference> ReadAll(IntPtr diff)
+        List<Difference> ReadAll(DiffHandle diff)
         {
             var all = new List<Difference>();
             while (true)

@@ -1,6 +1,7 @@
 using System;
 using System.Collections.Generic;
 using SceneDb.Native;
+using SceneDb.Storing;
 
 namespace SceneDb
 {
@@ -11,17 +12,22 @@ namespace SceneDb
     public sealed partial class Transaction : IDisposable
     {
         internal readonly TxnHandle Handle;
+        internal readonly Claims Claims;
         readonly bool borrowed;
+        Progress progress;
 
-        internal Transaction(TxnHandle handle, bool borrowed = false)
+        internal Transaction(TxnHandle handle, Claims claims, bool borrowed = false)
         {
             Handle = handle;
+            Claims = claims;
             this.borrowed = borrowed;
         }
 
+        internal SceneDbException Refusal(Status status) => Errors.From(status, C.scn_txn_error(Handle), progress?.TakeFailure());
+
         internal void Check(Status status)
         {
-            if (status != Status.Ok) throw Errors.From(status, C.scn_txn_error(Handle));
+            if (status != Status.Ok) throw Refusal(status);
         }
 
         bool Found(Status status)
@@ -30,19 +36,24 @@ namespace SceneDb
             return status == Status.Ok;
         }
 
-        delegate Status Lister<T>(ref T list, UIntPtr capacity, out UIntPtr count);
-
-        T[] List<T>(Lister<T> list)
+        /// <summary>For a copy of what the transaction lent: a finalizer must not end it before the copy is made.</summary>
+        T Kept<T>(T copy)
         {
-            var items = new T[64];
-            Check(list(ref items[0], (UIntPtr)items.Length, out UIntPtr count));
-            if ((int)count >= items.Length)
-            {
-                items = new T[(int)count + 1];
-                Check(list(ref items[0], (UIntPtr)items.Length, out count));
-            }
-            Array.Resize(ref items, (int)count);
+            GC.KeepAlive(Handle);
+            return copy;
+        }
+
+        T[] List<T>(Arguments.Lister<T> list)
+        {
+            Check(Arguments.ListAll(list, out T[] items));
             return items;
+        }
+
+        /// <summary>Lets queries, copies, imports and exports report and be cancelled. Null stops that.</summary>
+        public void SetProgress(ProgressReport report)
+        {
+            progress = new Progress(report);
+            C.scn_txn_set_progress(Handle, ref progress.Native);
         }
 
         /// <summary>The revision that the transaction began at.</summary>
@@ -55,6 +66,7 @@ namespace SceneDb
                 Check(C.scn_user_version_get(Handle, out ulong version));
                 return version;
             }
+            set { Check(C.scn_user_version_set(Handle, value)); }
         }
 
         public Stats GetStats()
@@ -67,11 +79,16 @@ namespace SceneDb
         /// <summary>Makes the changes durable and ends the transaction. Returns the newest revision.</summary>
         public ulong Commit()
         {
-            if (borrowed) throw new InvalidOperationException("migrations are committed together, after the last");
+            RequireOwned();
             Status status = C.scn_txn_commit(Handle, out ulong revision, out scn_error error);
             if (status != Status.Misuse) Handle.SetHandleAsInvalid();
             Errors.Check(status, ref error);
             return revision;
+        }
+
+        internal void RequireOwned()
+        {
+            if (borrowed) throw new InvalidOperationException("the library ends the transaction of a migration or a hook itself");
         }
 
         /// <summary>Drops the changes, unless they were committed. Any thread may call it.</summary>
@@ -80,7 +97,7 @@ namespace SceneDb
             if (borrowed || Handle.IsClosed) return;
             Handle.Dispose();
             if (Handle.Ended != Status.Ok)
-                throw new SceneDbException(Handle.Ended, "the transaction could not be ended", -1, null);
+                throw Errors.Make(Handle.Ended, "the transaction could not be ended");
         }
 
         /// <summary>Runs the steps in a savepoint: if they throw, all that they did is undone.</summary>
@@ -102,12 +119,56 @@ namespace SceneDb
             }
         }
 
-        /// <summary>Runs one statement, all or nothing.</summary>
+        /// <summary>Runs one statement or several, all or nothing, and gives the rows of the last.</summary>
         public Rows Execute(Query statement)
         {
-            Check(C.scn_query_run(Handle, statement.Statement, 0, out RowsHandle rows));
+            List<Statement> all = statement.Statements;
+            Rows last = null;
+            Action runAll = () => all.ForEach(each => last = Execute(each));
+            if (all.Count > 1 && all.Exists(each => each.Writes)) Atomically(runAll);
+            else runAll();
+            return last;
+        }
+
+        internal Rows Execute(Statement statement)
+        {
+            RowsHandle rows = null;
+            Status status = Run(statement, () => C.scn_query_run(Handle, statement.Handle, 0, out rows));
+            if (status != Status.Ok) throw Refusal(status).From(statement.Start);
+            if (statement.Kind == scn_query_kind.Define) ForgetSchema();
             return new Rows(rows);
         }
+
+        /// <summary>A name that the file lacks may be the game's new name for something that it has.</summary>
+        internal Status Run(Statement statement, Func<Status> run)
+        {
+            Status status = statement.Run(this, HasEnum, run);
+            if (status != Status.NotFound) return status;
+            foreach (Component each in Claims.Known) Introduce(each);
+            return statement.Run(this, HasEnum, run);
+        }
+
+        /// <summary>Runs a batch now, all or nothing, and leaves it as it is. The ticket resolves its placeholders.</summary>
+        public Ticket Apply(Batch batch)
+        {
+            TicketHandle ticket = null;
+            batch.Claim(Claims);
+            Atomically(() =>
+            {
+                if (batch.DependsOnSchema) Define(batch.HoldAgainst(this));
+                Check(C.scn_batch_apply(Handle, batch.Handle, out ticket));
+            });
+            ForgetSchema();
+            return new Ticket(ticket, null);
+        }
+
+        internal void Define(Component[] components)
+        {
+            foreach (Component each in components) Check(C.scn_component_define(Handle, each.Layout));
+        }
+
+        /// <summary>A commit from the change log, or null if the log no longer has it.</summary>
+        public Commit GetCommit(ulong revision) => Found(C.scn_log_read(Handle, revision, out scn_commit commit)) ? Kept(new Commit(commit)) : null;
 
         /// <summary>A selector's matches. In a write transaction the loop may write as it goes.</summary>
         public IEnumerable<Entity> Find(Query selector, bool treeOrder = false)
@@ -121,20 +182,18 @@ namespace SceneDb
             }
         }
 
-        /// <summary>The matches that have the components, a chunk at a time, in id order.</summary>
-        public IEnumerable<Chunk<T>> Find<T>(Query selector) where T : struct => Chunks.Of<T>(this, selector, Layout<T>.Pointer);
-
-        public IEnumerable<Chunk<T1, T2>> Find<T1, T2>(Query selector) where T1 : struct where T2 : struct =>
-            Chunks.Of<T1, T2>(this, selector);
-
         /// <summary>Null if there is no value of that name.</summary>
         public object GetMeta(string name) =>
-            Found(C.scn_meta_get(Handle, Text.Write(name), out scn_value value)) ? Values.Read(value) : null;
+            Found(C.scn_meta_get(Handle, Text.Write(name), out scn_value value)) ? Kept(Values.Read(value)) : null;
+
+        /// <summary>The same as any type that a component may hold; its default if there is no such value.</summary>
+        public T GetMeta<T>(string name) =>
+            Found(C.scn_meta_get(Handle, Text.Write(name), out scn_value value)) ? Kept(PackedValues.FromValue<T>(value, this, name)) : default(T);
 
         /// <summary>Null removes the name.</summary>
         public void SetMeta(string name, object value)
         {
-            using (var scratch = new Scratch())
+            using (var scratch = new Scratch { Keys = this })
             {
                 scn_value native = scratch.Value(value);
                 Check(C.scn_meta_set(Handle, Text.Write(name), ref native));
@@ -144,11 +203,10 @@ namespace SceneDb
         public IReadOnlyDictionary<string, object> ListMeta()
         {
             var all = new SortedDictionary<string, object>(StringComparer.Ordinal);
-            Lister<scn_named_value> lister = (ref scn_named_value list, UIntPtr capacity, out UIntPtr count) =>
-                C.scn_meta_list(Handle, ref list, capacity, out count);
+            Arguments.Lister<scn_named_value> lister = (ref scn_named_value list, UIntPtr capacity, out UIntPtr count) =>
+                C.scn_meta_list(Handle, out list, capacity, out count);
             foreach (scn_named_value each in List(lister)) all[Text.Read(each.name)] = Values.Read(each.value);
-            GC.KeepAlive(Handle);
-            return all;
+            return Kept(all);
         }
     }
 }

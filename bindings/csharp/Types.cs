@@ -1,5 +1,8 @@
 using System;
 using System.Numerics;
+#if SCENEDB_RENAME_TRANSFORM
+using Transform = SceneDb.SceneTransform;
+#endif
 
 namespace SceneDb
 {
@@ -24,7 +27,7 @@ namespace SceneDb
     }
 
     /// <summary>A game's own identifier for an entity: a number or a string.</summary>
-    public readonly struct Key
+    public readonly struct Key : IEquatable<Key>
     {
         public readonly long Number;
 
@@ -42,11 +45,53 @@ namespace SceneDb
         public static implicit operator Key(string text) =>
             new Key(0, text ?? throw new ArgumentNullException(nameof(text)));
 
+        public bool Equals(Key other) => Number == other.Number && Text == other.Text;
+        public override bool Equals(object other) => other is Key && Equals((Key)other);
+        public override int GetHashCode() => Text?.GetHashCode() ?? Number.GetHashCode();
         public override string ToString() => Text ?? Number.ToString();
     }
 
+    /// <summary>
+    /// A member that refers to another of the game's objects by its key. It is stored as a reference to that
+    /// key's entity, and comes back as None if there was none or it has been destroyed.
+    /// </summary>
+    public readonly struct KeyRef : IEquatable<KeyRef>
+    {
+        public static readonly KeyRef None = default(KeyRef);
+
+        readonly string text;
+        readonly long number;
+        readonly bool isSet;
+
+        public KeyRef(Key key)
+        {
+            text = key.Text;
+            number = key.Number;
+            isSet = true;
+        }
+
+        /// <summary>Null for None.</summary>
+        public Key? Key => isSet ? new Key(number, text) : (Key?)null;
+
+        public static implicit operator KeyRef(Key key) => new KeyRef(key);
+        public static implicit operator KeyRef(long number) => new KeyRef(number);
+        public static implicit operator KeyRef(string text) => text == null ? None : new KeyRef(text);
+
+        public bool Equals(KeyRef other) => isSet == other.isSet && number == other.number && text == other.text;
+        public override bool Equals(object other) => other is KeyRef && Equals((KeyRef)other);
+        public override int GetHashCode() => Key.GetHashCode();
+        public override string ToString() => Key?.ToString() ?? "none";
+        public static bool operator ==(KeyRef a, KeyRef b) => a.Equals(b);
+        public static bool operator !=(KeyRef a, KeyRef b) => !a.Equals(b);
+    }
+
     /// <summary>The built-in local transform: scale, then rotate, then move.</summary>
+#if SCENEDB_RENAME_TRANSFORM // for an engine that has a Transform of its own
+    [Component("Transform")]
+    public struct SceneTransform
+#else
     public struct Transform
+#endif
     {
         public static readonly Transform Default = At(Vector3.Zero);
 
@@ -57,6 +102,9 @@ namespace SceneDb
         public static Transform At(Vector3 position) =>
             new Transform { Position = position, Scale = 1, Rotation = Quaternion.Identity };
     }
+
+    /// <summary>Hears how far a long call has come, and returns false to cancel it. `total` is 0 if it is not known.</summary>
+    public delegate bool ProgressReport(ulong done, ulong total);
 
     /// <summary>What a destroy may do beyond its matches.</summary>
     [Flags]

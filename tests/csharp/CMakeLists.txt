@@ -7,13 +7,14 @@ set(output ${PROJECT_BINARY_DIR}/csharp)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cs)
 scenedb_add_assembly(Tests.exe ${sources})
-scenedb_add_assembly(Autosave.exe ${PROJECT_SOURCE_DIR}/examples/csharp/Autosave.cs)
+scenedb_add_assembly(Dungeon.exe ${PROJECT_SOURCE_DIR}/examples/csharp/Dungeon.cs)
 
 set(in_scratch sh ${PROJECT_SOURCE_DIR}/tests/examples/in_scratch.sh)
-add_test(NAME csharp COMMAND ${in_scratch} ${MONO} ${output}/Tests.exe)
-add_test(NAME csharp_example COMMAND ${in_scratch} ${MONO} ${output}/Autosave.exe)
+add_test(NAME csharp COMMAND ${in_scratch} ${MONO} ${output}/Tests.exe
+  all ${PROJECT_SOURCE_DIR}/tests/frozen/csharp-names.txt)
+add_test(NAME csharp_example COMMAND ${in_scratch} ${MONO} ${output}/Dungeon.exe)
 set(tests csharp csharp_example)
-foreach(script declarations ahead_of_time exit manual together)
+foreach(script declarations ahead_of_time engine exit manual together)
   add_test(NAME csharp_${script} COMMAND ${in_scratch} sh ${CMAKE_CURRENT_SOURCE_DIR}/${script}.sh
     ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
   list(APPEND tests csharp_${script})

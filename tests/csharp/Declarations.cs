@@ -1,4 +1,4 @@
-// Prints C++ that compiles only if the binding's declarations agree with the headers.
+// Prints C++ that compiles only if the generated declarations and the public enums agree with the headers.
 using System;
 using System.Linq;
 using System.Reflection;
@@ -64,6 +64,7 @@ template <class R, class... A, class... S> constexpr bool agrees(R (*)(A...), si
         Assembly binding = typeof(Database).Assembly;
         foreach (Type type in binding.GetTypes().Where(each => each.Name.StartsWith("scn_") && !each.IsEnum))
             PrintStruct(type, type.Name, name => name);
+        PrintStruct(typeof(System.Numerics.Quaternion), "scn_quat", name => name.ToLowerInvariant());
         PrintStruct(typeof(Transform), "scn_transform", name => name.ToLowerInvariant());
         PrintEnum(typeof(Status), "SCN_");
         PrintEnum(typeof(ChangeKind), "SCN_CHANGE_");

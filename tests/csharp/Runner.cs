@@ -38,11 +38,46 @@ static class Assert
         throw new Exception($"expected a {typeof(T).Name}");
     }
 
+    public static void Contains(string part, Exception thrown)
+    {
+        if (!thrown.Message.Contains(part)) throw new Exception($"expected \"{part}\" in: {thrown.Message}");
+    }
+
+    /// <summary>The bytes that the action allocates the second time.</summary>
+    public static long Garbage(Action action)
+    {
+        action();
+        long before = GC.GetAllocatedBytesForCurrentThread();
+        action();
+        return GC.GetAllocatedBytesForCurrentThread() - before;
+    }
+
     public static SceneDbException Fails(Status status, Action action)
     {
         SceneDbException thrown = Throws<SceneDbException>(action);
         Equal(status, thrown.Status);
         return thrown;
+    }
+}
+
+static class Shortcuts
+{
+    public static void Change(this Database db, Action<Transaction> steps)
+    {
+        using (Transaction txn = db.Write())
+        {
+            steps(txn);
+            txn.Commit();
+        }
+    }
+
+    public static void Record(this Database db, Action<Batch> steps)
+    {
+        using (Batch batch = db.CreateBatch())
+        {
+            steps(batch);
+            batch.Submit().Wait();
+        }
     }
 }
 
@@ -52,7 +87,7 @@ static class Runner
     {
         try
         {
-            using (var db = Database.Create(test.Name + ".scndb")) test.Invoke(null, new object[] { db });
+            using (var db = Database.Create($"{test.DeclaringType}.{test.Name}.scndb")) test.Invoke(null, new object[] { db });
             return true;
         }
         catch (TargetInvocationException thrown)
@@ -99,9 +134,12 @@ static class Runner
         if (arguments.FirstOrDefault() == "heal") Heal(arguments[1]);
         if (arguments.FirstOrDefault() == "exit") ExitEarly(arguments[1]);
         if (arguments.FirstOrDefault() == "count") PrintCount(arguments[1]);
-        if (arguments.Length > 0) return 0;
+        if (arguments.FirstOrDefault() == "names") PublicNames.Print();
+        if (arguments.FirstOrDefault() == "all") PublicNames.Require(arguments[1]);
+        else if (arguments.Length > 0) return 0;
         bool[] results = typeof(Runner).Assembly.GetTypes().Where(type => type.Name.EndsWith("Tests"))
-            .SelectMany(type => type.GetMethods(BindingFlags.Public | BindingFlags.Static)).Select(Passes).ToArray();
+            .SelectMany(type => type.GetMethods(BindingFlags.Public | BindingFlags.Static)).Where(method => method.ReturnType == typeof(void))
+            .Select(Passes).ToArray();
         Console.WriteLine($"{results.Count(passed => passed)} passed, {results.Count(passed => !passed)} failed");
         return results.Length > 0 && results.All(passed => passed) ? 0 : 1;
     }

@@ -43,15 +43,6 @@ static class SaveTests
 
     static object Count(Database db) => db.Execute("count //*")[0][0];
 
-    static void InTransaction(Database db, Action<Transaction> steps)
-    {
-        using (Transaction txn = db.Write())
-        {
-            steps(txn);
-            txn.Commit();
-        }
-    }
-
     static IEnumerable<Func<SaveSource>> Forms(byte[] data, byte[] key)
     {
         File.WriteAllBytes("given.save", data);
@@ -62,7 +53,7 @@ static class SaveTests
 
     public static void EveryReaderTakesEveryForm(Database db)
     {
-        InTransaction(db, txn =>
+        db.Change(txn =>
         {
             txn.SetKey(txn.Create("Boss"), "boss");
             txn.SetMeta("day", 3);
@@ -73,7 +64,7 @@ static class SaveTests
             using (Database copy = Database.OpenFrom(source()))
             {
                 Assert.Equal("", copy.Path);
-                InTransaction(copy, txn =>
+                copy.Change(txn =>
                 {
                     txn.SetName(txn.FindPath("/Boss"), "Chief");
                     Difference change = txn.Diff(source()).Single();
@@ -87,11 +78,11 @@ static class SaveTests
             }
             using (Database rescued = Database.CreateInMemory())
             {
-                InTransaction(rescued, txn => Assert.Equal(0, txn.Salvage(source()).Losses.Count));
+                rescued.Change(txn => Assert.Equal(0, txn.Salvage(source()).Losses.Count));
                 Assert.Equal(1L, Count(rescued));
             }
         }
-        InTransaction(db, txn => txn.Import(Encoding.UTF8.GetBytes("{\"asset\": {\"version\": \"2.0\"}, \"nodes\": [{}]}")));
+        db.Change(txn => txn.Import(Encoding.UTF8.GetBytes("{\"asset\": {\"version\": \"2.0\"}, \"nodes\": [{}]}")));
         Assert.Equal(2L, Count(db));
     }
 
@@ -131,9 +122,9 @@ static class SaveTests
                 stream => Database.Peek(stream),
                 stream => Database.OpenFrom(stream),
                 stream => db.Restore(stream),
-                stream => InTransaction(db, txn => txn.Import(stream)),
-                stream => InTransaction(db, txn => txn.Diff(stream)),
-                stream => InTransaction(empty, txn => txn.Salvage(stream)),
+                stream => db.Change(txn => txn.Import(stream)),
+                stream => db.Change(txn => txn.Diff(stream)),
+                stream => empty.Change(txn => txn.Salvage(stream)),
                 stream => db.Save(stream),
                 stream => committer.Submit(new Batch(), stream).Wait(),
                 stream => committer.Submit(new Batch(), stream).GetAwaiter().GetResult(),
@@ -148,7 +139,7 @@ static class SaveTests
 
     public static void CompactingShrinksTheFile(Database db)
     {
-        InTransaction(db, txn =>
+        db.Change(txn =>
         {
             for (int count = 0; count < 30000; count++) txn.Create($"entity number {count}");
         });
@@ -160,7 +151,7 @@ static class SaveTests
 
     public static void SalvageTellsWhatIsLost(Database db)
     {
-        InTransaction(db, txn =>
+        db.Change(txn =>
         {
             for (int count = 1; count <= 2000; count++) txn.Create($"entity {count}.");
         });
@@ -199,7 +190,7 @@ static class SaveTests
         DatabaseOptions options = new DatabaseOptions().WithComponent<PatchedHealth>();
         options.Migrations.Add(txn => txn.Execute("set [Health] Health.health = Health.health * 2"));
         Database.OpenFrom(db.ToBytes(), options).Dispose();
-        InTransaction(db, txn => txn.Set(txn.Create("Prefab", Entity.Shelf), new Health { hp = 20 }));
+        db.Change(txn => txn.Set(txn.Create("Prefab", Entity.Shelf), new Health { hp = 20 }));
         using (Database patched = Database.OpenFrom(db.ToBytes(), options))
         using (Transaction txn = patched.Read())
             Assert.Equal(40L, txn.Get<PatchedHealth>(txn.FindPath("~/Prefab")).health);

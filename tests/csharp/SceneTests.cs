@@ -38,8 +38,6 @@ struct PatchedHealth
     public float armor;
 }
 
-struct Named { public string name; }
-
 static class SceneTests
 {
     public static void TheHierarchyKeepsItsOrder(Database db)
@@ -118,7 +116,6 @@ static class SceneTests
                 new object[] { true, 200L, -2L, ulong.MaxValue, 0.1, new[] { 0f, 0, 4 }, new[] { 0f, 0, 0, 1 }, entity, new[] { 0L, 0, 6 }, 5L },
                 fields.Select(field => txn.GetField(entity, "Everything", field)));
             Assert.True(txn.Remove<Everything>(entity) && !txn.Remove<Everything>(entity));
-            Assert.Throws<NotSupportedException>(() => txn.Define<Named>());
         }
     }
 
