@@ -22,6 +22,7 @@ static const char HELP[] =
           "  --mode MODE          print results as " MODE_CHOICES "; default box\n"
           "  --readonly           refuse every change\n"
           "  --trust              open without checking pages and checksums\n"
+          "  --unsynced           commit without waiting for the disk; a power cut loses FILE\n"
           "  --timeout SECONDS    how long to wait for another writer; default 5\n"
           "  --key-file FILE      seal and open packed saves with these 64 hex digits\n"
           "  --allow-unsealed     with a key, also read saves that are not sealed\n"
@@ -46,13 +47,14 @@ typedef enum option {
     ALLOW_UNSEALED,
     READONLY,
     TRUST,
+    UNSYNCED,
     SHOW_HELP,
     SHOW_VERSION
 } option;
 
 static const char *const option_names[] = {
-    "--mode",           "--timeout",  "--key-file", "--unpack-limit", "--memory",
-    "--allow-unsealed", "--readonly", "--trust",    "--help",         "--version"};
+    "--mode",     "--timeout", "--key-file", "--unpack-limit", "--memory", "--allow-unsealed",
+    "--readonly", "--trust",   "--unsynced", "--help",         "--version"};
 
 SDB_PRINTF(1) _Noreturn static void refuse_usage(const char *format, ...) {
     char message[512];
@@ -165,6 +167,7 @@ static int apply_option(shell *sh, char *const *words) {
     case ALLOW_UNSEALED: sh->allow_unsealed = true; break;
     case READONLY: sh->options.read_only = true; break;
     case TRUST: sh->options.trusted = true; break;
+    case UNSYNCED: sh->options.unsynced = true; break;
     case SHOW_HELP: fputs(HELP, stdout); exit(EXIT_DONE);
     case SHOW_VERSION: printf("scenedb %s\n", scn_version()); exit(EXIT_DONE);
     }

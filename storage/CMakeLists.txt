@@ -1,7 +1,7 @@
 scenedb_add_sources(lmdb memory packed pages platform records salvage structures support)
 if(WIN32)
   scenedb_add_sources(platform/windows)
-  target_link_libraries(scenedb_objects PRIVATE bcrypt advapi32)
+  target_link_libraries(scenedb_objects PRIVATE bcrypt advapi32 ntdll)
 else()
   if(APPLE)
     set(system macos without_linux)

@@ -84,6 +84,7 @@ static scn_status open_file(const char *path, const scn_db_options *options,
     sdb_file_options file = {.read_only = options->read_only,
                              .trusted = options->trusted,
                              .relaxed = options->relaxed,
+                             .unsynced = options->unsynced,
                              .max_size = options->max_file_size,
                              .timeout_ms = options->timeout_ms};
     scn_status status = sdb_file_open(path, &file, out_backend, error);

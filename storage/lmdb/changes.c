@@ -2,6 +2,7 @@
 
 #include "storage/lmdb/flusher.h"
 #include "storage/pages/pages.h"
+#include "storage/pages/unsynced.h"
 
 static sdb_environment *environment_of(const sdb_changes *changes) {
     return changes->snapshot->environment;
@@ -69,7 +70,8 @@ static scn_status choose_mapping(sdb_changes *changes, scn_error *error) {
 
 static scn_status begin(sdb_changes *changes, scn_error *error) {
     SDB_TRY(choose_mapping(changes, error));
-    mdb_env_set_flags(changes->lmdb, MDB_NOMETASYNC, changes->relaxed);
+    mdb_env_set_flags(changes->lmdb, MDB_NOMETASYNC | MDB_NOSYNC, false);
+    mdb_env_set_flags(changes->lmdb, changes->skipped_syncs, true);
     int code;
     if (changes->ends_here) {
         code = mdb_txn_begin(changes->lmdb, NULL, 0, &changes->txn);
@@ -199,7 +201,8 @@ static int commit(sdb_changes *changes) {
     int code = sdb_snapshot_begin_successor(changes->snapshot, changes->txn);
     if (code) return code;
     sdb_flusher flusher;
-    sdb_flusher_start(&flusher, environment_of(changes)->sharing.database, changes->bytes);
+    sdb_flusher_start(&flusher, environment_of(changes)->sharing.database,
+                      changes->skipped_syncs == MDB_NOSYNC ? 0 : changes->bytes);
     code = end(changes, true);
     sdb_flusher_stop(&flusher);
     return code;
@@ -218,6 +221,8 @@ static void clean_up_failed_commit(sdb_changes *changes) {
 
 static scn_status commit_with_room(sdb_changes *changes, scn_error *error) {
     SDB_TRY(sdb_snapshot_verify(changes->snapshot, error));
+    SDB_TRY(sdb_unsynced_set(environment_of(changes)->sharing.database,
+                             changes->skipped_syncs == MDB_NOSYNC, error));
     int code;
     while ((code = commit(changes)) == MDB_MAP_FULL && changes->can_grow)
         SDB_TRY(grow_and_redo(changes, error));

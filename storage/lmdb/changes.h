@@ -16,8 +16,8 @@ typedef struct sdb_changes {
     sdb_snapshot *snapshot;
     uint64_t max_size;
     int32_t timeout_ms;
-    bool relaxed;
-    bool ends_here; /* this thread will commit or drop them before it does anything else */
+    unsigned skipped_syncs; /* 0, MDB_NOMETASYNC or MDB_NOSYNC */
+    bool ends_here;         /* this thread will commit or drop them before it does anything else */
 
     MDB_txn *txn; /* NULL before the first change */
     MDB_cursor *cursor;

@@ -9,6 +9,7 @@ typedef struct sdb_file_options {
     bool read_only;
     bool trusted;
     bool relaxed;
+    bool unsynced;
     /* 0 for the defaults. */
     uint64_t max_size;
     int32_t timeout_ms; /* for a process that is stuck, and for compacting */

@@ -2,6 +2,7 @@
 #include "storage/lmdb/sharing.h"
 
 #include "storage/pages/pages.h"
+#include "storage/pages/unsynced.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -249,7 +250,10 @@ static void trim_database(const sdb_sharing *sharing) {
 
 void sdb_sharing_end(sdb_sharing *sharing) {
     bool is_last = leave_as_the_last(sharing);
-    if (is_last && sharing->is_member && sdb_maps_extend_files()) trim_database(sharing);
+    if (is_last && sharing->is_member) {
+        if (sdb_maps_extend_files()) trim_database(sharing);
+        sdb_unsynced_set(sharing->database, false, NULL);
+    }
     close_side_files(sharing, is_last);
     sdb_handle_close(sharing->database);
     sdb_monitor_destroy(sharing->monitor);

@@ -63,8 +63,8 @@ typedef struct sdb_sharing {
     size_t guest_readers;
 } sdb_sharing;
 
-/* Whatever the status, end with sdb_sharing_end, once LMDB has closed the file. Where maps extend
- * files, the last member gives the file its own length back. */
+/* Whatever the status, end with sdb_sharing_end, once LMDB has closed the file. The last member
+ * syncs a file that is unsynced, and where maps extend files, gives it its own length back. */
 scn_status sdb_sharing_start(sdb_sharing *sharing, const char *path, scn_error *error);
 void sdb_sharing_end(sdb_sharing *sharing);
 

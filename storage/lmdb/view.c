@@ -175,15 +175,21 @@ static void stop_writing(void *context) {
     self->has_lock = self->has_turn = false;
 }
 
+/* Without a boot id, a power cut could not be told from a killed process. */
+static unsigned skipped_syncs(const sdb_file_options *options) {
+    if (options->unsynced && sdb_boot_id()) return MDB_NOSYNC;
+    return options->unsynced || options->relaxed ? MDB_NOMETASYNC : 0;
+}
+
 static scn_status become_writer(file_view *view, int32_t timeout_ms, const scn_progress *waiting,
                                 scn_error *error) {
     sdb_file *file = view->file;
     SDB_TRY(sdb_file_prepare_to_write(file, error));
     view->snapshot.environment = file->environment;
     if (!(view->writer = sdb_malloc(sizeof *view->writer))) return sdb_no_memory(error);
-    *view->writer = (writer){
-        .changes = {&view->snapshot, file->options.max_size, timeout_ms, file->options.relaxed},
-        .thread_ended = {stop_writing, view}};
+    *view->writer = (writer){.changes = {&view->snapshot, file->options.max_size, timeout_ms,
+                                         skipped_syncs(&file->options)},
+                             .thread_ended = {stop_writing, view}};
     sdb_writer_wait wait = sdb_writer_wait_start(file->path, timeout_ms, waiting);
     SDB_TRY(lock(view, &wait, error));
     if (!sdb_exit_hook_add(&view->writer->thread_ended)) return sdb_no_memory(error);

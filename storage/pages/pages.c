@@ -1,5 +1,7 @@
 #include "storage/pages/pages.h"
 
+#include "storage/pages/unsynced.h"
+
 #include <inttypes.h>
 
 #define LMDB_MAGIC 0xBEEFC0DEU
@@ -86,6 +88,7 @@ static scn_status read_metas(sdb_pages *pages, scn_error *error) {
     SDB_TRY(sdb_reader_read(pages->reader, 0, &metas[0], sizeof metas[0], &got, error));
     pages->meta = metas[0];
     SDB_TRY(recognise(pages, &metas[0], got, error));
+    SDB_TRY(sdb_unsynced_verify(pages->reader, error));
     size_t size = pages->page_size = metas[0].free.page_size;
     if (size < SDB_MIN_PAGE_SIZE || size > SDB_MAX_PAGE_SIZE || (size & (size - 1)) != 0)
         return sdb_pages_damaged(pages, 0, "the page size is impossible", error);

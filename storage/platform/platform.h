@@ -11,6 +11,9 @@ uint64_t sdb_process_generation(void);
 
 uint64_t sdb_process_id(void);
 
+/* Differs each time that a machine starts. 0 if the system will not tell. */
+uint64_t sdb_boot_id(void);
+
 /* The name of the program that a process runs. Empty if the system will not tell. */
 typedef struct sdb_process_name {
     char text[64];

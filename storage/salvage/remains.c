@@ -23,7 +23,8 @@ sdb_trust sdb_remains_trust(const sdb_remains *remains, sdb_key key) {
     const range *found = range_of(remains, key);
     bool is_missing = sdb_record_tree_get(&remains->damaged, key).data &&
                       !sdb_record_tree_get(&remains->records, key).data;
-    return found && !is_missing ? (sdb_trust)found->trust : SDB_TRUST_LOST;
+    if (!found || is_missing) return SDB_TRUST_LOST;
+    return (sdb_trust)found->trust > remains->best ? (sdb_trust)found->trust : remains->best;
 }
 
 bool sdb_remains_next_gap(const sdb_remains *remains, sdb_key *first, sdb_key *out_last) {

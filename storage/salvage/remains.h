@@ -18,6 +18,7 @@ typedef struct sdb_remains {
     sdb_record_tree records;
     sdb_record_tree ranges;  /* of keys that are accounted for, each under its last key */
     sdb_record_tree damaged; /* keys that are known to have had a record */
+    sdb_trust best;          /* that any record can have */
     bool failed;
 } sdb_remains;
 

@@ -1,6 +1,7 @@
 #include "storage/salvage/search.h"
 
 #include "storage/packed/unpack.h"
+#include "storage/pages/unsynced.h"
 #include "storage/salvage/survey.h"
 #include "storage/support/progress.h"
 
@@ -106,6 +107,7 @@ scn_status sdb_search_save(const scn_source *source, sdb_reader *reader,
     sdb_is_packed(reader, &is_packed, NULL);
     if (!is_packed) SDB_TRY(sdb_search_pages(reader, progress, remains, error));
     if (remains->records.count) {
+        if (sdb_unsynced_verify(reader, NULL) == SCN_DAMAGED) remains->best = SDB_TRUST_UNPROVEN;
         SDB_TRY(sdb_source_allow_unsealed(source, error));
     } else if (!remains->failed) {
         sdb_remains_free(remains);

@@ -83,6 +83,7 @@ static const char *source(const char *name, unsigned number) {
 static scn_db_options options_of(const trial *run) {
     return (scn_db_options){.struct_size = sizeof(scn_db_options),
                             .relaxed = run->relaxed,
+                            .unsynced = run->unsynced,
                             .max_file_size = run->max_file_size};
 }
 

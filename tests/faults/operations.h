@@ -15,7 +15,7 @@ typedef struct trial {
     const struct operation *operation;
     const char *folder;
     char path[PATH_SIZE]; /* of the file that the operation changes */
-    bool relaxed;
+    bool relaxed, unsynced;
     uint64_t max_file_size;
     scn_db *db; /* opened by the first step that needs it */
     scn_error error;

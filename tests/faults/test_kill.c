@@ -75,6 +75,7 @@ static int assert_whole(trial *run, uint64_t least) {
 static bool kill_once(const operation *what, const char *folder, extent whole, uint64_t *seed) {
     trial run = trial_begin(what, folder);
     run.relaxed = random_below(seed, 4) == 0;
+    run.unsynced = random_below(seed, 4) == 0;
     /* With the file open here too, the dead process's locks have to be recovered, not made anew. */
     scn_db *bystander = NULL;
     if (!what->renames && random_below(seed, 2))

@@ -44,12 +44,13 @@ static bool set_migrations(converter *from, PyObject *steps, scn_db_options *opt
 static PyObject *open_database(PyObject *Py_UNUSED(module), PyObject *args) {
     scn_db_options options = {sizeof options, .warn = call_note_warning};
     scn_source source = {0};
-    int in_memory, exclusive, create_if_missing, read_only, trusted, relaxed, refuse_newer;
+    int in_memory, exclusive, create_if_missing, read_only, trusted, relaxed, unsynced,
+        refuse_newer;
     PyObject *start, *steps, *layouts;
-    if (!PyArg_ParseTuple(args, "OpppppppiO&OO!", &start, &in_memory, &exclusive,
-                          &create_if_missing, &read_only, &trusted, &relaxed, &refuse_newer,
-                          &options.timeout_ms, parse_id, &options.max_file_size, &steps,
-                          &PyTuple_Type, &layouts) ||
+    if (!PyArg_ParseTuple(args, "OppppppppiO&OO!", &start, &in_memory, &exclusive,
+                          &create_if_missing, &read_only, &trusted, &relaxed, &unsynced,
+                          &refuse_newer, &options.timeout_ms, parse_id, &options.max_file_size,
+                          &steps, &PyTuple_Type, &layouts) ||
         (start != Py_None && !parse_source(start, &source)))
         return NULL;
     options.refuse_newer = refuse_newer;
@@ -57,6 +58,7 @@ static PyObject *open_database(PyObject *Py_UNUSED(module), PyObject *args) {
     options.read_only = read_only;
     options.trusted = trusted;
     options.relaxed = relaxed;
+    options.unsynced = unsynced;
     converter from;
     if (!converter_begin(&from, NULL) || !set_migrations(&from, steps, &options) ||
         !set_layouts(&from, layouts, &options)) {

@@ -183,6 +183,7 @@ class Connection(Scene):
         read_only: bool = False,
         trusted: bool = False,
         relaxed: bool = False,
+        unsynced: bool = False,
         timeout: float | None = 5.0,
         max_file_size: int = 0,
         migrations: Iterable[Migration] | None = None,
@@ -215,7 +216,7 @@ class Connection(Scene):
         # A writer's wait is a series of short ones; see `retry_until`.
         own_wait = min(milliseconds(timeout), SLICE_MS)
         way = (not self.path, exclusive, create and not (exclusive or read_only))
-        flags = (read_only, trusted, relaxed, refuse_newer)
+        flags = (read_only, trusted, relaxed, unsynced, refuse_newer)
         steps = None if migrations is None else self._migrations
         layouts = tuple(class_layout(component).handle for component in components)
         options = (*way, *flags, own_wait, max_file_size, steps, layouts)

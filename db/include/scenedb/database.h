@@ -36,6 +36,10 @@ typedef struct scn_db_options {
      * opening or restoring it gives SCN_NEWER_FORMAT. Without, it gives a warning, unless both
      * `migrations` and `layouts` are NULL. */
     bool refuse_newer;
+    /* Commits do not wait for the disk: for a scene that is shared frame by frame. The file
+     * survives any process's death. If the machine stops while it is open, it gives SCN_DAMAGED for
+     * good. */
+    bool unsynced;
     /* The program's layouts, which make its migrations safe for every player. In a migration, a
      * selector that starts with [ or # then covers the shelf too, the file has the layouts' names
      * for what it holds, and what it lacks is taken from them. See docs/saves.md. */

@@ -11,3 +11,5 @@ sdb_process_name sdb_process_name_of(uint64_t id) {
     (void)id;
     return (sdb_process_name){""};
 }
+
+uint64_t sdb_boot_id(void) { return 0; }

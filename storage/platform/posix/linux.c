@@ -1,6 +1,8 @@
 /* What Linux does better than POSIX asks. */
 #include "storage/platform/posix/posix.h"
 
+#include "storage/support/hash.h"
+
 #include <limits.h>
 #include <linux/futex.h>
 #include <sched.h>
@@ -31,6 +33,16 @@ sdb_process_name sdb_process_name_of(uint64_t id) {
         name.text[strcspn(name.text, "\n")] = '\0';
     close(descriptor);
     return name;
+}
+
+uint64_t sdb_boot_id(void) {
+    static _Atomic uint64_t known;
+    char text[40] = "";
+    int descriptor = known ? -1 : open("/proc/sys/kernel/random/boot_id", O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0) return known;
+    if (read(descriptor, text, sizeof text) > 0) known = sdb_hash(text, sizeof text);
+    close(descriptor);
+    return known;
 }
 
 void sdb_pulse_wait(sdb_pulse *pulse, uint32_t seen, uint64_t deadline_ns) {

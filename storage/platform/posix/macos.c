@@ -1,7 +1,10 @@
 /* What macOS does in its own way. */
 #include "storage/platform/posix/posix.h"
 
+#include "storage/support/hash.h"
+
 #include <libproc.h>
+#include <sys/sysctl.h>
 
 /* Its fsync stops at the drive's cache. Some file systems have nothing better. */
 int sdb_descriptor_sync(int descriptor) {
@@ -36,6 +39,12 @@ sdb_process_name sdb_process_name_of(uint64_t id) {
     sdb_process_name name = {""};
     proc_name((int)id, name.text, sizeof name.text - 1);
     return name;
+}
+
+uint64_t sdb_boot_id(void) {
+    char text[40] = "";
+    if (sysctlbyname("kern.bootsessionuuid", text, &(size_t){sizeof text}, NULL, 0) != 0) return 0;
+    return sdb_hash(text, sizeof text);
 }
 
 /* A condition has only the wall clock there, but can wait for a duration. */

@@ -3,6 +3,7 @@
 
 #include <bcrypt.h>
 #include <wchar.h>
+#include <winternl.h>
 
 static SRWLOCK process_lock = SRWLOCK_INIT, hooks_lock = SRWLOCK_INIT;
 
@@ -22,6 +23,16 @@ sdb_process_name sdb_process_name_of(uint64_t id) {
         name.text[0] = '\0';
     CloseHandle(process);
     return name;
+}
+
+/* Setting the clock moves the time of the boot and its bias alike. */
+uint64_t sdb_boot_id(void) {
+    struct {
+        uint64_t boot_time, now, zone_bias, zone, boot_time_bias, sleep_time_bias;
+    } times = {0};
+    if (NtQuerySystemInformation(SystemTimeOfDayInformation, &times, sizeof times, NULL) != 0)
+        return 0;
+    return times.boot_time - times.boot_time_bias;
 }
 
 void sdb_process_lock(void) { AcquireSRWLockExclusive(&process_lock); }
