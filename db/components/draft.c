@@ -324,7 +324,7 @@ static scn_status apply_component(sdb_draft *draft, sdb_component_draft *next) {
     scn_txn *txn = draft->txn;
     sdb_type *type = &next->type;
     bool new_rows = !next->old || rows_differ(next), rewrite = new_rows;
-    if (!next->old)
+    if (!type->number)
         type->number = SDB_BUILT_IN_TYPES + sdb_counter_add(txn, SDB_COUNTER_DEFINED_TYPES, 1);
     if (new_rows) type->rows.number = new_column(txn);
     for (size_t at = 0; at < type->field_count; at++) {

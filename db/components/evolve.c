@@ -165,18 +165,22 @@ static scn_status check_built_in(sdb_draft *draft, const sdb_type *type, const s
     return SCN_OK;
 }
 
-static scn_status merge_component(sdb_draft *draft, const sdb_type *wanted) {
-    const sdb_field *matches[SCN_MAX_FIELDS];
-    const sdb_type *old = sdb_shape_match(draft->txn, wanted, matches);
-    if (!old && draft->renames_only) return SCN_OK;
-    if (old && old->number <= SDB_BUILT_IN_TYPES)
-        return check_built_in(draft, old, wanted, matches);
+static scn_status draft_merged(sdb_draft *draft, const sdb_type *old, const sdb_type *wanted) {
     sdb_component_draft *next;
     SDB_TRY(sdb_draft_component(draft, old, &next));
     merge_names(draft, wanted->name, wanted->former_names, &next->type.name,
                 &next->type.former_names);
     return merge_fields(draft, wanted->name, wanted->fields, wanted->field_count, &next->fields,
                         &next->type.field_count);
+}
+
+static scn_status merge_component(sdb_draft *draft, const sdb_type *wanted) {
+    const sdb_field *matches[SCN_MAX_FIELDS];
+    const sdb_type *old = sdb_shape_match(draft->txn, wanted, matches);
+    if (!old && draft->renames_only) return SCN_OK;
+    if (old && old->number <= SDB_BUILT_IN_TYPES)
+        return check_built_in(draft, old, wanted, matches);
+    return draft_merged(draft, old, wanted);
 }
 
 static scn_status merge_and_end(sdb_draft *draft, const sdb_type_set *types,
@@ -210,6 +214,19 @@ scn_status sdb_schema_declare(scn_txn *txn, const sdb_shape_source *source, bool
         status = sdb_schema_evolve(txn, &shape->types, shape->component, takes_defaults);
     sdb_arena_free(&arena);
     return sdb_txn_leave_write(txn, sdb_codec_status(txn, status));
+}
+
+scn_status sdb_schema_define_anew(scn_txn *txn, const scn_struct_desc *component, uint64_t number) {
+    sdb_draft draft;
+    sdb_shape *shape;
+    sdb_draft_begin(&draft, txn);
+    const sdb_type *holder =
+        number && number <= sdb_type_count(txn) ? sdb_type_get(txn, number) : NULL;
+    scn_status status = sdb_shape_build(&(sdb_shape_source){component, .txn = txn}, &draft.arena,
+                                        &shape, &txn->error);
+    if (status == SCN_OK) status = draft_merged(&draft, NULL, shape->component);
+    if (status == SCN_OK && holder && holder->dropped) draft.components->type.number = number;
+    return sdb_draft_end(&draft, status);
 }
 
 scn_status scn_schema_declare(scn_txn *txn, const scn_types *types,

@@ -16,4 +16,8 @@ scn_status sdb_schema_take_names(scn_txn *txn, const sdb_type_set *types,
 /* sdb_schema_evolve from descriptions. */
 scn_status sdb_schema_declare(scn_txn *txn, const sdb_shape_source *source, bool takes_defaults);
 
+/* Defines a component that is new, whatever its former names mean now. It takes `number` if that is
+ * a dropped component's. */
+scn_status sdb_schema_define_anew(scn_txn *txn, const scn_struct_desc *component, uint64_t number);
+
 #endif

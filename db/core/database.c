@@ -14,9 +14,10 @@ void sdb_db_release(scn_db *db) {
     if (!db || atomic_fetch_sub(&db->references, 1) > 1) return;
     /* In a forked child, a thread that no longer exists may have been halfway through these. */
     if (db->process == sdb_process_generation()) {
-        sdb_extension *spatial = db->spatial, *mirror = db->mirror;
-        if (spatial) spatial->destroy(spatial);
-        if (mirror) mirror->destroy(mirror);
+        sdb_extension *extensions[] = {db->spatial, db->mirror, db->undo_stacks};
+        for (size_t at = 0; at < SDB_COUNT(extensions); at++) {
+            if (extensions[at]) extensions[at]->destroy(extensions[at]);
+        }
         if (db->warned_lock) sdb_monitor_destroy(db->warned_lock);
         sdb_map_free(&db->warned_roots);
     }

@@ -233,15 +233,24 @@ scn_status scn_txn_begin_write(scn_db *db, const scn_write_options *options, scn
     return SCN_OK;
 }
 
-scn_status scn_txn_commit(scn_txn *txn, uint64_t *out_revision, scn_error *error) {
+scn_status sdb_txn_enter_commit(const scn_txn *txn, scn_error *error) {
     const scn_error *mistake = caller_mistake(txn);
     if (mistake) return sdb_fail(error, SCN_MISUSE, "%s", mistake->message);
-    if (txn->ended) return sdb_fail(error, SCN_MISUSE, "the transaction has ended");
-    sdb_store *store = &txn->store;
-    scn_status status = SCN_OK;
+    return txn->ended ? sdb_fail(error, SCN_MISUSE, "the transaction has ended") : SCN_OK;
+}
+
+bool sdb_txn_log_changes(scn_txn *txn) {
     /* Replaying a log that is large beside the scene would cost more than starting again. */
     uint64_t log_budget = LOG_BYTES_PER_ENTITY * sdb_counter_get(txn, SDB_COUNTER_ENTITIES);
-    if (store->writable && sdb_log_append(store, txn->origin, txn->label, txn->reset, log_budget)) {
+    return txn->store.writable &&
+           sdb_log_append(&txn->store, txn->origin, txn->label, txn->reset, log_budget);
+}
+
+scn_status sdb_txn_commit_logged(scn_txn *txn, bool has_changed, uint64_t *out_revision,
+                                 scn_error *error) {
+    sdb_store *store = &txn->store;
+    scn_status status = SCN_OK;
+    if (has_changed) {
         status = sdb_store_commit(store, error);
     } else if (sdb_store_failed(store)) {
         status = sdb_fail(error, store->failure.status, "%s", store->failure.message);

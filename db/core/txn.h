@@ -38,8 +38,9 @@ struct scn_db {
         uint64_t next_look;        /* a revision */
         uint64_t revision, behind; /* as last reported */
     } forgotten; /* the watch for snapshots that last too long; under the writer lock */
-    _Atomic(sdb_extension *) spatial; /* made by the first spatial query */
-    _Atomic(sdb_extension *) mirror;  /* made by the first SQL on a database in memory */
+    _Atomic(sdb_extension *) spatial;     /* made by the first spatial query */
+    _Atomic(sdb_extension *) mirror;      /* made by the first SQL on a database in memory */
+    _Atomic(sdb_extension *) undo_stacks; /* made with the first of them */
 };
 
 struct scn_txn {
@@ -94,6 +95,14 @@ SDB_PRINTF(2) void sdb_db_warn(const scn_db *db, const char *format, ...);
 /* Refuse NULL, an ended or poisoned transaction, and the wrong thread or process. */
 scn_status sdb_txn_enter(scn_txn *txn);
 scn_status sdb_txn_enter_write(scn_txn *txn);
+
+/* The steps of scn_txn_commit, between which db/history does its part. The second makes the next
+ * revision's entry in the log, and is false if nothing has changed. The third ends the transaction.
+ */
+scn_status sdb_txn_enter_commit(const scn_txn *txn, scn_error *error);
+bool sdb_txn_log_changes(scn_txn *txn);
+scn_status sdb_txn_commit_logged(scn_txn *txn, bool has_changed, uint64_t *out_revision,
+                                 scn_error *error);
 
 /* `status`, unless the store has failed: then that failure. */
 static inline scn_status sdb_txn_leave(scn_txn *txn, scn_status status) {

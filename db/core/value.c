@@ -148,3 +148,23 @@ size_t scn_value_format(const scn_value *value, char *out_text, size_t capacity)
     sdb_buffer_free(&text);
     return length;
 }
+
+void sdb_path_append_name(sdb_buffer *path, const char *name, size_t size) {
+    bool is_bare = sdb_is_identifier(name, size);
+    if (path->size) sdb_buffer_append_byte(path, '.');
+    if (!is_bare) sdb_buffer_append_byte(path, '`');
+    for (size_t at = 0; at < size; at++) {
+        if (name[at] == '`') sdb_buffer_append_byte(path, '`');
+        sdb_buffer_append(path, name + at, 1);
+    }
+    if (!is_bare) sdb_buffer_append_byte(path, '`');
+}
+
+void sdb_path_append_subscript(sdb_buffer *path, const scn_value *key) {
+    size_t length = scn_value_format(key, NULL, 0);
+    sdb_buffer_append_byte(path, '[');
+    char *text = sdb_buffer_extend(path, length + 1);
+    if (!text) return;
+    path->failed |= !length || scn_value_format(key, text, length + 1) != length;
+    text[length] = ']';
+}

@@ -3,6 +3,21 @@
 #define SDB_VALUE_H
 
 #include "scenedb/value.h"
+#include "storage/support/buffer.h"
+
+#include <string.h>
+
+static inline scn_value sdb_text_value(const char *text) {
+    return (scn_value){SCN_KIND_STRING, .data = text, .size = strlen(text)};
+}
+
+static inline scn_value sdb_entity_value(scn_id id) {
+    return (scn_value){SCN_KIND_ENTITY, (int64_t)id};
+}
+
+static inline scn_value sdb_unsigned(uint64_t count) {
+    return (scn_value){count > INT64_MAX ? SCN_KIND_UINT : SCN_KIND_INT, (int64_t)count};
+}
 
 static inline bool sdb_value_is_keyed(const scn_value *value) {
     return value->kind == SCN_KIND_MAP || value->kind == SCN_KIND_STRUCT;
@@ -41,5 +56,9 @@ void sdb_write_to_buffer(void *buffer, const char *text, size_t size);
 
 /* Whether the text is an ASCII letter or `_`, and then those or digits. */
 bool sdb_is_identifier(const char *text, size_t size);
+
+/* These add a step to a path into a field, such as items[1].count, as a statement spells it. */
+void sdb_path_append_name(sdb_buffer *path, const char *name, size_t size);
+void sdb_path_append_subscript(sdb_buffer *path, const scn_value *key);
 
 #endif

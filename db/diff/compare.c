@@ -8,10 +8,6 @@ static const scn_value null_value;
 
 static scn_txn *txn_of(const sdb_differ *self, sdb_side side) { return self->pairing.txns[side]; }
 
-static scn_value integer_value(uint64_t number) {
-    return (scn_value){number > INT64_MAX ? SCN_KIND_UINT : SCN_KIND_INT, (int64_t)number};
-}
-
 static void report_change(sdb_differ *self, scn_difference_kind kind, const char *subject,
                           const scn_value values[2]) {
     if (!sdb_values_are_same(self, values))
@@ -29,10 +25,9 @@ static void compare_place(sdb_differ *self) {
                           sdb_text_value(sdb_differ_locate(self, SDB_OLD, parents[SDB_OLD])),
                           sdb_text_value(sdb_differ_locate(self, SDB_NEW, parents[SDB_NEW])));
     } else if (sdb_idset_has(&self->reordered, self->ids[SDB_NEW])) {
-        sdb_differ_report(
-            self, SCN_DIFFERENCE_REORDERED, "", "",
-            integer_value(sdb_child_index(txn_of(self, SDB_OLD), self->ids[SDB_OLD])),
-            integer_value(sdb_child_index(txn_of(self, SDB_NEW), self->ids[SDB_NEW])));
+        sdb_differ_report(self, SCN_DIFFERENCE_REORDERED, "", "",
+                          sdb_unsigned(sdb_child_index(txn_of(self, SDB_OLD), self->ids[SDB_OLD])),
+                          sdb_unsigned(sdb_child_index(txn_of(self, SDB_NEW), self->ids[SDB_NEW])));
     }
 }
 
@@ -89,7 +84,7 @@ static void compare_tags(sdb_differ *self) {
         report_change(self,
                       counts[SDB_OLD] < counts[SDB_NEW] ? SCN_DIFFERENCE_TAG_ADDED
                                                         : SCN_DIFFERENCE_TAG_REMOVED,
-                      name, (scn_value[]){integer_value(counts[0]), integer_value(counts[1])});
+                      name, (scn_value[]){sdb_unsigned(counts[0]), sdb_unsigned(counts[1])});
     }
 }
 
@@ -233,7 +228,7 @@ scn_status sdb_compare_metadata(sdb_differ *self) {
         scn_txn *txn = txn_of(self, side);
         SDB_TRY(
             own_failure(self, side, sdb_meta_values(txn, &self->arena, &named[side], &left[side])));
-        values[side] = integer_value(sdb_counter_get(txn, SDB_COUNTER_USER_VERSION));
+        values[side] = sdb_unsigned(sdb_counter_get(txn, SDB_COUNTER_USER_VERSION));
     }
     report_change(self, SCN_DIFFERENCE_USER_VERSION, "", values);
     for (const char *name;

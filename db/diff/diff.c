@@ -1,10 +1,8 @@
-/* A diff reads two transactions. A dump or a source file gets one by being imported into a
- * database in memory, so it compares exactly as it would import. */
+#include "db/changesets/record.h"
 #include "db/diff/compare.h"
-#include "db/diff/suspects.h"
-#include "db/formats/dispatch/import.h"
-
-#include <string.h>
+#include "db/diff/scenes.h"
+#include "db/scene/suspects.h"
+#include "scenedb/merge.h"
 
 struct scn_diff {
     sdb_differ differ;
@@ -16,74 +14,49 @@ struct scn_diff {
     scn_error stop;              /* why there is nothing more, once that is so */
 };
 
-/* The error is the only part of the caller's transaction that this changes. */
-static scn_status import_into(scn_db *db, sdb_input *input, scn_format *out_format) {
-    scn_txn *caller = input->txn, *import = NULL;
-    scn_import_options options = {sizeof options, SCN_SCENE, .key_prefix = ""};
-    scn_import_report report = {0};
-    SDB_TRY(scn_txn_begin_write(db, NULL, &import, &caller->error));
-    scn_txn_set_progress(import, &caller->progress);
-    input->txn = import;
-    scn_status status = sdb_txn_leave_write(import, sdb_import(input, &options, &report));
-    input->txn = caller;
-    *out_format = report.format;
-    if (status == SCN_OK) return scn_txn_commit(import, NULL, &caller->error);
-    caller->error = import->error;
-    (void)scn_txn_abort(import);
-    return status;
+static void add_with_ancestors(scn_txn *txn, scn_id id, sdb_idset *out) {
+    if (!sdb_is_alive(txn, id)) return;
+    while (id && !sdb_is_forest(id) && sdb_idset_add(out, id)) id = sdb_link_get(txn, id).parent;
 }
 
-typedef struct listener {
-    const scn_db *db;
-    const char *name;
-} listener;
-
-/* Passes on what the importer says of the file, and not what is said of the database in memory. */
-static void pass_warning(void *context, const char *message) {
-    const listener *self = context;
-    if (sdb_starts_with(message, strlen(message), self->name)) sdb_db_warn(self->db, "%s", message);
+/* By side, with all their ancestors. */
+static scn_status find_suspects(const sdb_pairing *pairing, sdb_idset out_suspects[2]) {
+    scn_txn *now = pairing->txns[SDB_NEW];
+    sdb_idset found;
+    scn_status status = sdb_find_suspects(pairing->txns[SDB_OLD], now, &found);
+    for (scn_id id = 0; status == SCN_OK && (id = sdb_idset_next(&found, id));) {
+        sdb_side side = sdb_is_alive(now, id) ? SDB_NEW : SDB_OLD;
+        add_with_ancestors(pairing->txns[side], id, &out_suspects[side]);
+    }
+    sdb_idset_free(&found);
+    SDB_TRY(status);
+    return out_suspects[SDB_OLD].failed || out_suspects[SDB_NEW].failed ? sdb_no_memory(&now->error)
+                                                                        : SCN_OK;
 }
 
-static scn_status read_imported(sdb_input *input, scn_format *out_format, scn_txn **out_old) {
-    scn_error *error = &input->txn->error;
-    scn_db_options options = {sizeof options, .warn = pass_warning,
-                              .warn_context = &(listener){input->txn->db, input->source.name}};
-    scn_db *db = NULL;
-    SDB_TRY(scn_db_create_in_memory(&options, &db, error));
-    scn_status status = import_into(db, input, out_format);
-    if (status == SCN_OK) status = scn_txn_begin_read(db, out_old, error);
-    scn_db_close(db);
-    return status;
-}
+/* A source, or else a revision. */
+typedef struct old_side {
+    const scn_source *source;
+    const uint64_t *revision;
+} old_side;
 
-static scn_status read_old(scn_txn *txn, const scn_source *source, scn_format *out_format,
-                           scn_txn **out_old) {
-    sdb_input input;
-    scn_status status = sdb_input_open_source(txn, source, &input);
-    *out_format = SCN_FORMAT_SAVE;
-    if (status == SCN_OK)
-        status = input.is_save ? sdb_input_begin_save(&input, &txn->progress, out_old)
-                               : read_imported(&input, out_format, out_old);
-    sdb_input_close(&input);
-    return status;
-}
-
-static scn_status start(scn_diff *diff, scn_txn *txn, const scn_source *source) {
+static scn_status start(scn_diff *diff, scn_txn *txn, old_side side) {
     sdb_differ *differ = &diff->differ;
     sdb_pairing *pairing = &differ->pairing;
     scn_txn **old = &pairing->txns[SDB_OLD];
-    scn_format format;
-    SDB_TRY(read_old(txn, source, &format, old));
+    scn_format format = SCN_FORMAT_SAVE;
+    SDB_TRY(side.revision ? sdb_scene_at(txn, *side.revision, old)
+                          : sdb_scene_read(txn, side.source, &format, old));
     differ->is_source = format != SCN_FORMAT_DUMP && format != SCN_FORMAT_SAVE;
     if (pairing->match == SCN_DIFF_AUTO && !differ->is_source) pairing->match = SCN_DIFF_BY_ID;
     diff->traversals[SDB_OLD].txn = *old;
     SDB_TRY(sdb_pairing_make(pairing));
-    if (pairing->match == SCN_DIFF_BY_ID) SDB_TRY(sdb_find_suspects(pairing, diff->suspects));
+    if (pairing->match == SCN_DIFF_BY_ID) SDB_TRY(find_suspects(pairing, diff->suspects));
     return sdb_compare_metadata(differ);
 }
 
-scn_status scn_diff_open_from(scn_txn *txn, const scn_source *source,
-                              const scn_diff_options *options, scn_diff **out_diff) {
+static scn_status open_diff(scn_txn *txn, old_side side, const scn_diff_options *options,
+                            scn_diff **out_diff) {
     if (out_diff) *out_diff = NULL;
     SDB_TRY(sdb_txn_enter(txn));
     SDB_REQUIRE(txn, out_diff);
@@ -99,13 +72,23 @@ scn_status scn_diff_open_from(scn_txn *txn, const scn_source *source,
     diff->differ.pairing.txns[SDB_NEW] = diff->traversals[SDB_NEW].txn = sdb_txn_retain(txn);
     diff->differ.pairing.match = chosen.match;
     diff->differ.id_locators = chosen.flags & SCN_DIFF_ID_LOCATORS;
-    scn_status status = sdb_txn_leave(txn, start(diff, txn, source));
+    scn_status status = sdb_txn_leave(txn, start(diff, txn, side));
     if (status == SCN_OK) {
         *out_diff = diff;
     } else {
         scn_diff_close(diff);
     }
     return status;
+}
+
+scn_status scn_diff_open_from(scn_txn *txn, const scn_source *source,
+                              const scn_diff_options *options, scn_diff **out_diff) {
+    return open_diff(txn, (old_side){source}, options, out_diff);
+}
+
+scn_status scn_diff_open_revision(scn_txn *txn, uint64_t revision, const scn_diff_options *options,
+                                  scn_diff **out_diff) {
+    return open_diff(txn, (old_side){NULL, &revision}, options, out_diff);
 }
 
 scn_status scn_diff_open(scn_txn *txn, const char *path, const scn_diff_options *options,
@@ -159,6 +142,19 @@ scn_status scn_diff_next(scn_diff *diff, const scn_difference **out_difference) 
     }
     *out_difference = &diff->differ.found.items[diff->given++];
     return SCN_OK;
+}
+
+scn_status scn_diff_changeset(scn_diff *diff, scn_changeset **out_changeset) {
+    if (out_changeset) *out_changeset = NULL;
+    if (!diff) return SCN_MISUSE;
+    const sdb_pairing *pairing = &diff->differ.pairing;
+    scn_txn *txn = pairing->txns[SDB_NEW];
+    SDB_TRY(sdb_txn_enter(txn));
+    SDB_REQUIRE(txn, out_changeset);
+    if (pairing->match != SCN_DIFF_BY_ID)
+        return sdb_txn_fail(txn, SCN_INVALID,
+                            "only a diff that pairs entities by id gives a changeset");
+    return sdb_changeset_between(txn, pairing->txns[SDB_OLD], txn, out_changeset);
 }
 
 void scn_diff_close(scn_diff *diff) {

@@ -2,6 +2,7 @@
 #ifndef SDB_DIFFER_H
 #define SDB_DIFFER_H
 
+#include "db/core/value.h"
 #include "db/diff/pairing.h"
 #include "db/entities/tag.h"
 
@@ -21,10 +22,6 @@ typedef struct sdb_differ {
     sdb_tag_instances tags[2];
     sdb_ids lists[2];
 } sdb_differ;
-
-static inline scn_value sdb_text_value(const char *text) {
-    return (scn_value){SCN_KIND_STRING, .data = text, .size = strlen(text)};
-}
 
 /* These last as long as what was found. After a failure they give NULL or "". */
 void *sdb_differ_alloc(sdb_differ *self, size_t count, size_t size);

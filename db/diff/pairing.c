@@ -1,5 +1,7 @@
 #include "db/diff/pairing.h"
 
+#include "db/entities/sort_keys.h"
+
 #include <string.h>
 
 enum { PROGRESS_STEP = 1024 };
@@ -121,29 +123,6 @@ void sdb_pairing_free(sdb_pairing *pairing) {
     sdb_map_free(&pairing->partners[SDB_NEW]);
 }
 
-/* Zeroes the ids in a longest run, not necessarily adjacent, whose `sorts` rise. `work` has room
- * for twice `count`. */
-static void clear_longest_rise(const uint64_t *sorts, scn_id *ids, size_t count, uint64_t *work) {
-    uint64_t *ends = work, *before = work + count; /* ends[n]: the lowest end of a run of n + 1 */
-    size_t longest = 0;
-    for (size_t at = 0; at < count; at++) {
-        size_t low = 0;
-        for (size_t high = longest; low < high;) {
-            size_t middle = low + (high - low) / 2;
-            if (sorts[ends[middle]] < sorts[at]) {
-                low = middle + 1;
-            } else {
-                high = middle;
-            }
-        }
-        before[at] = low ? ends[low - 1] : 0;
-        ends[low] = at;
-        longest += low == longest;
-    }
-    for (uint64_t at = longest ? ends[longest - 1] : 0; longest--; at = before[at])
-        ids[at] = SCN_NO_ID;
-}
-
 scn_status sdb_find_reordered(const sdb_pairing *pairing, scn_id parent, sdb_idset *out) {
     scn_id old_parent = sdb_partner(pairing, SDB_NEW, parent);
     if (sdb_child_count(pairing->txns[SDB_NEW], parent) < 2) return SCN_OK;
@@ -158,7 +137,7 @@ scn_status sdb_find_reordered(const sdb_pairing *pairing, scn_id parent, sdb_ids
         sorts[stayed] = link.sort;
         ids.items[stayed++] = ids.items[at];
     }
-    if (sorts) clear_longest_rise(sorts, ids.items, stayed, sorts + stayed);
+    if (sorts) sdb_clear_longest_rise(sorts, ids.items, stayed, sorts + stayed);
     for (size_t at = 0; at < stayed; at++) {
         if (ids.items[at]) sdb_idset_add(out, ids.items[at]);
     }

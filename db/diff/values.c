@@ -98,25 +98,6 @@ static bool report(const walk *self, part old, part now) {
     return false;
 }
 
-static void append_name(sdb_buffer *path, const char *name) {
-    bool is_bare = sdb_is_identifier(name, strlen(name));
-    if (!is_bare) sdb_buffer_append_byte(path, '`');
-    for (; *name; name++) {
-        if (*name == '`') sdb_buffer_append_byte(path, '`');
-        sdb_buffer_append(path, name, 1);
-    }
-    if (!is_bare) sdb_buffer_append_byte(path, '`');
-}
-
-static void append_subscript(sdb_buffer *path, const scn_value *key) {
-    size_t length = scn_value_format(key, NULL, 0);
-    sdb_buffer_append_byte(path, '[');
-    char *text = sdb_buffer_extend(path, length + 1);
-    if (!text) return;
-    path->failed |= !length || scn_value_format(key, text, length + 1) != length;
-    text[length] = ']';
-}
-
 /* The step is a struct's field, or else an index or a key. */
 static bool compare_at(const walk *self, const sdb_field *field, scn_value key, part old,
                        part now) {
@@ -124,10 +105,9 @@ static bool compare_at(const walk *self, const sdb_field *field, scn_value key, 
     sdb_buffer *path = &self->differ->path;
     size_t size = path->size;
     if (field) {
-        sdb_buffer_append_byte(path, '.');
-        append_name(path, field->name);
+        sdb_path_append_name(path, field->name, strlen(field->name));
     } else {
-        append_subscript(path, &key);
+        sdb_path_append_subscript(path, &key);
     }
     bool same = compare(self, old, now);
     path->size = size;
@@ -273,7 +253,7 @@ void sdb_compare_field(sdb_differ *self, const char *component, const sdb_field 
     if (is_same(self, parts[SDB_OLD], parts[SDB_NEW])) return;
     if (is_nested) {
         self->path.size = 0;
-        append_name(&self->path, name);
+        sdb_path_append_name(&self->path, name, strlen(name));
         compare(&(walk){self, component}, parts[SDB_OLD], parts[SDB_NEW]);
     } else {
         /* Programs rely on one row with the whole value, also for a list of a simple type. */

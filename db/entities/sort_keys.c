@@ -32,3 +32,24 @@ sdb_sort_keys sdb_sort_keys_for(scn_txn *txn, scn_id parent, uint64_t present, u
         return keys;
     }
 }
+
+void sdb_clear_longest_rise(const uint64_t *sorts, scn_id *ids, size_t count, uint64_t *work) {
+    uint64_t *ends = work, *before = work + count; /* ends[n]: the lowest end of a run of n + 1 */
+    size_t longest = 0;
+    for (size_t at = 0; at < count; at++) {
+        size_t low = 0;
+        for (size_t high = longest; low < high;) {
+            size_t middle = low + (high - low) / 2;
+            if (sorts[ends[middle]] < sorts[at]) {
+                low = middle + 1;
+            } else {
+                high = middle;
+            }
+        }
+        before[at] = low ? ends[low - 1] : 0;
+        ends[low] = at;
+        longest += low == longest;
+    }
+    for (uint64_t at = longest ? ends[longest - 1] : 0; longest--; at = before[at])
+        ids[at] = SCN_NO_ID;
+}

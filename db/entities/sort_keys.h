@@ -23,4 +23,8 @@ static inline uint64_t sdb_sort_key(sdb_sort_keys keys, uint64_t nth) {
     return keys.first + nth * keys.step;
 }
 
+/* Zeroes the ids in a longest run, not necessarily adjacent, whose `sorts` rise. `work` has room
+ * for twice `count`. */
+void sdb_clear_longest_rise(const uint64_t *sorts, scn_id *ids, size_t count, uint64_t *work);
+
 #endif

@@ -184,6 +184,11 @@ void sdb_tag_keep_only(scn_txn *txn, scn_id id, uint64_t tag, bool keyless, cons
     if (!lists_instances(txn, id, tag)) sdb_set_put(txn, sdb_tag_set(tag), id, sdb_bit(id), false);
 }
 
+void sdb_tag_remove_instance(scn_txn *txn, scn_id id, const char *name, scn_tag_key key) {
+    if (sdb_has_tag_instance(txn, id, name, key))
+        remove_keyed(txn, id, sdb_tag_find(txn, name), key);
+}
+
 scn_status scn_tag_remove_keyed(scn_txn *txn, scn_id entity, scn_tag_key key) {
     SDB_TRY(sdb_txn_enter_write_entity(txn, entity));
     sdb_ids tags = {0};
@@ -260,6 +265,14 @@ bool sdb_has_tag(scn_txn *txn, scn_id id, const char *name, scn_tag_match match)
         has = sdb_pairs_has(subtypes_of(txn, tag), (sdb_pair){held.items[at], 0});
     sdb_ids_free(&held);
     return has;
+}
+
+bool sdb_has_tag_instance(scn_txn *txn, scn_id id, const char *name, scn_tag_key key) {
+    uint64_t tag = sdb_tag_find(txn, name);
+    if (!tag || !sdb_bitmap_has(&txn->store, sdb_tag_set(tag), id)) return false;
+    return lists_instances(txn, id, tag)
+               ? sdb_pairs_has(instances_of(txn, id), (sdb_pair){tag, key})
+               : !key;
 }
 
 /* `all` is also the answer for an empty list. */

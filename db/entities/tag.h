@@ -25,6 +25,10 @@ void sdb_tags_of(scn_txn *txn, scn_id id, sdb_tag_instances *out_instances);
  * keyless one even beside keyed ones. */
 scn_status sdb_tag_add_as(scn_txn *txn, scn_id id, const char *name, scn_tag_key key);
 
+/* These take a key of 0 for the keyless instance. */
+bool sdb_has_tag_instance(scn_txn *txn, scn_id id, const char *name, scn_tag_key key);
+void sdb_tag_remove_instance(scn_txn *txn, scn_id id, const char *name, scn_tag_key key);
+
 /* Gives `copy`, which has the tags of `source`, the same keyed instances under new keys. */
 void sdb_tag_instances_copy(scn_txn *txn, scn_id source, scn_id copy);
 

@@ -1,5 +1,5 @@
 if(SCENEDB_FORMATS)
-  scenedb_add_sources(. dispatch dot dump gltf godot import input unity ../diff)
+  scenedb_add_sources(. dispatch dot dump gltf godot import input unity ../diff ../merge)
   scenedb_use(scenedb_objects libyajl-dev yajl/yajl_parse.h yajl)
   scenedb_use(scenedb_objects libyaml-dev yaml.h yaml)
   # Never built: it tells the linter how to compile the stand-ins.

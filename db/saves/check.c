@@ -1,5 +1,6 @@
 #include "scenedb/save.h"
 
+#include "db/history/archive.h"
 #include "db/saves/stages.h"
 #include "db/scene/validate.h"
 
@@ -11,7 +12,9 @@ scn_status scn_db_check(scn_db *db, const scn_progress *progress, scn_error *err
     SDB_TRY(sdb_advise_salvage(sdb_txn_begin_checked(db, &stage, &txn, error), error));
     stages.finished++;
     scn_txn_set_progress(txn, &stage);
-    scn_status status = sdb_txn_leave(txn, sdb_validate(txn));
+    scn_status status = sdb_validate(txn);
+    if (status == SCN_OK) sdb_archive_validate(txn);
+    status = sdb_txn_leave(txn, status);
     if (status != SCN_OK && error) *error = txn->error;
     scn_txn_abort(txn);
     return status;

@@ -1,23 +1,33 @@
 #include "scenedb/save.h"
 
 #include "db/saves/summary.h"
+#include "db/saves/without_history.h"
 #include "storage/lmdb/file.h"
 #include "storage/packed/pack.h"
 #include "storage/platform/streams.h"
 
-static scn_status save(scn_txn *txn, const scn_target *given) {
-    scn_target target;
-    SDB_TRY(sdb_target_check(given, &target, &txn->error));
-    if (txn->store.writable)
-        return sdb_txn_fail(txn, SCN_MISUSE, "only what is committed can be saved; commit first");
+static scn_status write_copy(scn_txn *txn, const scn_target *target) {
     sdb_view *view = txn->store.view;
-    if (!target.packed) return sdb_file_save(view, target.path, &txn->progress, &txn->error);
+    if (!target->packed) return sdb_file_save(view, target->path, &txn->progress, &txn->error);
     sdb_record_tree summary = {0};
     scn_status status = sdb_summary_collect(txn, &summary);
     if (status == SCN_OK)
-        status = sdb_pack(view, &summary, txn->store.head.revision, &target, &txn->progress,
-                          &txn->error);
+        status =
+            sdb_pack(view, &summary, txn->store.head.revision, target, &txn->progress, &txn->error);
     sdb_record_tree_free(&summary);
+    return status;
+}
+
+static scn_status save(scn_txn *txn, const scn_target *given) {
+    scn_target target;
+    scn_txn *scene = NULL;
+    SDB_TRY(sdb_target_check(given, &target, &txn->error));
+    if (txn->store.writable)
+        return sdb_txn_fail(txn, SCN_MISUSE, "only what is committed can be saved; commit first");
+    if (!target.with_history) SDB_TRY(sdb_txn_begin_without_history(txn, &scene));
+    scn_status status = write_copy(scene ? scene : txn, &target);
+    if (scene && status != SCN_OK) txn->error = scene->error;
+    scn_txn_abort(scene);
     return status;
 }
 

@@ -132,3 +132,12 @@ scn_status scn_meta_list(scn_txn *txn, scn_named_value *out_values, size_t capac
     return sdb_txn_leave(
         txn, sdb_txn_list_out(txn, values, count, sizeof *values, out_values, capacity, out_count));
 }
+
+scn_status sdb_meta_values(scn_txn *txn, sdb_arena *arena, const scn_named_value **out_values,
+                           size_t *out_count) {
+    SDB_TRY(scn_meta_list(txn, NULL, 0, out_count));
+    scn_named_value *values = sdb_arena_alloc(arena, *out_count, sizeof *values);
+    if (!values) return sdb_no_memory(&txn->error);
+    *out_values = values;
+    return scn_meta_list(txn, values, *out_count, out_count);
+}

@@ -257,6 +257,8 @@ static scn_status build(builder *work, sdb_shape *shape) {
     const sdb_datatype *added;
     if ((types->struct_count && !types->structs) || (types->enum_count && !types->enums))
         return sdb_fail(work->codec.error, SCN_MISUSE, "structs or enums is NULL");
+    for (const char *const *name = work->source->first_types; name && *name; name++)
+        SDB_TRY(find_type(work, *name, &added));
     for (size_t at = 0; work->source->takes_all_types && at < types->enum_count; at++)
         SDB_TRY(add_enum(work, &types->enums[at], &added));
     for (size_t at = 0; work->source->takes_all_types && at < types->struct_count; at++)

@@ -21,6 +21,7 @@ typedef struct sdb_shape_source {
     bool takes_all_types; /* also those that the component does not use */
     scn_txn *txn;         /* whose structs and enums may be named too */
     const sdb_default_reader *reader;
+    const char *const *first_types; /* names of those to take first, in order; ends with NULL */
 } sdb_shape_source;
 
 typedef struct sdb_shape {

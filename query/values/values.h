@@ -13,14 +13,6 @@ static inline scn_value sdb_float32(float real) {
     return (scn_value){SCN_KIND_FLOAT32, .real = real};
 }
 
-static inline scn_value sdb_unsigned(uint64_t number) {
-    return (scn_value){number > INT64_MAX ? SCN_KIND_UINT : SCN_KIND_INT, (int64_t)number};
-}
-
-static inline scn_value sdb_entity_value(scn_id id) {
-    return (scn_value){SCN_KIND_ENTITY, (int64_t)id};
-}
-
 static inline scn_value sdb_string(const char *text, size_t size) {
     return (scn_value){SCN_KIND_STRING, .data = text, .size = size};
 }

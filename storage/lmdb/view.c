@@ -104,7 +104,8 @@ static uint64_t count(sdb_view *base) {
 }
 
 /* In the map, a payload's checksum lies just before it. */
-static scn_status verify(sdb_record record, scn_error *error) {
+static scn_status verify(sdb_view *base, sdb_record record, scn_error *error) {
+    (void)base;
     sdb_bytes value = {(const char *)record.payload.data - SDB_CHECKSUM_SIZE,
                        SDB_CHECKSUM_SIZE + record.payload.size};
     return sdb_value_verify(record.key, value, error);

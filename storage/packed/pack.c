@@ -30,7 +30,7 @@ static uint64_t unpacked_size_of(sdb_record record) {
 
 static bool is_in_body(const packer *p, sdb_key key) {
     if (sdb_key_table(key) == SDB_TABLE_LOG) return key.index == p->revision;
-    return sdb_key_table(key) < SDB_TABLE_LOG && !sdb_record_tree_get(p->summary, key).data;
+    return !sdb_record_tree_get(p->summary, key).data;
 }
 
 /* This reads no payload, so in a file it touches few pages. */

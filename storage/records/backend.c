@@ -60,7 +60,7 @@ scn_status sdb_view_seek(sdb_view *view, sdb_key key, sdb_record *out_record, sc
 }
 
 scn_status sdb_view_verify(sdb_view *view, sdb_record record, scn_error *error) {
-    return view->ops->verify ? view->ops->verify(record, error) : SCN_OK;
+    return view->ops->verify ? view->ops->verify(view, record, error) : SCN_OK;
 }
 
 sdb_scan sdb_scan_start(sdb_view *view, const scn_progress *progress) {

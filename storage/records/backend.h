@@ -123,7 +123,7 @@ typedef struct sdb_view_ops {
     sdb_oldest_reader (*oldest_reader)(sdb_view *view); /* optional */
     /* Optional: for a store that can be damaged. */
     scn_status (*check)(sdb_view *view, const scn_progress *progress, scn_error *error);
-    scn_status (*verify)(sdb_record record, scn_error *error);
+    scn_status (*verify)(sdb_view *view, sdb_record record, scn_error *error);
     /* Called only on a writable view. Committing does not end it. */
     scn_status (*put)(sdb_view *view, sdb_record record, scn_error *error);
     scn_status (*remove)(sdb_view *view, sdb_key key, scn_error *error);

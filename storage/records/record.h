@@ -13,7 +13,8 @@ typedef enum sdb_table {
     SDB_TABLE_BITMAP = 0x30,
     SDB_TABLE_PAIR_NODE = 0x40,
     SDB_TABLE_LOG = 0xE0,
-    SDB_TABLE_HEAD = 0xE1,   /* beside the log's end, so that a commit finds both on one page */
+    SDB_TABLE_HEAD = 0xE1, /* beside the log's end, so that a commit finds both on one page */
+    SDB_TABLE_HISTORY = 0xE2,
     SDB_TABLE_PENDING = 0xFF /* what a transaction has changed so far; never written */
 } sdb_table;
 

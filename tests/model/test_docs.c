@@ -7,7 +7,8 @@
 #include <glob.h>
 
 static const char *const pages[] = {SOURCE_DIR "/README.md", SOURCE_DIR "/docs/model.md",
-                                    SOURCE_DIR "/docs/saves.md", SOURCE_DIR "/docs/packed.md"};
+                                    SOURCE_DIR "/docs/saves.md", SOURCE_DIR "/docs/packed.md",
+                                    SOURCE_DIR "/docs/history.md"};
 
 static char *without_spaces(char *text) {
     char *end = text;

@@ -1,6 +1,7 @@
 #include "tests/support/scene.h"
 
 #include "db/scene/validate.h"
+#include "scenedb/formats.h"
 #include "scenedb/save.h"
 
 void check_txn_ok(scn_txn *txn, scn_status status, const char *file, int line) {
@@ -80,4 +81,16 @@ scn_id scene_entity(scn_txn *txn, scn_id parent, const char *name) {
     scn_id id = SCN_NO_ID;
     assert_txn_ok(txn, scn_entity_create(txn, parent, name, &id));
     return id;
+}
+
+char *scene_contents(scn_db *db) {
+    if (!WITH_FORMATS) return strdup("");
+    const char *path = scratch_path("contents.jsonl");
+    scn_txn *txn = scene_read(db);
+    assert_txn_ok(txn, scn_file_export(txn, path, NULL, NULL));
+    scn_txn_abort(txn);
+    char *dump = read_file(path, NULL), *counters = strstr(dump, ",\"last_id\""),
+         *rest = strchr(dump, '\n');
+    memmove(counters, rest, strlen(rest) + 1);
+    return dump;
 }

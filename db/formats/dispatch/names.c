@@ -27,6 +27,7 @@ const char *scn_difference_kind_name(scn_difference_kind kind) {
         [SCN_DIFFERENCE_GROUP] = "group",
         [SCN_DIFFERENCE_META] = "meta",
         [SCN_DIFFERENCE_USER_VERSION] = "user version",
+        [SCN_DIFFERENCE_TYPE] = "type",
     };
     return (size_t)kind < SDB_COUNT(names) ? names[kind] : NULL;
 }

@@ -112,7 +112,8 @@ typedef enum scn_difference_kind {
     SCN_DIFFERENCE_FIELD = 13,             /* "field": the value */
     SCN_DIFFERENCE_GROUP = 14,             /* "group": the members of the group it owns, or null */
     SCN_DIFFERENCE_META = 15,              /* "meta": the value, or null */
-    SCN_DIFFERENCE_USER_VERSION = 16       /* "user version": the number */
+    SCN_DIFFERENCE_USER_VERSION = 16,      /* "user version": the number */
+    SCN_DIFFERENCE_TYPE = 17 /* "type", only in a changeset: a part of its definition, or null */
 } scn_difference_kind;
 
 /** Old is the file and new is the database. Later releases may add members at the end. */
@@ -139,6 +140,11 @@ SCN_API scn_status scn_diff_open(scn_txn *txn, const char *path, const scn_diff_
 /** The same with any source, which is not used after the call. */
 SCN_API scn_status scn_diff_open_from(scn_txn *txn, const scn_source *source,
                                       const scn_diff_options *options, scn_diff **out_diff);
+
+/** The same with an earlier revision, which it builds in memory from the stored history. Fails as
+ *  scn_history_since does. */
+SCN_API scn_status scn_diff_open_revision(scn_txn *txn, uint64_t revision,
+                                          const scn_diff_options *options, scn_diff **out_diff);
 
 /** Borrows the next difference until the next call on `diff`: metadata first, then the database's
  *  entities in tree order, then the destroyed ones. SCN_DONE after the last, and SCN_MISUSE once

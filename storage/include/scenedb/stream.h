@@ -48,6 +48,7 @@ typedef struct scn_target {
     void *context;
     bool packed;             /* compressed, and the same on every machine */
     const uint8_t *seal_key; /* also encrypts and authenticates it, which implies `packed` */
+    bool with_history;       /* keeps the stored history, if there is one */
 } scn_target;
 
 SCN_END_DECLS

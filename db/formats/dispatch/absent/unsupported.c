@@ -1,6 +1,6 @@
-/* What a build without SCENEDB_FORMATS has in place of import, export and diff. */
+/* What a build without SCENEDB_FORMATS has in place of import, export, diff and merge. */
 #include "db/core/txn.h"
-#include "scenedb/formats.h"
+#include "scenedb/merge.h"
 
 static scn_status refuse(scn_txn *txn, const char *what) {
     SDB_TRY(sdb_txn_enter(txn));
@@ -52,3 +52,21 @@ scn_status scn_diff_next(scn_diff *diff, const scn_difference **out_difference) 
 }
 
 void scn_diff_close(scn_diff *diff) { (void)diff; }
+
+scn_status scn_diff_open_revision(scn_txn *txn, uint64_t revision, const scn_diff_options *options,
+                                  scn_diff **out_diff) {
+    (void)revision;
+    return scn_diff_open(txn, NULL, options, out_diff);
+}
+
+scn_status scn_diff_changeset(scn_diff *diff, scn_changeset **out_changeset) {
+    (void)diff;
+    if (out_changeset) *out_changeset = NULL;
+    return SCN_UNSUPPORTED;
+}
+
+scn_status scn_txn_merge(scn_txn *txn, const scn_source *theirs, const scn_source *base,
+                         const scn_apply_options *options) {
+    (void)theirs, (void)base, (void)options;
+    return refuse(txn, "merge");
+}

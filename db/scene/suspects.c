@@ -1,6 +1,7 @@
-#include "db/diff/suspects.h"
+#include "db/scene/suspects.h"
 
 #include "db/components/component.h"
+#include "db/entities/hierarchy.h"
 
 typedef struct search {
     sdb_store *old, *now;
@@ -116,22 +117,11 @@ static scn_status compare_labels(search *self, scn_txn *old, scn_txn *now) {
     return SCN_OK;
 }
 
-static void add_with_ancestors(scn_txn *txn, scn_id id, sdb_idset *out) {
-    if (!sdb_is_alive(txn, id)) return;
-    while (id && !sdb_is_forest(id) && sdb_idset_add(out, id)) id = sdb_link_get(txn, id).parent;
-}
-
-scn_status sdb_find_suspects(const sdb_pairing *pairing, sdb_idset out_suspects[2]) {
-    scn_txn *old = pairing->txns[SDB_OLD], *now = pairing->txns[SDB_NEW];
+scn_status sdb_find_suspects(scn_txn *old, scn_txn *now, sdb_idset *out_suspects) {
     search self = {&old->store, &now->store};
     scn_status status = compare_entities(&self, now);
     if (status == SCN_OK) status = compare_labels(&self, old, now);
-    for (scn_id id = 0; status == SCN_OK && (id = sdb_idset_next(&self.found, id));) {
-        sdb_side side = sdb_is_alive(now, id) ? SDB_NEW : SDB_OLD;
-        add_with_ancestors(pairing->txns[side], id, &out_suspects[side]);
-    }
-    bool failed = self.found.failed || out_suspects[SDB_OLD].failed || out_suspects[SDB_NEW].failed;
-    sdb_idset_free(&self.found);
+    *out_suspects = self.found;
     SDB_TRY(status);
-    return failed ? sdb_no_memory(&now->error) : SCN_OK;
+    return self.found.failed ? sdb_no_memory(&now->error) : SCN_OK;
 }

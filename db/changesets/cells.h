@@ -1,0 +1,115 @@
+/* A scene is a set of *cells*, each a value at an address such as "the field hp of Health on @7". A
+ * changeset is the cells that differ between two scenes, with both values. So inverting swaps the
+ * values, and combining keeps the first and the last.
+ *
+ * Addresses go by present names. To rename or add a field therefore changes a cell of every entity
+ * that has the component. */
+#ifndef SDB_CELLS_H
+#define SDB_CELLS_H
+
+#include "db/changesets/packed.h"
+#include "db/core/txn.h"
+#include "scenedb/changeset.h"
+
+/* These numbers are the format. The first four belong to no entity. */
+typedef enum sdb_aspect {
+    SDB_ASPECT_NAMED_TYPE = 1, /* subject: a struct or an enum; its definition */
+    SDB_ASPECT_COMPONENT_TYPE, /* subject: a component; its definition */
+    SDB_ASPECT_USER_VERSION,
+    SDB_ASPECT_META,  /* subject: the name */
+    SDB_ASPECT_PLACE, /* an sdb_position. An entity is alive while it has one. */
+    SDB_ASPECT_NAME,
+    SDB_ASPECT_KEY,
+    SDB_ASPECT_DISABLED, /* true, or no value; so are the next two */
+    SDB_ASPECT_STATIC,
+    SDB_ASPECT_TAG,       /* subject: the tag */
+    SDB_ASPECT_COMPONENT, /* subject: the component. Without a field, whether the entity has it. */
+    SDB_ASPECT_GROUP      /* the members of the group that the entity owns */
+} sdb_aspect;
+
+enum { SDB_BEFORE, SDB_AFTER };
+
+typedef struct sdb_cell {
+    scn_id id;
+    sdb_aspect aspect;
+    bool is_due;                 /* while it is applied: the second value is still to be written */
+    bool is_forced;              /* and what of it does not fit may be lost */
+    const char *subject, *field; /* "" where there is none */
+    /* Of a tag, the instance's key, which is part of the address. Of a type, its numbers before and
+     * after, in the high and the low half, so that it comes back in its place. Of a place, 1 if the
+     * entity moved, and 0 if it only has another sibling before it: that is never applied, but a
+     * combined changeset needs it. */
+    uint64_t number;
+    sdb_bytes values[2];
+} sdb_cell;
+
+typedef SDB_ARRAY(sdb_cell) sdb_cells;
+
+/* By address. */
+int sdb_cell_order(const void *left, const void *right);
+
+/* In sorted cells: the first that is not before `address`, and the one at it or NULL. */
+size_t sdb_cells_seek(const sdb_cells *cells, const sdb_cell *address);
+sdb_cell *sdb_cells_find(const sdb_cells *cells, sdb_cell address);
+
+static inline bool sdb_cell_adds(const sdb_cell *cell) { return !cell->values[SDB_BEFORE].size; }
+static inline bool sdb_cell_removes(const sdb_cell *cell) { return !cell->values[SDB_AFTER].size; }
+
+static inline bool sdb_is_type_aspect(sdb_aspect aspect) {
+    return aspect <= SDB_ASPECT_COMPONENT_TYPE;
+}
+
+static inline uint64_t sdb_type_numbers(uint64_t before, uint64_t after) {
+    return before << 32 | (uint32_t)after;
+}
+
+static inline void sdb_cell_invert(sdb_cell *cell) {
+    if (sdb_is_type_aspect(cell->aspect))
+        cell->number = sdb_type_numbers(cell->number, cell->number >> 32);
+    sdb_bytes before = cell->values[SDB_BEFORE];
+    cell->values[SDB_BEFORE] = cell->values[SDB_AFTER];
+    cell->values[SDB_AFTER] = before;
+}
+
+static inline bool sdb_cell_is_bystander(const sdb_cell *cell) {
+    return cell->aspect == SDB_ASPECT_PLACE && !cell->number;
+}
+
+/* Where an entity stands. The siblings are SCN_NO_ID at the ends. */
+typedef struct sdb_position {
+    scn_id parent, previous, next;
+    uint64_t index;
+} sdb_position;
+
+void sdb_position_pack(sdb_position position, sdb_buffer *out);
+
+/* All zeros for no value. */
+sdb_position sdb_position_unpack(sdb_bytes packed);
+
+/* ---- A changeset is its bytes ---- */
+
+struct scn_changeset {
+    uint64_t last_id, last_tag_key; /* that had been handed out */
+    size_t first_cell, size;
+    uint8_t bytes[];
+};
+
+/* Appends the cells, which point into the changeset. */
+void sdb_changeset_cells(const scn_changeset *changeset, sdb_cells *out);
+
+typedef struct sdb_cell_writer {
+    uint64_t last_id, last_tag_key;
+    sdb_buffer cells;
+    scn_id id;            /* of the last cell */
+    sdb_map name_numbers; /* by hash */
+    sdb_ids name_offsets; /* in `cells` */
+} sdb_cell_writer;
+
+/* Takes cells in order, and leaves out one that changes nothing. */
+void sdb_cell_write(sdb_cell_writer *writer, const sdb_cell *cell);
+
+/* Makes the changeset if `status` is SCN_OK, and frees the writer. */
+scn_status sdb_cell_writer_finish(sdb_cell_writer *writer, scn_status status,
+                                  scn_changeset **out_changeset, scn_error *error);
+
+#endif

@@ -1,0 +1,1 @@
+scenedb_add_tests()
