@@ -86,5 +86,5 @@ void report_failure(const call *c, source_line where) {
         print_caret(c->statement, offset, (size_t)error->length);
     if (advice.size) say_hint("%s", advice.data);
     text_free(&advice);
-    if (placed && !c->file_hint.size) hint_at_fault(c->statement, offset, (size_t)error->length);
+    if (placed && !c->hint.size) hint_at_fault(c->statement, offset, (size_t)error->length);
 }

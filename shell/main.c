@@ -25,7 +25,28 @@ static void suggest_restoring(const char *first_command) {
         say_hint("--memory takes no FILE; `restore FILE` or `import FILE` loads one");
 }
 
+static bool run_merge(shell *sh, char *const *words, int count) {
+    call c = {.shell = sh, .statement = "", .out = &sh->out};
+    bool done = merge_for_git(&c, words, count > 3 ? words[3] : NULL);
+    progress_erase();
+    output_drain(c.out);
+    if (!done) report_failure(&c, (source_line){0});
+    text_free(&c.note);
+    text_free(&c.refused_file);
+    return done;
+}
+
+static bool may_undo(char *const *commands, int count) {
+    for (int i = 0; i < count; i++)
+        if (strstr(commands[i], "undo") || strstr(commands[i], "redo") ||
+            strstr(commands[i], "read"))
+            return true;
+    return count == 0;
+}
+
 static bool run(shell *sh, char *const *commands, int count) {
+    sh->never_undoes = !may_undo(commands, count);
+    if (sh->merges) return run_merge(sh, commands, count);
     if (!open_if_present(sh)) return false;
     if (sh->interactive) return run_interactively(sh);
     if (!count) return run_script(sh, STANDARD_INPUT, NULL);

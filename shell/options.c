@@ -10,7 +10,8 @@
 
 #define USAGE                                                                                      \
     "usage: scenedb [OPTION ...] FILE [COMMAND ...]\n"                                             \
-    "       scenedb [OPTION ...] --memory [COMMAND ...]\n"
+    "       scenedb [OPTION ...] --memory [COMMAND ...]\n"                                         \
+    "       scenedb [OPTION ...] --merge BASE OURS THEIRS [ours|theirs]\n"
 
 static const char HELP[] =
     USAGE "\n"
@@ -19,6 +20,7 @@ static const char HELP[] =
           "A packed save opens read-only.\n"
           "\n"
           "  --memory             use an empty database that has no file\n"
+          "  --merge              merge three dumps into OURS, as a merge driver for git\n"
           "  --mode MODE          print results as " MODE_CHOICES "; default box\n"
           "  --readonly           refuse every change\n"
           "  --trust              open without checking pages and checksums\n"
@@ -44,6 +46,7 @@ typedef enum option {
     KEY_FILE,
     UNPACK_LIMIT,
     MEMORY,
+    MERGE,
     ALLOW_UNSEALED,
     READONLY,
     TRUST,
@@ -53,8 +56,8 @@ typedef enum option {
 } option;
 
 static const char *const option_names[] = {
-    "--mode",     "--timeout", "--key-file", "--unpack-limit", "--memory", "--allow-unsealed",
-    "--readonly", "--trust",   "--unsynced", "--help",         "--version"};
+    "--mode",           "--timeout",  "--key-file", "--unpack-limit", "--memory", "--merge",
+    "--allow-unsealed", "--readonly", "--trust",    "--unsynced",     "--help",   "--version"};
 
 SDB_PRINTF(1) _Noreturn static void refuse_usage(const char *format, ...) {
     char message[512];
@@ -164,6 +167,7 @@ static int apply_option(shell *sh, char *const *words) {
     case KEY_FILE: sh->key_file = value; break;
     case UNPACK_LIMIT: sh->unpack_limit = parse_size(value); break;
     case MEMORY: sh->in_memory = true; break;
+    case MERGE: sh->in_memory = sh->merges = true; break;
     case ALLOW_UNSEALED: sh->allow_unsealed = true; break;
     case READONLY: sh->options.read_only = true; break;
     case TRUST: sh->options.trusted = true; break;
@@ -203,6 +207,9 @@ int parse_command_line(shell *sh, char **words) {
         refuse_usage("--memory starts with an empty database, so it cannot be --readonly");
     if (!sh->in_memory && (!count || !*words[0]))
         refuse_usage("name the FILE to open, or say --memory");
+    if (sh->merges && count != 3 &&
+        (count != 4 || (strcmp(words[3], "ours") != 0 && strcmp(words[3], "theirs") != 0)))
+        refuse_usage("--merge takes three files, and then perhaps the side to prefer");
     if (sh->key_file) read_key_file(sh->key_file, sh->key);
     if (!sh->in_memory) sh->path = words[0];
     return count;

@@ -168,17 +168,17 @@ bool run_statement(shell *sh, const char *statement, source_line where) {
     double start = seconds_now();
     progress_restart();
 
-    if (command && takes_file(command)) prepare_file_hint(statement, command, &c.file_hint);
+    if (command && takes_file(command)) prepare_file_hint(statement, command, &c.hint);
 
     bool done = run_with_output(&c, command, is_setting);
     if (done && c.note.size) say("%s", c.note.data);
     if (!done) report_failure(&c, where);
     if (sh->timer && !is_setting) say("time: %.3f ms", (seconds_now() - start) * 1000);
-    if (c.file_hint.size) say_hint("%s", c.file_hint.data);
+    if (c.hint.size) say_hint("%s", c.hint.data);
     if (may_have_missed(&c, done)) hint_at_near_miss(&c, done);
     database_keep_or_remove(sh, done);
     place_refresh(sh);
-    text_free(&c.file_hint);
+    text_free(&c.hint);
     text_free(&c.refused_file);
     text_free(&c.note);
     return done;

@@ -1,4 +1,16 @@
-#include "shell/commands/commands.h"
+#include "shell/commands/arguments.h"
+
+#include <ctype.h>
+
+static const topic history_forms[] = {
+    {NULL, "history", "history on [megabytes N] [commits N]", .run = command_history_on,
+     NEEDS_TO_WRITE},
+    {NULL, "history", "history off", .run = command_history_off, NEEDS_TO_WRITE},
+    {0}};
+
+static const topic diff_forms[] = {{NULL, "diff", "diff revision REVISION [locators path|id]",
+                                    .run = command_diff_revision, NEEDS_SNAPSHOT},
+                                   {0}};
 
 /* The examples of each topic run, in order, on the level that `help start` builds. */
 const topic topics[] = {
@@ -150,6 +162,27 @@ const topic topics[] = {
      "earlier revision. In memory nothing else can commit, so it ends after the newest.",
      "watch since 0\nwatch #enemy[Health.hp < 10] since 0", command_watch, NEEDS_FILE},
 
+    {"Go back", "undo", "undo [N] [conflicts keep|replace]", "take back commits",
+     "Takes back this run's last commit, or the last N, which may be `all`. With `history on` it "
+     "goes on into earlier runs. What others have "
+     "committed stays. If they have changed the same thing, it refuses and says who, unless you "
+     "say to keep their change or to replace it.",
+     "destroy tree /Level/Vault\nset #enemy Health.hp = 1\nundo 2", command_undo, NEEDS_FILE},
+    {NULL, "redo", "redo [N] [conflicts keep|replace]", "do undone ones again",
+     "Any other change forgets what could have been redone.", "disable #enemy\nundo\nredo",
+     command_redo, NEEDS_FILE},
+    {NULL, "history", "history [SELECTOR] [since REVISION]", "who changed what",
+     "`history on` makes every writer keep its changes in the file, 64 megabytes of them unless "
+     "you set a limit, and `history off` drops them. "
+     "`history` lists them, the newest first, with the old and new values. @ID also finds an "
+     "entity that has been destroyed.",
+     "history on commits 1000\nset #enemy Health.hp = 1\nhistory //Goblin\nhistory off",
+     command_history, NEEDS_SNAPSHOT, .forms = history_forms},
+    {NULL, "revert", "revert to REVISION", "return to a revision",
+     "Needs `history on` since then. It is a new commit, which can be undone. `diff revision N` "
+     "shows beforehand what would go.",
+     NULL, command_revert, NEEDS_TO_WRITE},
+
     {"Files", "import", "import FILE [under SELECTOR] [tag #TAG] [prefix TEXT]",
      "add a file's scene",
      "Reads glTF, GLB, Godot (.tscn), Unity (.unity, .prefab), a dump or a save of either kind, "
@@ -163,11 +196,11 @@ const topic topics[] = {
      "The extension decides: .jsonl is the lossless dump, .gltf has the hierarchy and transforms, "
      "and .dot is for Graphviz. `from` takes only the matches and their subtrees.",
      "export level.jsonl\nexport hall.dot from /Level/Hall", command_export, NEEDS_SNAPSHOT, true},
-    {NULL, "save", "save FILE [packed]", "write a copy",
+    {NULL, "save", "save FILE [packed] [with history]", "write a copy",
      "A plain copy is itself a scene database. A packed one is compressed, opens read-only, and is "
      "sealed if scenedb was started with --key-file. It replaces FILE whole or not at all, but "
      "never a "
-     "dump or a glTF, Godot or Unity scene.",
+     "dump or a glTF, Godot or Unity scene. The stored history stays out unless you ask for it.",
      "save slot1.scndb\nsave slot1.save packed", command_save, NEEDS_FILE, true},
     {NULL, "restore", "restore FILE", "load a saved copy back",
      "Makes this database equal to the copy, plain or packed, in one transaction.",
@@ -175,9 +208,17 @@ const topic topics[] = {
     {NULL, "diff", "diff FILE [by id|key|path] [locators path|id]", "compare with a file",
      "FILE is a save, a dump or a source file. Entities are paired by id against a save or a dump, "
      "and by key against a source file, unless you say otherwise. `locators id` gives @id in place "
-     "of each path.",
-     "save before.scndb\nset #enemy Health.hp = 1\ndiff before.scndb", command_diff,
-     NEEDS_SNAPSHOT},
+     "of each path. `diff revision N` compares with an earlier revision in the stored history.",
+     "save before.scndb\nset #enemy Health.hp = 1\ndiff before.scndb", command_diff, NEEDS_SNAPSHOT,
+     .forms = diff_forms},
+    {NULL, "merge", "merge FILE base FILE [prefer ours|theirs]", "bring in their changes",
+     "Makes the changes that lead from the second file to the first. Each is a save or a dump, and "
+     "the base is the one that this database came from too. "
+     "It lists what both sides have changed in different ways, and then changes nothing unless you "
+     "say whose changes to prefer.",
+     "save base.scndb\ndisable #enemy\nsave theirs.scndb\nundo\nset #enemy Health.hp = 1\nmerge "
+     "theirs.scndb base base.scndb",
+     command_merge, NEEDS_TO_WRITE},
     {NULL, "mirror", "mirror FILE", "write a SQLite copy",
      "A standalone file with the tables of `help sql`, for any SQLite tool.", "mirror level.sqlite",
      command_mirror, NEEDS_FILE, true},
@@ -300,7 +341,21 @@ const topic *find_topic(const char *name, size_t length) {
     return NULL;
 }
 
+/* A form that needs a number is not meant without one: `diff revision` reads a file of that name.
+ */
+static bool has_form(const char *arguments, const topic *form) {
+    const char *word = strchr(form->usage, ' ') + 1;
+    size_t length = strcspn(word, " ");
+    arguments += strspn(arguments, BLANKS);
+    if (strcspn(arguments, BLANKS) != length || strncmp(arguments, word, length) != 0) return false;
+    arguments += length + strspn(arguments + length, BLANKS);
+    return !starts_with(word + length, " REVISION") || isdigit((unsigned char)*arguments);
+}
+
 const topic *find_command(const char *statement) {
-    const topic *found = find_topic(statement, first_word_length(statement));
+    size_t length = first_word_length(statement);
+    const topic *found = find_topic(statement, length);
+    for (const topic *form = found ? found->forms : NULL; form && form->run; form++)
+        if (has_form(statement + length, form)) return form;
     return found && found->run ? found : NULL;
 }

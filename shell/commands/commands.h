@@ -17,6 +17,8 @@ typedef struct topic {
     bool (*run)(call *c); /* NULL for a statement of the library's, and for a guide */
     need needs;
     bool writes_file; /* its FILE need not exist */
+    /* Other usages, each told by the word after the name. The list ends with a zeroed one. */
+    const struct topic *forms;
 } topic;
 
 extern const topic topics[];
@@ -34,25 +36,38 @@ const topic *find_command(const char *statement);
 /* Explains a first word that is neither a command nor a keyword. Otherwise the error stays. */
 void explain_unknown_word(call *c);
 
+/* What a commit changed, as `log` tells it to people. `t` must be empty. */
+void text_add_changes(text *t, const scn_commit *commit);
+
+/* For --merge: `files` are BASE, OURS and THEIRS, and `prefer` may be NULL. */
+bool merge_for_git(call *c, char *const *files, const char *prefer);
+
 bool command_assert(call *c);
 bool command_cd(call *c);
 bool command_check(call *c);
 bool command_compact(call *c);
 bool command_diff(call *c);
+bool command_diff_revision(call *c);
 bool command_export(call *c);
 bool command_help(call *c);
+bool command_history(call *c);
+bool command_history_off(call *c);
+bool command_history_on(call *c);
 bool command_import(call *c);
 bool command_log(call *c);
 bool command_ls(call *c);
 bool command_map(call *c);
 bool command_maxrows(call *c);
+bool command_merge(call *c);
 bool command_mirror(call *c);
 bool command_mode(call *c);
 bool command_once(call *c);
 bool command_pwd(call *c);
 bool command_quit(call *c);
 bool command_read(call *c); /* in shell/script.c, as it runs other statements */
+bool command_redo(call *c);
 bool command_restore(call *c);
+bool command_revert(call *c);
 bool command_salvage(call *c);
 bool command_save(call *c);
 bool command_schema(call *c);
@@ -62,6 +77,7 @@ bool command_tags(call *c);
 bool command_timer(call *c);
 bool command_tree(call *c);
 bool command_types(call *c);
+bool command_undo(call *c);
 bool command_watch(call *c);
 
 #endif

@@ -115,17 +115,15 @@ static scn_diff_match chosen_match(const argument *by) {
     return strcmp(by->word.data, "key") == 0 ? SCN_DIFF_BY_KEY : SCN_DIFF_BY_PATH;
 }
 
-bool command_diff(call *c) {
+static scn_diff_options options_for(scn_diff_match match, const argument *locators) {
+    return (scn_diff_options){.struct_size = sizeof(scn_diff_options),
+                              .match = match,
+                              .flags = wants_id_locators(locators) ? SCN_DIFF_ID_LOCATORS : 0};
+}
+
+static bool print_and_close(call *c, scn_diff *diff) {
     static const column columns[] = {{"change"}, {"id"},  {"locator"}, {"subject"},
                                      {"field"},  {"old"}, {"new"}};
-    scn_diff_options options = {.struct_size = sizeof options,
-                                .match = chosen_match(&c->arguments[1]),
-                                .flags =
-                                    wants_id_locators(&c->arguments[2]) ? SCN_DIFF_ID_LOCATORS : 0};
-    scn_diff *diff = NULL;
-    scn_source source = scene_source(c->shell, c->arguments[0].word.data);
-    if (!ok_reading(c, scn_diff_open_from(c->txn, &source, &options, &diff))) return false;
-
     report r = {.call = c, .limit = row_limit(c, LINES_ON_TERMINAL, SIZE_MAX)};
     if (!for_people(c)) r.rows = call_table(c, columns, COUNT_OF(columns));
     const scn_difference *difference;
@@ -143,4 +141,19 @@ bool command_diff(call *c) {
     scn_diff_close(diff);
     text_free(&r.heading);
     return compared;
+}
+
+bool command_diff(call *c) {
+    scn_diff_options options = options_for(chosen_match(&c->arguments[1]), &c->arguments[2]);
+    scn_source source = scene_source(c->shell, c->arguments[0].word.data);
+    scn_diff *diff = NULL;
+    return ok_reading(c, scn_diff_open_from(c->txn, &source, &options, &diff)) &&
+           print_and_close(c, diff);
+}
+
+bool command_diff_revision(call *c) {
+    scn_diff_options options = options_for(SCN_DIFF_BY_ID, &c->arguments[2]);
+    scn_diff *diff = NULL;
+    return ok(c, scn_diff_open_revision(c->txn, c->arguments[1].number, &options, &diff)) &&
+           print_and_close(c, diff);
 }

@@ -73,6 +73,7 @@ bool command_save(call *c) {
     const shell *sh = c->shell;
     scn_target target = {.struct_size = sizeof target, .path = file_of(c)};
     target.packed = c->arguments[1].given;
+    target.with_history = c->arguments[2].given;
     if (target.packed) target.seal_key = seal_key(sh);
     uint64_t revision;
     if (!is_committed(c, "save") || !may_replace(c, file_of(c), CONTENT_DATABASE) ||

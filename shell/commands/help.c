@@ -21,6 +21,10 @@ static void add_wrapped(text *t, const char *words, size_t width) {
 
 static void print_topic(output *out, const topic *t) {
     output_styled(out, STYLE_BOLD, t->usage);
+    for (const topic *form = t->forms; form && form->run; form++) {
+        text_add(&out->pending, "\n");
+        output_styled(out, STYLE_BOLD, form->usage);
+    }
     text_printf(&out->pending, "\n  %s\n", t->summary);
     if (t->details) {
         text_add(&out->pending, "\n");

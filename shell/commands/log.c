@@ -2,20 +2,8 @@
 #include "shell/commands/commands.h"
 
 #include <inttypes.h>
-#include <time.h>
 
 enum { RECENT = 20 };
-
-/* Local time for people; UTC in the form of RFC 3339 for programs. */
-static void add_time(text *t, int64_t milliseconds, bool local) {
-    time_t seconds = (time_t)(milliseconds / 1000);
-    const struct tm *parts = milliseconds < 0 ? NULL : (local ? localtime : gmtime)(&seconds);
-    char spelled[64];
-    if (!parts) return;
-    strftime(spelled, sizeof spelled, local ? "%Y-%m-%d %H:%M:%S" : "%Y-%m-%dT%H:%M:%S", parts);
-    text_add(t, spelled);
-    if (!local) text_printf(t, ".%03dZ", (int)(milliseconds % 1000));
-}
 
 /* Joins the ranges of one kind and subject, and moves `at` past them. */
 static uint64_t count_entities(const scn_commit *commit, size_t *at) {
@@ -62,9 +50,11 @@ static void add_changes(text *t, const scn_commit *commit, bool as_json) {
     if (as_json) text_add(t, "]");
 }
 
+void text_add_changes(text *t, const scn_commit *commit) { add_changes(t, commit, false); }
+
 static bool add_commit(table *rows, const scn_commit *commit, bool for_people) {
     text time = {0}, changes = {0};
-    add_time(&time, commit->time_ms, for_people);
+    text_add_time(&time, commit->time_ms, for_people);
     add_changes(&changes, commit, !for_people);
     scn_value values[] = {count_value(commit->revision),       string_or_null(time.data),
                           string_value(commit->origin),        string_value(commit->label),

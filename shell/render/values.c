@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <time.h>
 
 static void add_formatted(text *t, const scn_value *value) {
     char small[256];
@@ -142,4 +143,14 @@ void text_add_step(text *t, const scn_value *whole, size_t index) {
         text_add_identifier(t, text_string(&name));
         text_free(&name);
     }
+}
+
+void text_add_time(text *t, int64_t milliseconds, bool local) {
+    time_t seconds = (time_t)(milliseconds / 1000);
+    const struct tm *parts = milliseconds < 0 ? NULL : (local ? localtime : gmtime)(&seconds);
+    char spelled[64];
+    if (!parts) return;
+    strftime(spelled, sizeof spelled, local ? "%Y-%m-%d %H:%M:%S" : "%Y-%m-%dT%H:%M:%S", parts);
+    text_add(t, spelled);
+    if (!local) text_printf(t, ".%03dZ", (int)(milliseconds % 1000));
 }

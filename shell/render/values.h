@@ -76,4 +76,7 @@ void text_add_step(text *t, const scn_value *whole, size_t index);
 /* For a statement to run, not to print: always quoted, and exact. */
 void text_add_backticked(text *t, const char *name);
 
+/* Local time for people; UTC in the form of RFC 3339 for programs. */
+void text_add_time(text *t, int64_t milliseconds, bool local);
+
 #endif

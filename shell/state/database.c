@@ -71,6 +71,9 @@ bool database_open(call *c, bool create) {
     if (status == SCN_NOT_A_DATABASE && !strstr(c->error.message, "LFS")) suggest_importing(c);
     scn_session_options options = {.struct_size = sizeof options, .origin = ORIGIN};
     if (status == SCN_OK) status = scn_session_open(sh->db, &options, &sh->session, &c->error);
+    scn_undo_options undo = {.struct_size = sizeof undo, .origin = ORIGIN, .resume = true};
+    if (status == SCN_OK && !sh->never_undoes)
+        status = scn_undo_stack_open(sh->db, &undo, &sh->undo, &c->error);
     if (status == SCN_OK)
         scn_session_set_progress(sh->session, &shell_progress);
     else
@@ -99,10 +102,12 @@ static bool is_unwritten(const char *path) {
 
 void database_close(shell *sh) {
     scn_session_close(sh->session);
+    scn_undo_stack_close(sh->undo);
     bool is_left = sh->is_new && !remove_if_unwritten(sh->db);
     scn_db_close(sh->db);
     if (is_left) file_remove_if_closed(sh->path, is_unwritten);
     sh->session = NULL;
+    sh->undo = NULL;
     sh->db = NULL;
     sh->is_new = false;
     sh->place.previous = SCN_NO_ID;

@@ -32,8 +32,10 @@ typedef struct shell {
     scn_db_options options;
     scn_db *db; /* NULL while the file does not exist */
     scn_session *session;
-    bool is_new;    /* this run made the file, and nothing has been committed yet */
-    bool in_memory; /* with --memory, and once `path` has turned out to be a packed save */
+    scn_undo_stack *undo;
+    bool never_undoes; /* so its commits need not be recorded */
+    bool is_new;       /* this run made the file, and nothing has been committed yet */
+    bool in_memory;    /* with --memory, and once `path` has turned out to be a packed save */
     place place;
 
     const char *key_file; /* NULL without a key */
@@ -48,6 +50,7 @@ typedef struct shell {
     text once; /* the file for the next statement's results */
     output out;
 
+    bool merges; /* with --merge */
     bool interactive;
     bool quitting;
     bool has_findings; /* an assertion has failed, or --exit-code has met a difference */
@@ -76,7 +79,7 @@ typedef struct call {
     scn_txn *txn;
     output *out;
     text note;            /* for standard error, once the statement has succeeded */
-    text file_hint;       /* for standard error, at a FILE that was probably mistyped */
+    text hint;            /* for standard error, such as at a FILE that was probably mistyped */
     text refused_file;    /* the failure is about this file, which is not the database */
     scn_error error;      /* a failure whose status is SCN_OK has been reported already */
     bool maybe_unmatched; /* the result is one that a selector without matches gives */

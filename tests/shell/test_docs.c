@@ -128,11 +128,19 @@ static void the_tour_prints_what_it_says(void **state) {
     assert_string_equal(contents_of("map.svg"), contents_of(SOURCE_DIR "/docs/map.svg"));
 }
 
+static void the_page_on_history_prints_what_it_says(void **state) {
+    (void)state;
+    run_page(SOURCE_DIR "/docs/history.md");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
-        shell_test(every_example_in_help_runs),        shell_test(the_overview_fits_80_columns),
-        shell_test(the_manual_page_has_every_command), shell_test(the_readme_prints_what_it_says),
+        shell_test(every_example_in_help_runs),
+        shell_test(the_overview_fits_80_columns),
+        shell_test(the_manual_page_has_every_command),
+        shell_test(the_readme_prints_what_it_says),
         shell_test(the_tour_prints_what_it_says),
+        shell_test(the_page_on_history_prints_what_it_says),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
