@@ -1,9 +1,10 @@
 #include "tests/faults/operations.h"
 
-#include "db/core/txn.h"
+#include "db/history/archive.h"
 #include "scenedb.h"
 #include "storage/platform/platform.h"
 #include "storage/support/text.h"
+#include "tests/faults/histories.h"
 #include "tests/faults/readings.h"
 #include "tests/support/folder.h"
 
@@ -353,12 +354,20 @@ static uint64_t mix(uint64_t hash, const void *data, size_t size) {
 }
 
 /* The log is left out for its random tokens and its times. */
-static uint64_t fingerprint_of(const sdb_store *store) {
+static uint64_t fingerprint_of(scn_txn *txn) {
+    const sdb_store *store = &txn->store;
     uint64_t hash = mix(store->head.revision, store->head.counters, sizeof store->head.counters);
     sdb_scan scan = sdb_scan_start(store->view, NULL);
     while (sdb_scan_next(&scan, NULL) == SCN_OK && sdb_key_table(scan.record.key) < SDB_TABLE_LOG) {
         hash = mix(hash, &scan.record.key, sizeof scan.record.key);
         hash = mix(hash, scan.record.payload.data, scan.record.payload.size);
+    }
+    sdb_archive history;
+    sdb_archive_entry entry;
+    for (bool is_on = sdb_archive_get(txn, &history);
+         is_on && history.since < store->head.revision;) {
+        assert_true(sdb_archive_read(txn, ++history.since, &entry));
+        hash = mix(hash, entry.changeset.data, entry.changeset.size);
     }
     return hash;
 }
@@ -370,7 +379,7 @@ scn_status fingerprint(const char *path, uint64_t *out_fingerprint, scn_error *e
     scn_txn *txn;
     SDB_TRY(scn_db_open(path, NULL, &db, error));
     assert_ok(scn_txn_begin_read(db, &txn, NULL));
-    *out_fingerprint = fingerprint_of(&txn->store);
+    *out_fingerprint = fingerprint_of(txn);
     scn_txn_abort(txn);
     scn_db_close(db);
     return SCN_OK;
@@ -433,6 +442,8 @@ static operation all[] = {
     {"memory", step_memory, 2, .renames = true},
     {"salvage", step_salvage, 1, .renames = true},
     {"migration", step_migration, 2},
+    {"history", step_history, 3},
+    {"merge", step_merge, 1, .left_out = !WITH_FORMATS},
     {"reads", step_reads, 1, .reads_only = true},
     {"following", step_following, 1, .reads_only = true},
     {"import", step_import, 3, .left_out = !WITH_FORMATS},

@@ -1,6 +1,6 @@
 /* Seeded random sequences of every operation, with commits, aborts, savepoints and reopening,
  * against the oracle. SCENEDB_ROUNDS asks for more seeds; SCENEDB_SEED gives the first. */
-#include "tests/model/trial.h"
+#include "tests/model/chronicle.h"
 #include "tests/support/scene.h"
 
 #include <inttypes.h>
@@ -17,6 +17,7 @@ typedef struct session {
     trial trial;
     scn_db *db;
     scene committed;
+    chronicle chronicle;
     mark marks[DEEPEST];
     size_t depth;
     scn_savepoint ended_savepoint;
@@ -45,7 +46,11 @@ static void begin(session *s) {
 }
 
 static void reopen(session *s) {
+    bool is_chronicled = s->trial.climate.is_chronicled;
+    if (is_chronicled && scenes_are_in_memory()) return; /* a save leaves the history out */
+    chronicle_close(&s->chronicle);
     s->db = scene_reopen(s->db);
+    if (is_chronicled) chronicle_open(&s->chronicle, s->db);
     s->trial.highest_id = s->committed.last_id;
     s->trial.highest_tag_key = s->committed.last_tag_key;
 }
@@ -57,6 +62,7 @@ static void commit(trial *t) {
     uint64_t before = scn_txn_revision(t->txn), after;
     scn_txn *old_reader, *reader;
     assert_ok(scn_txn_begin_read(s->db, &old_reader, NULL));
+    if (t->climate.is_chronicled) chronicle_add(&s->chronicle, t);
     scn_txn *ending = t->txn;
     t->txn = NULL;
     scn_error error;
@@ -132,22 +138,9 @@ static const action transaction_actions[] = {
 
 /* ---- Running ---- */
 
-static const action *pick_action(trial *t) {
-    static const action *const lists[] = {entity_actions, tag_actions, component_actions,
-                                          transaction_actions};
-    const action *chosen = NULL;
-    size_t total = 0;
-    for (size_t i = 0; i < COUNT_OF(lists); i++) {
-        for (const action *a = lists[i]; a->run; a++) {
-            total += a->weight;
-            if (below(t, total) < a->weight) chosen = a;
-        }
-    }
-    return chosen;
-}
-
 static void finish(session *s) {
     scn_txn_abort(s->trial.txn);
+    chronicle_free(&s->chronicle);
     scn_db_close(s->db);
     end_marks_above(s, 0);
     oracle_free(&s->trial.scene);
@@ -162,12 +155,13 @@ static void run_seed(session *s, climate weather, uint64_t seed) {
     s->committed = oracle_copy(&t->scene);
     s->doing = "creating";
     s->db = scene_create();
+    if (weather.is_chronicled) chronicle_begin(&s->chronicle, s->db);
     begin(s);
     start_family(t);
     commit(t);
     bool every_step = setting("SCENEDB_COMPARE_EVERY_STEP", 0);
     for (; s->step < weather.steps; s->step++) {
-        const action *next = pick_action(t);
+        const action *next = pick_action(t, transaction_actions);
         s->doing = next->name;
         next->run(t);
         if (one_in(t, weather.compare_gap) || every_step) compare_scene(t->txn, &t->scene);
@@ -175,6 +169,10 @@ static void run_seed(session *s, climate weather, uint64_t seed) {
     s->doing = "the last commit";
     commit(t);
     compare_scene(t->txn, &t->scene);
+    scn_txn_abort(t->txn);
+    t->txn = NULL;
+    s->doing = "undoing and redoing";
+    if (weather.is_chronicled) chronicle_prove(&s->chronicle, t);
     finish(s);
 }
 
@@ -215,6 +213,28 @@ static void wide_parents_and_big_groups(void **state) {
             .steps = 300, .population = 7000, .bulk = 5000, .long_text = 300, .compare_gap = 150});
 }
 
+static void all_is_replicated_undone_and_redone(void **state) {
+    run(state, 8,
+        (climate){.steps = 700,
+                  .population = 25,
+                  .bulk = 8,
+                  .long_text = 400,
+                  .compare_gap = 200,
+                  .is_chronicled = true});
+}
+
+static void so_are_wide_parents_and_spilled_commits(void **state) {
+    run(state, 1,
+        (climate){.steps = 300,
+                  .population = 900,
+                  .bulk = 400,
+                  .long_text = 300,
+                  .id_gap = 5000,
+                  .compare_gap = 300,
+                  .spills = 1,
+                  .is_chronicled = true});
+}
+
 static int report_failure(void **state) {
     session *s = *state;
     if (s->doing)
@@ -234,6 +254,8 @@ int main(void) {
         TRIAL(long_names_and_values),
         TRIAL(ids_spread_over_chunks),
         TRIAL(wide_parents_and_big_groups),
+        TRIAL(all_is_replicated_undone_and_redone),
+        TRIAL(so_are_wide_parents_and_spilled_commits),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -75,6 +75,19 @@ size_t population(const scene *s) {
     return count;
 }
 
+const action *pick_action(trial *t, const action *more) {
+    const action *const lists[] = {entity_actions, tag_actions, component_actions, more};
+    const action *chosen = NULL;
+    size_t total = 0;
+    for (size_t i = 0; i < COUNT_OF(lists); i++) {
+        for (const action *a = lists[i]; a && a->run; a++) {
+            total += a->weight;
+            if (below(t, total) < a->weight) chosen = a;
+        }
+    }
+    return chosen;
+}
+
 /* ---- Checks ---- */
 
 bool check_outcome(trial *t, scn_status status, refusals expected, const char *file, int line) {

@@ -13,6 +13,7 @@ typedef struct climate {
     size_t id_gap;      /* an occasional rolled-back creation uses up to this many ids */
     size_t compare_gap; /* steps between comparisons of the whole state, on average */
     size_t spills;      /* times that the write buffer is made to overflow */
+    bool is_chronicled; /* see chronicle.h */
 } climate;
 
 typedef struct trial {
@@ -43,6 +44,9 @@ void start_family(trial *t);
 
 size_t below(trial *t, size_t bound);
 bool one_in(trial *t, size_t n);
+
+/* By weight, from the three lists and `more`, which may be NULL. */
+const action *pick_action(trial *t, const action *more);
 
 /* Now and then these give an id that is not alive, and add that refusal. */
 scn_id pick_entity(trial *t, refusals *expected);
