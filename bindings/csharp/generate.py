@@ -61,7 +61,7 @@ LIBRARY = """\
 #if UNITY_IOS && !UNITY_EDITOR
     const string Library = "__Internal";
 #else
-    const string Library = "scenedb";
+    const string Library = "libscenedb";
 #endif"""
 
 
