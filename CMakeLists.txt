@@ -30,9 +30,9 @@ if(MSVC)
   add_compile_options(/W3 /utf-8 /experimental:c11atomics)
   add_compile_definitions(_CRT_SECURE_NO_WARNINGS)
 else()
-  add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes
-    -Wmissing-prototypes -Wformat=2 -Wvla -Wno-missing-field-initializers
-    -ffp-contract=off)
+  add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion
+    "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>"
+    -Wformat=2 -Wvla -Wno-missing-field-initializers -ffp-contract=off)
   if(NOT WIN32 AND NOT APPLE)
     add_compile_options(-fno-semantic-interposition)
   endif()
@@ -66,6 +66,8 @@ add_subdirectory(storage)
 add_subdirectory(db)
 add_subdirectory(query)
 
+# The C++ binding is only headers, which come with either library.
+list(APPEND SCENEDB_PUBLIC_INCLUDES ${PROJECT_SOURCE_DIR}/bindings/cpp/include)
 add_library(scenedb_static STATIC $<TARGET_OBJECTS:scenedb_objects>)
 add_library(scenedb_shared SHARED $<TARGET_OBJECTS:scenedb_objects>)
 get_target_property(dependencies scenedb_objects LINK_LIBRARIES)

@@ -7,7 +7,7 @@ set_target_properties(scenedb_static PROPERTIES EXPORT_NAME static)
 install(TARGETS scenedb_shared scenedb_static EXPORT scenedb
   INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 foreach(folder ${SCENEDB_PUBLIC_INCLUDES})
-  install(DIRECTORY ${folder}/ TYPE INCLUDE FILES_MATCHING PATTERN "*.h")
+  install(DIRECTORY ${folder}/ TYPE INCLUDE FILES_MATCHING PATTERN "*.h" PATTERN "*.hpp")
 endforeach()
 install(FILES LICENSE TYPE DOC)
 install(DIRECTORY docs/ TYPE DOC OPTIONAL)

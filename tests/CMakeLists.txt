@@ -12,6 +12,16 @@ target_include_directories(test_support SYSTEM PUBLIC ${SCENEDB_INCLUDE_cmocka_h
 target_link_libraries(test_support PUBLIC scenedb_static m)
 include(platforms.cmake)
 
+include(CheckLanguage)
+check_language(CXX)
+if(CMAKE_CXX_COMPILER AND NOT CMAKE_CROSSCOMPILING AND NOT WIN32)
+  enable_language(CXX)
+  set(CMAKE_CXX_STANDARD 17)
+  set(CMAKE_CXX_EXTENSIONS OFF)
+else()
+  list(APPEND left_out cpp languages)
+endif()
+
 # Makes a test program of each test_*.c in the calling folder, linked with its other C files and
 # with the libraries named. A program that exits with 77 is reported as skipped. Some areas
 # run again on databases in memory, except for the programs that they list in ONLY_ON_FILES.
