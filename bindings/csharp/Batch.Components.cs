@@ -19,14 +19,17 @@ namespace SceneDb
         {
             Component component = Component<T>.Current;
             if (component == lastUsed) return lastVariant;
-            if (!variants.TryGetValue(component, out Component variant))
-            {
-                variant = database != null && component.HasVariants ? database.Reading(txn => txn.Use(component)) : component;
-                database?.Claims.Add(variant);
-                variants[component] = variant;
-            }
+            if (!variants.TryGetValue(component, out Component variant)) variants[component] = variant = ChooseVariant(component);
             lastUsed = component;
             return lastVariant = variant;
+        }
+
+        // A lambda makes garbage as soon as its method starts, so this is not a part of Use.
+        Component ChooseVariant(Component component)
+        {
+            Component variant = database != null && component.HasVariants ? database.Reading(txn => txn.Use(component)) : component;
+            database?.Claims.Add(variant);
+            return variant;
         }
 
         internal void ForgetComponents()

@@ -128,8 +128,15 @@ namespace SceneDb
         public Entity Set<T>(Key key, T value)
         {
             Entity entity = FindKey(key);
-            if (entity != Entity.None) Set(entity, value);
-            else Atomically(() =>
+            if (entity == Entity.None) return CreateWith(key, value);
+            Set(entity, value);
+            return entity;
+        }
+
+        Entity CreateWith<T>(Key key, T value)
+        {
+            Entity entity = Entity.None;
+            Atomically(() =>
             {
                 SetKey(entity = Create(), key);
                 Set(entity, value);

@@ -159,7 +159,10 @@ static class TypeTests
 
     public static void EveryKindOfMemberComesBack(Database db)
     {
-        RoundTrip(db, FullHero());
+        Hero hero = FullHero();
+        RoundTrip(db, hero);
+        Assert.True(hero.Known.Remove("b") && hero.Ranks.Remove(Rank.Novice));
+        RoundTrip(db, hero);
         RoundTrip(db, new Hero(null));
         RoundTrip(db, new Slot { Label = "struct", Weight = -1 });
         db.Check();
@@ -347,6 +350,7 @@ static class TypeTests
         public List<Item> Bag = new List<Item> { new Item { Id = "épée" }, new Item() };
         public Dictionary<string, Slot> Slots = new Dictionary<string, Slot> { ["hand"] = new Slot() };
         public HashSet<string> Known = new HashSet<string> { "ale" };
+        public HashSet<Rank> Ranks = new HashSet<Rank> { Rank.Novice, Rank.Master };
         public KeyRef Friend = "npc1";
         public Guid Guid;
     }

@@ -142,7 +142,7 @@ namespace SceneDb.Storing
         readonly int spareNumber;
         readonly bool isStack, addsOneByOne;
         readonly ConstructorInfo constructor;
-        readonly PropertyInfo comparer, setCount;
+        readonly PropertyInfo comparer;
         readonly MethodInfo setCopyTo;
 
         [ThreadStatic] static object[] oneArgument, twoArguments;
@@ -157,9 +157,7 @@ namespace SceneDb.Storing
             comparer = type.GetProperty("Comparer");
             Type[] parameters = { addsOneByOne ? null : EnumerableOf(type), comparer?.PropertyType };
             constructor = type.GetConstructor(parameters.Where(each => each != null).ToArray());
-            if (definition != typeof(HashSet<>)) return;
-            setCount = type.GetProperty("Count");
-            setCopyTo = type.GetMethods().Single(each => each.Name == "CopyTo" && each.GetParameters().Length == 1);
+            if (definition == typeof(HashSet<>)) setCopyTo = type.GetMethods().Single(each => each.Name == "CopyTo" && each.GetParameters().Length == 1);
         }
 
         public static bool IsDictionary(Type type) => type.IsGenericType && Dictionaries.Contains(type.GetGenericTypeDefinition());
@@ -183,16 +181,11 @@ namespace SceneDb.Storing
             return result;
         }
 
-        /// <summary>A HashSet tells its count only through generic interfaces, and reflection boxes it.</summary>
-        int CountOfSet(object set) =>
-            (set as IReadOnlyCollection<object>)?.Count ?? (set as ICollection<int>)?.Count ?? (set as ICollection<long>)?.Count ??
-            (set as ICollection<KeyRef>)?.Count ?? (set as ICollection<Entity>)?.Count ?? (int)setCount.GetValue(set);
-
         protected override void WriteObject(Packer to, object value)
         {
             to.Enter(value, Label);
             ICollection listed = setCopyTo != null ? null : value as ICollection ?? ((IEnumerable)value).Cast<object>().ToArray();
-            int count = listed?.Count ?? CountOfSet(value);
+            int count = listed?.Count ?? Raw.CountOfSet(value);
             Array spare = to.Spares.Take(spareNumber, ElementType, count);
             if (listed != null) listed.CopyTo(spare, 0);
             else Call(setCopyTo, value, 1, spare);

@@ -1,6 +1,7 @@
 // Reading and writing an object's fields in place. Reflection boxes each value, and ahead-of-time
 // compilers cannot make an accessor at run time, so reflection only finds out where a field lies.
 using System;
+using System.Collections.Generic;
 using System.Reflection;
 using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
@@ -27,6 +28,7 @@ namespace SceneDb.Storing
             [FieldOffset(0)] public object Holder;
             [FieldOffset(0)] public Bytes Bytes;
             [FieldOffset(0)] public References References;
+            [FieldOffset(0)] public HashSet<object> Set;
         }
 
         static readonly object Marker = new object();
@@ -52,6 +54,9 @@ namespace SceneDb.Storing
             int slot = (int)((uint)offset / (uint)sizeof(IntPtr));
             return ref MemoryMarshal.CreateSpan(ref new View { Holder = holder }.References.First, slot + 1)[slot];
         }
+
+        /// <summary>Only generic code or a box could tell it otherwise. A HashSet has the same fields whatever it holds.</summary>
+        public static int CountOfSet(object set) => new View { Holder = set }.Set.Count;
 
         /// <summary>An object or a box of zeros, for which no constructor or finalizer runs.</summary>
         public static object Blank(Type type)
