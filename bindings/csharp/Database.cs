@@ -20,6 +20,9 @@ namespace SceneDb
         /// <summary>A power cut may lose the last commit, never more.</summary>
         public bool Relaxed { get; set; }
 
+        /// <summary>Commits never wait for the disk. The file survives any process's death, but not a power cut.</summary>
+        public bool Unsynced { get; set; }
+
         /// <summary>How long a writer waits for another.</summary>
         public TimeSpan Timeout { get; set; } = TimeSpan.FromSeconds(5);
 
@@ -83,6 +86,7 @@ namespace SceneDb
                     read_only = Arguments.Flag(options.ReadOnly),
                     trusted = Arguments.Flag(options.Trusted),
                     relaxed = Arguments.Flag(options.Relaxed),
+                    unsynced = Arguments.Flag(options.Unsynced),
                     timeout_ms = Arguments.Timeout(options.Timeout),
                     max_file_size = options.MaxFileSize,
                     create_if_missing = Arguments.Flag(options.CreateIfMissing),

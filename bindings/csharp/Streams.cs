@@ -53,6 +53,9 @@ namespace SceneDb
 
         /// <summary>32 random bytes that encrypt and authenticate the save. It is then packed too.</summary>
         public byte[] SealKey { get; set; }
+
+        /// <summary>Keeps the stored history, if there is one.</summary>
+        public bool WithHistory { get; set; }
     }
 }
 
@@ -119,6 +122,7 @@ namespace SceneDb.Native
                 path = scratch.Name(target.Path),
                 packed = Arguments.Flag(target.Packed),
                 seal_key = scratch.Copy(target.SealKey),
+                with_history = Arguments.Flag(target.WithHistory),
             };
             if (stream == null) return;
             Target.write = Marshal.GetFunctionPointerForDelegate(WriteEntry);

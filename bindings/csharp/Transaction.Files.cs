@@ -10,30 +10,44 @@ namespace SceneDb
     public enum DifferenceKind
     {
         Created = 1, Destroyed, Moved, Reordered, Renamed, Key, Enabled, Static, TagAdded, TagRemoved,
-        ComponentAdded, ComponentRemoved, Field, Group, Meta, UserVersion
+        ComponentAdded, ComponentRemoved, Field, Group, Meta, UserVersion, Type
     }
 
-    /// <summary>Old is the file's value and New the database's.</summary>
+    /// <summary>In a diff, Old is the file's value and New the database's.</summary>
     public sealed class Difference
     {
-        public DifferenceKind Kind { get; internal set; }
+        internal unsafe Difference(IntPtr borrowed)
+        {
+            scn_difference found = *(scn_difference*)borrowed;
+            Kind = found.kind;
+            Entity = new Entity(found.entity);
+            Locator = Text.Read(found.locator);
+            Subject = Text.Read(found.subject);
+            Field = Text.Read(found.field);
+            Old = Values.Read(found.old_value);
+            New = Values.Read(found.new_value);
+        }
 
-        /// <summary>None if it was destroyed, and for what belongs to the whole file.</summary>
-        public Entity Entity { get; internal set; }
+        public DifferenceKind Kind { get; }
 
-        public string Locator { get; internal set; }
+        /// <summary>None for what belongs to the whole file, and in a diff for an entity that was destroyed.</summary>
+        public Entity Entity { get; }
+
+        public string Locator { get; }
 
         /// <summary>The tag, component or metadata name.</summary>
-        public string Subject { get; internal set; }
+        public string Subject { get; }
 
-        public string Field { get; internal set; }
-        public object Old { get; internal set; }
-        public object New { get; internal set; }
+        public string Field { get; }
+        public object Old { get; }
+        public object New { get; }
     }
 
     /// <summary>One kind of thing that a salvage did not bring through for certain.</summary>
     public sealed class Loss
     {
+        internal Loss() { }
+
         /// <summary>It was recovered, but may be from an earlier commit. Otherwise it is left out.</summary>
         public bool IsStale { get; internal set; }
 
@@ -54,6 +68,8 @@ namespace SceneDb
 
     public sealed class SalvageReport
     {
+        internal SalvageReport() { }
+
         public ulong Entities { get; internal set; }
 
         /// <summary>None means that the scene is whole.</summary>
@@ -100,34 +116,31 @@ namespace SceneDb
         public void Export(string path) => Check(C.scn_file_export(Handle, Text.Write(path), ref Arguments.Null<scn_export_options>(), out ulong unused));
 
         /// <summary>What changed since a save, a dump or a source file.</summary>
-        public IReadOnlyList<Difference> Diff(SaveSource source, DiffMatch match = DiffMatch.Auto)
+        public IReadOnlyList<Difference> Diff(SaveSource source, DiffMatch match = DiffMatch.Auto) => ReadAll(OpenDiff(source, match));
+
+        static scn_diff_options DiffOptions(DiffMatch match) => new scn_diff_options { struct_size = Arguments.SizeOf<scn_diff_options>(), match = match };
+
+        DiffHandle OpenDiff(SaveSource source, DiffMatch match)
         {
-            var options = new scn_diff_options { struct_size = Arguments.SizeOf<scn_diff_options>(), match = match };
+            scn_diff_options options = DiffOptions(match);
             DiffHandle diff;
             using (var transfer = new Transfer(source))
                 Check(transfer.Checked(C.scn_diff_open_from(Handle, ref transfer.Source, ref options, out diff)));
-            using (diff) return Kept(ReadAll(diff));
+            return diff;
         }
 
         List<Difference> ReadAll(DiffHandle diff)
         {
-            var all = new List<Difference>();
-            while (true)
+            using (diff)
             {
-                Status status = C.scn_diff_next(diff, out IntPtr next);
-                if (status == Status.Done) return all;
-                Check(status);
-                scn_difference found = *(scn_difference*)next;
-                all.Add(new Difference
+                var all = new List<Difference>();
+                while (true)
                 {
-                    Kind = found.kind,
-                    Entity = new Entity(found.entity),
-                    Locator = Text.Read(found.locator),
-                    Subject = Text.Read(found.subject),
-                    Field = Text.Read(found.field),
-                    Old = Values.Read(found.old_value),
-                    New = Values.Read(found.new_value),
-                });
+                    Status status = C.scn_diff_next(diff, out IntPtr next);
+                    if (status == Status.Done) return Kept(all);
+                    Check(status);
+                    all.Add(new Difference(next));
+                }
             }
         }
 

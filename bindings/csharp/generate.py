@@ -35,6 +35,8 @@ NUMBERS = {
 PUBLIC = {
     "scn_status": "Status",
     "scn_change_kind": "ChangeKind",
+    "scn_conflict_kind": "ConflictKind",
+    "scn_resolution": "Resolution",
     "scn_diff_match": "DiffMatch",
     "scn_difference_kind": "DifferenceKind",
     "scn_vec3": "System.Numerics.Vector3",

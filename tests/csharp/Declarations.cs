@@ -68,6 +68,8 @@ template <class R, class... A, class... S> constexpr bool agrees(R (*)(A...), si
         PrintStruct(typeof(Transform), "scn_transform", name => name.ToLowerInvariant());
         PrintEnum(typeof(Status), "SCN_");
         PrintEnum(typeof(ChangeKind), "SCN_CHANGE_");
+        PrintEnum(typeof(ConflictKind), "SCN_CONFLICT_");
+        PrintEnum(typeof(Resolution), "SCN_RESOLUTION_");
         PrintEnum(typeof(DiffMatch), "SCN_DIFF_");
         PrintEnum(typeof(DifferenceKind), "SCN_DIFFERENCE_");
         PrintEnum(typeof(DestroyOptions), "SCN_DESTROY_");

@@ -144,6 +144,22 @@ static class FollowTests
         Assert.True(File.ReadAllText("scene.sqlite").StartsWith("SQLite format 3"));
     }
 
+    public static void AnUnsyncedFileIsMarkedUntilItCloses(Database db)
+    {
+        Func<string> mark = () =>
+        {
+            var bytes = new byte[520];
+            using (var file = new FileStream("frames.scndb", FileMode.Open, FileAccess.Read, FileShare.ReadWrite)) file.Read(bytes, 0, bytes.Length);
+            return System.Text.Encoding.ASCII.GetString(bytes, 512, 8).Trim('\0');
+        };
+        using (Database frames = Database.Create("frames.scndb", new DatabaseOptions { Unsynced = true }))
+        {
+            frames.Change(txn => txn.Create("Ball"));
+            Assert.Equal("unsynced", mark());
+        }
+        Assert.Equal("", mark());
+    }
+
     public static void ALongCallCanBeCancelled(Database db)
     {
         db.Change(txn => txn.Create(new Entity[100000]));

@@ -103,6 +103,23 @@ static class PatchTests
     public static void AComponentThatWasNeverSavedHasNoMatches(Database db) =>
         db.Change(txn => Assert.Equal(0, txn.Each<Old.Npc>("[Npc.Hp < 10]").Count()));
 
+    public static void WhatTheFirstReleaseStoredLoadsAndTakesWrites(Database db)
+    {
+        db.Restore(System.IO.Path.Combine(Runner.FrozenFolder, "csharp-0.1.scndb"));
+        for (int turn = 0; turn < 2; turn++)
+        {
+            db.Change(txn =>
+            {
+                Entity hero = txn.FindPath("/Hero");
+                Assert.Equal(TypeTests.Dump(FirstRelease.Hero), TypeTests.Dump(txn.Get<FirstRelease.Body>(hero)));
+                Assert.True(txn.Get<FirstRelease.Timer<FirstRelease.Poison>>(hero).left == 15 && txn.Get<FirstRelease.Door.State>(hero).isOpen);
+                FirstRelease.Store(txn, txn.Create());
+                Assert.Equal(3, txn.GetComponents(hero).Length);
+            });
+        }
+        Assert.Equal(3L, db.Execute("count [Body.needs.thirst = 2 and Body.Level = 14 and `Timer<Poison>`.left = 15]")[0][0]);
+    }
+
     public static void AStructOfFloatsGoesByItsNames(Database db)
     {
         // As release 0.1 stored Old.Body.

@@ -48,10 +48,15 @@ static class PublicNames
 
     public static void Print() => Console.WriteLine(string.Join("\n", All(1).OrderBy(each => each, StringComparer.Ordinal)));
 
-    public static void Require(string frozen)
+    public static IEnumerable<string> Missing(IEnumerable<string> promised) => promised.Except(All(int.MaxValue));
+}
+
+static class NameTests
+{
+    public static void NoFrozenNameIsGone(Database db)
     {
-        string[] promised = File.ReadAllLines(frozen);
+        string[] promised = File.ReadAllLines(Path.Combine(Runner.FrozenFolder, "csharp-names.txt"));
         Assert.True(promised.Length > 0);
-        Assert.Equal(new string[0], promised.Except(All(int.MaxValue)));
+        Assert.Equal(new[] { "Database.Gone()" }, PublicNames.Missing(promised.Append("Database.Gone()")));
     }
 }

@@ -83,6 +83,8 @@ static class Shortcuts
 
 static class Runner
 {
+    public static string FrozenFolder;
+
     static bool Passes(MethodInfo test)
     {
         try
@@ -135,8 +137,8 @@ static class Runner
         if (arguments.FirstOrDefault() == "exit") ExitEarly(arguments[1]);
         if (arguments.FirstOrDefault() == "count") PrintCount(arguments[1]);
         if (arguments.FirstOrDefault() == "names") PublicNames.Print();
-        if (arguments.FirstOrDefault() == "all") PublicNames.Require(arguments[1]);
-        else if (arguments.Length > 0) return 0;
+        if (arguments.FirstOrDefault() != "all") return 0;
+        FrozenFolder = arguments[1];
         bool[] results = typeof(Runner).Assembly.GetTypes().Where(type => type.Name.EndsWith("Tests"))
             .SelectMany(type => type.GetMethods(BindingFlags.Public | BindingFlags.Static)).Where(method => method.ReturnType == typeof(void))
             .Select(Passes).ToArray();

@@ -1,6 +1,6 @@
 # Each C# block of the page is part of a program that runs. $1: source.
 set -eu
-example=$(cat "$1"/examples/csharp/*.cs "$1/tests/csharp/engine/Game.cs" | tr -d ' \n')
+example=$(cat "$1"/examples/csharp/*.cs "$1/tests/csharp/HistoryTests.cs" "$1/tests/csharp/engine/Game.cs" | tr -d ' \n')
 awk '/^```$/ && inside { inside = 0; print "" } inside { gsub(/ /, ""); printf "%s", $0 }
     /^```csharp$/ { inside = 1 }' "$1/docs/csharp.md" >blocks
 [ -s blocks ]

@@ -13,6 +13,7 @@ namespace SceneDb.Native
         const int DeepestList = 200;
 
         readonly List<IntPtr> blocks = new List<IntPtr>();
+        List<SafeHandle> held;
 
         /// <summary>Finds the entities of KeyRefs.</summary>
         public IKeys Keys;
@@ -24,6 +25,17 @@ namespace SceneDb.Native
         {
             foreach (IntPtr block in blocks) Marshal.FreeHGlobal(block);
             blocks.Clear();
+            held?.ForEach(each => each.DangerousRelease());
+            held = null;
+        }
+
+        /// <summary>The handle's pointer, which no thread can end while this lasts.</summary>
+        public IntPtr Hold(SafeHandle handle)
+        {
+            bool isAdded = false;
+            handle.DangerousAddRef(ref isAdded);
+            (held = held ?? new List<SafeHandle>()).Add(handle);
+            return handle.DangerousGetHandle();
         }
 
         public IntPtr Allocate(int size)
