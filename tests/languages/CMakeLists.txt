@@ -8,7 +8,7 @@ target_compile_options(languages_cpp PRIVATE -O0)
 target_link_libraries(languages_cpp PRIVATE scenedb_static)
 set(programs $<TARGET_FILE:languages_cpp>
   "${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/world.py")
-if(SCENEDB_CSHARP AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/World.cs)
+if(SCENEDB_CSHARP)
   scenedb_add_assembly(World.exe ${CMAKE_CURRENT_SOURCE_DIR}/World.cs)
   list(APPEND programs "mono ${PROJECT_BINARY_DIR}/csharp/World.exe")
 endif()
