@@ -22,7 +22,16 @@ import zipfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-SOURCES = ["bindings/cpp", "bindings/python", "db", "docs", "packaging", "query", "shell", "storage"]
+SOURCES = [
+    "bindings/cpp",
+    "bindings/python",
+    "db",
+    "docs",
+    "packaging",
+    "query",
+    "shell",
+    "storage",
+]
 TOP_FILES = ["CMakeLists.txt", "LICENSE", "pyproject.toml"]
 DEBIAN_PACKAGES = (
     "gcc libc6-dev make cmake re2c python3-dev liblmdb-dev libxxhash-dev libsqlite3-dev "

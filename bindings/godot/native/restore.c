@@ -1,0 +1,128 @@
+/* From an entity to its node. Only what the node's own plan names is ever set. */
+#include "mirror.h"
+
+#include <string.h>
+
+typedef struct search {
+    const tracker *tree;
+    bool has_missed;
+} search;
+
+static object *find_node(void *context, scn_id entity) {
+    search *nodes = context;
+    object *found = node_of(table_get(&nodes->tree->by_entity, entity));
+    nodes->has_missed = nodes->has_missed || !found;
+    return found;
+}
+
+/* A typed variable refuses a container without those types. */
+static bool conform(mirror *self, const variant *node, const field *of, variant *value) {
+    variant current = {0};
+    gd.variant_get_named(node, &of->property, &current, &(GDExtensionBool){0});
+    variant typed = CALL(&self->hooks, conform, value, &current);
+    drop(&current);
+    drop(value);
+    *value = typed;
+    return type_of(value) != TYPE(NIL);
+}
+
+void restore_field(mirror *self, object *target, const field *of, const scn_value *stored,
+                   bool is_ready) {
+    if (stored->kind == SCN_KIND_NULL && (of->flags & FIELD_OPTIONAL)) return;
+    variant node = from_object(target), value;
+    search nodes = {&self->tree};
+    if (!decode(&(decoder){&self->hooks, find_node, &nodes}, stored, of->as, &value)) return;
+    if (nodes.has_missed && !is_ready) {
+        drop(&value);
+        return;
+    }
+    GDExtensionBool is_set = of->flags & FIELD_STATE && type_of(&value) == TYPE(DICTIONARY);
+    if (is_set)
+        discard(CALL(&node, _load_state, &value));
+    else if (!(of->flags & FIELD_STATE) && (!of->as.is_typed || conform(self, &node, of, &value)))
+        gd.variant_set_named(&node, &of->property, &value, &is_set);
+    drop(&value);
+    if (is_set) return;
+    variant name = wrap(TYPE(STRING_NAME), &of->property);
+    discard(CALL(&self->hooks, refuse, &node, &name));
+    drop(&name);
+}
+
+/* ---- Groups ---- */
+
+static void change_group(const record *of, const handle *how, const char *group) {
+    variant node = from_object(node_of(of)), name = from_string(group);
+    discard(call(&node, how, ARGUMENTS(&name)));
+    drop(&name);
+}
+
+/* A group that the scene gives the node is new since the save, unless the node had left it. */
+static bool is_new_group(scn_txn *txn, const record *of, const groups *first, const char *name) {
+    scn_value left;
+    if (!first || !has_name(first->names, first->count, name)) return false;
+    if (scn_field_get(txn, of->entity, "GodotOrigin", "left", &left) != SCN_OK) return true;
+    for (size_t i = 0; left.kind == SCN_KIND_LIST && i < left.size; i++)
+        if (is_text((const scn_value *)left.data + i, name)) return false;
+    return true;
+}
+
+uint64_t hash_tags(mirror *self, scn_txn *txn, scn_id entity, groups *out) {
+    size_t count = 0;
+    scn_tag_list(txn, entity, NULL, 0, &count);
+    scn_tag_instance *tags = arena_take(&self->scratch, count, sizeof *tags);
+    *out = (groups){.names = arena_take(&self->scratch, count, sizeof(const char *))};
+    if (!tags || !out->names || scn_tag_list(txn, entity, tags, count, &count) != SCN_OK) count = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (tags[i].tag[0] == '_' || (i && strcmp(tags[i].tag, tags[i - 1].tag) == 0)) continue;
+        out->names[out->count++] = tags[i].tag;
+        out->hash += hash_text(0, tags[i].tag);
+    }
+    return hash_number(0, out->hash);
+}
+
+void restore_groups(mirror *self, scn_txn *txn, record *of, const groups *stored) {
+    const groups *now = groups_of(&self->tree, node_of(of));
+    const groups *first = self->is_live ? NULL : of->first_groups;
+    if (now->hash == stored->hash) return;
+    for (size_t i = 0; i < now->count; i++)
+        if (!has_name(stored->names, stored->count, now->names[i]) &&
+            !is_new_group(txn, of, first, now->names[i]))
+            change_group(of, &gd.names.remove_from_group, now->names[i]);
+    for (size_t i = 0; i < stored->count; i++)
+        if (!has_name(now->names, now->count, stored->names[i]))
+            change_group(of, &gd.names.add_to_group, stored->names[i]);
+}
+
+/* ---- A whole node ---- */
+
+static void restore_pose(mirror *self, scn_txn *txn, const record *of, object *node) {
+    placement stored;
+    turn exact;
+    bool is_exact = false;
+    space in = of->plan->space;
+    if (in == NO_SPACE || !read_placement(txn, of->entity, &stored)) return;
+    scn_component_get(txn, self->pose_layout, &of->entity, 1, &exact, &is_exact);
+    if (!is_exact) exact = no_turn(in);
+    set_placement(node, in, &stored, &exact);
+}
+
+void restore(mirror *self, scn_txn *txn, record *of, bool with_state, bool is_ready) {
+    object *node = node_of(of);
+    const plan *its = node ? plan_of(self, of, node, with_state) : NULL;
+    if (!its) return;
+    of->was_persistent = of->was_persistent || with_state;
+    restore_pose(self, txn, of, node);
+    if (is_ready && node_of(of)) {
+        groups stored;
+        hash_tags(self, txn, of->entity, &stored);
+        restore_groups(self, txn, of, &stored);
+        arena_reset(&self->scratch);
+    }
+    for (const field *each = its->fields; each < its->fields + its->field_count; each++) {
+        scn_value stored;
+        if ((is_ready || each->flags & FIELD_EXPORTED) &&
+            scn_field_get(txn, of->entity, each->component, each->name, &stored) == SCN_OK &&
+            node_of(of))
+            restore_field(self, node, each, &stored, is_ready);
+    }
+}

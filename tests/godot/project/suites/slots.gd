@@ -1,0 +1,127 @@
+extends Suite
+
+
+func _exit_tree() -> void:
+	for slot in SceneSaver.list_slots():
+		SceneSaver.delete_slot(slot.name)
+	SceneSaver.key = ""
+	SceneSaver.accepts_unsealed = false
+
+
+func _write(slot: String, bytes: PackedByteArray) -> void:
+	FileAccess.open(SceneSaver.slot_path(slot), FileAccess.WRITE).store_buffer(bytes)
+
+
+func test_the_list() -> void:
+	play()
+	var picture := Image.create(640, 360, false, Image.FORMAT_RGB8)
+	picture.fill(Color.RED)
+	saver.meta = {"level": 3}
+	await save("first")
+	OS.delay_msec(5)
+	saver.save_slot("Слот 2", {"place": Vector2i(1, 2)}, picture)
+	check(saver.is_saving(), "it returns before it has finished")
+	await saver.saved
+	var slots := SceneSaver.list_slots()
+	same([slots.size(), slots[0].name, slots[1].name], [2, "Слот 2", "first"])
+	same([slots[0].meta, slots[0].scene], [{"place": Vector2i(1, 2), "level": 3}, LEVEL])
+	check(absf(slots[0].time - Time.get_unix_time_from_system()) < 600, "the time")
+	same(slots[0].thumbnail.get_size(), Vector2(256, 144))
+	same(SceneSaver.delete_slot("first"), OK)
+	check(not SceneSaver.has_slot("first"), "it is gone")
+
+
+func test_many_saves_in_one_frame() -> void:
+	play()
+	for i in 20:
+		at("Player").gold = i
+		saver.save_slot("s%d" % i)
+	await load_slot("s13")
+	same([at("Player").gold, SceneSaver.list_slots().size()], [13, 20])
+
+
+func test_packing_and_a_key() -> void:
+	play()
+	at("Player").gold = 7
+	await save("plain")
+	saver.packed = true
+	await save("packed")
+	SceneSaver.key = "a key"
+	await save("sealed")
+	var size_of := func(slot: String) -> int:
+		return FileAccess.get_file_as_bytes(SceneSaver.slot_path(slot)).size()
+	check(size_of.call("packed") < size_of.call("plain") / 2, "smaller")
+	play()
+	check("sealed" in await refusal_of("packed"), "a key refuses an open save")
+	await load_slot("sealed")
+	same(at("Player").gold, 7)
+	SceneSaver.accepts_unsealed = true
+	await load_slot("packed")
+	SceneSaver.key = "another"
+	check("key" in await refusal_of("sealed"), "the wrong key")
+
+
+func test_damaged_slots_leave_the_game_alone() -> void:
+	play()
+	for is_packed: bool in [false, true]:
+		saver.packed = is_packed
+		at("Player").gold = 1
+		await save()
+		at("Player").gold = 2
+		var bytes := FileAccess.get_file_as_bytes(SceneSaver.slot_path("slot"))
+		var scrambled := bytes.duplicate()
+		for i in range(bytes.size() >> 1, bytes.size()):
+			scrambled[i] ^= 0x55
+		for bad: PackedByteArray in [bytes.slice(0, bytes.size() >> 1), scrambled, [], [1, 2]]:
+			_write("bad", bad)
+			check(await refusal_of("bad"), "a reason")
+		same([at("Player").gold, at("Player").loads], [2, 0])
+	check(SceneSaver.get_slot("bad").error, "the list has a reason too")
+	check("no file" in await refusal_of("absent"), "a missing slot")
+	check("name" in await refusal_of("../slot"), "a slot outside the folder")
+
+
+func test_a_save_that_fails() -> void:
+	play()
+	DirAccess.make_dir_recursive_absolute(SceneSaver.slot_path("folder"))
+	for slot: String in ["folder", "a/b", ""]:
+		saver.save_slot(slot)
+		same((await saver.failed)[0], slot)
+	await save()
+
+
+func test_an_autosave_over_several_frames() -> void:
+	play()
+	for i in 300:
+		spawn("G%d" % i, i)
+	saver.autosave_budget_ms = 0.01
+	saver.autosave_interval = 0.01
+	while not saver.is_saving():
+		await frames(1)
+	await frames(3)
+	check(not SceneSaver.has_slot("autosave"), "it is still reading")
+	at("Enemies/G299").reparent(at("Player"))
+	at("Enemies/G298").free()
+	saver.autosave_interval = 0
+	saver.autosave_budget_ms = 1
+	await saver.saved
+	play()
+	await load_slot("autosave")
+	same([at("Enemies").get_child_count(), at("Player/G299").hp], [301, 299])
+
+
+func test_migrations() -> void:
+	play()
+	at("Player").gold = 5
+	await save("old")
+	saver.migrations = [
+		func(db: SceneDB) -> void: db.execute("set [Player] Player.gold = Player.gold * 100")
+	]
+	await load_slot("old")
+	await save("new")
+	await load_slot("new")
+	same(at("Player").gold, 500)
+	saver.migrations.append(func(db: SceneDB) -> void: db.execute("set [Player] Player.glod = 1"))
+	check("glod" in await refusal_of("new"), "a migration that fails")
+	saver.migrations = []
+	check("newer" in await refusal_of("new"), "a save from a newer game")
