@@ -19,8 +19,8 @@ function(scenedb_add_sources)
   endforeach()
 endfunction()
 
-# A library's CMake package and its target there, as vcpkg names them.
-set(SCENEDB_PACKAGE_civetweb civetweb civetweb::civetweb)
+# A library's CMake package and its target there, as vcpkg names them. CivetWeb's is left out,
+# because Debian's fails to load unless CivetWeb's own server is installed too.
 set(SCENEDB_PACKAGE_lmdb unofficial-lmdb unofficial::lmdb::lmdb)
 set(SCENEDB_PACKAGE_sodium unofficial-sodium unofficial-sodium::sodium)
 set(SCENEDB_PACKAGE_sqlite3 unofficial-sqlite3 unofficial::sqlite3::sqlite3)

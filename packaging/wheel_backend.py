@@ -35,7 +35,7 @@ SOURCES = [
 TOP_FILES = ["CMakeLists.txt", "LICENSE", "pyproject.toml"]
 DEBIAN_PACKAGES = (
     "gcc libc6-dev make cmake re2c python3-dev liblmdb-dev libxxhash-dev libsqlite3-dev "
-    "libyajl-dev libyaml-dev libedit-dev libutf8proc-dev libzstd-dev libsodium-dev"
+    "libyajl-dev libyaml-dev libedit-dev libutf8proc-dev libzstd-dev libsodium-dev libcivetweb-dev"
 )
 
 

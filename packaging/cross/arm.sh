@@ -3,7 +3,7 @@
 ARM_LIBRARIES=(libc6 libgcc-s1 liblmdb0 liblmdb-dev libxxhash-dev libzstd1 libzstd-dev libsodium23
     libsodium-dev libsqlite3-0 libsqlite3-dev libyajl2 libyajl-dev libyaml-0-2 libyaml-dev
     libutf8proc2 libutf8proc-dev libedit2 libedit-dev libtinfo6 libbsd0 libmd0 libcmocka0
-    libcmocka-dev)
+    libcmocka-dev libcivetweb1 libcivetweb-dev)
 
 unpack_arm_libraries() {
     local root=$1 package

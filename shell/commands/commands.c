@@ -40,6 +40,11 @@ const topic topics[] = {
      "from the rest are left out and counted, unless you say `frame all`.",
      "map /Level\nmap #enemy plane xy by Health.hp\nmap //* to level.svg", command_map,
      NEEDS_SNAPSHOT, true},
+    {NULL, "explore", "explore [port N] [no browser]", "see it in the browser",
+     "Serves a page with the tree, a map, an inspector and queries, until Ctrl-C. It shows what "
+     "other processes commit, and can edit unless the file is read-only. Only this machine can "
+     "reach it, and only at the address that is printed. `no browser` does not open that address.",
+     NULL, command_explore, NEEDS_FILE},
     {NULL, "schema", "schema [COMPONENT]", "the component types",
      "Prints each type as the statement that defines it, after the structs and enums that it "
      "needs. "

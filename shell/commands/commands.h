@@ -48,6 +48,7 @@ bool command_check(call *c);
 bool command_compact(call *c);
 bool command_diff(call *c);
 bool command_diff_revision(call *c);
+bool command_explore(call *c); /* in shell/explorer, which builds on the other commands */
 bool command_export(call *c);
 bool command_help(call *c);
 bool command_history(call *c);

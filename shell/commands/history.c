@@ -52,11 +52,6 @@ typedef struct inquiry {
     bool is_full;
 } inquiry;
 
-static int compare_ids(const void *left, const void *right) {
-    scn_id a = *(const scn_id *)left, b = *(const scn_id *)right;
-    return (a > b) - (a < b);
-}
-
 /* An id by itself also stands for an entity that has been destroyed. */
 static bool find_wanted(call *c, const argument *selector, ids *wanted) {
     const char *word = selector->word.data;
@@ -67,7 +62,7 @@ static bool find_wanted(call *c, const argument *selector, ids *wanted) {
         return fail_in(c, selector);
     }
     c->maybe_unmatched = !wanted->count;
-    if (wanted->count) qsort(wanted->items, wanted->count, sizeof(scn_id), compare_ids);
+    ids_sort(wanted);
     return true;
 }
 

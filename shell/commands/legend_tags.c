@@ -20,7 +20,7 @@ static bool read_tags(call *c, tag_counts *tags, scn_id entity) {
                 scn_tag_list(c->txn, entity, tags->held, tags->held_capacity, &tags->held_count)))
             return false;
     } while (tags->held_count > tags->held_capacity);
-    return shell_progress.report(NULL, 0, 0) || fail(c, "cancelled");
+    return c->progress->report(c->progress->context, 0, 0) || fail(c, "cancelled");
 }
 
 static int compare_to_type(const void *name, const void *type) {

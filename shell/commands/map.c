@@ -1,4 +1,6 @@
 /* map: gathers the entities' world positions, tags and names into a picture. */
+#include "shell/commands/map.h"
+
 #include "shell/commands/commands.h"
 #include "shell/commands/legend.h"
 #include "shell/commands/summary.h"
@@ -145,15 +147,27 @@ static void make_title(call *c, picture *p) {
     text_free(&safe);
 }
 
-static bool prepare_picture(call *c, picture *p) {
+bool map_locate(call *c, picture *p) {
+    ids entities = {0};
+    bool located = find_entities(c, &entities) && locate(c, &entities, p);
+    free(entities.items);
+    return located;
+}
+
+bool map_arrange(call *c, picture *p) {
     const argument *plane = &c->arguments[PLANE], *frame = &c->arguments[FRAME];
-    make_title(c, p);
     drop_unplaceable(p);
-    if (!p->count) return fail(c, "there is no entity with a position to draw");
+    if (!p->count) return true;
     picture_frame(p, plane->word.data, !frame->given);
     orient(c, p);
     const argument *by = &c->arguments[BY];
-    return (by->given ? legend_by_value(c, p, by) : legend_by_tags(c, p)) && make_labels(c, p);
+    return by->given ? legend_by_value(c, p, by) : legend_by_tags(c, p);
+}
+
+static bool prepare_picture(call *c, picture *p) {
+    make_title(c, p);
+    return map_arrange(c, p) &&
+           (p->count || fail(c, "there is no entity with a position to draw")) && make_labels(c, p);
 }
 
 static bool write_svg(call *c, picture *p, const char *path) {
@@ -204,10 +218,8 @@ bool command_map(call *c) {
     const char *extension = to->given ? strrchr(to->word.data, '.') : ".svg";
     if (!extension || !equal_in_any_case(extension, ".svg"))
         return fail_at(c, to->offset, to->length, "a map is written as SVG; end the name in .svg");
-    ids entities = {0};
     picture p = {0};
-    bool drawn = find_entities(c, &entities) && locate(c, &entities, &p) && draw(c, &p);
-    free(entities.items);
+    bool drawn = map_locate(c, &p) && draw(c, &p);
     picture_free(&p);
     return drawn;
 }

@@ -10,11 +10,6 @@
  */
 enum { FEW_TARGETS = 10 };
 
-static int compare_ids(const void *a, const void *b) {
-    scn_id left = *(const scn_id *)a, right = *(const scn_id *)b;
-    return (left > right) - (left < right);
-}
-
 static int compare_references(const void *a, const void *b) {
     const reference *left = a, *right = b;
     if (left->to != right->to) return compare_ids(&left->to, &right->to);
@@ -144,7 +139,7 @@ bool references_find(call *c, const ids *targets, references *found) {
     ids sorted = {0};
     for (size_t i = 0; i < targets->count; i++) ids_push(&sorted, targets->items[i]);
     if (!sorted.count) return true;
-    qsort(sorted.items, sorted.count, sizeof *sorted.items, compare_ids);
+    ids_sort(&sorted);
     size_t count;
     const char **names = list_schema(c, &count);
     bool read = names != NULL;

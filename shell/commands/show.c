@@ -1,84 +1,14 @@
 /* show: all that is known of an entity. */
 #include "shell/commands/commands.h"
+#include "shell/commands/details.h"
 #include "shell/commands/field_value.h"
-#include "shell/commands/references.h"
-#include "shell/commands/summary.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
 enum { SHOWN_ENTITIES = 10, SHOWN_IN_LIST = 10, LABEL_WIDTH = 12 };
 
-typedef struct details {
-    summary summary;
-    scn_id parent;
-    size_t index;
-    scn_value key;
-    bool is_static, shelved;
-    scn_value world[3];
-    ids members, owners; /* of its own group; of the other groups that it is in */
-    const reference *referrers;
-    size_t referrer_count;
-} details;
-
 static size_t list_limit(const call *c) { return row_limit(c, SHOWN_IN_LIST, SHOWN_IN_LIST); }
-
-typedef scn_status group_lister(scn_txn *, scn_id, scn_id *, size_t, size_t *);
-
-/* Lists the others: an owner is always in its own group. */
-static bool read_group(call *c, group_lister *list, scn_id entity, ids *others) {
-    size_t count;
-    if (!ok(c, list(c->txn, entity, NULL, 0, &count))) return false;
-    others->items = reserve(others->items, &others->capacity, count, sizeof(scn_id));
-    if (!ok(c, list(c->txn, entity, others->items, count, &count))) return false;
-    others->count = 0;
-    for (size_t i = 0; i < count; i++)
-        if (others->items[i] != entity) others->items[others->count++] = others->items[i];
-    return true;
-}
-
-static bool read_key(call *c, scn_id entity, scn_value *out_key) {
-    scn_key key;
-    scn_status status = scn_entity_get_key(c->txn, entity, &key);
-    *out_key = null_value();
-    if (status != SCN_OK) return status == SCN_NOT_FOUND || ok(c, status);
-    *out_key = key.text ? string_value(key.text)
-                        : (scn_value){.kind = SCN_KIND_INT, .integer = key.number};
-    return true;
-}
-
-static bool read_details(call *c, scn_id entity, details *s, const references *all) {
-    s->referrers = references_to(all, entity, &s->referrer_count);
-    scn_mat4 world;
-    if (!ok(c, scn_entity_world(c->txn, entity, &world))) return false;
-    for (size_t axis = 0; axis < 3; axis++) s->world[axis] = float_value(world.m[12 + axis]);
-    return summary_read(c, entity, &s->summary) && parent_of(c, entity, &s->parent) &&
-           ok(c, scn_entity_index(c->txn, entity, &s->index)) && read_key(c, entity, &s->key) &&
-           ok(c, scn_entity_get_static(c->txn, entity, &s->is_static)) &&
-           ok(c, scn_entity_is_shelved(c->txn, entity, &s->shelved)) &&
-           read_group(c, scn_group_members, entity, &s->members) &&
-           read_group(c, scn_group_owners, entity, &s->owners);
-}
-
-static const char *component_name(const details *s, size_t index) {
-    const scn_value *names = s->summary.components.data;
-    return names[index].data;
-}
-
-/* As a struct value, in `room` for SCN_MAX_FIELDS entries. */
-static bool read_component(call *c, const details *s, size_t index, scn_entry *room,
-                           scn_value *out_fields) {
-    scn_component_info info;
-    if (!ok(c, scn_schema_get(c->txn, component_name(s, index), &info))) return false;
-    for (size_t i = 0; i < info.field_count; i++) {
-        const char *field = info.fields[i].name;
-        room[i].key = string_value(field);
-        if (!ok(c, scn_field_get(c->txn, s->summary.id, info.name, field, &room[i].value)))
-            return false;
-    }
-    *out_fields = (scn_value){.kind = SCN_KIND_STRUCT, .data = room, .size = info.field_count};
-    return true;
-}
 
 /* ---- For people ---- */
 
@@ -140,8 +70,8 @@ static bool print_details(call *c, const details *s) {
     for (size_t i = 0; printed && i < f->components.size; i++) {
         scn_entry room[SCN_MAX_FIELDS];
         scn_value fields;
-        printed = read_component(c, s, i, room, &fields) &&
-                  print_component(c, component_name(s, i), &fields);
+        printed = details_read_component(c, s, i, room, &fields) &&
+                  print_component(c, details_component_name(s, i), &fields);
     }
     text_add(&c->out->pending, "\n");
     return printed;
@@ -154,8 +84,8 @@ static bool add_components_json(call *c, const details *s, text *json) {
     for (size_t i = 0; i < s->summary.components.size; i++) {
         scn_entry room[SCN_MAX_FIELDS];
         scn_value fields;
-        if (!read_component(c, s, i, room, &fields)) return false;
-        text_add_json_key(json, component_name(s, i));
+        if (!details_read_component(c, s, i, room, &fields)) return false;
+        text_add_json_key(json, details_component_name(s, i));
         text_add_json(json, &fields);
     }
     text_add(json, "}");
@@ -236,13 +166,11 @@ static bool show_all(call *c, const ids *entities, const references *all) {
     bool shown = true;
     for (size_t i = 0; shown && i < entities->count && output_step(c->out); i++) {
         if (i && for_people(c)) text_add(&c->out->pending, "\n");
-        shown = read_details(c, entities->items[i], &s, all) &&
+        shown = details_read(c, entities->items[i], &s, all) &&
                 (for_people(c) ? print_details(c, &s) : add_details_row(c, &rows, &s));
     }
     if (!for_people(c)) table_end(&rows);
-    summary_free(&s.summary);
-    free(s.members.items);
-    free(s.owners.items);
+    details_free(&s);
     return shown;
 }
 

@@ -24,6 +24,15 @@ static bool read_lists(call *c, summary *f) {
     return read;
 }
 
+static void read_class(call *c, summary *f) {
+    const scn_value *components = f->components.data;
+    scn_value type = null_value();
+    for (size_t i = 0; i < f->components.size; i++)
+        if (strcmp(components[i].data, "GodotNode") == 0)
+            scn_field_get(c->txn, f->id, "GodotNode", "type", &type);
+    f->class_name = type.kind == SCN_KIND_STRING ? type : string_value("");
+}
+
 bool summary_read(call *c, scn_id entity, summary *f) {
     f->id = entity;
     text_truncate(&f->locator, 0);
@@ -31,9 +40,11 @@ bool summary_read(call *c, scn_id entity, summary *f) {
         text_printf(&f->locator, "@%" PRIu64, entity);
     else if (!add_locator(c, &f->locator, entity))
         return false;
-    return ok(c, scn_entity_get_name(c->txn, entity, &f->name)) &&
-           ok(c, scn_entity_get_enabled(c->txn, entity, &f->enabled)) &&
-           count_children(c, entity, &f->children) && read_lists(c, f);
+    bool read = ok(c, scn_entity_get_name(c->txn, entity, &f->name)) &&
+                ok(c, scn_entity_get_enabled(c->txn, entity, &f->enabled)) &&
+                count_children(c, entity, &f->children) && read_lists(c, f);
+    if (read) read_class(c, f);
+    return read;
 }
 
 void summary_free(summary *f) {

@@ -9,6 +9,7 @@ typedef struct summary {
     bool id_as_locator; /* set by the caller: a path costs as much as the entity is deep */
     scn_id id;
     const char *name;
+    scn_value class_name; /* of an imported object, such as OmniLight3D; else "" */
     text locator;
     bool enabled;
     size_t children;

@@ -1,5 +1,7 @@
 #include "shell/state/shell.h"
 
+#include <stdlib.h>
+
 SDB_VPRINTF(2) static void set_error(call *c, const char *format, va_list list) {
     /* The arguments may point into the error that this replaces. */
     scn_error error = {.status = SCN_INVALID, .offset = -1};
@@ -12,6 +14,15 @@ bool fail(call *c, const char *format, ...) {
     va_start(list, format);
     set_error(c, format, list);
     va_end(list);
+    return false;
+}
+
+bool fail_as(call *c, scn_status status, const char *format, ...) {
+    va_list list;
+    va_start(list, format);
+    set_error(c, format, list);
+    va_end(list);
+    c->error.status = status;
     return false;
 }
 
@@ -61,4 +72,18 @@ void print_answer(call *c, const char *line, const column *columns, const scn_va
 void ids_push(ids *list, scn_id id) {
     list->items = reserve(list->items, &list->capacity, list->count + 1, sizeof id);
     list->items[list->count++] = id;
+}
+
+int compare_ids(const void *a, const void *b) {
+    scn_id left = *(const scn_id *)a, right = *(const scn_id *)b;
+    return (left > right) - (left < right);
+}
+
+void ids_sort(ids *list) {
+    if (!list->count) return;
+    qsort(list->items, list->count, sizeof *list->items, compare_ids);
+    size_t kept = 1;
+    for (size_t i = 1; i < list->count; i++)
+        if (list->items[i] != list->items[kept - 1]) list->items[kept++] = list->items[i];
+    list->count = kept;
 }

@@ -153,7 +153,8 @@ bool call_begin(call *c, need needed) {
     c->txn = open_transaction(c->shell);
     if (!c->txn && needed == NEEDS_TO_WRITE && !begin_write(c)) return false;
     if (!c->txn && scn_txn_begin_read(c->shell->db, &c->txn, &c->error) != SCN_OK) return false;
-    scn_txn_set_progress(c->txn, &shell_progress);
+    c->progress = &shell_progress;
+    scn_txn_set_progress(c->txn, c->progress);
     return true;
 }
 

@@ -77,6 +77,7 @@ typedef struct call {
     const char *statement;
     argument arguments[MAX_ARGUMENTS]; /* in the order of the command's usage */
     scn_txn *txn;
+    const scn_progress *progress; /* the transaction's, for the shell's own long loops */
     output *out;
     text note;            /* for standard error, once the statement has succeeded */
     text hint;            /* for standard error, such as at a FILE that was probably mistyped */
@@ -89,6 +90,7 @@ typedef struct call {
 /* Functions that take a call return false after putting the reason in its error. */
 
 SDB_PRINTF(2) bool fail(call *c, const char *format, ...);
+SDB_PRINTF(3) bool fail_as(call *c, scn_status status, const char *format, ...);
 SDB_PRINTF(4) bool fail_at(call *c, size_t offset, size_t length, const char *format, ...);
 
 /* Takes the status of a library call on the call's transaction. */
@@ -108,6 +110,10 @@ void print_answer(call *c, const char *line, const column *columns, const scn_va
                   size_t count);
 
 void ids_push(ids *list, scn_id id);
+
+/* Sorts them, and keeps each once. */
+void ids_sort(ids *list);
+int compare_ids(const void *a, const void *b);
 
 /* ---- database.c ---- */
 

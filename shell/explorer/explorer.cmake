@@ -1,0 +1,33 @@
+# Adds the explorer to the program. Run as a script, it writes the page's files as C, in OUTPUT.
+file(GLOB_RECURSE page RELATIVE ${CMAKE_CURRENT_LIST_DIR}/page ${CMAKE_CURRENT_LIST_DIR}/page/*)
+list(FILTER page INCLUDE REGEX "^[a-z_/]+\\.(html|css|js|svg)$")
+
+if(CMAKE_SCRIPT_MODE_FILE)
+  set(code "#include \"shell/explorer/page.h\"\n\nconst page_file page_files[] = {\n")
+  foreach(name ${page})
+    file(READ ${CMAKE_CURRENT_LIST_DIR}/page/${name} digits HEX)
+    string(LENGTH "${digits}" length)
+    string(REGEX REPLACE "(..)" "0x\\1," bytes "${digits}")
+    string(REPLACE "0x0a," "0x0a,\n" bytes "${bytes}")
+    string(APPEND code "{\"${name}\", ${length} / 2, (const unsigned char[]){\n${bytes}}},\n")
+  endforeach()
+  file(WRITE ${OUTPUT} "${code}{0}};\n")
+  return()
+endif()
+
+if(WIN32)
+  target_link_libraries(scenedb PRIVATE bcrypt ws2_32)
+endif()
+if(NOT SCENEDB_EXPLORER)
+  target_sources(scenedb PRIVATE ${CMAKE_CURRENT_LIST_DIR}/left_out.c)
+  return()
+endif()
+
+file(GLOB server CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/*.c)
+list(FILTER server EXCLUDE REGEX "/left_out\\.c$")
+file(GLOB_RECURSE page_paths CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/page/*)
+set(embedded ${CMAKE_CURRENT_BINARY_DIR}/page_files.c)
+add_custom_command(OUTPUT ${embedded} DEPENDS ${page_paths} ${CMAKE_CURRENT_LIST_FILE} VERBATIM
+  COMMAND ${CMAKE_COMMAND} -DOUTPUT=${embedded} -P ${CMAKE_CURRENT_LIST_FILE})
+target_sources(scenedb PRIVATE ${server} ${embedded})
+scenedb_use(scenedb libcivetweb-dev civetweb.h civetweb)
