@@ -139,7 +139,7 @@ static scn_status resume(scn_undo_stack *stack, scn_error *error) {
     scn_txn *txn;
     if (!stack->resumes_at) return SCN_OK;
     SDB_TRY(scn_txn_begin_read(stack->db, &txn, error));
-    scn_status status = sdb_steps_resume(&stack->steps, txn, stack->origin, stack->resumes_at);
+    scn_status status = sdb_steps_resume(&stack->steps, txn, stack->own_origin, stack->resumes_at);
     if (status == SCN_OK) stack->resumes_at = 0;
     if (status != SCN_OK && error) *error = txn->error;
     scn_txn_abort(txn);

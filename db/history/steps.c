@@ -132,7 +132,7 @@ scn_status sdb_steps_resume(sdb_steps *steps, scn_txn *txn, const char *origin, 
     if (steps->has_forgotten || !sdb_archive_get(txn, &archive)) return sdb_txn_leave(txn, SCN_OK);
     while (status == SCN_OK && archive.since < revision &&
            sdb_archive_read(txn, ++archive.since, &entry)) {
-        if (!origin || !strcmp(entry.commit.origin, origin)) status = replay(&earlier, txn, &entry);
+        if (!strcmp(entry.commit.origin, origin)) status = replay(&earlier, txn, &entry);
     }
     status = sdb_txn_leave(txn, status);
     if (status == SCN_OK && !take_over(&earlier, steps)) status = sdb_no_memory(&txn->error);

@@ -46,7 +46,7 @@ void sdb_steps_add(sdb_steps *steps, uint64_t revision, const char *label, scn_c
 void sdb_steps_move(sdb_steps *steps, int from, size_t nth);
 void sdb_steps_clear(sdb_steps *steps);
 
-/* Puts before the steps those that `origin`, or anyone if that is NULL, had made by a revision. */
+/* Puts before the steps those that `origin` had made by a revision. */
 scn_status sdb_steps_resume(sdb_steps *steps, scn_txn *txn, const char *origin, uint64_t revision);
 
 #endif

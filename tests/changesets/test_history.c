@@ -160,6 +160,13 @@ static void a_later_run_goes_on_with_the_same_steps(void **state) {
     assert_ok(scn_undo_stack_undo(stack, 1, NULL, NULL, NULL, NULL));
     scn_undo_stack_close(stack);
 
+    scn_undo_options no_origin = {sizeof no_origin, .resume = true};
+    size_t count;
+    assert_ok(scn_undo_stack_open(db, &no_origin, &stack, NULL));
+    assert_ok(scn_undo_stack_list(stack, true, NULL, 0, &count, NULL));
+    assert_int_equal(count, 0);
+    scn_undo_stack_close(stack);
+
     stack = resume(db = scene_reopen(db));
     assert_ok(scn_undo_stack_redo(stack, 1, NULL, NULL, NULL, NULL));
     assert_rows(db, "find //Troll select Health.hp", "3");

@@ -18,7 +18,9 @@ typedef struct scn_undo_options {
     /* The oldest steps go when all take more; default 64 MiB. A commit that is larger by itself
      * empties the stack, with a warning. */
     uint64_t max_bytes;
-    bool resume; /* go on from this origin's steps in the stored history, if the file keeps one */
+    /* Go on from this origin's steps in the stored history, if the file keeps one. Without an
+     * origin, those are the commits that had none. */
+    bool resume;
 } scn_undo_options;
 
 /** End with scn_undo_stack_close. SCN_EXISTS if another stack would record the same commits. */
