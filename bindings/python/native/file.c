@@ -138,7 +138,7 @@ static PyObject *export_file(PyObject *self, PyObject *args) {
     return LEAVE(&c, status, PyLong_FromUnsignedLongLong(entities));
 }
 
-static PyObject *from_difference(PyObject *scene, const scn_difference *d) {
+PyObject *from_difference(PyObject *scene, const scn_difference *d) {
     PyObject *entity = from_entity(scene, d->entity);
     PyObject *old_value = entity ? from_value(scene, &d->old_value) : NULL;
     PyObject *new_value = old_value ? from_value(scene, &d->new_value) : NULL;
@@ -150,15 +150,20 @@ static PyObject *diff(PyObject *self, PyObject *args) {
     call c;
     scn_source source;
     int match, id_locators;
-    PyObject *scene;
-    if (!PyArg_ParseTuple(args, "O&ipO", parse_source, &source, &match, &id_locators, &scene) ||
+    uint64_t revision = 0;
+    PyObject *start, *scene;
+    if (!PyArg_ParseTuple(args, "OipO", &start, &match, &id_locators, &scene)) return NULL;
+    bool is_revision = PyLong_Check(start);
+    if (!(is_revision ? parse_id(start, &revision) : parse_source(start, &source)) ||
         !call_enter_txn(&c, self))
         return NULL;
     scn_diff_options options = {sizeof options, (scn_diff_match)match,
                                 .flags = id_locators ? SCN_DIFF_ID_LOCATORS : 0};
     scn_diff *comparison = NULL;
     scn_status status;
-    WITHOUT_GIL(&c, status = scn_diff_open_from(c.txn, &source, &options, &comparison));
+    WITHOUT_GIL(&c, status = is_revision
+                                 ? scn_diff_open_revision(c.txn, revision, &options, &comparison)
+                                 : scn_diff_open_from(c.txn, &source, &options, &comparison));
     PyObject *found = status ? NULL : PyList_New(0);
     while (found && !status) {
         const scn_difference *difference;

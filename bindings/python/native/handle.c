@@ -21,6 +21,7 @@ static const struct {
     [HANDLE_SUBSCRIPTION] = {"subscription", ONE_THREAD},
     [HANDLE_LIVE] = {"live query", ONE_THREAD},
     [HANDLE_RUNTIME] = {"runtime", ONE_THREAD_NESTED},
+    [HANDLE_UNDO_STACK] = {"undo stack", ONE_THREAD},
     [HANDLE_WORLD] = {"world cache", ONE_THREAD},
 };
 
@@ -30,6 +31,12 @@ static unsigned long forks;
 static void flush_and_close(scn_committer *committer) {
     PyThreadState *state = PyEval_SaveThread();
     scn_committer_close(committer);
+    PyEval_RestoreThread(state);
+}
+
+static void close_undo_stack(scn_undo_stack *stack) {
+    PyThreadState *state = PyEval_SaveThread();
+    scn_undo_stack_close(stack);
     PyEval_RestoreThread(state);
 }
 
@@ -48,6 +55,7 @@ static scn_status end_pointer(handle_kind kind, void *pointer) {
     case HANDLE_SUBSCRIPTION: scn_subscription_close(pointer); break;
     case HANDLE_LIVE: scn_live_close(pointer); break;
     case HANDLE_RUNTIME: scn_runtime_destroy(pointer); break;
+    case HANDLE_UNDO_STACK: close_undo_stack(pointer); break;
     case HANDLE_WORLD: scn_world_destroy(pointer); break;
     }
     return SCN_OK;

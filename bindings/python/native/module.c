@@ -40,13 +40,13 @@ PyMODINIT_FUNC PyInit__native(void);
 PyMODINIT_FUNC PyInit__native(void) {
     static struct PyModuleDef definition = {PyModuleDef_HEAD_INIT, "scenedb._native", NULL, -1};
     static PyMethodDef *methods;
-    definition.m_methods =
-        join((PyMethodDef *const[]){module_functions, database_functions, layout_functions,
-                                    file_functions, batch_functions, space_functions, NULL});
-    methods = join((PyMethodDef *const[]){handle_methods, database_methods, entity_methods,
-                                          tag_methods, component_methods, query_methods,
-                                          file_methods, batch_methods, follow_methods,
-                                          runtime_methods, space_methods, schema_methods, NULL});
+    definition.m_methods = join((PyMethodDef *const[]){
+        module_functions, database_functions, layout_functions, file_functions, batch_functions,
+        space_functions, changeset_functions, NULL});
+    methods = join((PyMethodDef *const[]){
+        handle_methods, database_methods, entity_methods, tag_methods, component_methods,
+        query_methods, file_methods, batch_methods, follow_methods, runtime_methods, space_methods,
+        schema_methods, changeset_methods, history_methods, NULL});
     if (!definition.m_methods || !methods) return PyErr_NoMemory();
     PyObject *module = PyModule_Create(&definition);
     if (module && handle_add_type(module, methods) < 0) Py_CLEAR(module);

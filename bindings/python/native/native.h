@@ -41,6 +41,7 @@ typedef enum handle_kind {
     HANDLE_SUBSCRIPTION,
     HANDLE_LIVE,
     HANDLE_RUNTIME,
+    HANDLE_UNDO_STACK,
     HANDLE_WORLD
 } handle_kind;
 
@@ -275,6 +276,16 @@ bool member_pack(converter *from, const field_type *owner, size_t index, PyObjec
 int parse_source(PyObject *tuple, void *out_source);
 int parse_target(PyObject *tuple, void *out_target);
 
+/* ---- Differences and changesets ---- */
+
+PyObject *from_difference(PyObject *scene, const scn_difference *difference);
+
+/* Destroys it, and gives its bytes and whether it is empty. */
+PyObject *from_changeset(scn_changeset *changeset);
+
+/* A converter from a Referee of _changeset.py to scn_apply_options, which borrow it. */
+int parse_referee(PyObject *referee, void *out_options);
+
 /* ---- Methods of Handle, and the module's functions, by subject. Each table ends with {0}. ---- */
 
 #define METHOD(name)                                                                               \
@@ -286,8 +297,8 @@ int parse_target(PyObject *tuple, void *out_target);
 
 extern PyMethodDef handle_methods[], database_methods[], entity_methods[], tag_methods[],
     component_methods[], query_methods[], file_methods[], batch_methods[], follow_methods[],
-    runtime_methods[], space_methods[], schema_methods[];
+    runtime_methods[], space_methods[], schema_methods[], changeset_methods[], history_methods[];
 extern PyMethodDef database_functions[], layout_functions[], file_functions[], batch_functions[],
-    space_functions[];
+    space_functions[], changeset_functions[];
 
 #endif

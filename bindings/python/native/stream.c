@@ -68,12 +68,13 @@ int parse_source(PyObject *tuple, void *out_source) {
 int parse_target(PyObject *tuple, void *out_target) {
     scn_target *target = out_target;
     PyObject *function;
-    int packed;
+    int packed, with_history;
     *target = (scn_target){sizeof *target};
-    if (!PyArg_ParseTuple(tuple, "O&OpO&", parse_optional_path, &target->path, &function, &packed,
-                          parse_seal_key, &target->seal_key))
+    if (!PyArg_ParseTuple(tuple, "O&OpO&p", parse_optional_path, &target->path, &function, &packed,
+                          parse_seal_key, &target->seal_key, &with_history))
         return 0;
     target->packed = packed;
+    target->with_history = with_history;
     if (function != Py_None) {
         target->write = write_piece;
         target->context = function;

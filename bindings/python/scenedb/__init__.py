@@ -17,6 +17,7 @@ except ImportError as _cause:
 
 from ._arrays import Column
 from ._batch import Batch, BatchResult, Placeholder, Ticket
+from ._changeset import Changeset, Conflict
 from ._connection import Transaction
 from ._database import Database, Peek, create, create_in_memory, open, open_from, peek
 from ._entity import Components, Entity, Fields, Referrer, Tags
@@ -58,6 +59,7 @@ from ._errors import (
 )
 from ._files import Difference, ImportReport, Loss, SalvageReport
 from ._follow import LiveQuery, LiveUpdate, Subscription
+from ._history import HistoryEntry, HistoryInfo, HistoryRow
 from ._log import Change, Commit
 from ._rows import Result, Row
 from ._runtime import HookCall, Runtime
@@ -87,6 +89,7 @@ from ._schema import (
 )
 from ._stored import FieldInfo
 from ._transform import PostTransform, Transform, axis_angle
+from ._undo import UndoStack, UndoStep
 from ._values import Forest
 
 __version__ = _native.version()
@@ -103,10 +106,12 @@ __all__ = [
     "BusyError",
     "CancelledError",
     "Change",
+    "Changeset",
     "Chars",
     "Column",
     "Commit",
     "Components",
+    "Conflict",
     "ConflictError",
     "CycleError",
     "DamagedError",
@@ -122,6 +127,9 @@ __all__ = [
     "FileMovedError",
     "Forest",
     "Formerly",
+    "HistoryEntry",
+    "HistoryInfo",
+    "HistoryRow",
     "HookCall",
     "ImportReport",
     "InputOutputError",
@@ -162,6 +170,8 @@ __all__ = [
     "Ticket",
     "Transaction",
     "Transform",
+    "UndoStack",
+    "UndoStep",
     "UnknownMember",
     "UnsupportedError",
     "WaitTimeoutError",

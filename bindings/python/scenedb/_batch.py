@@ -222,6 +222,7 @@ class Batch(Editor[Placeholder]):
         save: Target | None = None,
         packed: bool = False,
         seal_key: Bytes | None = None,
+        with_history: bool = False,
         origin: str | None = None,
         label: str | None = None,
         expect_revision: int | None = None,
@@ -233,7 +234,8 @@ class Batch(Editor[Placeholder]):
 
         Raises QueueFullError, and keeps the changes, if too many batches are waiting.
         """
-        target = None if save is None else native_target(save, packed, seal_key, BackgroundWriter)
+        options = (packed, seal_key, with_history, BackgroundWriter)
+        target = None if save is None else native_target(save, *options)
         ticket = self._database._submit(self, target, origin, label, expect_revision)
         self._start_recording()
         return ticket

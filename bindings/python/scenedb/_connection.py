@@ -27,6 +27,7 @@ from ._bridge import (
     pairs,
     retry_until,
 )
+from ._changeset import Changeset
 from ._classes import ClassLayout, class_layout
 from ._committer import Committer, register_writer
 from ._editor import NO_CONTEXT
@@ -114,9 +115,20 @@ class Transaction(Scene):
         ticket.wait()
         return ticket
 
-    def save(self, path: Target, *, packed: bool = False, seal_key: Bytes | None = None) -> None:
+    def changeset(self) -> Changeset:
+        """What this write transaction has changed so far."""
+        return Changeset._of(self._handle.changeset())
+
+    def save(
+        self,
+        path: Target,
+        *,
+        packed: bool = False,
+        seal_key: Bytes | None = None,
+        with_history: bool = False,
+    ) -> None:
         """Like `Database.save`, for the revision that a read transaction sees."""
-        self._handle.save_snapshot(native_target(path, packed, seal_key))
+        self._handle.save_snapshot(native_target(path, packed, seal_key, with_history))
 
     def to_bytes(self, *, seal_key: Bytes | None = None) -> bytes:
         """A packed save of the revision that a read transaction sees."""
@@ -206,6 +218,7 @@ class Connection(Scene):
         self._opened: weakref.WeakSet[Handle] = weakref.WeakSet()
         self._writers: weakref.WeakSet[Handle] = weakref.WeakSet()
         self._followers: weakref.WeakSet[Any] = weakref.WeakSet()
+        self._undo_stacks: set[Handle] = set()
         self._batches: Committer | None = None
         self._world_cache: Handle | None = None
         self._creating = threading.Lock()
@@ -391,14 +404,16 @@ class Connection(Scene):
         *,
         packed: bool = False,
         seal_key: Bytes | None = None,
+        with_history: bool = False,
         progress: Progress | None = None,
     ) -> int:
         """Writes a compact copy of the newest revision, and gives that revision.
 
         A path is replaced whole or not at all. `packed` compresses the copy, and a `seal_key` of
-        32 bytes also encrypts it. A file object always gets a packed save.
+        32 bytes also encrypts it. A file object always gets a packed save. The stored history stays
+        out, unless `with_history`.
         """
-        return self._handle.save(native_target(path, packed, seal_key), progress)
+        return self._handle.save(native_target(path, packed, seal_key, with_history), progress)
 
     def to_bytes(self, *, seal_key: Bytes | None = None, progress: Progress | None = None) -> bytes:
         """A packed save of the newest revision."""
@@ -421,8 +436,7 @@ class Connection(Scene):
         `allow_unsealed`. One that unpacks to more than `max_size`, by default 2 GiB, is refused.
         """
         source = native_source(path, seal_key, allow_unsealed, max_size)
-        if not self._current():
-            self.flush()
+        self._flush_unless_writing()
 
         def attempt(_: int) -> int:
             if isinstance(source.content, Reader):
@@ -434,8 +448,7 @@ class Connection(Scene):
     def compact(self, *, progress: Progress | None = None) -> None:
         """Waits for submitted batches, and shrinks the file to the size of a saved copy. Raises
         BusyError if another process keeps it open, or this one keeps a transaction open."""
-        if not self._current():
-            self.flush()
+        self._flush_unless_writing()
         self._retry(lambda _: self._handle.compact(progress))
 
     def check(self, *, progress: Progress | None = None) -> None:
@@ -446,6 +459,10 @@ class Connection(Scene):
         """Waits until the batches submitted so far have finished."""
         if self._batches:
             self._batches.flush(timeout)
+
+    def _flush_unless_writing(self) -> None:
+        if not self._current():
+            self.flush()
 
     def _committer(self) -> Committer:
         with self._creating:

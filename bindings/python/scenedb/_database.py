@@ -16,6 +16,8 @@ from ._follow import LiveQuery, Subscription
 from ._log import from_epoch
 from ._runtime import Runtime
 from ._streams import Bytes, Source, native_source
+from ._undo import UndoStack
+from ._values import PlainIds
 
 
 class Database(Connection):
@@ -68,6 +70,15 @@ class Database(Connection):
             raise
         return LiveQuery(self, opened)
 
+    def undo_stack(
+        self, *, origin: str | None = None, max_bytes: int = 0, resume: bool = False
+    ) -> UndoStack:
+        """Starts to record the commits through this object: those with an origin, by default the
+        database's, or else all. The oldest steps go when all take more than `max_bytes`, by default
+        64 MiB. `resume` goes on from that origin's steps in the stored history."""
+        origin = self._origin if origin is None else origin
+        return UndoStack(self, self._handle.open_undo_stack(origin, max_bytes, resume))
+
     def runtime(self) -> Runtime:
         """A new set of hooks."""
         return Runtime(self)
@@ -111,10 +122,6 @@ class Peek(NamedTuple):
     meta: dict[str, Any]
 
 
-class _PlainIds:
-    _entity = int
-
-
 def peek(
     path: Source, *, seal_key: Bytes | None = None, allow_unsealed: bool = False, max_size: int = 0
 ) -> Peek:
@@ -123,6 +130,6 @@ def peek(
     source = native_source(path, seal_key, allow_unsealed, max_size)
     txn, revision, time_ms, user_version, entities, file_size = _native.peek(source)
     with contextlib.closing(txn):
-        meta = dict(txn.meta_list(_PlainIds))
+        meta = dict(txn.meta_list(PlainIds))
     time = from_epoch(time_ms) if time_ms else None
     return Peek(revision, time, user_version, entities, file_size, meta)

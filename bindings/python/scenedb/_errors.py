@@ -5,8 +5,12 @@ from __future__ import annotations
 import os
 import sys
 import warnings
+from collections.abc import Sequence
 from types import FrameType
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
+
+if TYPE_CHECKING:
+    from ._changeset import Conflict
 
 _BY_STATUS: dict[int, type[Error]] = {}
 
@@ -112,7 +116,9 @@ class BusyError(Error, status=14):
 
 
 class ConflictError(Error, status=15):
-    """Something was committed since the expected revision."""
+    """Something was committed since the expected revision, or a changeset met `conflicts`."""
+
+    conflicts: Sequence[Conflict] = ()
 
 
 class ReadOnlyError(Error, status=16):

@@ -111,7 +111,7 @@ class SceneFiles(EntitySource):
 
     def diff(
         self,
-        path: Source,
+        path: Source | int,
         *,
         by: str | None = None,
         id_locators: bool = False,
@@ -119,11 +119,13 @@ class SceneFiles(EntitySource):
         allow_unsealed: bool = False,
         max_size: int = 0,
     ) -> list[Difference]:
-        """What changed since a save, dump or source file, pairing by "id", "key" or "path".
+        """What changed since a save, dump or source file, pairing by "id", "key" or "path". A
+        number is a revision in the stored history.
 
         With `id_locators`, each locator is "@id". On a deep chain, whole paths take quadratic time.
         """
-        source = native_source(path, seal_key, allow_unsealed, max_size)
+        options = (seal_key, allow_unsealed, max_size)
+        source = path if isinstance(path, int) else native_source(path, *options)
         found = self._read(Handle.diff, source, _choose("by", by, _DIFF_MATCHES), id_locators, self)
         return [Difference(*difference) for difference in found]
 

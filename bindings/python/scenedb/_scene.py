@@ -13,7 +13,7 @@ from ._arrays import Column
 from ._bridge import Handle, Pairs, T, pairs
 from ._entity import Entity
 from ._errors import Error, InvalidError, NotFoundError
-from ._files import SceneFiles
+from ._history import SceneHistory
 from ._layout import Layout
 from ._log import Commit, make_commit
 from ._rows import Result
@@ -42,7 +42,7 @@ class Stats(_Counts):
     oldest_reader_process: int | None = None
 
 
-class Scene(SceneFiles):
+class Scene(SceneHistory):
     """A scene to read and change: a Database or a Transaction."""
 
     def _reading(self) -> contextlib.AbstractContextManager[Scene]:

@@ -116,6 +116,7 @@ class NativeTarget(NamedTuple):
     writer: Writer | None
     packed: bool
     seal_key: bytes | None
+    with_history: bool
 
 
 def _key(seal_key: Bytes | None) -> bytes | None:
@@ -153,13 +154,17 @@ def native_source(
 
 
 def native_target(
-    target: Target, packed: bool, seal_key: Bytes | None, writer: type[Writer] = Writer
+    target: Target,
+    packed: bool,
+    seal_key: Bytes | None,
+    with_history: bool,
+    writer: type[Writer] = Writer,
 ) -> NativeTarget:
     if isinstance(target, (str, bytes, os.PathLike)):
-        return NativeTarget(os.fsencode(target), None, packed, _key(seal_key))
+        return NativeTarget(os.fsencode(target), None, packed, _key(seal_key), with_history)
     if not hasattr(target, "write"):
         raise WrongTypeError(f"a save goes to a path or a file object, not {target!r}")
-    return NativeTarget(None, writer(target), True, _key(seal_key))
+    return NativeTarget(None, writer(target), True, _key(seal_key), with_history)
 
 
 def background_failure(target: NativeTarget | None) -> BaseException | None:

@@ -24,6 +24,12 @@ class Forest(enum.IntEnum):
     SHELF = SCENE + 1
 
 
+class PlainIds:
+    """In place of a scene, where entities are to stay ids."""
+
+    _entity = int
+
+
 class Identified:
     """An entity, or a batch's placeholder for one."""
 
