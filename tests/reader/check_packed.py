@@ -1,4 +1,4 @@
-"""docs/format.md is enough for packed saves: a reader made from it finds the frozen scene in one."""
+"""docs/format.md is enough for packed saves: a reader made from it finds the frozen scene."""
 
 import json
 import subprocess
