@@ -20,6 +20,13 @@ scenedb_use(bench libsqlite3-dev sqlite3.h sqlite3)
 target_compile_definitions(bench PRIVATE _GNU_SOURCE
   WITH_SQL=$<BOOL:${SCENEDB_SQL}> WITH_FORMATS=$<BOOL:${SCENEDB_FORMATS}>
   WITH_SEALED=$<AND:$<BOOL:${SCENEDB_PACKED}>,$<BOOL:${SCENEDB_SEALED}>>)
+include(CheckLibraryExists)
+check_library_exists(${SCENEDB_LIBRARY_sqlite3} sqlite3session_create "" SCENEDB_SQLITE_HAS_SESSIONS)
+if(SCENEDB_SQLITE_HAS_SESSIONS)
+  target_compile_definitions(bench PRIVATE SQLITE_ENABLE_SESSION)
+else()
+  message(STATUS "No benchmark rows against SQLite's session extension: this SQLite lacks it")
+endif()
 if(SCENEDB_PACKED)
   scenedb_use(bench libzstd-dev zstd.h zstd)
 endif()

@@ -1,23 +1,6 @@
 /* Saving transforms: save_one, save_scattered, save_clustered, save_all and autosave. Every round
  * writes new values, and reads them back afterwards. */
-#include "workloads.h"
-
-#include "scenedb/batch.h"
-
-typedef struct saving {
-    bench_scene *scene;
-    size_t count;
-    bool scattered;
-    uint64_t seed;
-    scn_id *ids; /* ascending, which suits both sides */
-    scn_transform *values;
-    sqlite3_stmt *begin, *update, *commit;
-    scn_batch *batch;
-    scn_committer *committer;
-    scn_ticket *ticket;
-    scn_id *copied_ids;
-    scn_transform *copied_values;
-} saving;
+#include "saves.h"
 
 static saving saving_create(bench_scene *scene, size_t count, bool scattered) {
     return (saving){.scene = scene,
@@ -28,8 +11,7 @@ static saving saving_create(bench_scene *scene, size_t count, bool scattered) {
                     .values = allocate(count, sizeof(scn_transform))};
 }
 
-/* Takes neighbours from a random place, or a uniform sample of the whole scene, and moves them. */
-static void move_entities(void *context) {
+void move_entities(void *context) {
     saving *work = context;
     bench_scene *scene = work->scene;
     size_t slot = work->scattered ? 0 : random_below(&work->seed, scene->count - work->count + 1);
@@ -43,7 +25,7 @@ static void move_entities(void *context) {
     }
 }
 
-static uint64_t digest_transforms(const scn_id *ids, const scn_transform *values, size_t count) {
+uint64_t digest_transforms(const scn_id *ids, const scn_transform *values, size_t count) {
     uint64_t sum = 0;
     for (size_t i = 0; i < count; i++) sum += digest(ids[i], &values[i], sizeof values[i]);
     return sum;
@@ -57,7 +39,7 @@ static uint64_t save_scenedb(void *context) {
     return 0;
 }
 
-static uint64_t read_scenedb(void *context) {
+uint64_t read_scenedb(void *context) {
     saving *work = context;
     scn_transform *stored = allocate(work->count, sizeof *stored);
     scn_txn *txn = begin_read(work->scene->db);
@@ -68,7 +50,7 @@ static uint64_t read_scenedb(void *context) {
     return sum;
 }
 
-static uint64_t save_sqlite(void *context) {
+uint64_t save_sqlite(void *context) {
     saving *work = context;
     sql_run(work->begin);
     for (size_t i = 0; i < work->count; i++) {
@@ -98,7 +80,7 @@ static uint64_t save_sqlite_blobs(void *context) {
     return 0;
 }
 
-static uint64_t read_sqlite(void *context) {
+uint64_t read_sqlite(void *context) {
     saving *work = context;
     uint64_t sum = 0;
     sqlite3_stmt *row = sql_prepare(work->scene->sqlite, "SELECT blob FROM transform WHERE id = ?");
@@ -113,12 +95,25 @@ static uint64_t read_sqlite(void *context) {
     return sum;
 }
 
-static void race_saves(bench_scene *scene, bench_row row, bool scattered, unsigned rounds) {
+saving saving_begin(bench_scene *scene, size_t count, bool scattered) {
     scene_open(scene);
-    saving work = saving_create(scene, row.touched ? row.touched : 1, scattered);
+    saving work = saving_create(scene, count, scattered);
     work.begin = sql_prepare(scene->sqlite, "BEGIN");
     work.update = sql_prepare(scene->sqlite, "UPDATE transform SET blob = ?2 WHERE id = ?1");
     work.commit = sql_prepare(scene->sqlite, "COMMIT");
+    return work;
+}
+
+void saving_end(saving *work) {
+    sqlite3_finalize(work->begin);
+    sqlite3_finalize(work->update);
+    sqlite3_finalize(work->commit);
+    free(work->ids);
+    free(work->values);
+}
+
+static void race_saves(bench_scene *scene, bench_row row, bool scattered, unsigned rounds) {
+    saving work = saving_begin(scene, row.touched ? row.touched : 1, scattered);
     bench_race saves = {.row = row,
                         .context = &work,
                         .scenedb = {save_scenedb, .after = read_scenedb},
@@ -133,11 +128,7 @@ static void race_saves(bench_scene *scene, bench_row row, bool scattered, unsign
         saves.baseline.run = save_sqlite_blobs;
         race(&saves);
     }
-    sqlite3_finalize(work.begin);
-    sqlite3_finalize(work.update);
-    sqlite3_finalize(work.commit);
-    free(work.ids);
-    free(work.values);
+    saving_end(&work);
 }
 
 void bench_save_one(bench_scene *scene) {

@@ -49,6 +49,8 @@ enum {
     X(mirror_build, NEEDS_SQL)                                                                     \
     X(mirror_update, NEEDS_SQL | SPOILS)                                                           \
     X(diff, NEEDS_FORMATS | SPOILS)                                                                \
+    X(record, SPOILS)                                                                              \
+    X(undo, SPOILS)                                                                                \
     X(commit_memory, SPOILS)                                                                       \
     X(pack, NEEDS_SEALED | SPOILS)                                                                 \
     X(heap, SPOILS | GROWS)                                                                        \
