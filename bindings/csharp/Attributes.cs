@@ -28,7 +28,7 @@ namespace SceneDb
         public StoredTypeAttribute(string name = null) : base(name) { }
     }
 
-    /// <summary>For a field, an automatic property or an enum's member.</summary>
+    /// <summary>For a field, a property or an enum's member.</summary>
     [AttributeUsage(AttributeTargets.Field | AttributeTargets.Property)]
     public sealed class FieldAttribute : StoredNameAttribute
     {

@@ -2,6 +2,8 @@
 using System.Numerics;
 using SceneDb;
 
+#pragma warning disable 649 // the members that are left out are stored as zeros
+
 static class FirstRelease
 {
     public enum Stage : byte { Idle, Active, Done }

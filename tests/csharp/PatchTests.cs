@@ -100,6 +100,37 @@ static class PatchTests
             Assert.Equal(1L, patched.Execute("count [Person.Life = 7]")[0][0]);
     }
 
+    [Component("Stats")] sealed class Plain { public int Hp { get; set; } public int mana, Luck; }
+
+    [Component("Stats")]
+    sealed class WrittenOut
+    {
+        int _hp, mana, m_Charm;
+
+        public int Hp { get { return _hp; } set { _hp = Math.Max(value, 0); } }
+        public int Mana => mana;
+        [Field(FormerNames = new[] { "Luck" })] public int Charm => m_Charm;
+    }
+
+    sealed class Stray
+    {
+        int points;
+
+        [Field("hp")] public int Hp => points;
+    }
+
+    public static void WritingOutAPropertyLosesNothing(Database db)
+    {
+        db.Change(txn =>
+        {
+            WrittenOut stats = txn.Get<WrittenOut>(txn.Set(1, new Plain { Hp = 1, mana = 2, Luck = 3 }));
+            Assert.Equal(new[] { 1, 2, 3 }, new[] { stats.Hp, stats.Mana, stats.Charm });
+            txn.Set(1, stats);
+            Assert.Equal(new[] { "Hp", "Mana", "Charm" }, txn.GetSchema("Stats").Fields.Select(each => each.Name));
+            Assert.Contains("Stray.Hp", Assert.Throws<NotSupportedException>(txn.Define<Stray>));
+        });
+    }
+
     public static void AComponentThatWasNeverSavedHasNoMatches(Database db) =>
         db.Change(txn => Assert.Equal(0, txn.Each<Old.Npc>("[Npc.Hp < 10]").Count()));
 

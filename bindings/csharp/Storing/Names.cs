@@ -9,6 +9,8 @@ namespace SceneDb.Storing
     /// <summary>What a type or a member is called in the file.</summary>
     sealed class Names
     {
+        const BindingFlags Declared = Raw.Instance | BindingFlags.DeclaredOnly;
+
         public readonly string Present;
         public readonly string[] Former;
 
@@ -35,11 +37,40 @@ namespace SceneDb.Storing
         public static string InSource(FieldInfo field) =>
             field.Name[0] == '<' ? field.Name.Substring(1, field.Name.IndexOf('>') - 1) : field.Name;
 
+        /// <summary>
+        /// A field goes by the name of its property, so that to write out an automatic property loses nothing.
+        /// Release 0.1 did not do so for those that are written out, and its kind of component keeps its names.
+        /// </summary>
         public static Names OfField(FieldInfo field)
         {
             string own = InSource(field);
-            PropertyInfo property = own == field.Name ? null : field.DeclaringType.GetProperty(own, Raw.Instance | BindingFlags.DeclaredOnly);
-            return From(AttributeOf(field) ?? AttributeOf(property), own);
+            PropertyInfo property = PropertyOf(field);
+            StoredNameAttribute given = AttributeOf(field) ?? AttributeOf(property);
+            bool keepsOwn = property == null || (AttributeOf(property) == null && Blocks.IsFirstKindOfComponent(field.DeclaringType));
+            Names names = From(given, keepsOwn ? own : property.Name);
+            return names.IsChosen || names.All.Contains(own) ? names : names.AlsoFormerly(new[] { own });
+        }
+
+        /// <summary>The property Hp stands for a private hp, _hp or m_Hp, if only one of them is there.</summary>
+        static PropertyInfo PropertyOf(FieldInfo field)
+        {
+            PropertyInfo[] properties = field.DeclaringType.GetProperties(Declared);
+            PropertyInfo automatic = properties.FirstOrDefault(each => each.Name == InSource(field));
+            if (automatic != null) return automatic;
+            string stem = Stem(InSource(field));
+            if (field.IsPublic || field.DeclaringType.GetFields(Declared).Count(each => Stem(InSource(each)) == stem) > 1) return null;
+            return properties.FirstOrDefault(each => each.PropertyType == field.FieldType && each.Name.ToLowerInvariant() == stem);
+        }
+
+        static string Stem(string name) => (name.StartsWith("m_", StringComparison.Ordinal) ? name.Substring(2) : name.TrimStart('_')).ToLowerInvariant();
+
+        /// <summary>An attribute that named nothing would lose a renamed value in silence.</summary>
+        public static void RequireFieldsForProperties(Type type)
+        {
+            PropertyInfo stray = type.GetProperties(Declared).Where(each => AttributeOf(each) != null)
+                .Except(type.GetFields(Declared).Select(PropertyOf)).FirstOrDefault();
+            if (stray != null)
+                throw new NotSupportedException($"{InFull(type)}.{stray.Name} has no field of its name; put its [Field] on the field that holds its value");
         }
 
         /// <summary>An attribute on a generic type gives all its instances one name, so sharing it is a mistake.</summary>

@@ -144,6 +144,7 @@ namespace SceneDb.Storing
         public static IEnumerable<FieldInfo> FieldsOf(Type type, Type until = null)
         {
             if (type == null || type == until) return new FieldInfo[0];
+            Names.RequireFieldsForProperties(type);
             return FieldsOf(type.BaseType, until).Concat(type.GetFields(Raw.Instance | BindingFlags.DeclaredOnly)
                 .Where(each => !each.IsNotSerialized && !typeof(Delegate).IsAssignableFrom(each.FieldType)));
         }
