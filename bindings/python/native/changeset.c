@@ -4,7 +4,7 @@
 PyObject *from_changeset(scn_changeset *changeset) {
     size_t size;
     const char *data = scn_changeset_bytes(changeset, &size);
-    PyObject *result = Py_BuildValue("y#N", data, (Py_ssize_t)size,
+    PyObject *result = Py_BuildValue("NN", PyBytes_FromStringAndSize(data, (Py_ssize_t)size),
                                      PyBool_FromLong(scn_changeset_is_empty(changeset)));
     scn_changeset_destroy(changeset);
     return result;

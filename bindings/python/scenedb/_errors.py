@@ -7,10 +7,7 @@ import sys
 import warnings
 from collections.abc import Sequence
 from types import FrameType
-from typing import TYPE_CHECKING, ClassVar
-
-if TYPE_CHECKING:
-    from ._changeset import Conflict
+from typing import Any, ClassVar
 
 _BY_STATUS: dict[int, type[Error]] = {}
 
@@ -118,7 +115,8 @@ class BusyError(Error, status=14):
 class ConflictError(Error, status=15):
     """Something was committed since the expected revision, or a changeset met `conflicts`."""
 
-    conflicts: Sequence[Conflict] = ()
+    conflicts: Sequence[Any] = ()
+    """Each Conflict that was refused."""
 
 
 class ReadOnlyError(Error, status=16):
