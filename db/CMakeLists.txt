@@ -1,2 +1,2 @@
-scenedb_add_sources(changesets components core entities follow history hooks maths salvage saves scene schema space)
+scenedb_add_sources(changesets components core entities follow history hooks indexes maths salvage saves scene schema space)
 add_subdirectory(formats)

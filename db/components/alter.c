@@ -1,6 +1,7 @@
 /* Renaming and dropping components, fields and enumerators. */
 #include "db/components/draft.h"
 #include "db/core/text_checks.h"
+#include "db/indexes/indexes.h"
 
 #include <string.h>
 
@@ -107,5 +108,6 @@ scn_status scn_schema_drop(scn_txn *txn, const char *component) {
         sdb_store_spill_if_full(&txn->store);
     }
     sdb_type_store(txn, &(sdb_type){type->number, type->name, type->former_names, .dropped = true});
+    sdb_indexes_follow_type(txn, type->number, false);
     return sdb_txn_leave_write(txn, SCN_OK);
 }

@@ -2,6 +2,7 @@
 #include "db/components/component.h"
 
 #include "db/entities/hierarchy.h"
+#include "db/indexes/upkeep.h"
 #include "db/schema/codec.h"
 
 #include <inttypes.h>
@@ -11,17 +12,6 @@
 
 void sdb_components_of(scn_txn *txn, scn_id id, sdb_ids *out_types) {
     sdb_subjects_of(txn, id, SCN_CHANGE_COMPONENT, out_types);
-}
-
-sdb_bytes sdb_field_stored(scn_txn *txn, const sdb_type *type, const sdb_field *field, scn_id id) {
-    if (field->column) {
-        size_t alignment = sdb_is_simple(field->type) ? sdb_simple_types[field->type].alignment : 1;
-        return sdb_blobs_get_items(&txn->store, field->column, id, alignment);
-    }
-    const uint8_t *row = sdb_column_get(&txn->store, type->rows, id);
-    if (row) return (sdb_bytes){row + field->offset, field->size};
-    sdb_store_damaged(&txn->store, "@%" PRIu64 " has %s but no values for it", id, type->name);
-    return field->initial;
 }
 
 void sdb_row_read(scn_txn *txn, const sdb_type *type, scn_id id, void *out_row) {
@@ -108,13 +98,14 @@ static void put_initial_blobs(scn_txn *txn, const sdb_type *type, scn_id word_id
         const sdb_field *field = &type->fields[at];
         if (!field->column || !field->initial.size) continue;
         for (uint64_t bits = added; bits; bits &= bits - 1)
-            sdb_blobs_put(&txn->store, field->column, word_id + sdb_lowest_bit(bits),
-                          field->initial);
+            sdb_blob_put(txn, type, field, word_id + sdb_lowest_bit(bits), field->initial);
     }
 }
 
 void sdb_rows_put_bits(scn_txn *txn, const sdb_type *type, scn_id id, uint64_t bits,
                        const void *rows) {
+    sdb_reindexing indexes;
+    sdb_reindex_begin(txn, &indexes, type->number, 0, id, bits);
     uint64_t set = sdb_component_set(type->number), added = sdb_set_put(txn, set, id, bits, true);
     scn_id word_id = id - id % 64;
     if (added) put_initial_blobs(txn, type, word_id, added);
@@ -122,12 +113,16 @@ void sdb_rows_put_bits(scn_txn *txn, const sdb_type *type, scn_id id, uint64_t b
     uint64_t changed = added == bits ? bits : changed_rows(txn, type->rows, word_id, bits, rows);
     if (changed) sdb_column_put_bits(&txn->store, type->rows, word_id, bits, rows);
     sdb_log_note(&txn->store, set, id, changed & ~added);
+    sdb_reindex_end(txn, &indexes);
 }
 
 void sdb_blob_put(scn_txn *txn, const sdb_type *type, const sdb_field *field, scn_id id,
                   sdb_bytes stored) {
+    sdb_reindexing indexes;
+    sdb_reindex_begin(txn, &indexes, type->number, field->column, id, sdb_bit(id));
     if (sdb_blobs_put(&txn->store, field->column, id, stored))
         sdb_note(txn, SCN_CHANGE_COMPONENT, type->number, id);
+    sdb_reindex_end(txn, &indexes);
 }
 
 /* `staged` holds the row, then each assignment's stored form after its size. */
@@ -188,6 +183,7 @@ size_t sdb_component_remove(scn_txn *txn, const sdb_type *type, const sdb_chunk 
     uint64_t set = sdb_component_set(type->number);
     sdb_chunk holders;
     if (!sdb_bitmap_intersect(&txn->store, set, chunk, &holders)) return 0;
+    sdb_indexes_remove(txn, type->number, &holders);
     sdb_set_put_chunk(txn, set, &holders, false);
     if (type->rows.width) sdb_column_remove(&txn->store, type->rows, &holders);
     for (size_t at = 0; at < type->field_count; at++) {

@@ -23,9 +23,6 @@ scn_value sdb_field_decode(scn_txn *txn, const sdb_field *field, sdb_bytes store
 /* SCN_NOT_FOUND, saying that the entity lacks the component. */
 scn_status sdb_refuse_absent(scn_txn *txn, scn_id id, const char *component);
 
-/* The field's bytes as stored, for an entity that has the component. */
-sdb_bytes sdb_field_stored(scn_txn *txn, const sdb_type *type, const sdb_field *field, scn_id id);
-
 /* Gives the component, with these packed rows, to some ids of the word that holds `id`. Its other
  * fields start at their defaults. */
 void sdb_rows_put_bits(scn_txn *txn, const sdb_type *type, scn_id id, uint64_t bits,

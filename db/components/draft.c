@@ -1,5 +1,7 @@
 #include "db/components/draft.h"
 
+#include "db/indexes/indexes.h"
+
 #include <string.h>
 
 /* ---- Drafting ---- */
@@ -334,6 +336,7 @@ static scn_status apply_component(sdb_draft *draft, sdb_component_draft *next) {
     }
     for (size_t at = 0; next->old && at < next->old->field_count; at++)
         rewrite = rewrite || loses_column(next, &next->old->fields[at]);
+    next->was_rewritten = rewrite;
     if (next->old && rewrite) SDB_TRY(rewrite_values(draft, next, new_rows));
     if (!sdb_type_store(txn, type) && holds_of(type->fields, type->field_count) & SDB_HOLDS_CHANGED)
         sdb_note(txn, SCN_CHANGE_SCHEMA, type->number, 0);
@@ -351,6 +354,8 @@ static scn_status apply(sdb_draft *draft) {
     for (sdb_component_draft *next = draft->components; next && status == SCN_OK; next = next->next)
         status = apply_component(draft, next);
     if (status == SCN_OK && types_changed) sdb_named_types_store(txn, &draft->types);
+    for (sdb_component_draft *next = draft->components; next && status == SCN_OK; next = next->next)
+        sdb_indexes_follow_type(txn, next->type.number, next->was_rewritten);
     return sdb_txn_atomic_finish(txn, savepoint, sdb_codec_status(txn, status));
 }
 

@@ -14,6 +14,7 @@ typedef struct sdb_component_draft {
     sdb_type type;
     sdb_field *fields;
     const sdb_conversion **plans; /* for each field, from its previous one */
+    bool was_rewritten;
     struct sdb_component_draft *next;
 } sdb_component_draft;
 

@@ -12,20 +12,22 @@
 typedef enum sdb_column_number {
     SDB_COLUMN_LINKS = SDB_FIRST_USER_COLUMN, /* rows: entity -> sdb_link */
     SDB_COLUMN_NAMES,                         /* blobs: entity -> name and NUL */
-    SDB_COLUMN_CHILDREN,       /* blobs: parent -> its children if it is narrow, else a mark */
-    SDB_COLUMN_WIDE_CHILDREN,  /* pairs: wide parent -> (sort, child) */
-    SDB_COLUMN_WIDE_NAMES,     /* pairs: wide parent -> (name hash, child) */
-    SDB_COLUMN_KEYS,           /* blobs: entity -> key */
-    SDB_COLUMN_INDEXES,        /* pairs: sdb_index -> see there */
-    SDB_COLUMN_GROUP_MEMBERS,  /* pairs: owner -> (sort, member) */
-    SDB_COLUMN_GROUP_OWNERS,   /* pairs: member -> (owner, sort) */
-    SDB_COLUMN_TAG_NAMES,      /* blobs: tag -> name and NUL */
-    SDB_COLUMN_TAG_SUBTYPES,   /* pairs: tag -> (subtype at any depth, 0) */
-    SDB_COLUMN_TAG_INSTANCES,  /* pairs: entity -> (tag, key) */
-    SDB_COLUMN_TYPES,          /* blobs: component type -> definition */
-    SDB_COLUMN_META,           /* blobs: slot -> name, NUL and value */
-    SDB_COLUMN_TRANSFORM = 32, /* rows */
-    SDB_COLUMN_POST_TRANSFORM, /* rows */
+    SDB_COLUMN_CHILDREN,          /* blobs: parent -> its children if it is narrow, else a mark */
+    SDB_COLUMN_WIDE_CHILDREN,     /* pairs: wide parent -> (sort, child) */
+    SDB_COLUMN_WIDE_NAMES,        /* pairs: wide parent -> (name hash, child) */
+    SDB_COLUMN_KEYS,              /* blobs: entity -> key */
+    SDB_COLUMN_INDEXES,           /* pairs: sdb_index -> see there */
+    SDB_COLUMN_GROUP_MEMBERS,     /* pairs: owner -> (sort, member) */
+    SDB_COLUMN_GROUP_OWNERS,      /* pairs: member -> (owner, sort) */
+    SDB_COLUMN_TAG_NAMES,         /* blobs: tag -> name and NUL */
+    SDB_COLUMN_TAG_SUBTYPES,      /* pairs: tag -> (subtype at any depth, 0) */
+    SDB_COLUMN_TAG_INSTANCES,     /* pairs: entity -> (tag, key) */
+    SDB_COLUMN_TYPES,             /* blobs: component type -> definition */
+    SDB_COLUMN_META,              /* blobs: slot -> name, NUL and value */
+    SDB_COLUMN_INDEX_DEFINITIONS, /* blobs: a user's index -> what it is on */
+    SDB_COLUMN_INDEX_ENTRIES,     /* pairs: a user's index -> (key, entity) */
+    SDB_COLUMN_TRANSFORM = 32,    /* rows */
+    SDB_COLUMN_POST_TRANSFORM,    /* rows */
     SDB_COLUMN_FIRST_DEFINED = 64
 } sdb_column_number;
 
@@ -96,7 +98,8 @@ typedef enum sdb_counter {
     SDB_COUNTER_USER_VERSION,
     SDB_COUNTER_ENTITIES,
     SDB_COUNTER_META_SLOTS,
-    SDB_COUNTER_META_BYTES
+    SDB_COUNTER_META_BYTES,
+    SDB_COUNTER_INDEXES
 } sdb_counter;
 
 static inline uint64_t sdb_counter_get(const scn_txn *txn, sdb_counter counter) {

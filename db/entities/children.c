@@ -5,6 +5,7 @@
 #include "db/entities/children.h"
 
 #include "db/entities/sort_keys.h"
+#include "db/indexes/upkeep.h"
 #include "storage/platform/platform.h"
 #include "storage/support/encoding.h"
 #include "storage/support/text.h"
@@ -322,7 +323,11 @@ void sdb_children_clear(scn_txn *txn, const sdb_chunk *chunk) {
 void sdb_children_rename(scn_txn *txn, scn_id id, sdb_bytes name) {
     scn_id parent = sdb_link_get(txn, id).parent;
     uint64_t old_hash = hash_of(stored_name(txn, id));
-    if (!sdb_blobs_put(&txn->store, SDB_COLUMN_NAMES, id, name)) return;
+    sdb_reindexing indexes;
+    sdb_reindex_begin(txn, &indexes, SDB_NAMES_TYPE, 0, id, sdb_bit(id));
+    bool changed = sdb_blobs_put(&txn->store, SDB_COLUMN_NAMES, id, name);
+    sdb_reindex_end(txn, &indexes);
+    if (!changed) return;
     family children;
     read_family(txn, parent, &children);
     if (children.wide) {

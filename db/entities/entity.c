@@ -3,6 +3,7 @@
 
 #include "db/entities/children.h"
 #include "db/entities/group.h"
+#include "db/indexes/upkeep.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -79,6 +80,7 @@ void sdb_entities_create(scn_txn *txn, scn_id first, const scn_id *parents, cons
     sdb_set_add_range(txn, SDB_SET_ALIVE, first, count);
     sdb_counter_add(txn, SDB_COUNTER_ENTITIES, count);
     sdb_blobs_append(&txn->store, SDB_COLUMN_NAMES, first, names, count);
+    sdb_indexes_add_names(txn, first, count);
     for (size_t done = 0, span; done < count; done += span) {
         span = sdb_span_in_word(first + done, count - done);
         link_new(txn, first + done, parents + done, names + done, span);

@@ -1,5 +1,6 @@
 #include "db/history/archive.h"
 
+#include "db/indexes/indexes.h"
 #include "db/scene/meta.h"
 #include "db/schema/schema.h"
 
@@ -132,6 +133,7 @@ static bool holds_map(const scn_value *value) {
 }
 
 uint64_t sdb_scene_format(scn_txn *txn) {
+    if (sdb_has_indexes(txn)) return SDB_INDEX_FORMAT;
     bool is_nested = sdb_blobs_get(&txn->store, SDB_COLUMN_TYPES, 0).size;
     for (uint64_t number = 1; !is_nested && number <= sdb_type_count(txn); number++) {
         const sdb_type *type = sdb_type_get(txn, number);

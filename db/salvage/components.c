@@ -2,6 +2,7 @@
 #include "db/salvage/rescue.h"
 
 #include "db/components/component.h"
+#include "db/indexes/indexes.h"
 #include "db/scene/validate.h"
 
 static scn_status reserve_reference(void *rescue, scn_id *id) {
@@ -169,4 +170,21 @@ void sdb_rescue_components(sdb_rescue *rescue) {
     sdb_rescue_count_missing(rescue, "component type", SDB_COUNTER_DEFINED_TYPES, found);
     sdb_rescue_free_ids(rescue, &numbers);
     sdb_rescue_free_ids(rescue, &columns);
+}
+
+/* Only their definitions are read. */
+void sdb_rescue_indexes(sdb_rescue *rescue) {
+    sdb_idset numbers = {0};
+    uint64_t found = 0;
+    sdb_rescue_blob_ids(rescue, SDB_COLUMN_INDEX_DEFINITIONS, &numbers);
+    for (uint64_t type = SDB_NAMES_TYPE, next = 1; next; type = next / SDB_MOST_INDEXES) {
+        const sdb_field_index *index = sdb_indexes_of(rescue->from, type);
+        sdb_rescue_settle(rescue, SDB_TRUST_PROVEN);
+        for (; index; index = index->next)
+            found += sdb_rescue_wrote(rescue, sdb_index_create(rescue->to, index->path.address));
+        next = sdb_idset_next(&numbers, (type + 1) * SDB_MOST_INDEXES - 1);
+    }
+    if (rescue->head.counters[SDB_COUNTER_INDEXES])
+        sdb_rescue_count_missing(rescue, "index", SDB_COUNTER_INDEXES, found);
+    sdb_rescue_free_ids(rescue, &numbers);
 }

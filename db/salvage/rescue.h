@@ -82,5 +82,6 @@ void sdb_rescue_groups(sdb_rescue *rescue);
 void sdb_rescue_components(sdb_rescue *rescue);
 void sdb_rescue_metadata(sdb_rescue *rescue);
 void sdb_rescue_orphans(sdb_rescue *rescue);
+void sdb_rescue_indexes(sdb_rescue *rescue);
 
 #endif

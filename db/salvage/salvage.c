@@ -73,8 +73,8 @@ static scn_status begin_writing(sdb_rescue *rescue, scn_error *error) {
 
 static scn_status rebuild(sdb_rescue *rescue, scn_txn *caller, const scn_progress *progress) {
     static void (*const steps[])(sdb_rescue *) = {
-        sdb_rescue_hierarchy,  sdb_rescue_keys_and_flags, sdb_rescue_tags,   sdb_rescue_groups,
-        sdb_rescue_components, sdb_rescue_metadata,       sdb_rescue_orphans};
+        sdb_rescue_hierarchy,  sdb_rescue_keys_and_flags, sdb_rescue_tags,    sdb_rescue_groups,
+        sdb_rescue_components, sdb_rescue_metadata,       sdb_rescue_orphans, sdb_rescue_indexes};
     scn_txn *to = rescue->to;
     for (sdb_counter counter = 0; counter <= SDB_COUNTER_LAST_TAG_KEY; counter++)
         sdb_rescue_reserve(rescue, counter, rescue->head.counters[counter]);

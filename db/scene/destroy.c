@@ -3,6 +3,7 @@
 #include "db/components/component.h"
 #include "db/entities/children.h"
 #include "db/entities/group.h"
+#include "db/indexes/upkeep.h"
 
 /* Appends the ids of the set that have a value in a blob column. */
 static void list_present(scn_txn *txn, const sdb_idset *set, sdb_column_number column,
@@ -173,6 +174,7 @@ static void remove_chunk(scn_txn *txn, const sdb_idset *set, const sdb_chunk *ch
     sdb_groups_forget(txn, set, chunk);
     sdb_keys_remove(txn, chunk);
     sdb_pairs_clear_all(&txn->store, SDB_COLUMN_TAG_INSTANCES, chunk);
+    sdb_indexes_remove(txn, SDB_NAMES_TYPE, chunk);
     sdb_blobs_remove(&txn->store, SDB_COLUMN_NAMES, chunk);
     sdb_column_remove(&txn->store, sdb_links(), chunk);
     leave_sets(txn, chunk);

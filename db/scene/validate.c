@@ -4,6 +4,7 @@
 #include "db/entities/children.h"
 #include "db/entities/group.h"
 #include "db/entities/tag.h"
+#include "db/indexes/indexes.h"
 #include "db/schema/codec.h"
 
 #include <inttypes.h>
@@ -238,6 +239,7 @@ scn_status sdb_validate(scn_txn *txn) {
     sdb_groups_validate(txn);
     sdb_validate_named_types(txn);
     validate_components(txn);
+    sdb_indexes_validate(txn);
     validate_log(txn);
     return sdb_txn_leave(txn, SCN_OK);
 }

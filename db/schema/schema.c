@@ -192,6 +192,17 @@ const sdb_type *sdb_type_of_set(scn_txn *txn, uint64_t set) {
     return sdb_type_get(txn, sdb_topic_subject(set));
 }
 
+sdb_bytes sdb_field_stored(scn_txn *txn, const sdb_type *type, const sdb_field *field, scn_id id) {
+    if (field->column) {
+        size_t alignment = sdb_is_simple(field->type) ? sdb_simple_types[field->type].alignment : 1;
+        return sdb_blobs_get_items(&txn->store, field->column, id, alignment);
+    }
+    const uint8_t *row = sdb_column_get(&txn->store, type->rows, id);
+    if (row) return (sdb_bytes){row + field->offset, field->size};
+    sdb_store_damaged(&txn->store, "@%" PRIu64 " has %s but no values for it", id, type->name);
+    return field->initial;
+}
+
 /* ---- Finding ---- */
 
 /* Gives the type whose present name is this one but for case, and one that had exactly this name.

@@ -36,6 +36,9 @@ const sdb_type *sdb_type_get(scn_txn *txn, uint64_t number);
 /* The type whose set this is; NULL for a set of another kind. */
 const sdb_type *sdb_type_of_set(scn_txn *txn, uint64_t set);
 
+/* The field's bytes as stored, for an entity that has the component. */
+sdb_bytes sdb_field_stored(scn_txn *txn, const sdb_type *type, const sdb_field *field, scn_id id);
+
 /* By present or former name; NULL if there is none. */
 const sdb_type *sdb_type_find(scn_txn *txn, const char *name);
 const sdb_field *sdb_field_find(const sdb_type *type, const char *name);

@@ -1,6 +1,7 @@
 #include "db/space/points.h"
 
 #include <float.h>
+#include <string.h>
 
 enum { LEAF_POINTS = 24 };
 
@@ -146,34 +147,56 @@ static bool contains(const sdb_region *region, scn_vec3 at) {
            at.y <= region->max[1] && at.z >= region->min[2] && at.z <= region->max[2];
 }
 
-/* Rounding is monotonic, so no point of the box is computed to be nearer than its nearest one. */
-static bool may_touch(const sdb_region *region, const node *box) {
+/* Rounding is monotonic, so no point of the box is computed to be nearer. */
+static double distance_to_box(const node *box, const double center[3]) {
     double squares = 0;
     for (size_t axis = 0; axis < 3; axis++) {
-        if (region->round) {
-            double below = box->min[axis] - region->center[axis];
-            double above = region->center[axis] - box->max[axis];
-            double gap = below > 0 ? below : above > 0 ? above : 0;
-            squares += gap * gap;
-        } else if (!(box->max[axis] >= region->min[axis] && box->min[axis] <= region->max[axis])) {
-            return false;
-        }
+        double below = box->min[axis] - center[axis], above = center[axis] - box->max[axis];
+        double gap = below > 0 ? below : above > 0 ? above : 0;
+        squares += gap * gap;
     }
-    return !region->round || sqrt(squares) <= region->radius;
+    return sqrt(squares);
 }
 
-static void scan(const tier *in, const node *leaf, const sdb_region *region, sdb_point_list *out) {
+static bool may_touch(const sdb_region *region, const node *box) {
+    if (region->round) return distance_to_box(box, region->center) <= region->radius;
+    for (size_t axis = 0; axis < 3; axis++) {
+        if (!(box->max[axis] >= region->min[axis] && box->min[axis] <= region->max[axis]))
+            return false;
+    }
+    return true;
+}
+
+/* It lists the points in the region, or else shrinks a round one until it holds only the nearest.
+ */
+typedef struct search {
+    sdb_region region;
+    sdb_point_list *found;
+    sdb_lowest *nearest;
+} search;
+
+static void take(search *wanted, sdb_point point) {
+    if (wanted->found) {
+        sdb_array_push(wanted->found, point);
+        return;
+    }
+    sdb_lowest_offer(wanted->nearest,
+                     sdb_distance_bits(sdb_distance(point.position, wanted->region.center)));
+    wanted->region.radius = sdb_nearest_radius(wanted->nearest);
+}
+
+static void scan(const tier *in, const node *leaf, search *wanted) {
     const sdb_point *points = in->points.items + leaf->first;
     bool all_live = in->live == in->points.count;
     for (size_t at = 0; at < leaf->count; at++) {
-        if (contains(region, points[at].position) &&
+        if (contains(&wanted->region, points[at].position) &&
             (all_live || sdb_idset_has(&in->ids, points[at].id)))
-            sdb_array_push(out, points[at]);
+            take(wanted, points[at]);
     }
 }
 
-static bool search_tier(tier *in, const sdb_region *region, sdb_ids *unvisited,
-                        sdb_point_list *out) {
+static bool search_tier(tier *in, search *wanted, sdb_ids *unvisited) {
+    const double *center = wanted->region.center;
     if (!in->nodes.count) {
         node root = node_around(in->points.items, 0, in->points.count);
         sdb_array_push(&in->nodes, root);
@@ -182,24 +205,37 @@ static bool search_tier(tier *in, const sdb_region *region, sdb_ids *unvisited,
     while (unvisited->count && !in->nodes.failed) {
         size_t index = (size_t)unvisited->items[--unvisited->count];
         const node *box = in->nodes.items + index;
-        if (!may_touch(region, box)) continue;
+        if (!may_touch(&wanted->region, box)) continue;
         if (box->children == UNSPLIT && box->count > LEAF_POINTS) {
             split(in, index);
             box = in->nodes.items + index;
         }
         if (box->children == UNSPLIT || box->children == UNSPLITTABLE) {
-            scan(in, box, region, out);
+            scan(in, box, wanted);
         } else {
-            sdb_ids_push(unvisited, box->children + 1);
-            sdb_ids_push(unvisited, box->children);
+            const node *halves = in->nodes.items + box->children;
+            bool nearer = wanted->nearest &&
+                          distance_to_box(&halves[1], center) < distance_to_box(&halves[0], center);
+            sdb_ids_push(unvisited, box->children + !nearer);
+            sdb_ids_push(unvisited, box->children + nearer);
         }
     }
     return !in->nodes.failed && !unvisited->failed;
 }
 
-bool sdb_points_search(sdb_points *set, const sdb_region *region, sdb_point_list *out_points) {
+static bool search_tiers(sdb_points *set, search *wanted) {
     for (size_t at = 0; at < set->tiers.count; at++) {
-        if (!search_tier(set->tiers.items + at, region, &set->unvisited, out_points)) return false;
+        if (!search_tier(set->tiers.items + at, wanted, &set->unvisited)) return false;
     }
     return true;
+}
+
+bool sdb_points_search(sdb_points *set, const sdb_region *region, sdb_point_list *out_points) {
+    return search_tiers(set, &(search){*region, out_points});
+}
+
+bool sdb_points_offer_nearest(sdb_points *set, const double center[3], sdb_lowest *nearest) {
+    search wanted = {{.round = true, .radius = sdb_nearest_radius(nearest)}, .nearest = nearest};
+    memcpy(wanted.region.center, center, sizeof wanted.region.center);
+    return search_tiers(set, &wanted) && !nearest->heap.failed;
 }

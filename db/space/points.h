@@ -8,6 +8,7 @@
 #define SDB_POINTS_H
 
 #include "db/space/spatial.h"
+#include "storage/support/lowest.h"
 
 /* A zeroed struct is empty. Functions return false when out of memory; the set may then only be
  * freed. */
@@ -23,6 +24,17 @@ void sdb_points_remove(sdb_points *set, const sdb_idset *ids);
 
 /* Appends the points in the region, in no order. */
 bool sdb_points_search(sdb_points *set, const sdb_region *region, sdb_point_list *out_points);
+
+/* The distance within which those lie that were offered so far. */
+static inline double sdb_nearest_radius(const sdb_lowest *nearest) {
+    uint64_t bits = sdb_lowest_bar(nearest);
+    double radius = INFINITY;
+    if (bits != UINT64_MAX) memcpy(&radius, &bits, sizeof radius);
+    return radius;
+}
+
+/* Offers the bits of the distances from a finite `center`, of at least the points that matter. */
+bool sdb_points_offer_nearest(sdb_points *set, const double center[3], sdb_lowest *nearest);
 void sdb_points_free(sdb_points *set);
 
 #endif

@@ -113,17 +113,21 @@ static int by_id(const void *left, const void *right) {
     return (a > b) - (a < b);
 }
 
-scn_status sdb_spatial_search(scn_txn *txn, const sdb_region *region, bool shelved_too,
-                              sdb_point_list *out_points) {
+/* With `nearest`, it first sets the region's radius by them. */
+static scn_status search(scn_txn *txn, sdb_region region, size_t sets, sdb_lowest *nearest,
+                         sdb_point_list *out_points) {
     sdb_spatial *spatial = index_of(txn->db);
     if (!spatial) return sdb_no_memory(&txn->error);
-    size_t start = out_points->count;
 
     sdb_monitor_enter(spatial->lock);
     scn_status status = bring_to(spatial, txn);
-    size_t sets = shelved_too ? POINT_SETS : SHELVED_POINTS;
+    for (size_t set = 0; nearest && status == SCN_OK && set < sets; set++) {
+        if (!sdb_points_offer_nearest(&spatial->sets[set], region.center, nearest))
+            status = sdb_no_memory(&txn->error);
+        region.radius = sdb_nearest_radius(nearest);
+    }
     for (size_t set = 0; status == SCN_OK && set < sets; set++) {
-        if (!sdb_points_search(&spatial->sets[set], region, out_points))
+        if (!sdb_points_search(&spatial->sets[set], &region, out_points))
             status = sdb_no_memory(&txn->error);
     }
     if (status != SCN_OK) {
@@ -133,8 +137,23 @@ scn_status sdb_spatial_search(scn_txn *txn, const sdb_region *region, bool shelv
     atomic_store(&spatial->warm, spatial->motion.known);
     sdb_monitor_leave(spatial->lock);
 
-    if (status != SCN_OK) return status;
-    if (out_points->failed) return sdb_no_memory(&txn->error);
+    SDB_TRY(status);
+    return out_points->failed ? sdb_no_memory(&txn->error) : SCN_OK;
+}
+
+scn_status sdb_spatial_nearest(scn_txn *txn, const double center[3], size_t count,
+                               sdb_point_list *out_points) {
+    sdb_lowest nearest = {count};
+    sdb_region ball = {.round = true, .center = {center[0], center[1], center[2]}};
+    scn_status status = search(txn, ball, POINT_SETS, &nearest, out_points);
+    sdb_ids_free(&nearest.heap);
+    return status;
+}
+
+scn_status sdb_spatial_search(scn_txn *txn, const sdb_region *region, bool shelved_too,
+                              sdb_point_list *out_points) {
+    size_t start = out_points->count;
+    SDB_TRY(search(txn, *region, shelved_too ? POINT_SETS : SHELVED_POINTS, NULL, out_points));
     if (out_points->count > start)
         sdb_sort(out_points->items + start, out_points->count - start, sizeof(sdb_point), by_id);
     return SCN_OK;

@@ -6,6 +6,7 @@
 #include "db/space/world_solver.h"
 
 #include <math.h>
+#include <string.h>
 
 typedef struct sdb_point {
     scn_id id;
@@ -18,6 +19,13 @@ typedef SDB_ARRAY(sdb_point) sdb_point_list;
 static inline double sdb_distance(scn_vec3 position, const double center[3]) {
     double x = position.x - center[0], y = position.y - center[1], z = position.z - center[2];
     return sqrt(x * x + y * y + z * z);
+}
+
+/* They sort as distances do. */
+static inline uint64_t sdb_distance_bits(double distance) {
+    uint64_t bits;
+    memcpy(&bits, &distance, sizeof bits);
+    return bits;
 }
 
 /* A box with its faces; with `round`, the points whose distance from `center` is at most `radius`.
@@ -33,6 +41,11 @@ typedef struct sdb_region {
  * may be cancelled. */
 scn_status sdb_spatial_search(scn_txn *txn, const sdb_region *region, bool shelved_too,
                               sdb_point_list *out_points);
+
+/* The same, in no order, for the `count` entities of both forests that are nearest to a finite
+ * point, and all that are as near as the last. */
+scn_status sdb_spatial_nearest(scn_txn *txn, const double center[3], size_t count,
+                               sdb_point_list *out_points);
 
 /* Whether a search would find the index built. Until then, testing a few entities is cheaper. */
 bool sdb_spatial_is_warm(scn_txn *txn);

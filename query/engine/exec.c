@@ -3,6 +3,7 @@
 #include "db/components/layout.h"
 #include "db/entities/tag.h"
 #include "db/space/spatial.h"
+#include "query/engine/block.h"
 #include "query/engine/functions.h"
 #include "query/engine/migrating.h"
 #include "query/engine/typing.h"
@@ -196,7 +197,7 @@ scn_status sdb_exec_end(sdb_exec *exec) {
     for (size_t at = 0; exec->scratches && at < scratch_count(exec); at++)
         sdb_arena_free(&exec->scratches[at]);
     sdb_world_solver_destroy(exec->solver);
-    sdb_free(exec->numbers);
+    while (exec->spare_blocks) sdb_free(sdb_block_borrow(exec));
     sdb_arena_free(&exec->learned);
     sdb_arena_free(&exec->arena);
     sdb_program_release(exec->program);

@@ -64,7 +64,7 @@ typedef struct sdb_exec {
     sdb_arena *scratches; /* for values on their way, one for each level of nested conditions */
     uint32_t level;
     struct sdb_spare_chunk *spare_chunks;
-    void *numbers;                      /* room for a field of one chunk */
+    struct sdb_block *spare_blocks;
     const scn_value *aggregates;        /* of the group whose row is being made */
     const struct sdb_elements *element; /* the innermost that names can speak of */
     struct sdb_world_solver *solver;

@@ -2,6 +2,7 @@
 #include "query/engine/plan.h"
 
 #include "db/entities/tag.h"
+#include "db/indexes/indexes.h"
 #include "storage/support/text.h"
 
 #include <inttypes.h>
@@ -34,6 +35,12 @@ static void describe(const sdb_plan *plan, const sdb_plan_node *node, sdb_buffer
     if (node->negated) sdb_buffer_append_text(out, "not ");
     if (node->kind == SDB_NODE_STORED) {
         describe_stored(plan, node, out);
+        return;
+    }
+    if (node->kind == SDB_NODE_LIST) {
+        sdb_buffer_append_text(out, "index ");
+        sdb_index_path_spell(&node->index->path, out);
+        sdb_buffer_printf(out, " (%zu found)", node->list_count);
         return;
     }
     sdb_buffer_append_text(out, node->kind == SDB_NODE_IDS ? node->label : labels[node->kind]);

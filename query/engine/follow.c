@@ -27,6 +27,13 @@ sdb_row_place sdb_row_place_of(sdb_exec *exec, const sdb_reference *field, const
     return symbol->place = place;
 }
 
+sdb_row_place sdb_place_in_row(sdb_exec *exec, const sdb_expr *expr, const sdb_symbol **out_field) {
+    const sdb_expr *field = expr->kind == SDB_EXPR_PATH ? expr->first : expr;
+    *out_field = field->kind == SDB_EXPR_FIELD ? sdb_symbol_of(exec, field->reference) : NULL;
+    if (!*out_field) return (sdb_row_place){NULL};
+    return sdb_row_place_of(exec, field->reference, field == expr ? NULL : field->next);
+}
+
 static scn_value read_number(sdb_exec *exec, const sdb_symbol *symbol, sdb_row_place place,
                              scn_id id) {
     if (!sdb_has_component(exec->txn, symbol->type, id)) return sdb_null();
@@ -206,12 +213,9 @@ void sdb_evaluate_lazily(sdb_exec *exec, const sdb_expr *expr, scn_id id, sdb_la
 }
 
 scn_value sdb_evaluate_path(sdb_exec *exec, const sdb_expr *expr, scn_id id) {
-    const sdb_expr *field = expr->first;
-    if (expr->kind == SDB_EXPR_PATH && field->kind == SDB_EXPR_FIELD) {
-        sdb_row_place place = sdb_row_place_of(exec, field->reference, field->next);
-        if (sdb_place_is_number(place))
-            return read_number(exec, sdb_symbol_of(exec, field->reference), place, id);
-    }
+    const sdb_symbol *field;
+    sdb_row_place place = sdb_place_in_row(exec, expr, &field);
+    if (sdb_place_is_number(place)) return read_number(exec, field, place, id);
     sdb_lazy found;
     locate(exec, expr, id, &found);
     return sdb_lazy_value(exec, &found);

@@ -145,6 +145,10 @@ const sdb_signature *sdb_function_at(size_t index) {
     return function->signature.name ? &function->signature : NULL;
 }
 
+bool sdb_is_own_property(const sdb_expr *expr, const char *name) {
+    return expr->kind == SDB_EXPR_CALL && !expr->first && !strcmp(expr->function->name, name);
+}
+
 static scn_value call_strictly(sdb_exec *exec, const sdb_expr *expr, scn_id id) {
     sdb_call call = {exec, expr};
     for (const sdb_expr *argument = expr->first; argument; argument = argument->next) call.count++;

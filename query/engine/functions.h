@@ -42,7 +42,8 @@ typedef struct sdb_function {
     /* Of one argument that is not null, and that it need not decode. */
     scn_value (*shallow)(sdb_exec *exec, const sdb_expr *call, sdb_lazy *argument);
     scn_value (*strict)(const sdb_call *call);
-    double (*maths)(double); /* for a `strict` that several share */
+    double (*maths)(double); /* what a `strict` does with one float */
+    bool keeps_integers;     /* it gives an integer for one */
     sdb_gives gives;
 } sdb_function;
 
@@ -52,6 +53,9 @@ const sdb_signature *sdb_function_at(size_t index);
 static inline const sdb_function *sdb_function_of(const sdb_expr *call) {
     return (const sdb_function *)call->function;
 }
+
+/* Whether it is a call such as name(), without an argument. */
+bool sdb_is_own_property(const sdb_expr *expr, const char *name);
 
 scn_value sdb_function_call(sdb_exec *exec, const sdb_expr *call, scn_id id);
 
@@ -76,6 +80,11 @@ scn_value sdb_call_world_scale(sdb_exec *exec, scn_id id);
 scn_value sdb_call_world_rotation(sdb_exec *exec, scn_id id);
 scn_value sdb_call_distance(sdb_exec *exec, const sdb_expr *call, scn_id id);
 scn_value sdb_call_inside(sdb_exec *exec, const sdb_expr *call, scn_id id);
+
+/* False unless the expression is distance() from one point, the same for all entities. */
+bool sdb_center_of(sdb_exec *exec, const sdb_expr *expr, double out_center[3]);
+void sdb_distances(sdb_exec *exec, const double center[3], const scn_id *ids, size_t count,
+                   double *out);
 
 /* Where a condition that is the same for all entities holds: inside(), or distance() from one point
  * being at most some number. False if the condition is of no such form. */

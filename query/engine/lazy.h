@@ -52,6 +52,9 @@ bool sdb_elements_next(sdb_exec *exec, sdb_elements *each, const sdb_expr *condi
  * same for all entities and the field is plain. A reference always comes with the same steps. */
 sdb_row_place sdb_row_place_of(sdb_exec *exec, const sdb_reference *field, const sdb_expr *steps);
 
+/* The same for an expression. The symbol is NULL unless it is a field, with or without steps. */
+sdb_row_place sdb_place_in_row(sdb_exec *exec, const sdb_expr *expr, const sdb_symbol **out_field);
+
 static inline bool sdb_place_is_number(sdb_row_place place) {
     return place.type && place.type->kind <= SCN_F64;
 }

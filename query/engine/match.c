@@ -105,16 +105,6 @@ static void survey_selector(survey *walk, const sdb_selector *selector, sdb_reac
     }
 }
 
-static void sort_once_each(sdb_ids *topics) {
-    sdb_ids_sort(topics);
-    size_t kept = 0;
-    for (size_t at = 0; at < topics->count; at++) {
-        if (!kept || topics->items[at] != topics->items[kept - 1])
-            topics->items[kept++] = topics->items[at];
-    }
-    topics->count = kept;
-}
-
 scn_status sdb_query_dependencies(scn_txn *txn, const scn_query *selector, sdb_dependencies *out) {
     sdb_exec exec;
     survey walk = {&exec};
@@ -127,8 +117,8 @@ scn_status sdb_query_dependencies(scn_txn *txn, const scn_query *selector, sdb_d
                            !walk.found.topics.failed;
          tag++)
         depend(&walk, walk.all_tags_reach, sdb_tag_set(tag));
-    sort_once_each(&walk.found.topics);
-    sort_once_each(&walk.found.inherited);
+    sdb_ids_sort_once_each(&walk.found.topics);
+    sdb_ids_sort_once_each(&walk.found.inherited);
     sdb_exec_check_memory(&exec, walk.found.topics.failed || walk.found.inherited.failed);
     *out = walk.found;
     return sdb_exec_end(&exec);

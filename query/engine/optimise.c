@@ -2,12 +2,16 @@
  * tested, and whether a path or a region is worth listing. */
 #include "query/engine/plan.h"
 
+#include "db/indexes/indexes.h"
+
 enum {
     CLIMB_COST = 8,     /* climbing from one entity, against walking down to one */
     SHORT_WALK = 4096,  /* so cheap that it is not worth counting another source's entities */
     FEW_FOR_INDEX = 32, /* testing so few positions beats asking the spatial index */
     FEW_FOR_BUILDING = 1024,
-    DEEPEST_CLIMBING = 4 /* climbs recurse, so deeply nested conditions do without */
+    ENTRIES_FOR_A_CHUNK = 64,    /* so many from an index cost what testing a chunk does */
+    ENTRIES_BEFORE_A_WALK = 256, /* a path may lead to fewer still */
+    DEEPEST_CLIMBING = 4         /* climbs recurse, so deeply nested conditions do without */
 };
 
 /* What is known about the ids that a node will be asked about. */
@@ -25,6 +29,7 @@ uint64_t sdb_node_size(sdb_plan *plan, const sdb_plan_node *source) {
     if (source->kind == SDB_NODE_STORED)
         return sdb_bitmap_count(&plan->exec->txn->store, source->set);
     if (source->kind == SDB_NODE_IDS) return sdb_idset_count(source->ids);
+    if (source->kind == SDB_NODE_LIST) return source->list_count;
     if (source->kind == SDB_NODE_ALL) return sdb_node_size(plan, source->first);
     uint64_t size = 0;
     for (const sdb_plan_node *child = source->first; child; child = child->next) {
@@ -71,6 +76,10 @@ static bool index_pays(sdb_plan *plan, bound candidates) {
     return least(count_of(plan, candidates), entities) > FEW_FOR_BUILDING + entities / 64;
 }
 
+bool sdb_spatial_index_pays(sdb_plan *plan) {
+    return index_pays(plan, (bound){UINT64_MAX, plan->root});
+}
+
 static void choose_for_region(sdb_plan *plan, sdb_plan_node *node, bound candidates) {
     sdb_exec *exec = plan->exec;
     node->kind = SDB_NODE_TEST;
@@ -100,7 +109,8 @@ static void collapse(sdb_plan_node *node) {
 static bool is_better_source(const sdb_plan_node *node, const sdb_plan_node *best) {
     if (!node->is_source || !best) return node->is_source;
     if (node->chunks != best->chunks) return node->chunks < best->chunks;
-    return node->cost != best->cost ? node->cost < best->cost : node->kind == SDB_NODE_IDS;
+    return node->cost != best->cost ? node->cost < best->cost
+                                    : node->kind == SDB_NODE_IDS || node->kind == SDB_NODE_LIST;
 }
 
 /* The source, then the rest from cheap to dear, and otherwise as they were written. */
@@ -127,14 +137,32 @@ static void order_children(sdb_plan_node *node, sdb_plan_node *source) {
     *end = NULL;
 }
 
+static uint64_t most_entries(sdb_plan *plan, bound candidates, bool before_a_walk) {
+    uint64_t chunks = candidates.other_source
+                          ? candidates.other_source->chunks
+                          : sdb_bitmap_chunk_count(&plan->exec->txn->store, SDB_SET_ALIVE);
+    uint64_t most = least(candidates.count, chunks * ENTRIES_FOR_A_CHUNK);
+    return before_a_walk ? least(most, ENTRIES_BEFORE_A_WALK) : most;
+}
+
 static void optimise_all(sdb_plan *plan, sdb_plan_node *node, bound candidates) {
-    sdb_plan_node *source = NULL;
-    for (int adaptive = 0; adaptive < 2; adaptive++) {
+    bool tries_indexes = sdb_has_indexes(plan->exec->txn);
+    for (int adaptive = 0; adaptive <= node->adaptive; adaptive++) {
         for (sdb_plan_node *child = node->first; child; child = child->next) {
             if (child->adaptive != adaptive) continue;
             optimise(plan, child, candidates);
-            if (is_better_source(child, source)) source = child;
             if (is_better_source(child, candidates.other_source)) candidates.other_source = child;
+        }
+        if (!tries_indexes || !sdb_exec_ok(plan->exec) ||
+            !sdb_use_index(plan, node, most_entries(plan, candidates, adaptive < node->adaptive)))
+            continue;
+        tries_indexes = false;
+        candidates.count = node->first->list_count;
+    }
+    sdb_plan_node *source = NULL;
+    for (int adaptive = 0; adaptive <= node->adaptive; adaptive++) {
+        for (sdb_plan_node *child = node->first; child; child = child->next) {
+            if (child->adaptive == adaptive && is_better_source(child, source)) source = child;
         }
     }
     if (!source && node->whole) {

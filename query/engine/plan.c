@@ -101,14 +101,10 @@ static void add_tag(sdb_plan *plan, sdb_plan_node *all, const sdb_expr *expr, bo
     add_child(all, family)->negated = !wanted;
 }
 
-static bool is_own(const sdb_expr *expr, const char *property) {
-    return expr->kind == SDB_EXPR_CALL && !expr->first && !strcmp(expr->function->name, property);
-}
-
 static bool add_flag(sdb_plan *plan, sdb_plan_node *all, const sdb_expr *expr, bool wanted) {
-    if (is_own(expr, "enabled")) {
+    if (sdb_is_own_property(expr, "enabled")) {
         add_stored(plan, all, SDB_SET_DISABLED, "disabled", NULL, !wanted);
-    } else if (is_own(expr, "static")) {
+    } else if (sdb_is_own_property(expr, "static")) {
         add_stored(plan, all, SDB_SET_STATIC, "static", NULL, wanted);
     } else {
         return false;
@@ -121,8 +117,8 @@ static bool add_lookup(sdb_plan *plan, sdb_plan_node *all, const sdb_expr *expr)
     sdb_exec *exec = plan->exec;
     sdb_comparison compared;
     if (!sdb_as_comparison(expr, &compared) || compared.operation != '=') return false;
-    bool by_key = is_own(compared.varying, "key");
-    if (!by_key && !is_own(compared.varying, "id")) return false;
+    bool by_key = sdb_is_own_property(compared.varying, "key");
+    if (!by_key && !sdb_is_own_property(compared.varying, "id")) return false;
     scn_value value = sdb_evaluate(exec, compared.constant, SCN_SCENE);
     scn_key key = {.number = value.integer};
     if (by_key && value.kind == SCN_KIND_STRING) {
@@ -163,7 +159,7 @@ static void add_test(sdb_plan *plan, sdb_plan_node *all, const sdb_expr *expr, b
         needed = needed_component(exec, expr->first);
     if (needed) add_component(plan, all, needed, true);
 
-    sdb_number_range range;
+    sdb_column_range range;
     sdb_region region;
     sdb_plan_node *node;
     if (sdb_range_make(exec, expr, wanted, &range)) {

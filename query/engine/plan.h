@@ -1,16 +1,19 @@
 /* How a selector's matches are found: a tree of nodes, each of which narrows a chunk of ids.
  *
  * plan.c builds the tree from the syntax. optimise.c looks at the scene, picks each node's source
- * and puts cheap tests first. scan.c and path.c run it, and explain.c prints it. */
+ * and puts cheap tests first, and lookup.c tries the indexes. scan.c and path.c run it, and
+ * explain.c prints it. */
 #ifndef SDB_PLAN_H
 #define SDB_PLAN_H
 
 #include "db/space/spatial.h"
 #include "query/engine/exec.h"
+#include "storage/structures/number_range.h"
 
 typedef enum sdb_node_kind {
     SDB_NODE_STORED, /* a bitmap in the file */
     SDB_NODE_IDS,    /* a set in memory */
+    SDB_NODE_LIST,   /* ascending ids that an index gave */
     SDB_NODE_FIELD,  /* a number in a component's rows; only after that component's bitmap */
     SDB_NODE_NAME,
     SDB_NODE_PATH,   /* becomes SDB_NODE_IDS, unless climbing from each candidate is cheaper */
@@ -28,18 +31,6 @@ typedef enum sdb_cost {
     SDB_COST_TEST,
     SDB_COST_COUNT
 } sdb_cost;
-
-/* A comparison of a stored number with a constant. The number's bits are turned into a key that
- * sorts as the numbers do, and the key is tested against a range. */
-typedef struct sdb_number_range {
-    sdb_column column;
-    size_t offset, size;
-    uint64_t sign;      /* flipped in every key */
-    uint64_t magnitude; /* flipped too in the key of a negative float */
-    uint64_t least;     /* lower keys are null */
-    uint64_t low, span;
-    bool outside;
-} sdb_number_range;
 
 typedef struct sdb_path {
     const sdb_selector *selector;
@@ -71,9 +62,12 @@ typedef struct sdb_plan_node {
     uint64_t gap_start, gap_end; /* chunks in which the set is known to be empty */
     const sdb_idset *ids;
     sdb_idset *own_ids; /* the same, if the plan owns them */
+    const struct sdb_field_index *index;
+    const scn_id *list;
+    size_t list_count;
     const sdb_expr *expr;
     const sdb_step *step;
-    const sdb_number_range *range;
+    const sdb_column_range *range;
     const sdb_region *region;
     sdb_path *path;
 } sdb_plan_node;
@@ -113,6 +107,13 @@ sdb_plan_node *sdb_plan_step(sdb_plan *plan, const sdb_step *step, const sdb_ids
 /* `candidates` is at most how many ids the node will be asked about. */
 void sdb_optimise(sdb_plan *plan, sdb_plan_node *node, uint64_t candidates);
 
+/* Gives an SDB_NODE_ALL a first child that lists what an index has for one of its tests, and takes
+ * out the children that this makes needless. False if no index gives `most` ids or fewer. */
+bool sdb_use_index(sdb_plan *plan, sdb_plan_node *all, uint64_t most);
+
+/* Whether to ask the spatial index, in place of working out where each match is. */
+bool sdb_spatial_index_pays(sdb_plan *plan);
+
 /* At least as many as a source's matches. The cost follows its chunks. */
 uint64_t sdb_node_size(sdb_plan *plan, const sdb_plan_node *source);
 
@@ -127,6 +128,9 @@ bool sdb_node_next(sdb_plan *plan, sdb_plan_node *source, uint64_t number, sdb_c
 /* Keeps the ids that match, and says whether any is left. Unless the node is a source, they must
  * be alive. */
 bool sdb_node_filter(sdb_plan *plan, sdb_plan_node *node, sdb_chunk *chunk);
+
+/* The same for one live entity. */
+bool sdb_node_admits(sdb_plan *plan, sdb_plan_node *node, scn_id id);
 void sdb_node_collect(sdb_plan *plan, sdb_plan_node *source, sdb_idset *out);
 
 /* Plans a selector and adds its matches to `out`. */
@@ -140,9 +144,14 @@ scn_id sdb_only_match(sdb_exec *exec, const sdb_idset *matches, sdb_extent at, b
 /* The one entity or forest that a selector leads to from the current entity. */
 scn_id sdb_find_place(sdb_exec *exec, const sdb_selector *selector);
 
+/* The keys of the type's values for which a comparison with a constant holds. False if they make no
+ * range: text does not, nor does the order of an enum's names. */
+bool sdb_range_of(const sdb_datatype *type, int operation, scn_value constant, bool is_literal,
+                  sdb_number_range *out);
+
 /* False unless the condition compares a field's number with a constant, or is such a number. */
-bool sdb_range_make(sdb_exec *exec, const sdb_expr *condition, bool wanted, sdb_number_range *out);
-void sdb_range_filter(sdb_exec *exec, const sdb_number_range *range, sdb_chunk *chunk);
+bool sdb_range_make(sdb_exec *exec, const sdb_expr *condition, bool wanted, sdb_column_range *out);
+void sdb_range_filter(sdb_exec *exec, const sdb_column_range *test, sdb_chunk *chunk);
 
 /* Walks the path's steps from the top until the next would touch more than `budget` entities. True
  * if it walked them all. It may be called again with more. The last step's filter is left to the

@@ -11,10 +11,13 @@ typedef struct location {
     double axes[3];
 } location;
 
-static bool compose(sdb_exec *exec, scn_id id, scn_mat4 *out_world) {
-    if (!id || sdb_is_forest(id)) return false;
+static bool has_solver(sdb_exec *exec) {
     if (!exec->solver) exec->solver = sdb_world_solver_create(exec->txn);
-    if (!sdb_exec_check_memory(exec, !exec->solver)) return false;
+    return sdb_exec_check_memory(exec, !exec->solver);
+}
+
+static bool compose(sdb_exec *exec, scn_id id, scn_mat4 *out_world) {
+    if (!id || sdb_is_forest(id) || !has_solver(exec)) return false;
     sdb_world_solver_matrices(exec->solver, id, 1, out_world);
     return sdb_exec_work(exec, 1);
 }
@@ -183,6 +186,17 @@ scn_value sdb_call_distance(sdb_exec *exec, const sdb_expr *call, scn_id id) {
     return sdb_float(sdb_distance(position, point));
 }
 
+void sdb_distances(sdb_exec *exec, const double center[3], const scn_id *ids, size_t count,
+                   double *out) {
+    scn_vec3 positions[64];
+    for (size_t done = 0, span; done < count && has_solver(exec); done += span) {
+        span = (size_t)sdb_span_in_word(0, count - done);
+        sdb_world_solver_positions(exec->solver, ids + done, span, positions);
+        if (!sdb_exec_work(exec, span)) return;
+        for (size_t at = 0; at < span; at++) out[done + at] = sdb_distance(positions[at], center);
+    }
+}
+
 /* ---- Regions ---- */
 
 static bool evaluate_box(sdb_exec *exec, const sdb_expr *call, scn_id id, sdb_region *out_box) {
@@ -209,12 +223,14 @@ static bool calls(const sdb_expr *expr,
     return !expr->first->varies && !(expr->first->next && expr->first->next->varies);
 }
 
-static bool evaluate_center(sdb_exec *exec, const sdb_expr *center, double out_point[3]) {
+bool sdb_center_of(sdb_exec *exec, const sdb_expr *expr, double out_center[3]) {
+    if (!calls(expr, sdb_call_distance)) return false;
+    const sdb_expr *center = expr->first;
     if (center->kind != SDB_EXPR_SELECTOR)
-        return evaluate_point(exec, center, SCN_SCENE, false, out_point);
+        return evaluate_point(exec, center, SCN_SCENE, false, out_center);
     const neighbours *tree = neighbours_of(exec, center->selector, SCN_SCENE);
     if (!tree || tree->count != 1) return false;
-    memcpy(out_point, tree->points[0].axes, sizeof tree->points[0].axes);
+    memcpy(out_center, tree->points[0].axes, sizeof tree->points[0].axes);
     return true;
 }
 
@@ -231,5 +247,5 @@ bool sdb_region_of(sdb_exec *exec, const sdb_expr *condition, sdb_region *out_re
         return false;
     *out_region = (sdb_region){.round = true, .radius = sdb_real_of(&radius)};
     if (compared.operation == '<') out_region->radius = nextafter(out_region->radius, 0);
-    return evaluate_center(exec, compared.varying->first, out_region->center);
+    return sdb_center_of(exec, compared.varying, out_region->center);
 }

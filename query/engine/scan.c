@@ -1,19 +1,14 @@
 /* The executor: runs a plan a chunk and a word at a time. */
 #include "query/engine/plan.h"
 
+#include "query/engine/block.h"
+
 #include <string.h>
 
 static const uint64_t NO_CHUNK = UINT64_MAX;
 
 /* What a chunk of one bitmap costs, in entities tested. */
 enum { BITMAP_WORK = 16 };
-
-static bool intersect(sdb_chunk *restrict chunk, const sdb_chunk *restrict other, bool negated) {
-    uint64_t flip = negated ? UINT64_MAX : 0, any = 0;
-    for (size_t word = 0; word < SDB_CHUNK_WORDS; word++)
-        any |= chunk->words[word] &= other->words[word] ^ flip;
-    return any != 0;
-}
 
 static bool has_any(const sdb_chunk *chunk) {
     for (size_t word = 0; word < SDB_CHUNK_WORDS; word++) {
@@ -40,17 +35,42 @@ static uint64_t read_stored(sdb_plan *plan, sdb_plan_node *node, uint64_t number
     return node->gap_end = found ? out->number : NO_CHUNK;
 }
 
-static bool filter_set(sdb_plan *plan, sdb_plan_node *node, sdb_chunk *chunk) {
-    sdb_chunk stored;
-    const sdb_chunk *members = NULL;
-    if (node->kind == SDB_NODE_IDS) {
-        members = sdb_idset_seek(node->ids, chunk->number);
-    } else if (!is_in_gap(node, chunk->number) &&
-               read_stored(plan, node, chunk->number, &stored) != NO_CHUNK) {
-        members = &stored;
+/* The position of the list's first id from `id` on. */
+static size_t position_in_list(const sdb_plan_node *node, scn_id id) {
+    size_t low = 0;
+    for (size_t high = node->list_count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (node->list[middle] < id) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
     }
+    return low;
+}
+
+static bool is_set(const sdb_plan_node *node) { return node->kind <= SDB_NODE_LIST; }
+
+/* A set's first chunk from `number` on, which may be empty; or NULL. It may lie in `room`. */
+static const sdb_chunk *read_set(sdb_plan *plan, sdb_plan_node *node, uint64_t number,
+                                 sdb_chunk *room) {
+    if (node->kind == SDB_NODE_IDS) return sdb_idset_seek(node->ids, number);
+    if (node->kind == SDB_NODE_STORED)
+        return read_stored(plan, node, number, room) != NO_CHUNK ? room : NULL;
+    size_t at = position_in_list(node, number * SDB_CHUNK_IDS);
+    if (at == node->list_count) return NULL;
+    *room = (sdb_chunk){node->list[at] / SDB_CHUNK_IDS};
+    for (; at < node->list_count && node->list[at] / SDB_CHUNK_IDS == room->number; at++)
+        room->words[node->list[at] % SDB_CHUNK_IDS / 64] |= sdb_bit(node->list[at]);
+    return room;
+}
+
+static bool filter_set(sdb_plan *plan, sdb_plan_node *node, sdb_chunk *chunk) {
+    sdb_chunk room;
+    const sdb_chunk *members =
+        is_in_gap(node, chunk->number) ? NULL : read_set(plan, node, chunk->number, &room);
     if (members && members->number == chunk->number)
-        return intersect(chunk, members, node->negated);
+        return sdb_chunk_intersect(chunk, members, node->negated);
     return node->negated || clear(chunk);
 }
 
@@ -76,6 +96,19 @@ static bool filter_field(sdb_plan *plan, sdb_plan_node *node, sdb_chunk *chunk) 
     return has_any(chunk);
 }
 
+static bool filter_test(sdb_plan *plan, sdb_plan_node *node, sdb_chunk *chunk) {
+    return sdb_block_filter(plan->exec, node->expr, node->wanted, chunk)
+               ? has_any(chunk)
+               : filter_each(plan, node, chunk);
+}
+
+static bool filter_name(sdb_plan *plan, sdb_plan_node *node, sdb_chunk *chunk) {
+    const char *name = sdb_exec_word(plan->exec, &node->step->name);
+    sdb_text_filter(plan->exec, SDB_NAMES_COLUMN, (sdb_bytes){name, strlen(name)}, node->step->wild,
+                    chunk);
+    return has_any(chunk);
+}
+
 static bool filter_by_each(sdb_plan *plan, sdb_plan_node *first, sdb_chunk *chunk) {
     for (sdb_plan_node *node = first; node; node = node->next) {
         if (!sdb_node_filter(plan, node, chunk)) return false;
@@ -97,10 +130,10 @@ static bool filter_fold(sdb_plan *plan, sdb_plan_node *node, sdb_chunk *chunk) {
             is_in_gap(child, chunk->number))
             continue;
         *asked = child->join == SDB_UNION ? *offered : *chunk;
-        if (child->join == SDB_UNION ? intersect(asked, chunk, true) : has_any(asked))
+        if (child->join == SDB_UNION ? sdb_chunk_intersect(asked, chunk, true) : has_any(asked))
             sdb_node_filter(plan, child, asked);
         if (child->join != SDB_UNION) {
-            intersect(chunk, asked, child->join == SDB_EXCEPT);
+            sdb_chunk_intersect(chunk, asked, child->join == SDB_EXCEPT);
             continue;
         }
         for (size_t word = 0; word < SDB_CHUNK_WORDS; word++)
@@ -114,21 +147,42 @@ static bool filter_fold(sdb_plan *plan, sdb_plan_node *node, sdb_chunk *chunk) {
 /* The chunk is not empty. */
 bool sdb_node_filter(sdb_plan *plan, sdb_plan_node *node, sdb_chunk *chunk) {
     static bool (*const filters[])(sdb_plan *, sdb_plan_node *, sdb_chunk *) = {
-        [SDB_NODE_STORED] = filter_set,  [SDB_NODE_IDS] = filter_set,
-        [SDB_NODE_FIELD] = filter_field, [SDB_NODE_NAME] = filter_each,
-        [SDB_NODE_PATH] = filter_each,   [SDB_NODE_TEST] = filter_each,
-        [SDB_NODE_ALL] = filter_all,     [SDB_NODE_FOLD] = filter_fold};
+        [SDB_NODE_STORED] = filter_set, [SDB_NODE_IDS] = filter_set,
+        [SDB_NODE_LIST] = filter_set,   [SDB_NODE_FIELD] = filter_field,
+        [SDB_NODE_NAME] = filter_name,  [SDB_NODE_PATH] = filter_each,
+        [SDB_NODE_TEST] = filter_test,  [SDB_NODE_ALL] = filter_all,
+        [SDB_NODE_FOLD] = filter_fold};
     if (!sdb_exec_work(plan->exec, BITMAP_WORK)) return clear(chunk);
-    if (!node->negated || filters[node->kind] == filter_set)
-        return filters[node->kind](plan, node, chunk);
+    if (!node->negated || is_set(node)) return filters[node->kind](plan, node, chunk);
 
     sdb_chunk *excluded = sdb_chunk_borrow(plan->exec);
     if (!excluded) return clear(chunk);
     *excluded = *chunk;
     filters[node->kind](plan, node, excluded);
-    bool any = intersect(chunk, excluded, true);
+    bool any = sdb_chunk_intersect(chunk, excluded, true);
     sdb_chunk_give_back(plan->exec, excluded);
     return any;
+}
+
+static bool is_member(sdb_plan *plan, const sdb_plan_node *set, scn_id id) {
+    if (set->kind == SDB_NODE_IDS) return sdb_idset_has(set->ids, id);
+    if (set->kind == SDB_NODE_STORED)
+        return !is_in_gap(set, id / SDB_CHUNK_IDS) &&
+               sdb_bitmap_has(&plan->exec->txn->store, set->set, id);
+    size_t at = position_in_list(set, id);
+    return at < set->list_count && set->list[at] == id;
+}
+
+bool sdb_node_admits(sdb_plan *plan, sdb_plan_node *node, scn_id id) {
+    if (is_set(node)) return is_member(plan, node, id) != node->negated;
+    if (node->kind < SDB_NODE_ALL) return passes(plan, node, id) != node->negated;
+    bool admits = node->kind == SDB_NODE_ALL;
+    for (sdb_plan_node *child = node->first; child; child = child->next) {
+        bool adds = node->kind == SDB_NODE_FOLD && child->join == SDB_UNION;
+        bool drops = node->kind == SDB_NODE_FOLD && child->join == SDB_EXCEPT;
+        if (admits != adds) admits = sdb_node_admits(plan, child, id) != drops;
+    }
+    return admits != node->negated;
 }
 
 /* ---- Listing ---- */
@@ -136,11 +190,9 @@ bool sdb_node_filter(sdb_plan *plan, sdb_plan_node *node, sdb_chunk *chunk) {
 /* The first chunk from `number` on that may hold a match. `scratch` is overwritten. */
 static uint64_t seek(sdb_plan *plan, sdb_plan_node *source, uint64_t number, sdb_chunk *scratch) {
     if (source->kind == SDB_NODE_ALL) return seek(plan, source->first, number, scratch);
-    if (source->kind == SDB_NODE_STORED)
-        return is_in_gap(source, number) ? source->gap_end
-                                         : read_stored(plan, source, number, scratch);
-    if (source->kind == SDB_NODE_IDS) {
-        const sdb_chunk *next = sdb_idset_seek(source->ids, number);
+    if (is_in_gap(source, number)) return source->gap_end;
+    if (is_set(source)) {
+        const sdb_chunk *next = read_set(plan, source, number, scratch);
         return next ? next->number : NO_CHUNK;
     }
     uint64_t first = NO_CHUNK;
@@ -153,12 +205,10 @@ static uint64_t seek(sdb_plan *plan, sdb_plan_node *source, uint64_t number, sdb
 
 bool sdb_node_next(sdb_plan *plan, sdb_plan_node *source, uint64_t number, sdb_chunk *out) {
     for (; sdb_exec_work(plan->exec, BITMAP_WORK); number = out->number + 1) {
-        if (source->kind == SDB_NODE_STORED)
-            return read_stored(plan, source, number, out) != NO_CHUNK;
-        if (source->kind == SDB_NODE_IDS) {
-            const sdb_chunk *next = sdb_idset_seek(source->ids, number);
+        if (is_set(source)) {
+            const sdb_chunk *next = read_set(plan, source, number, out);
             if (!next) return false;
-            *out = *next;
+            if (next != out) *out = *next;
             if (has_any(out)) break;
             continue;
         }

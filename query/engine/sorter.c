@@ -59,4 +59,5 @@ void sdb_sorter_add(sdb_sorter *sorter, scn_id id, const scn_value *values) {
 void sdb_sorter_free(sdb_sorter *sorter) {
     sdb_array_free(&sorter->rows);
     sdb_arena_free(&sorter->arena);
+    sorter->trimmed = false;
 }

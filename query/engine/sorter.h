@@ -29,6 +29,8 @@ void sdb_sorter_add(sdb_sorter *sorter, scn_id id, const scn_value *values);
 
 /* The first rows in order, at most `wanted` of them. */
 const sdb_sorted_row *sdb_sorter_finish(sdb_sorter *sorter, size_t *out_count);
+
+/* It may be filled again afterwards. */
 void sdb_sorter_free(sdb_sorter *sorter);
 
 /* Evaluates each of the outputs into `out`, and returns the place after them. */

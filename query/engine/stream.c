@@ -7,33 +7,41 @@ enum {
     /* Steps down the tree that cost a small part of testing one chunk. */
     STEPS_FOR_BITMAPS = 4,
     STEPS_FOR_TESTS = 256,
-    FIRST_BATCH = 64
+    FIRST_BATCH = 64,
+    FEW_IN_A_CHUNK = 16 /* so few are quicker to test one by one */
 };
+
+/* The list that the plan starts from, if its ids are spread thinly over the chunks. */
+static const sdb_plan_node *thin_list(const sdb_plan_node *root) {
+    const sdb_plan_node *source = root->kind == SDB_NODE_ALL ? root->first : root;
+    bool is_thin =
+        source->kind == SDB_NODE_LIST && source->list_count <= source->chunks * FEW_IN_A_CHUNK;
+    return is_thin ? source : NULL;
+}
 
 static void find_all_matches(sdb_stream *stream) {
     sdb_plan *plan = &stream->plan;
     stream->mode = SDB_STREAM_BY_TREE;
     sdb_tree_order_end(&stream->order);
     sdb_node_collect(plan, plan->root, &stream->matches);
-    sdb_tree_order_begin(&stream->order, plan->exec, &stream->matches);
+    sdb_tree_order_begin(&stream->order, plan->exec, &stream->matches, stream->limit);
     for (uint64_t skipped = 0; skipped < stream->given; skipped++)
         sdb_tree_order_next(&stream->order);
 }
 
 bool sdb_stream_open(sdb_stream *stream, sdb_exec *exec, const sdb_selector *selector,
                      const sdb_plan_options *options, bool tree_order, uint64_t limit) {
-    *stream = (sdb_stream){.limit = limit, .buffer = sdb_malloc(SDB_CHUNK_IDS * sizeof(scn_id))};
-    if (!sdb_exec_check_memory(exec, !stream->buffer) ||
-        !sdb_plan_make(&stream->plan, exec, selector, options) || !tree_order)
+    *stream = (sdb_stream){.limit = limit};
+    if (!sdb_exec_ok(exec) || !sdb_plan_make(&stream->plan, exec, selector, options) || !tree_order)
         return sdb_exec_ok(exec);
 
     /* A reader often wants only the first few, and those may lie early in the tree. */
     const sdb_plan_node *root = stream->plan.root;
     stream->mode = SDB_STREAM_EXPLORING;
-    if (root->chunks > FEW_CHUNKS)
+    if (root->chunks > FEW_CHUNKS && !thin_list(root))
         stream->steps_left =
             root->chunks * (root->cost == SDB_COST_BITMAP ? STEPS_FOR_BITMAPS : STEPS_FOR_TESTS);
-    sdb_tree_order_begin(&stream->order, exec, NULL);
+    sdb_tree_order_begin(&stream->order, exec, NULL, UINT64_MAX);
     return true;
 }
 
@@ -80,7 +88,20 @@ static size_t read_in_tree_order(sdb_stream *stream) {
     return count;
 }
 
+static size_t read_from_list(sdb_stream *stream, const sdb_plan_node *list) {
+    size_t count = 0;
+    while (count < SDB_CHUNK_IDS && stream->listed < list->list_count) {
+        scn_id id = list->list[stream->listed++];
+        sdb_plan_node *test = list->next;
+        while (test && sdb_node_admits(&stream->plan, test, id)) test = test->next;
+        if (!test) stream->buffer[count++] = id;
+    }
+    return count;
+}
+
 static size_t read_in_id_order(sdb_stream *stream) {
+    const sdb_plan_node *list = thin_list(stream->plan.root);
+    if (list) return read_from_list(stream, list);
     sdb_chunk chunk;
     if (!sdb_node_next(&stream->plan, stream->plan.root, stream->next_chunk, &chunk)) return 0;
     stream->next_chunk = chunk.number + 1;
@@ -88,7 +109,9 @@ static size_t read_in_id_order(sdb_stream *stream) {
 }
 
 bool sdb_stream_fill(sdb_stream *stream) {
-    if (!stream->count && stream->mode != SDB_STREAM_LISTED) {
+    if (!stream->count && stream->mode != SDB_STREAM_LISTED && sdb_exec_ok(stream->plan.exec)) {
+        if (!stream->buffer) stream->buffer = sdb_malloc(SDB_CHUNK_IDS * sizeof(scn_id));
+        if (!sdb_exec_check_memory(stream->plan.exec, !stream->buffer)) return false;
         stream->ids = stream->buffer;
         stream->count = stream->mode == SDB_STREAM_BY_ID ? read_in_id_order(stream)
                                                          : read_in_tree_order(stream);

@@ -17,6 +17,7 @@ typedef struct sdb_stream {
     sdb_stream_mode mode;
     uint64_t given, limit;
     uint64_t next_chunk, steps_left;
+    size_t listed; /* of the ids that an index gave */
     sdb_idset matches, tested_chunks;
     sdb_tree_order order;
     sdb_ids list;

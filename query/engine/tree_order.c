@@ -2,6 +2,7 @@
 
 enum {
     DENSE = 8, /* a set with this share of all entities is met often enough on a descent */
+    STEPS_FOR_SORTING_ONE = 16,
     MOST_SORTED = 1 << 16 /* entities and their ancestors */
 };
 
@@ -63,7 +64,26 @@ static void sort_by_edges(sdb_tree_order *order, edge *edges, size_t count) {
     sdb_ids_free(&stack);
 }
 
-void sdb_tree_order_begin(sdb_tree_order *order, sdb_exec *exec, const sdb_idset *set) {
+/* A few of many are likely to be met early on a descent. It gives up once sorting is no dearer. */
+static bool meet_first(sdb_tree_order *order, uint64_t wanted) {
+    sdb_exec *exec = order->exec;
+    uint64_t steps = order->left * STEPS_FOR_SORTING_ONE;
+    if (wanted >= order->left ||
+        wanted > steps / 2 / (sdb_counter_get(exec->txn, SDB_COUNTER_ENTITIES) / order->left + 1))
+        return false;
+    sdb_descent descent = sdb_descent_begin(exec->txn, SCN_SCENE);
+    while (order->sorted.count < wanted && steps-- && sdb_exec_work(exec, 1) &&
+           sdb_descent_next(&descent)) {
+        if (sdb_idset_has(order->set, descent.id)) sdb_ids_push(&order->sorted, descent.id);
+    }
+    sdb_descent_end(&descent);
+    if (order->sorted.count < wanted) order->sorted.count = 0;
+    if (order->sorted.count) order->left = wanted;
+    return !sdb_exec_check_memory(exec, order->sorted.failed) || order->sorted.count;
+}
+
+void sdb_tree_order_begin(sdb_tree_order *order, sdb_exec *exec, const sdb_idset *set,
+                          uint64_t wanted) {
     *order =
         (sdb_tree_order){exec, set, set ? sdb_idset_count(set) : UINT64_MAX, .forest = SCN_SCENE,
                          .descent = sdb_descent_begin(exec->txn, SCN_SCENE)};
@@ -71,7 +91,8 @@ void sdb_tree_order_begin(sdb_tree_order *order, sdb_exec *exec, const sdb_idset
         sdb_ids_push(&order->sorted, sdb_idset_next(set, 0));
         sdb_exec_check_memory(exec, order->sorted.failed);
     } else if (order->left &&
-               order->left < sdb_counter_get(exec->txn, SDB_COUNTER_ENTITIES) / DENSE) {
+               order->left < sdb_counter_get(exec->txn, SDB_COUNTER_ENTITIES) / DENSE &&
+               !meet_first(order, wanted)) {
         edge_list edges = {0};
         order->pruned = true;
         if (mark_ancestors(order, &edges)) sort_by_edges(order, edges.items, edges.count);
@@ -110,7 +131,7 @@ void sdb_tree_order_end(sdb_tree_order *order) {
 
 void sdb_list_in_tree_order(sdb_exec *exec, const sdb_idset *set, sdb_ids *out) {
     sdb_tree_order order;
-    sdb_tree_order_begin(&order, exec, set);
+    sdb_tree_order_begin(&order, exec, set, UINT64_MAX);
     for (scn_id id; (id = sdb_tree_order_next(&order));) sdb_ids_push(out, id);
     sdb_tree_order_end(&order);
     sdb_exec_check_memory(exec, out->failed);

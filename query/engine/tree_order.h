@@ -16,8 +16,10 @@ typedef struct sdb_tree_order {
     sdb_descent descent;
 } sdb_tree_order;
 
-/* A NULL set stands for all entities. The set must last until the end. */
-void sdb_tree_order_begin(sdb_tree_order *order, sdb_exec *exec, const sdb_idset *set);
+/* A NULL set stands for all entities. The set must last until the end, and the caller reads at most
+ * `wanted` of it. */
+void sdb_tree_order_begin(sdb_tree_order *order, sdb_exec *exec, const sdb_idset *set,
+                          uint64_t wanted);
 
 /* SCN_NO_ID after the last. */
 scn_id sdb_tree_order_next(sdb_tree_order *order);

@@ -211,9 +211,21 @@ void sdb_parse_alter(sdb_parser *parser, sdb_statement *statement) {
     statement->altered = altered;
 }
 
+void sdb_parse_index(sdb_parser *parser, sdb_statement *statement) {
+    if (sdb_peek(parser).kind == SDB_TOKEN_END) return;
+    statement->verb = SDB_VERB_INDEX;
+    statement->kind = SCN_QUERY_DEFINE;
+    statement->value = sdb_parse_expression(parser);
+}
+
 void sdb_parse_drop(sdb_parser *parser, sdb_statement *statement) {
+    if (sdb_accept_keyword(parser, "index")) {
+        statement->verb = SDB_VERB_DROP_INDEX;
+        statement->value = sdb_parse_expression(parser);
+        return;
+    }
     if (!sdb_accept_keyword(parser, "component"))
-        sdb_parser_expected(parser, "\"component\" (entities go with destroy)");
+        sdb_parser_expected(parser, "\"component\" or \"index\" (entities go with destroy)");
     sdb_word name = sdb_parse_identifier(parser, SDB_WANTS_COMPONENT, "a component");
     statement->altered = sdb_parser_refer(parser, &name, NULL);
 }

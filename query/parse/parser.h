@@ -201,6 +201,7 @@ void sdb_parse_component(sdb_parser *parser, sdb_statement *statement);
 void sdb_parse_struct(sdb_parser *parser, sdb_statement *statement);
 void sdb_parse_enum(sdb_parser *parser, sdb_statement *statement);
 void sdb_parse_alter(sdb_parser *parser, sdb_statement *statement);
+void sdb_parse_index(sdb_parser *parser, sdb_statement *statement);
 void sdb_parse_drop(sdb_parser *parser, sdb_statement *statement);
 void sdb_parse_find_clauses(sdb_parser *parser, sdb_find *find);
 void sdb_add_default_columns(sdb_parser *parser, sdb_find *find);

@@ -315,6 +315,7 @@ static const struct {
     {"enum", SDB_VERB_DECLARE, SCN_QUERY_DEFINE, sdb_parse_enum},
     {"alter", SDB_VERB_ADD_FIELD, SCN_QUERY_DEFINE, sdb_parse_alter},
     {"drop", SDB_VERB_DROP_COMPONENT, SCN_QUERY_DEFINE, sdb_parse_drop},
+    {"index", SDB_VERB_LIST_INDEXES, SCN_QUERY_READ, sdb_parse_index},
     {"meta", SDB_VERB_GET_META, SCN_QUERY_READ, parse_meta},
     {"begin", SDB_VERB_BEGIN, SCN_QUERY_TRANSACTION, parse_nothing},
     {"commit", SDB_VERB_COMMIT, SCN_QUERY_TRANSACTION, parse_nothing},

@@ -210,6 +210,9 @@ typedef enum sdb_verb {
     SDB_VERB_RENAME_FIELD,
     SDB_VERB_RENAME_TYPE,
     SDB_VERB_DROP_COMPONENT,
+    SDB_VERB_LIST_INDEXES,
+    SDB_VERB_INDEX,
+    SDB_VERB_DROP_INDEX,
     SDB_VERB_GET_META,
     SDB_VERB_SET_META,
     SDB_VERB_BEGIN,
@@ -229,7 +232,7 @@ typedef struct sdb_statement {
     sdb_extent at; /* of the verb */
     const sdb_selector *subject;
     const sdb_selector *place; /* after `to`, `under`, `from`, `as` or `create` */
-    const sdb_expr *value;     /* a position, a number of copies, or metadata */
+    const sdb_expr *value;     /* a position, a number of copies, metadata, or what is indexed */
     const sdb_edit_item *items;
     const sdb_declaration *declarations;
     const sdb_reference *altered;

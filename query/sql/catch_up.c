@@ -83,6 +83,7 @@ static uint64_t count_rows(const stale_rows *stale, scn_txn *txn) {
 
 static void replace_rows(sdb_sql *sql, scn_txn *txn, const stale_rows *stale) {
     sdb_entities_table_update(sql, txn, &stale->entities);
+    if (stale->redefined_count) sdb_entities_table_index(sql, txn);
     sdb_tags_table_update(sql, txn, &stale->tags);
     sdb_groups_table_update(sql, txn, &stale->groups);
     for (size_t i = 0; i < stale->components.count; i++) {

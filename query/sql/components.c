@@ -2,6 +2,8 @@
 #include "query/sql/tables.h"
 
 #include "db/components/component.h"
+#include "db/indexes/indexes.h"
+#include "db/schema/field_path.h"
 #include "query/sql/columns.h"
 #include "query/sql/filling.h"
 #include "query/sql/values.h"
@@ -65,6 +67,38 @@ static void index_references(sdb_sql *sql, const table *of) {
         sdb_sql_run(sql, "CREATE INDEX reference_%lld_%d ON \"%w\"(\"%w\")",
                     (long long)of->type->number, (int)i, of->name, leaf->name);
     }
+}
+
+/* Which of the leaf's columns holds the path's values; past the last if none does. */
+static size_t column_of(const sdb_leaf *leaf, const sdb_index_path *path) {
+    size_t depth = path->address.count - SDB_FIRST_INNER_STEP;
+    if (strcmp(leaf->outer->name, path->field->name) != 0 || path->is_many ||
+        sdb_leaf_is_json(leaf))
+        return SIZE_MAX;
+    if (!depth) return 0;
+    sdb_row_place place =
+        sdb_field_place(path->field, path->address.steps + SDB_FIRST_INNER_STEP, depth);
+    size_t offset = place.offset - path->field->offset - leaf->offset;
+    if (!place.type || (offset && !leaf->floats)) return SIZE_MAX;
+    return offset / sizeof(float);
+}
+
+/* The user's indexes, where their values have a column that has none yet. */
+static void index_fields(sdb_sql *sql, scn_txn *txn, const table *of) {
+    sdb_buffer name = {0};
+    for (const sdb_field_index *index = sdb_indexes_of(txn, of->type->number); index;
+         index = index->next) {
+        for (size_t i = 0; i < of->columns.leaves.count; i++) {
+            const sdb_leaf *leaf = &of->columns.leaves.items[i];
+            size_t nth = column_of(leaf, &index->path);
+            if (nth < sdb_leaf_width(leaf) && sdb_leaf_type(leaf) != SCN_ENTITY)
+                sdb_sql_run(sql, "CREATE INDEX index_%lld ON \"%w\"(\"%w\")",
+                            (long long)index->number, of->name,
+                            sdb_leaf_column_name(leaf, nth, &name));
+        }
+    }
+    if (name.failed) sdb_sql_no_memory(sql);
+    sdb_buffer_free(&name);
 }
 
 /* Fills in the leaf's columns from the bytes of its outer field. */
@@ -147,6 +181,7 @@ void sdb_component_table_build(sdb_sql *sql, scn_txn *txn, const sdb_type *type)
     create(sql, &new);
     fill(sql, txn, &new, NULL);
     index_references(sql, &new);
+    index_fields(sql, txn, &new);
     sdb_columns_free(&new.columns);
 }
 

@@ -4,6 +4,7 @@
 #include "db/entities/group.h"
 #include "db/entities/hierarchy.h"
 #include "db/entities/tag.h"
+#include "db/indexes/indexes.h"
 #include "query/sql/filling.h"
 
 #include <string.h>
@@ -75,6 +76,13 @@ static void add_entities(sdb_filling *filling, const sdb_chunk *chunk) {
 
 static sdb_filling entities_filling(sdb_sql *sql, scn_txn *txn) {
     return (sdb_filling){txn, {sql, "entities", 8}, "id", SDB_SET_ALIVE, add_entities};
+}
+
+void sdb_entities_table_index(sdb_sql *sql, scn_txn *txn) {
+    sdb_sql_run(sql, "%s",
+                sdb_indexes_of(txn, SDB_NAMES_TYPE)
+                    ? "CREATE INDEX IF NOT EXISTS entities_by_name ON entities(name)"
+                    : "DROP INDEX IF EXISTS entities_by_name");
 }
 
 void sdb_entities_table_update(sdb_sql *sql, scn_txn *txn, const sdb_idset *stale) {
@@ -195,6 +203,7 @@ void sdb_tables_build(sdb_sql *sql, scn_txn *txn) {
     sdb_idset_free(&tagged);
     build_component_tables(sql, txn);
     sdb_sql_run(sql, "%s", INDEXES);
+    sdb_entities_table_index(sql, txn);
     sql->done = sql->total;
     sdb_sql_report(sql);
 }

@@ -26,6 +26,9 @@ void sdb_groups_table_update(sdb_sql *sql, scn_txn *txn, const sdb_idset *stale)
 void sdb_component_table_update(sdb_sql *sql, scn_txn *txn, const sdb_type *type,
                                 const sdb_idset *stale);
 
+/* Gives the entities an index of their names exactly if the scene has one. */
+void sdb_entities_table_index(sdb_sql *sql, scn_txn *txn);
+
 /* Creates, fills and indexes the type's table. */
 void sdb_component_table_build(sdb_sql *sql, scn_txn *txn, const sdb_type *type);
 

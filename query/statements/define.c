@@ -1,5 +1,7 @@
-/* component, struct, enum, alter, drop, and setting metadata. */
+/* component, struct, enum, alter, index, drop, and setting metadata. */
 #include "query/statements/statements.h"
+
+#include "query/engine/addresses.h"
 
 #include <string.h>
 
@@ -219,6 +221,24 @@ void sdb_edit_alter(sdb_edit *edit) {
 void sdb_edit_drop(sdb_edit *edit) {
     const sdb_word *name = &edit->statement->altered->name;
     sdb_exec_check(edit->exec, scn_schema_drop(edit->exec->txn, name->text), name->at);
+}
+
+/* ---- Indexes ---- */
+
+void sdb_edit_index(sdb_edit *edit) {
+    sdb_exec *exec = edit->exec;
+    const sdb_expr *indexed = edit->statement->value;
+    bool drops = edit->statement->verb == SDB_VERB_DROP_INDEX;
+    scn_value room[SDB_LONGEST_ADDRESS];
+    sdb_address address;
+    if (sdb_address_of(exec, indexed, room, &address)) {
+        sdb_exec_check(exec, (drops ? sdb_index_drop : sdb_index_create)(exec->txn, address),
+                       indexed->at);
+    } else {
+        sdb_exec_fail(exec, SCN_INVALID, indexed->at,
+                      "an index is on name(), a field such as Health.hp, or a part of one such as "
+                      "Bag.items[*].id");
+    }
 }
 
 /* ---- Metadata ---- */

@@ -2,12 +2,15 @@
 #include "query/statements/statements.h"
 
 #include "query/engine/grouping.h"
+#include "query/engine/shortlist.h"
+#include "query/engine/stream.h"
 
 typedef struct finder {
     sdb_exec exec;
     const sdb_find *find;
     sdb_stream stream;
     sdb_sorter sorter;
+    scn_value *keys;              /* room for those of one row */
     const sdb_sorted_row *groups; /* the rows that are left of a grouped find */
     size_t group_count;
 } finder;
@@ -53,28 +56,82 @@ static scn_status next_row(void *context, scn_value *values, scn_error *error) {
     return status != SCN_OK ? status : found ? SCN_OK : SCN_DONE;
 }
 
-/* Only the keys are sorted; the columns are evaluated as the rows are read. */
-static void sort_entities(finder *run) {
-    sdb_exec *exec = &run->exec;
-    scn_value *keys = sdb_exec_allocate(exec, &exec->arena, run->sorter.width, sizeof *keys);
-    for (scn_id id; (id = sdb_stream_next(&run->stream)); sdb_arena_reset(sdb_scratch(exec))) {
-        sdb_evaluate_outputs(exec, &run->find->order, id, keys);
-        sdb_sorter_add(&run->sorter, id, keys);
-    }
+/* ---- Sorting. Only the keys are; the columns are evaluated as the rows are read. ---- */
+
+static void sort_entity(finder *run, scn_id id) {
+    sdb_evaluate_outputs(&run->exec, &run->find->order, id, run->keys);
+    sdb_sorter_add(&run->sorter, id, run->keys);
+    sdb_arena_reset(sdb_scratch(&run->exec));
+}
+
+static void take_sorted(finder *run, sdb_ids *out) {
     size_t count;
     const sdb_sorted_row *rows = sdb_sorter_finish(&run->sorter, &count);
-    sdb_ids ids = {0};
-    for (size_t at = 0; at < count; at++) sdb_ids_push(&ids, rows[at].id);
+    for (size_t at = 0; at < count; at++) sdb_ids_push(out, rows[at].id);
     sdb_sorter_free(&run->sorter);
+}
+
+/* Appends the first `wanted` of some entities that have one rank. */
+static void settle_tie(finder *run, const sdb_pair *tied, size_t count, bool are_equal,
+                       size_t wanted, sdb_ids *out) {
+    sdb_idset set = {0};
+    sdb_tree_order order;
+    for (size_t at = 0; at < count; at++) sdb_idset_add(&set, tied[at].value);
+    sdb_exec_check_memory(&run->exec, set.failed);
+    sdb_tree_order_begin(&order, &run->exec, &set, are_equal ? wanted : UINT64_MAX);
+    run->sorter.wanted = wanted;
+    for (scn_id id; wanted && (id = sdb_tree_order_next(&order)); wanted -= are_equal) {
+        if (are_equal) sdb_ids_push(out, id);
+        if (!are_equal) sort_entity(run, id);
+    }
+    take_sorted(run, out);
+    sdb_tree_order_end(&order);
+    sdb_idset_free(&set);
+}
+
+static void sort_shortlist(finder *run, size_t wanted, sdb_ids *out) {
+    sdb_shortlist list;
+    sdb_shortlist_make(&run->stream.plan, run->find->order.first, wanted, &list);
+    const sdb_pair *entries = list.entries.items;
+    for (size_t first = 0, end = 0; first < list.entries.count && first < wanted; first = end) {
+        while (end < list.entries.count && entries[end].key == entries[first].key) end++;
+        bool are_equal =
+            run->find->order.count == 1 && sdb_rank_is_exact(&list, entries[first].key);
+        if (end - first == 1) {
+            sdb_ids_push(out, entries[first].value);
+        } else {
+            settle_tie(run, entries + first, end - first, are_equal, wanted - first, out);
+        }
+    }
+    sdb_array_free(&list.entries);
+}
+
+static void sort_entities(finder *run, uint64_t wanted) {
+    sdb_exec *exec = &run->exec;
+    sdb_ids ids = {0};
+    run->keys = sdb_exec_allocate(exec, &exec->arena, run->sorter.width, sizeof *run->keys);
+    if (sdb_suits_shortlist(wanted)) {
+        sort_shortlist(run, (size_t)wanted, &ids);
+    } else {
+        for (scn_id id; (id = sdb_stream_next(&run->stream));) sort_entity(run, id);
+        take_sorted(run, &ids);
+    }
     sdb_stream_replace(&run->stream, ids);
+}
+
+/* ---- Starting ---- */
+
+uint64_t sdb_rows_wanted(sdb_exec *exec, uint64_t *out_offset) {
+    const sdb_find *find = &exec->program->statement.find;
+    *out_offset = find->offset ? sdb_evaluate_count(exec, find->offset, "an offset") : 0;
+    uint64_t limit = find->limit ? sdb_evaluate_count(exec, find->limit, "a limit") : UINT64_MAX;
+    return limit < UINT64_MAX - *out_offset ? *out_offset + limit : UINT64_MAX;
 }
 
 static void start(finder *run) {
     sdb_exec *exec = &run->exec;
     const sdb_find *find = run->find;
-    uint64_t offset = find->offset ? sdb_evaluate_count(exec, find->offset, "an offset") : 0;
-    uint64_t limit = find->limit ? sdb_evaluate_count(exec, find->limit, "a limit") : UINT64_MAX;
-    uint64_t wanted = limit < UINT64_MAX - offset ? offset + limit : UINT64_MAX;
+    uint64_t offset, wanted = sdb_rows_wanted(exec, &offset);
     bool grouped = sdb_find_is_grouped(find);
     size_t key_count = find->order.count + find->groups.count;
     run->sorter = (sdb_sorter){exec, find->order.first, key_count,
@@ -85,12 +142,12 @@ static void start(finder *run) {
         return;
 
     if (grouped) {
-        sdb_group_rows(exec, find, &run->stream, &run->sorter);
+        sdb_group_rows(exec, find, &run->stream.plan, &run->sorter);
         run->groups = sdb_sorter_finish(&run->sorter, &run->group_count);
         for (; offset && run->group_count; offset--, run->group_count--) run->groups++;
         return;
     }
-    if (key_count) sort_entities(run);
+    if (key_count) sort_entities(run, wanted);
     if (!key_count && exec->txn->store.writable) sdb_stream_freeze(&run->stream);
     while (offset && sdb_stream_next(&run->stream)) offset--;
 }

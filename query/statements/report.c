@@ -1,7 +1,8 @@
-/* The statements that read a small table at once: count, meta and explain. */
+/* The statements that read a small table at once: count, meta, index and explain. */
 #include "query/statements/statements.h"
 
-#include "query/engine/plan.h"
+#include "db/indexes/indexes.h"
+#include "query/engine/shortlist.h"
 
 #include <string.h>
 
@@ -14,7 +15,24 @@ static void count_matches(sdb_plan *plan, sdb_grid *grid) {
     sdb_grid_add(grid, sdb_unsigned(count));
 }
 
-static void describe_clauses(const sdb_program *program, sdb_buffer *text) {
+/* False unless an index gives the first rows. */
+static bool describe_shortlist(sdb_plan *plan, const sdb_find *find, sdb_buffer *text) {
+    uint64_t offset, wanted = sdb_rows_wanted(plan->exec, &offset);
+    sdb_shortlist list = {0};
+    bool is_indexed = sdb_suits_shortlist(wanted) &&
+                      sdb_shortlist_look_up(plan, find->order.first, (size_t)wanted, &list);
+    if (is_indexed) {
+        sdb_buffer_append_text(text,
+                               list.index ? "in order of index " : "in order of spatial index");
+        if (list.index) sdb_index_path_spell(&list.index->path, text);
+        sdb_buffer_append_byte(text, '\n');
+    }
+    sdb_array_free(&list.entries);
+    return is_indexed;
+}
+
+static void describe_clauses(sdb_plan *plan, sdb_buffer *text) {
+    const sdb_program *program = plan->exec->program;
     const sdb_statement *statement = &program->statement;
     const sdb_find *find = &statement->find;
     if (statement->verb != SDB_VERB_FIND) {
@@ -22,8 +40,9 @@ static void describe_clauses(const sdb_program *program, sdb_buffer *text) {
         return;
     }
     bool grouped = sdb_find_is_grouped(find);
-    sdb_buffer_append_text(text, grouped ? "group\n" : "put in tree order\n");
-    if (find->order.count) sdb_buffer_append_text(text, "sort\n");
+    if (grouped || !find->order.count || !describe_shortlist(plan, find, text))
+        sdb_buffer_printf(text, "%s\n%s", grouped ? "group" : "put in tree order",
+                          find->order.count ? "sort\n" : "");
     if (find->limit)
         sdb_buffer_printf(text, "%s %.*s\n",
                           grouped || find->order.count ? "keep the first" : "stop after",
@@ -33,7 +52,7 @@ static void describe_clauses(const sdb_program *program, sdb_buffer *text) {
 static void explain(sdb_plan *plan, sdb_grid *grid) {
     sdb_buffer text = {0};
     sdb_explain(plan, &text);
-    describe_clauses(plan->exec->program, &text);
+    describe_clauses(plan, &text);
     for (const char *line = sdb_buffer_text(&text), *end; (end = strchr(line, '\n'));
          line = end + 1)
         sdb_grid_add(grid, sdb_string(line, (size_t)(end - line)));
@@ -65,9 +84,23 @@ static void list_meta(sdb_exec *exec, sdb_grid *grid) {
     for (size_t at = 0; at < count; at++) add_meta(grid, &entries[at]);
 }
 
+static void list_indexes(sdb_exec *exec, sdb_grid *grid) {
+    sdb_buffer text = {0};
+    for (const sdb_field_index *index = NULL; (index = sdb_index_after(exec->txn, index));) {
+        text.size = 0;
+        sdb_index_path_spell(&index->path, &text);
+        sdb_grid_add(grid, sdb_string(text.data, text.size));
+        sdb_grid_add(grid, index->path.type ? index->path.address.steps[0] : sdb_null());
+        sdb_grid_add(grid, sdb_unsigned(sdb_pairs_count(sdb_index_entries(exec->txn, index))));
+    }
+    sdb_exec_check_memory(exec, text.failed);
+    sdb_buffer_free(&text);
+}
+
 scn_status sdb_run_report(scn_txn *txn, const scn_query *query, scn_id current,
                           scn_rows **out_rows) {
     static const char *const meta_columns[] = {"name", "value"};
+    static const char *const index_columns[] = {"index", "component", "entries"};
     sdb_exec exec;
     sdb_plan plan = {0};
     bool begun = sdb_exec_begin(&exec, txn, query, current);
@@ -75,7 +108,11 @@ scn_status sdb_run_report(scn_txn *txn, const scn_query *query, scn_id current,
     const char *column = statement->explain ? "plan" : "count";
     const char *const *columns = statement->subject ? &column : meta_columns;
     sdb_grid grid = {.width = statement->subject ? 1 : SDB_COUNT(meta_columns)};
-    if (begun && !statement->subject) {
+    if (begun && statement->verb == SDB_VERB_LIST_INDEXES) {
+        columns = index_columns;
+        grid.width = SDB_COUNT(index_columns);
+        list_indexes(&exec, &grid);
+    } else if (begun && !statement->subject) {
         list_meta(&exec, &grid);
     } else if (begun && sdb_plan_make(&plan, &exec, statement->subject,
                                       &(sdb_plan_options){.current = exec.current})) {

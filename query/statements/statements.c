@@ -27,6 +27,8 @@ static void (*const editors[])(sdb_edit *edit) = {
     [SDB_VERB_RENAME_FIELD] = sdb_edit_alter,
     [SDB_VERB_RENAME_TYPE] = sdb_edit_alter,
     [SDB_VERB_DROP_COMPONENT] = sdb_edit_drop,
+    [SDB_VERB_INDEX] = sdb_edit_index,
+    [SDB_VERB_DROP_INDEX] = sdb_edit_index,
     [SDB_VERB_SET_META] = sdb_edit_meta,
 };
 

@@ -49,7 +49,11 @@ const char *sdb_edit_new_name(sdb_edit *edit);
 void sdb_edit_declare(sdb_edit *edit);
 void sdb_edit_alter(sdb_edit *edit);
 void sdb_edit_drop(sdb_edit *edit);
+void sdb_edit_index(sdb_edit *edit);
 void sdb_edit_meta(sdb_edit *edit);
+
+/* Of a `find`: its offset plus its limit, or UINT64_MAX. */
+uint64_t sdb_rows_wanted(sdb_exec *exec, uint64_t *out_offset);
 
 /* A value to store, in memory of the arena. A selector in it must match. */
 scn_value sdb_evaluate_to_store(sdb_exec *exec, const sdb_expr *expr, scn_id id, sdb_arena *arena);

@@ -277,7 +277,7 @@ static bool calculate_integers(int operation, const scn_value *left, const scn_v
     return out->kind == SCN_KIND_INT || left->kind == SCN_KIND_UINT || right->kind == SCN_KIND_UINT;
 }
 
-static double calculate_floats(int operation, double a, double b) {
+double sdb_calculate_floats(int operation, double a, double b) {
     switch (operation) {
     case '+': return a + b;
     case '-': return a - b;
@@ -291,7 +291,7 @@ bool sdb_calculate(int operation, const scn_value *a, const scn_value *b, scn_va
     if (!sdb_value_is_float(a) && !sdb_value_is_float(b))
         return calculate_integers(operation, a, b, out);
     double left = sdb_real_of(a), right = sdb_real_of(b);
-    double result = calculate_floats(operation, left, right);
+    double result = sdb_calculate_floats(operation, left, right);
     *out = isnan(result) && !isnan(left) && !isnan(right) ? sdb_null() : sdb_float(result);
     return true;
 }
@@ -303,6 +303,12 @@ static size_t after_character(const char *text, size_t size, size_t at) {
         at++;
     } while (at < size && (text[at] & 0xC0) == 0x80);
     return at;
+}
+
+size_t sdb_glob_prefix(const char *pattern, size_t size) {
+    size_t plain = 0;
+    while (plain < size && pattern[plain] != '*' && pattern[plain] != '?') plain++;
+    return plain;
 }
 
 /* Only the latest `*` is ever stretched, since an earlier one could gain nothing by it. */

@@ -78,6 +78,12 @@ bool sdb_value_keep(scn_value *value, sdb_arena *arena);
 /* + - * / % on two numbers, by SQLite's rules. False if an integer overflows. */
 bool sdb_calculate(int operation, const scn_value *a, const scn_value *b, scn_value *out);
 
+/* The same on floats, with NaN where that gives null. */
+double sdb_calculate_floats(int operation, double a, double b);
+
+/* How many bytes of a pattern come before its first `*` or `?`. */
+size_t sdb_glob_prefix(const char *pattern, size_t size);
+
 /* Whether the text matches a pattern of `*` and `?`, in time at most the product of the sizes. */
 bool sdb_glob(const char *pattern, size_t pattern_size, const char *text, size_t text_size);
 

@@ -142,8 +142,13 @@ const topic topics[] = {
      "them.",
      "alter Health add armor: f32 = 0\nalter Health rename armor to shield\n"
      "alter Health drop shield\nalter Health rename to Vitals"},
-    {NULL, "drop", "drop component COMPONENT", "delete a component type",
-     "Removes it from every entity, in the scene and on the shelf.", "drop component Health"},
+    {NULL, "index", "index [FIELD | name()]", "make or list indexes",
+     "Queries use one where it pays, and give the same results. Each write to the field costs "
+     "more.",
+     "index Health.hp\nindex name()\nindex"},
+    {NULL, "drop", "drop component|index ...", "delete a type or an index",
+     "A component goes from every entity, in the scene and on the shelf.",
+     "drop component Health\nindex name()\ndrop index name()"},
     {NULL, "meta", "meta [NAME = VALUE]", "set or list metadata",
      "Small named values for a load screen. Setting one to null removes it.",
      "meta play_time = 3600\nmeta"},

@@ -5,6 +5,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { WIDEST_INLINE_ENUM = 70 };
 
@@ -127,6 +128,22 @@ static void print_component(output *out, const scn_struct_desc *type, uint64_t e
     text_free(&remark);
 }
 
+/* Those of one component, or for NULL all. */
+static bool print_indexes(call *c, const char *only) {
+    scn_rows *rows = NULL;
+    const scn_value *row;
+    scn_status status = scn_txn_execute(c->txn, "index", &rows);
+    ok(c, status);
+    while (status == SCN_OK && (status = scn_rows_next(rows, &row, &c->error)) == SCN_OK) {
+        if (only && (row[1].kind != SCN_KIND_STRING || strcmp(row[1].data, only) != 0)) continue;
+        text_add(&c->out->pending, "index ");
+        text_add_safe(&c->out->pending, row[0].data, row[0].size);
+        text_add(&c->out->pending, "\n");
+    }
+    scn_rows_close(rows);
+    return status == SCN_DONE;
+}
+
 /* ---- For programs ---- */
 
 /* A row for each field, or one with nulls if there is none. */
@@ -238,7 +255,8 @@ static bool describe(call *c, const char *const *names, size_t count) {
 static bool describe_one(call *c, const argument *name) {
     scn_struct_desc type;
     if (ok(c, scn_schema_describe(c->txn, name->word.data, &type)))
-        return (!for_people(c) || print_types_for(c, &type)) && describe(c, &type.name, 1);
+        return (!for_people(c) || print_types_for(c, &type)) && describe(c, &type.name, 1) &&
+               (!for_people(c) || print_indexes(c, type.name));
     scn_error no_component = c->error;
     return command_types(c) || fail_at(c, name->offset, name->length, "%s", no_component.message);
 }
@@ -247,8 +265,8 @@ bool command_schema(call *c) {
     if (c->arguments[0].given) return describe_one(c, &c->arguments[0]);
     size_t count;
     const char **names = list_schema(c, &count);
-    bool described =
-        names && (!for_people(c) || print_types_for(c, NULL)) && describe(c, names, count);
+    bool described = names && (!for_people(c) || print_types_for(c, NULL)) &&
+                     describe(c, names, count) && (!for_people(c) || print_indexes(c, NULL));
     free(names);
     return described;
 }

@@ -80,18 +80,83 @@ static sdb_bytes read_large(sdb_store *store, uint64_t column, uint64_t id) {
     return (sdb_bytes){0};
 }
 
-sdb_bytes sdb_blobs_get(sdb_store *store, uint64_t column, uint64_t id) {
-    segment values = read_segment(store, column, id);
-    if (!(values.present & sdb_bit(id))) return (sdb_bytes){0};
-    size_t rank = rank_of(values.present, id);
-    /* If the values are of like size, this fetches the right one while its end is being read. */
-    sdb_prefetch(values.heap + values.room * (id % 64) / 64);
-    size_t start = start_of(values.ends, rank), end = values.ends[rank];
+static inline sdb_bytes value_in(sdb_store *store, uint64_t column, const segment *values,
+                                 uint64_t id) {
+    if (!(values->present & sdb_bit(id))) return (sdb_bytes){0};
+    size_t rank = rank_of(values->present, id);
+    size_t start = start_of(values->ends, rank), end = values->ends[rank];
     if (end == (start | LARGE)) return read_large(store, column, id);
-    if (start < end && end - start <= SDB_MAX_SMALL_BLOB && end <= values.room)
-        return (sdb_bytes){values.heap + start, end - start};
+    if (start < end && end - start <= SDB_MAX_SMALL_BLOB && end <= values->room)
+        return (sdb_bytes){values->heap + start, end - start};
     sdb_store_malformed(store, sdb_blobs_key(column, id));
     return (sdb_bytes){0};
+}
+
+sdb_bytes sdb_blobs_get(sdb_store *store, uint64_t column, uint64_t id) {
+    segment values = read_segment(store, column, id);
+    /* If the values are of like size, this fetches the right one while its end is being read. */
+    sdb_prefetch(values.heap + values.room * (id % 64) / 64);
+    return value_in(store, column, &values, id);
+}
+
+void sdb_blobs_gather(sdb_store *store, uint64_t column, const sdb_chunk *chunk, sdb_bytes *out) {
+    for (size_t word = 0; word < SDB_CHUNK_WORDS; word++) {
+        uint64_t first = sdb_chunk_word_id(chunk, word), bits = chunk->words[word];
+        if (!bits) continue;
+        segment values = read_segment(store, column, first);
+        for (; bits; bits &= bits - 1) {
+            sdb_bytes value = value_in(store, column, &values, first + sdb_lowest_bit(bits));
+            *out++ = value.size ? value : (sdb_bytes){"", 0};
+        }
+    }
+}
+
+/* What eight bytes and a size can tell of a value. */
+typedef struct sieve {
+    uint64_t head, mask;
+    size_t least, span;
+} sieve;
+
+/* Those of `bits` that pass. It cannot tell for a large value or the last few bytes. */
+static uint64_t sift(segment values, sieve test, uint64_t bits, uint64_t *out_untold) {
+    uint64_t passed = 0, untold = 0;
+    for (; bits; bits &= bits - 1) {
+        uint64_t bit = bits & (0 - bits), head;
+        size_t rank = sdb_count_bits(values.present & (bit - 1));
+        size_t start = start_of(values.ends, rank), end = values.ends[rank];
+        if (start + sizeof head > values.room || end > values.room) {
+            untold |= bit;
+            continue;
+        }
+        memcpy(&head, values.heap + start, sizeof head);
+        bool passes = !((head ^ test.head) & test.mask) & (end - start - test.least <= test.span);
+        passed |= passes ? bit : 0;
+    }
+    *out_untold = untold;
+    return passed;
+}
+
+void sdb_blobs_keep_prefix(sdb_store *store, uint64_t column, sdb_bytes prefix, size_t least,
+                           size_t most, sdb_chunk *chunk) {
+    sieve test = {.least = least, .span = most - least};
+    size_t in_head = prefix.size < sizeof test.head ? prefix.size : sizeof test.head;
+    memcpy(&test.head, prefix.data, in_head);
+    memset(&test.mask, 0xFF, in_head);
+    for (size_t word = 0; word < SDB_CHUNK_WORDS; word++) {
+        if (!chunk->words[word]) continue;
+        uint64_t first = sdb_chunk_word_id(chunk, word), untold;
+        segment values = read_segment(store, column, first);
+        uint64_t passed = sift(values, test, chunk->words[word] & values.present, &untold);
+        if (in_head < prefix.size) untold |= passed;
+        for (passed &= ~untold; untold; untold &= untold - 1) {
+            uint64_t id = first + sdb_lowest_bit(untold);
+            sdb_bytes value = value_in(store, column, &values, id);
+            if (value.size && value.size - least <= test.span &&
+                !memcmp(value.data, prefix.data, prefix.size))
+                passed |= sdb_bit(id);
+        }
+        chunk->words[word] = passed;
+    }
 }
 
 sdb_bytes sdb_blobs_get_items(sdb_store *store, uint64_t column, uint64_t id, size_t alignment) {

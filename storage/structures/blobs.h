@@ -29,6 +29,14 @@ sdb_bytes sdb_blobs_get_items(sdb_store *store, uint64_t column, uint64_t id, si
 /* The same for a column of NUL-terminated text; "" for no value. `out_length` may be NULL. */
 const char *sdb_blobs_get_text(sdb_store *store, uint64_t column, uint64_t id, size_t *out_length);
 
+/* The values of the chunk's ids, in order. No `data` is NULL. */
+void sdb_blobs_gather(sdb_store *store, uint64_t column, const sdb_chunk *chunk, sdb_bytes *out);
+
+/* Keeps the ids whose value starts with `prefix` and has from `least` to `most` bytes. The prefix
+ * is not empty, and no longer than `least`. */
+void sdb_blobs_keep_prefix(sdb_store *store, uint64_t column, sdb_bytes prefix, size_t least,
+                           size_t most, sdb_chunk *chunk);
+
 /* Replaces `removed` bytes at `offset` in the id's value. `inserted` must not point into the same
  * column. */
 void sdb_blobs_splice(sdb_store *store, uint64_t column, uint64_t id, size_t offset, size_t removed,

@@ -13,6 +13,13 @@ typedef struct sdb_pair {
     uint64_t value;
 } sdb_pair;
 
+/* For qsort. */
+static inline int sdb_pair_order(const void *left, const void *right) {
+    const sdb_pair *a = left, *b = right;
+    if (a->key != b->key) return a->key < b->key ? -1 : 1;
+    return (a->value > b->value) - (a->value < b->value);
+}
+
 typedef struct sdb_pairs {
     sdb_store *store;
     uint64_t column;

@@ -66,6 +66,7 @@ typedef SDB_ARRAY(uint64_t) sdb_ids;
 static inline void sdb_ids_push(sdb_ids *ids, uint64_t id) { sdb_array_push(ids, id); }
 uint64_t *sdb_ids_extend(sdb_ids *ids, size_t count);
 void sdb_ids_sort(sdb_ids *ids);
+void sdb_ids_sort_once_each(sdb_ids *ids);
 void sdb_ids_free(sdb_ids *ids);
 
 #endif

@@ -39,6 +39,15 @@ static inline sdb_chunk sdb_chunk_of(uint64_t id) {
 
 size_t sdb_chunk_count(const sdb_chunk *chunk);
 
+/* Keeps the ids that are in `other` or, if that is `negated`, are not. True if any is left. */
+static inline bool sdb_chunk_intersect(sdb_chunk *restrict chunk, const sdb_chunk *restrict other,
+                                       bool negated) {
+    uint64_t flip = negated ? UINT64_MAX : 0, any = 0;
+    for (size_t word = 0; word < SDB_CHUNK_WORDS; word++)
+        any |= chunk->words[word] &= other->words[word] ^ flip;
+    return any != 0;
+}
+
 /* The chunk's lowest id above `after`, or 0. */
 uint64_t sdb_chunk_next(const sdb_chunk *chunk, uint64_t after);
 

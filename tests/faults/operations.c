@@ -57,6 +57,7 @@ static scn_status play_turn(scn_txn *txn, unsigned turn) {
     SDB_TRY(scn_entity_create(txn, SCN_SCENE, name, &room));
     SDB_TRY(scn_entity_set_key(txn, room, &(scn_key){name}));
     SDB_TRY(add_crowd(txn, room, turn, ids));
+    SDB_TRY(scn_index_create(txn, turn % 2 ? NULL : "Creature", turn % 2 ? NULL : "hp", NULL, 0));
     SDB_TRY(scn_tag_add(txn, "enemy.melee", ids, 40));
     SDB_TRY(scn_entity_set_name(txn, ids[3], "Boss"));
     SDB_TRY(scn_group_link(txn, ids[3], &ids[103], 1));

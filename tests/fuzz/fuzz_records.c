@@ -15,6 +15,7 @@ static const char *const scene[] = {
     "create /Level/Camp/Orc #enemy.melee Unit { hp: 5, path: [[1, 2, 3]] } Transform { scale: 2 }",
     "create /Level/Camp/Orc/Sword #item Transform { position: [1, 0, 0] }",
     "create /Level/Aura; link /Level/Aura to /Level/Camp/Orc; set /Level/Camp/Orc Unit.foe = @2",
+    "index Unit.hp; index Unit.foe; index Unit.path[*].x; index name()",
     "prefab /Level/Camp/Orc as ~/Orc; create /Horde; instantiate ~/Orc under /Horde times 3",
     "alter Unit add armor: f32 = 1; alter Unit rename title to rank",
     "disable /Level/Aura; static /Level/Camp; meta slot = \"one\"; meta seen = [1, 2.5]",
@@ -30,6 +31,7 @@ static const char *const reads[] = {
     "find [distance([1, 0, 0]) < 3 and Transform.scale > 0] limit 9",
     "count (#item/.. union //Sw*) except /Horde//*",
     "count #item",
+    "find //Orc[Unit.foe = @2] union [Unit.hp = 5] order by Unit.hp desc limit 2",
     "meta",
     "find [Bag] select Bag.items, Bag.quests, Bag.extra, Bag.grid, Bag.talk order by Bag.quests",
 };
@@ -42,6 +44,7 @@ static const char *const writes[] = {
     "prefab /Horde as ~/Horde; enable //*",
     "remove #enemy #enemy.melee; alter Unit drop path; meta slot = 2",
     "move /Horde to ~/",
+    "disable [Unit.hp = 9]; destroy [Unit.hp = 5] unlink keep children",
     "move /Wide/n2* to /Level; move /Level/n2* to /Wide at 1",
     "component Unit { hp: i64, path: vec3[], note: string = \"new\" }",
     "add /Wide/n1? #buff.slow Unit Transform; remove /Horde/* Unit; remove /Wide/n? #buff",

@@ -370,7 +370,26 @@ static void set_user_version(trial *t) {
     succeeds(t, scn_user_version_set(t->txn, t->scene.user_version), 0);
 }
 
+/* An index changes no result. Comparing the scene checks that it holds what its field does. */
+static void index_or_drop(trial *t) {
+    size_t type = below(t, TYPES), field = below(t, FIELDS);
+    bool of_names = one_in(t, 6) || !t->scene.types[type].fields[field].rank;
+    const char *component = of_names ? NULL : type_name(&t->scene, type);
+    const char *name = of_names ? NULL : field_name(&t->scene, type, field);
+    scn_value each[2] = {{SCN_KIND_NULL}, {SCN_KIND_NULL}};
+    size_t depth = 0;
+    scn_status status = scn_index_create(t->txn, component, name, NULL, depth);
+    while (status == SCN_WRONG_TYPE && depth < COUNT_OF(each))
+        status = scn_index_create(t->txn, component, name, each, ++depth);
+    if (status == SCN_WRONG_TYPE && field_type(&t->scene, type, field) == SCN_BYTES) return;
+    succeeds(t, status, 0);
+    if (!one_in(t, 3)) return;
+    succeeds(t, scn_index_drop(t->txn, component, name, each, depth), 0);
+    assert_status(scn_index_drop(t->txn, component, name, each, depth), SCN_NOT_FOUND);
+}
+
 const action component_actions[] = {
+    ACTION(index_or_drop, 3),
     ACTION(set_structs, 14),
     ACTION(get_structs, 6),
     ACTION(add_components, 4),

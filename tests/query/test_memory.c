@@ -80,6 +80,11 @@ static void statements_fail_cleanly(void **state) {
         "set [N] N.m[*].l[where e = 'b'].e = 'a', N.m.b.l[0] = {}, N.x = { k: [1, 2] }; "
         "remove [N] N.x.k[where it = 1]; find [N.m.b = { l: [{}] } and 'a' in N.m] select "
         "keys(N.m), values(N.m), N.m[where key = 'a'], total(N.x.k[*]), without(N.m, 'b')",
+        "index Health.hp; index name(); rename //Key to 'K'; set #enemy Health.hp = 3; index",
+        "index name(); index Health.hp; find //G*[Health.hp in [5, 30]]; drop index name()",
+        "index Health.hp; find [Health] order by Health.hp desc limit 2",
+        "find [Health.hp * 2 > 5 and name() like '*e*'] order by name(), id() limit 3",
+        "find //* select sum(Health.hp) group by name()",
         "drop component Health; count ~~#enemy",
     };
     for (size_t at = 0; at < COUNT_OF(scripts); at++) sweep(scripts[at]);

@@ -70,6 +70,18 @@ static bag add_bag(scn_id owner) {
     return added;
 }
 
+/* Results never depend on them. */
+static void add_random_indexes(void) {
+    static const char *const indexed[] = {
+        "Stats.hp",           "Stats.target",      "name()",
+        "Bag.base.power",     "Bag.base.mood",     "Bag.gold['a']",
+        "Bag.items[1].count", "Bag.items[*].count"};
+    for (size_t at = 0; at < COUNT_OF(indexed); at++) {
+        if (pick(2)) SAY("index %s;", indexed[at]);
+    }
+    if (text.size) run_written();
+}
+
 static void build_scene(void) {
     scn_id ids[MOST_NODES];
     text.size = 0;
@@ -78,6 +90,7 @@ static void build_scene(void) {
         "struct Base { power: i8, mood: Mood }\n"
         "component Bag { base: Base, items: Item[], gold: map<string, i32> }");
     scn_txn *txn = scn_session_txn(session);
+    add_random_indexes();
     for (size_t at = 0; at < MOST_NODES - FORESTS; at++) {
         scn_id parent = at && pick(6) ? ids[at - 1 - pick(at < 6 ? at : 6)]
                         : pick(4)     ? SCN_SCENE

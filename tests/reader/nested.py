@@ -188,6 +188,12 @@ class Scene(reader.Scene):
         assert format_record == b"scenedb\0" + struct.pack("<Q", 2)
         definitions, self.metadata = file.blobs(20), file.blobs(21)
         super().__init__(AsFormat1(file))
+        self.indexes: dict[int, list] = {}
+        for number, blob in sorted(file.blobs(22).items()):
+            definition = read_any(Bytes(blob))
+            assert isinstance(definition, list)
+            self.indexes[number] = definition
+        self.index_entries = file.pairs(23)
         self.named = read_named_types(definitions.pop(0, b""))
         for number, blob in definitions.items():
             data = Bytes(blob)
@@ -200,7 +206,7 @@ class Scene(reader.Scene):
                 self.values[number] = component.values(file, self.members(TYPE_SETS + number))
 
     def dump(self) -> Iterator[dict]:
-        header, *lines = super().dump()
+        header, *lines, end = super().dump()
         yield header | {"version": 2}
         for each in (each for each in self.named if each.number == ENUM):
             members = [spell_names("name", n) | {"value": v} for v, n in each.enumerators.items()]
@@ -213,6 +219,9 @@ class Scene(reader.Scene):
         for data in map(Bytes, sorted(self.metadata.values())):
             yield {"meta": data.text(), "value": read_any(data)}
         yield from (line for line in lines if "component" not in line)
+        for number, (_, *address) in self.indexes.items():
+            yield {"index": [self.types[number // 64].names[0], *address] if address else []}
+        yield end
 
 
 class AsFormat1:

@@ -91,6 +91,9 @@ char *scene_contents(scn_db *db) {
     scn_txn_abort(txn);
     char *dump = read_file(path, NULL), *counters = strstr(dump, ",\"last_id\""),
          *rest = strchr(dump, '\n');
+    char *indexes = strstr(dump, "\n{\"index\":"), *end = strstr(dump, "\n{\"end\":");
+    if (indexes) memmove(indexes, end, strlen(end) + 1);
     memmove(counters, rest, strlen(rest) + 1);
+    *strpbrk(dump, "12") = 'N';
     return dump;
 }

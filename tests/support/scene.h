@@ -31,8 +31,8 @@ uint64_t scene_commit(scn_txn *txn);
 
 scn_id scene_entity(scn_txn *txn, scn_id parent, const char *name);
 
-/* The dump, less the last id and tag key, which never go back; "" in a build without formats. The
- * caller frees it. */
+/* What changesets keep equal: the dump, less its version, the indexes, and the last id and tag key,
+ * which never go back. "" in a build without formats. The caller frees it. */
 char *scene_contents(scn_db *db);
 
 #endif

@@ -7,7 +7,7 @@
 #include "db/formats/input/json_tree.h"
 #include "db/schema/codec.h"
 
-/* A dump is of the first version unless it holds a nested type. */
+/* A dump is of the first version unless it holds a nested type or an index. */
 enum { SDB_FIRST_DUMP_VERSION = 1, SDB_NESTED_DUMP_VERSION = 2 };
 
 scn_status sdb_dump_import(sdb_builder *builder);

@@ -4,6 +4,7 @@
 #include "db/entities/tag.h"
 #include "db/formats/dump/dump.h"
 #include "db/formats/lists.h"
+#include "db/indexes/indexes.h"
 
 #include <inttypes.h>
 
@@ -23,7 +24,7 @@ static scn_status find_version(sdb_exporter *exporter, int *out_version) {
     const sdb_type_set *named = sdb_named_types(txn);
     const scn_named_value *values = NULL;
     size_t count = 0;
-    bool is_nested = named && named->count;
+    bool is_nested = (named && named->count) || (!exporter->is_part && sdb_has_indexes(txn));
     for (uint64_t number = 1; number <= sdb_type_count(txn); number++) {
         const sdb_type *type = sdb_type_get(txn, number);
         if (!type) break;
@@ -202,6 +203,17 @@ static scn_status write_groups(sdb_exporter *exporter) {
     return SCN_OK;
 }
 
+/* They come last, since one is quicker to build than to keep up. */
+static void write_indexes(sdb_exporter *exporter) {
+    for (const sdb_field_index *index = NULL; (index = sdb_index_after(exporter->txn, index));) {
+        sdb_address address = index->path.address;
+        sdb_put(&exporter->text, "{\"index\":");
+        sdb_put_value(&exporter->text,
+                      &(scn_value){SCN_KIND_LIST, .data = address.steps, .size = address.count});
+        sdb_put(&exporter->text, "}\n");
+    }
+}
+
 scn_status sdb_dump_export(sdb_exporter *exporter) {
     int version;
     SDB_TRY(find_version(exporter, &version));
@@ -210,6 +222,7 @@ scn_status sdb_dump_export(sdb_exporter *exporter) {
     if (!exporter->is_part) SDB_TRY(write_metadata(exporter));
     SDB_TRY(sdb_export_walk(exporter, true, write_entity, exporter));
     SDB_TRY(write_groups(exporter));
+    if (!exporter->is_part) write_indexes(exporter);
     sdb_put(&exporter->text, "{\"end\":true}\n");
     return SCN_OK;
 }

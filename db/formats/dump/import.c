@@ -4,6 +4,7 @@
 #include "db/components/component.h"
 #include "db/entities/entity.h"
 #include "db/formats/input/json.h"
+#include "db/indexes/indexes.h"
 
 #include <inttypes.h>
 
@@ -207,6 +208,18 @@ static scn_status read_group(sdb_dump_reader *reader, const sdb_json *line) {
     return sdb_merge_group(&reader->merge, members);
 }
 
+static scn_status read_index(sdb_dump_reader *reader, const sdb_json *line) {
+    static const char *const keys[] = {"index", NULL};
+    const sdb_json *array = NULL;
+    scn_value address = {0};
+    SDB_TRY(sdb_dump_read_members(reader, line, keys, &array));
+    if (array) SDB_TRY(sdb_dump_read_value(reader, array, &address));
+    if (address.kind != SCN_KIND_LIST) return sdb_dump_refuse(reader, "\"index\" must be an array");
+    SDB_TRY(sdb_builder_flush(reader->builder));
+    return sdb_dump_blame(
+        reader, sdb_index_create(reader->builder->txn, (sdb_address){address.data, address.size}));
+}
+
 static scn_status read_line(void *context, const sdb_json *line) {
     sdb_dump_reader *reader = context;
     if (reader->has_ended) return sdb_dump_refuse(reader, "there is more after the dump's end");
@@ -219,6 +232,7 @@ static scn_status read_line(void *context, const sdb_json *line) {
     if (sdb_json_get(line, "group")) return read_group(reader, line);
     if (sdb_json_get(line, "component")) return sdb_dump_read_schema(reader, line);
     if (sdb_json_get(line, "meta")) return read_meta(reader, line);
+    if (sdb_json_get(line, "index")) return read_index(reader, line);
     reader->has_ended = sdb_json_get(line, "end") != NULL;
     if (reader->has_ended) return sdb_builder_flush(reader->builder);
     return sdb_dump_refuse(reader, "expected an object with \"id\", \"group\", \"component\", "

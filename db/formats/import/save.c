@@ -7,6 +7,7 @@
 #include "db/entities/tag.h"
 #include "db/formats/import/merge.h"
 #include "db/formats/lists.h"
+#include "db/indexes/indexes.h"
 #include "db/scene/validate.h"
 #include "storage/support/progress.h"
 
@@ -227,7 +228,10 @@ static scn_status import_scene(importer *self) {
     SDB_TRY(import_forest(self, SCN_SHELF));
     SDB_TRY(import_groups(self));
     SDB_TRY(from_save(self, SCN_OK));
-    return sdb_builder_flush(merge->builder);
+    SDB_TRY(sdb_builder_flush(merge->builder));
+    for (const sdb_field_index *index = NULL; (index = sdb_index_after(self->save, index));)
+        SDB_TRY(sdb_index_create(merge->builder->txn, index->path.address));
+    return from_save(self, SCN_OK);
 }
 
 /* Opening and checking the save can be cancelled, but do not count as progress. */

@@ -192,5 +192,16 @@ SCN_API scn_status scn_schema_rename(scn_txn *txn, const char *component, const 
 /** Removes the component from every entity, and forgets its fields and names. */
 SCN_API scn_status scn_schema_drop(scn_txn *txn, const char *component);
 
+/** Keeps an index of a field's numbers, strings, enums or entities, which queries use where it
+ * pays. `path` leads into the field as for scn_field_get_at, and a null step stands for each
+ * element. With NULL for both `component` and `field` it indexes the entities' names. Making one
+ * that exists changes nothing. The statement `index` lists them. */
+SCN_API scn_status scn_index_create(scn_txn *txn, const char *component, const char *field,
+                                    const scn_value *path, size_t depth);
+
+/** SCN_NOT_FOUND if there is no such index. One also goes when its field does. */
+SCN_API scn_status scn_index_drop(scn_txn *txn, const char *component, const char *field,
+                                  const scn_value *path, size_t depth);
+
 SCN_END_DECLS
 #endif

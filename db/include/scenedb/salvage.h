@@ -11,7 +11,7 @@ SCN_BEGIN_DECLS
 typedef struct scn_loss {
     bool is_stale; /* it was recovered, but may be from an earlier commit; else it is left out */
     /* "entity", "parent", "name", "key", "enabled", "static", "tag", "tag key", "group",
-     * "component", "component type", "metadata" or "user version" */
+     * "component", "component type", "index", "metadata" or "user version" */
     const char *what;
     const char *subject; /* the tag, component or metadata name if that is known; else "" */
     uint64_t count;      /* of entities, or else of such things; 0 if that is not known */
