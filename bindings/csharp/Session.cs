@@ -25,7 +25,7 @@ namespace SceneDb
             using (var lent = new LentTransaction(C.scn_session_txn(handle), database.Claims)) return use(lent.Transaction);
         }
 
-        Entity IKeys.EntityOf(Key key) => Using(txn => txn.FindKey(key));
+        Entity IKeys.EntityOf(Key key) => Using(txn => ((IKeys)txn).EntityOf(key));
         Key? IKeys.KeyOf(Entity entity) => null;
 
         public Rows ExecuteWhole(Query query)

@@ -41,7 +41,10 @@ namespace SceneDb
         internal Status Introduce(Component component) =>
             C.scn_component_get(Handle, component.Layout, ref Null<Entity>(), UIntPtr.Zero, out Null<byte>(), out Null<byte>());
 
-        Entity IKeys.EntityOf(Key key) => FindKey(key);
+        /// <summary>A transaction cannot wait for a key that is set later, as a batch does, and None would lose it in silence.</summary>
+        Entity IKeys.EntityOf(Key key) =>
+            Found(FindKey(key, out Entity entity)) ? entity
+                : throw Errors.Make(Status.NotFound, $"a KeyRef has the key {key}, which no entity has; store that entity first, or use a batch");
 
         Key? IKeys.KeyOf(Entity entity) => Found(C.scn_entity_get_key(Handle, entity.Id, out scn_key key)) ? Copy(key) : (Key?)null;
 

@@ -53,7 +53,7 @@ namespace SceneDb
 
     /// <summary>
     /// A member that refers to another of the game's objects by its key. It is stored as a reference to that
-    /// key's entity, and comes back as None if there was none or it has been destroyed.
+    /// key's entity, and comes back as None if that has been destroyed, or if a batch found none.
     /// </summary>
     public readonly struct KeyRef : IEquatable<KeyRef>
     {

@@ -189,7 +189,7 @@ static class TypeTests
         db.Change(txn =>
         {
             Entity entity = txn.Set(1, new Hero(null));
-            foreach (FieldInfo field in typeof(Hero).GetFields().Where(each => each.Name != "Ground" && each.Name != "Stack"))
+            foreach (FieldInfo field in typeof(Hero).GetFields())
             {
                 txn.SetField(entity, "Hero", field.Name, field.GetValue(hero));
                 MethodInfo get = typeof(Transaction).GetMethods().Single(each => each.Name == "GetField" && each.IsGenericMethod);
@@ -342,6 +342,8 @@ static class TypeTests
             Assert.Equal(2, txn.Each<Hunter>(new Query("[Hunter.Prey = $prey]").Bind("prey", (KeyRef)"boss")).Count());
             txn.Destroy(txn.FindKey("boss"));
             Assert.Equal(KeyRef.None, txn.Get<Hunter>(1).Prey);
+            Assert.Contains("key later", Assert.Fails(Status.NotFound, () => txn.Set(3, new Hunter { Prey = "later" })));
+            Assert.Equal(Entity.None, txn.FindKey(3));
         });
     }
 

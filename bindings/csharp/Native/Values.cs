@@ -94,8 +94,8 @@ namespace SceneDb.Native
             if (Type.GetTypeCode(type) == TypeCode.UInt64) return Integer(scn_kind.Uint, (long)Convert.ToUInt64(value));
             if (type.IsEnum || type.IsPrimitive) return Integer(scn_kind.Int, Convert.ToInt64(value));
             if (depth > DeepestList) throw new ArgumentException("lists and dictionaries nest too deeply");
-            if (!(value is IEnumerable items) || (type.IsArray && type.GetArrayRank() > 1))
-                return PackedValues.ToValue(value, declared == typeof(object) || type.IsValueType ? type : declared, this);
+            if (!(value is IEnumerable items) || (type.IsArray && type.GetArrayRank() > 1) || PackedValues.IsListOfPairs(type))
+                return PackedValues.ToValue(value, declared == typeof(object) || type.IsValueType || value is IEnumerable ? type : declared, this);
             Type[] parts = type.IsArray ? new[] { type.GetElementType() } : type.GetGenericArguments();
             Type element = CollectionCodec.Handles(type) || type.IsArray ? parts.Last() : typeof(object);
             if (!(value is IDictionary dictionary))

@@ -189,7 +189,6 @@ namespace SceneDb.Storing
             Array spare = to.Spares.Take(spareNumber, ElementType, count);
             if (listed != null) listed.CopyTo(spare, 0);
             else Call(setCopyTo, value, 1, spare);
-            if (isStack) Array.Reverse(spare, 0, count);
             WriteElements(to, spare, 0, count);
             to.Spares.Return(spareNumber, spare, count);
             to.Leave();
@@ -210,6 +209,7 @@ namespace SceneDb.Storing
         /// <summary>It takes the comparer of the initial collection, which may be shared and so is not filled.</summary>
         object Construct(Array elements, object initial)
         {
+            if (isStack) Array.Reverse(elements); // it is stored as it enumerates, from the top
             if (comparer == null) return Call(constructor, null, 1, elements);
             object order = initial == null ? null : comparer.GetValue(initial);
             if (!addsOneByOne) return Call(constructor, null, 2, elements, order);

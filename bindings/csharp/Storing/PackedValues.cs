@@ -21,6 +21,13 @@ namespace SceneDb.Storing
 
         // ---- To a value ----
 
+        /// <summary>Whether it is a dictionary whose keys are values that no map can have, such as vectors.</summary>
+        public static bool IsListOfPairs(Type type)
+        {
+            Type key = CollectionCodec.IsDictionary(type) ? type.GetGenericArguments()[0] : typeof(object);
+            return key.IsValueType && !CodecOf(key).Shape.CanBeKey;
+        }
+
         /// <param name="declared">The object's type, or one of its bases.</param>
         public static scn_value ToValue(object value, Type declared, Scratch scratch)
         {
