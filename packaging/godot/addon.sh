@@ -21,6 +21,9 @@ build_for_linux() {
 install_addon() {
     rm -rf "$1/addons/scenedb"
     cp -r "$GODOT_BUILD/godot/addons" "$1"
+    # The engine can crash as it quits an import in which it first meets an extension.
+    mkdir -p "$1/.godot"
+    echo res://addons/scenedb/scenedb.gdextension >"$1/.godot/extension_list.cfg"
     "$GODOT" --headless --quiet --path "$1" --import >&2
 }
 

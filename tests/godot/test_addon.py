@@ -42,6 +42,13 @@ class Game:
         output = self.run("--fixed-fps", "60", *options, "--", *names)
         assert re.search(r"^ran [1-9]", output, re.MULTILINE), output
 
+    def import_all(self):
+        # The engine can crash as it quits an import in which it first meets an extension.
+        (self.project / ".godot").mkdir(exist_ok=True)
+        listed = "res://addons/scenedb/scenedb.gdextension\n"
+        (self.project / ".godot/extension_list.cfg").write_text(listed)
+        self.run("--import")
+
 
 def finish(process):
     """Any error of the engine's or a script's is a failure, and so is a leak."""
@@ -64,7 +71,7 @@ def install(source, folder):
     shutil.copytree(source, folder / "project", ignore=shutil.ignore_patterns(".godot"))
     shutil.copytree(ADDON, folder / "project/addons/scenedb", dirs_exist_ok=True)
     game = Game(folder / "project", folder / "home")
-    game.run("--import")
+    game.import_all()
     return game
 
 
@@ -112,7 +119,7 @@ def test_an_old_save_in_a_patched_game(game, copy):
     (copy.project / "moved").mkdir()
     for name in ("goblin.tscn", "sword.tres"):
         (copy.project / "game" / name).rename(copy.project / "moved" / name)
-    copy.run("--import")
+    copy.import_all()
     copy.play("processes", "load_in_the_patched_game")
     game.play("processes", "load_with_the_patch_undone")
 

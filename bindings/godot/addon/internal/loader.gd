@@ -169,7 +169,8 @@ func _enter(row: Array, node: Node, parent: Node) -> void:
 		node.name = row[_NAME]
 	_mirror.restore(node, row[_SAVED], false)
 	row[_IS_PLACED] = true
-	parent.add_child(node)
+	# Its parts are only found in the tree, to which the parent may have yet to return.
+	(parent if parent.is_inside_tree() else _tree.root).add_child(node)
 
 
 ## The engine gives names with an @, which differ from run to run.
