@@ -95,6 +95,9 @@ static void print_banner(const shell *sh) {
         say("This database is in memory. It is gone when you leave, unless you `save` it.");
     else if (!sh->db)
         say("%s does not exist yet; the first command that writes creates it.", sh->path);
+    else if (sh->is_imported)
+        say("%s was imported into memory. Changes are not saved, unless you `save` them.",
+            sh->path);
     else if (has_packed_file(sh))
         say("%s is a packed save, and is open read-only.", sh->path);
     else if (scn_db_is_read_only(sh->db))

@@ -25,12 +25,16 @@ static void suggest_restoring(const char *first_command) {
         say_hint("--memory takes no FILE; `restore FILE` or `import FILE` loads one");
 }
 
-static bool run_merge(shell *sh, char *const *words, int count) {
+static bool run_driver(shell *sh, char *const *words, int count) {
     call c = {.shell = sh, .statement = "", .out = &sh->out};
-    bool done = merge_for_git(&c, words, count > 3 ? words[3] : NULL);
+    bool done = sh->diffs ? diff_files(&c, words, count)
+                          : merge_for_git(&c, words, count > 3 ? words[3] : NULL);
     progress_erase();
     output_drain(c.out);
     if (!done) report_failure(&c, (source_line){0});
+    /* With --exit-code, 1 means a difference. */
+    if (!done && sh->diffs && sh->exit_status == EXIT_FAILED) sh->exit_status = EXIT_BAD_FILE;
+    if (done && sh->diffs && count == 2 && c.note.size) say("%s", c.note.data);
     text_free(&c.note);
     text_free(&c.refused_file);
     return done;
@@ -46,7 +50,7 @@ static bool may_undo(char *const *commands, int count) {
 
 static bool run(shell *sh, char *const *commands, int count) {
     sh->never_undoes = !may_undo(commands, count);
-    if (sh->merges) return run_merge(sh, commands, count);
+    if (sh->merges || sh->diffs) return run_driver(sh, commands, count);
     if (!open_if_present(sh)) return false;
     if (sh->interactive) return run_interactively(sh);
     if (!count) return run_script(sh, STANDARD_INPUT, NULL);
@@ -70,7 +74,8 @@ int main(int argc, char **argv) {
 
     bool done = run(&sh, argv + 1 + file_words, count - file_words);
     if (!done) suggest_hyphens(argv + 1, count);
-    if (!done && sh.path && sh.exit_status == EXIT_BAD_FILE) hint_at_database_name(sh.path);
+    if (!done && sh.path && !sh.is_imported && sh.exit_status == EXIT_BAD_FILE)
+        hint_at_database_name(sh.path);
     roll_back(&sh);
     database_close(&sh);
     output_close(&sh.out);

@@ -11,33 +11,39 @@
 #define USAGE                                                                                      \
     "usage: scenedb [OPTION ...] FILE [COMMAND ...]\n"                                             \
     "       scenedb [OPTION ...] --memory [COMMAND ...]\n"                                         \
+    "       scenedb [OPTION ...] --diff OLD NEW\n"                                                 \
     "       scenedb [OPTION ...] --merge BASE OURS THEIRS [ours|theirs]\n"
 
-static const char HELP[] =
-    USAGE "\n"
-          "Runs each COMMAND on the scene database FILE. With none, it reads commands from\n"
-          "standard input. A missing FILE is created by the first command that writes.\n"
-          "A packed save opens read-only.\n"
-          "\n"
-          "  --memory             use an empty database that has no file\n"
-          "  --merge              merge three dumps into OURS, as a merge driver for git\n"
-          "  --mode MODE          print results as " MODE_CHOICES "; default box\n"
-          "  --readonly           refuse every change\n"
-          "  --trust              open without checking pages and checksums\n"
-          "  --unsynced           commit without waiting for the disk; a power cut loses FILE\n"
-          "  --timeout SECONDS    how long to wait for another writer; default 5\n"
-          "  --key-file FILE      seal and open packed saves with these 64 hex digits\n"
-          "  --allow-unsealed     with a key, also read saves that are not sealed\n"
-          "  --unpack-limit SIZE  the most that a packed save may unpack to; default 2G\n"
-          "  --help, --version\n"
-          "\n"
-          "  scenedb level.scndb 'import level.glb' 'tree'\n"
-          "  scenedb --mode jsonl level.scndb 'find //Lamp* select name(), world()'\n"
-          "  scenedb --memory 'import level.glb' 'save level.save packed'\n"
-          "  scenedb --memory help\n"
-          "\n"
-          "Exit status: 0 done, 1 a command failed, 2 bad usage, 3 FILE is missing, damaged\n"
-          "or not a scene database, 4 FILE and the key do not go together.\n";
+static const char HELP[] = USAGE
+    "\n"
+    "Runs each COMMAND on the scene database FILE. With none, it reads commands from\n"
+    "standard input. A missing FILE is created by the first command that writes.\n"
+    "A packed save opens read-only. A Unity or Godot project's folder, or one of its\n"
+    "scenes, is imported into memory.\n"
+    "\n"
+    "  --memory             use an empty database that has no file\n"
+    "  --diff               compare two scenes, saves or folders; also a diff driver for git\n"
+    "  --exit-code          with --diff, exit with 1 if they differ\n"
+    "  --root FOLDER        the project of source files that lie outside it\n"
+    "  --merge              merge three dumps into OURS, as a merge driver for git\n"
+    "  --mode MODE          print results as " MODE_CHOICES "; default box\n"
+    "  --readonly           refuse every change\n"
+    "  --trust              open without checking pages and checksums\n"
+    "  --unsynced           commit without waiting for the disk; a power cut loses FILE\n"
+    "  --timeout SECONDS    how long to wait for another writer; default 5\n"
+    "  --key-file FILE      seal and open packed saves with these 64 hex digits\n"
+    "  --allow-unsealed     with a key, also read saves that are not sealed\n"
+    "  --unpack-limit SIZE  the most that a packed save may unpack to; default 2G\n"
+    "  --help, --version\n"
+    "\n"
+    "  scenedb level.scndb 'import level.glb' 'tree'\n"
+    "  scenedb --mode jsonl level.scndb 'find //Lamp* select name(), world()'\n"
+    "  scenedb --memory 'import level.glb' 'save level.save packed'\n"
+    "  scenedb my-game/ 'assert none [Asset.missing] \"broken references\"'\n"
+    "  scenedb --memory help\n"
+    "\n"
+    "Exit status: 0 done, 1 a command failed, 2 bad usage, 3 FILE is missing, damaged\n"
+    "or not a scene database, 4 FILE and the key do not go together.\n";
 
 /* Those before MEMORY take a value. */
 typedef enum option {
@@ -45,7 +51,10 @@ typedef enum option {
     TIMEOUT,
     KEY_FILE,
     UNPACK_LIMIT,
+    ROOT,
     MEMORY,
+    DIFF,
+    EXIT_CODE,
     MERGE,
     ALLOW_UNSEALED,
     READONLY,
@@ -56,8 +65,9 @@ typedef enum option {
 } option;
 
 static const char *const option_names[] = {
-    "--mode",           "--timeout",  "--key-file", "--unpack-limit", "--memory", "--merge",
-    "--allow-unsealed", "--readonly", "--trust",    "--unsynced",     "--help",   "--version"};
+    "--mode",     "--timeout", "--key-file",  "--unpack-limit", "--root",
+    "--memory",   "--diff",    "--exit-code", "--merge",        "--allow-unsealed",
+    "--readonly", "--trust",   "--unsynced",  "--help",         "--version"};
 
 SDB_PRINTF(1) _Noreturn static void refuse_usage(const char *format, ...) {
     char message[512];
@@ -166,6 +176,9 @@ static int apply_option(shell *sh, char *const *words) {
     case TIMEOUT: sh->options.timeout_ms = parse_timeout(value); break;
     case KEY_FILE: sh->key_file = value; break;
     case UNPACK_LIMIT: sh->unpack_limit = parse_size(value); break;
+    case ROOT: sh->root = value; break;
+    case DIFF: sh->diffs = true; break;
+    case EXIT_CODE: sh->wants_exit_code = true; break;
     case MEMORY: sh->in_memory = true; break;
     case MERGE: sh->in_memory = sh->merges = true; break;
     case ALLOW_UNSEALED: sh->allow_unsealed = true; break;
@@ -203,6 +216,9 @@ static int take_options(shell *sh, char **words) {
 
 int parse_command_line(shell *sh, char **words) {
     int count = take_options(sh, words);
+    if (sh->diffs && (sh->in_memory || (count != 2 && !is_from_git(count))))
+        refuse_usage("--diff takes two scenes, saves or folders");
+    if (sh->wants_exit_code && !sh->diffs) refuse_usage("--exit-code goes with --diff");
     if (sh->in_memory && sh->options.read_only)
         refuse_usage("--memory starts with an empty database, so it cannot be --readonly");
     if (!sh->in_memory && (!count || !*words[0]))
@@ -211,7 +227,7 @@ int parse_command_line(shell *sh, char **words) {
         (count != 4 || (strcmp(words[3], "ours") != 0 && strcmp(words[3], "theirs") != 0)))
         refuse_usage("--merge takes three files, and then perhaps the side to prefer");
     if (sh->key_file) read_key_file(sh->key_file, sh->key);
-    if (!sh->in_memory) sh->path = words[0];
+    if (!sh->in_memory && !sh->diffs) sh->path = words[0];
     return count;
 }
 

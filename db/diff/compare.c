@@ -1,6 +1,7 @@
 #include "db/diff/compare.h"
 
 #include "db/components/component.h"
+#include "db/diff/imports.h"
 #include "db/diff/values.h"
 #include "db/formats/lists.h"
 
@@ -138,6 +139,8 @@ static void compare_fields(sdb_differ *self, sdb_side side, const sdb_type *type
         fields[side] = &type->fields[at];
         fields[!side] =
             other ? sdb_counterpart(fields[side], other->fields, other->field_count) : NULL;
+        if (self->pairing.is_project && sdb_is_bookkeeping(type->name, fields[side]->name))
+            continue;
         if (side == SDB_NEW || !fields[SDB_NEW]) compare_field(self, type->name, types, fields);
     }
 }
@@ -151,7 +154,7 @@ static void compare_components(sdb_differ *self, sdb_side side) {
         const sdb_type *type = sdb_type_get(txn_of(self, side), numbers->items[at]);
         if (!type) return;
         const sdb_type *other = counterpart_type(self, side, type);
-        if (!other)
+        if (!other && !(self->pairing.is_project && sdb_is_bookkeeping(type->name, NULL)))
             sdb_differ_report(self,
                               side == SDB_NEW ? SCN_DIFFERENCE_COMPONENT_ADDED
                                               : SCN_DIFFERENCE_COMPONENT_REMOVED,
@@ -203,6 +206,7 @@ scn_status sdb_compare_entity(sdb_differ *self, sdb_side side, scn_id id) {
     self->ids[side] = id;
     self->ids[!side] = sdb_partner(&self->pairing, side, id);
     if (!self->ids[!side]) {
+        if (self->pairing.is_project && sdb_is_brought_along(self, side, id)) return finish(self);
         sdb_differ_report(self, side == SDB_NEW ? SCN_DIFFERENCE_CREATED : SCN_DIFFERENCE_DESTROYED,
                           "", "", null_value, null_value);
     } else if (side == SDB_NEW) {

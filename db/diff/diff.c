@@ -1,6 +1,7 @@
 #include "db/changesets/record.h"
 #include "db/diff/compare.h"
 #include "db/diff/scenes.h"
+#include "db/formats/project/update.h"
 #include "db/scene/suspects.h"
 #include "scenedb/merge.h"
 
@@ -40,13 +41,33 @@ typedef struct old_side {
     const uint64_t *revision;
 } old_side;
 
-static scn_status start(scn_diff *diff, scn_txn *txn, old_side side) {
+/* An older revision of the file that was imported may lie anywhere, under any name. */
+static scn_status read_source(sdb_differ *differ, const scn_source *source, const char *project,
+                              scn_format *out_format) {
+    scn_txn *txn = differ->pairing.txns[SDB_NEW];
+    scn_import_options how = {sizeof how, .project = project};
+    const char *path = NULL;
+    if (sdb_has_full_import(txn, &differ->arena, &path)) how.flags = SCN_IMPORT_FULL;
+    if (path) {
+        sdb_buffer_printf(&differ->text, "res://%s", path);
+        how.path_in_project = sdb_buffer_text(&differ->text);
+    }
+    sdb_txn_check_memory(txn, differ->text.failed);
+    SDB_TRY(sdb_txn_leave(txn, SCN_OK));
+    SDB_TRY(sdb_scene_read(txn, source, how, out_format, &differ->pairing.txns[SDB_OLD]));
+    differ->pairing.is_project =
+        *out_format == SCN_FORMAT_FOLDER ||
+        (how.flags && *out_format != SCN_FORMAT_DUMP && *out_format != SCN_FORMAT_SAVE);
+    return SCN_OK;
+}
+
+static scn_status start(scn_diff *diff, scn_txn *txn, old_side side, const char *project) {
     sdb_differ *differ = &diff->differ;
     sdb_pairing *pairing = &differ->pairing;
     scn_txn **old = &pairing->txns[SDB_OLD];
     scn_format format = SCN_FORMAT_SAVE;
     SDB_TRY(side.revision ? sdb_scene_at(txn, *side.revision, old)
-                          : sdb_scene_read(txn, side.source, &format, old));
+                          : read_source(differ, side.source, project, &format));
     differ->is_source = format != SCN_FORMAT_DUMP && format != SCN_FORMAT_SAVE;
     if (pairing->match == SCN_DIFF_AUTO && !differ->is_source) pairing->match = SCN_DIFF_BY_ID;
     diff->traversals[SDB_OLD].txn = *old;
@@ -72,7 +93,7 @@ static scn_status open_diff(scn_txn *txn, old_side side, const scn_diff_options 
     diff->differ.pairing.txns[SDB_NEW] = diff->traversals[SDB_NEW].txn = sdb_txn_retain(txn);
     diff->differ.pairing.match = chosen.match;
     diff->differ.id_locators = chosen.flags & SCN_DIFF_ID_LOCATORS;
-    scn_status status = sdb_txn_leave(txn, start(diff, txn, side));
+    scn_status status = sdb_txn_leave(txn, start(diff, txn, side, chosen.project));
     if (status == SCN_OK) {
         *out_diff = diff;
     } else {

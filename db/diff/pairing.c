@@ -72,7 +72,10 @@ static void list_candidates(const sdb_pairing *pairing, sdb_side side, scn_id pa
     sdb_children_append_to(txn, parent, &children);
     for (size_t at = 0; at < children.count; at++) {
         scn_id id = children.items[at];
-        if (pairing->match == SCN_DIFF_BY_KEY && sdb_key_get(txn, id, &key)) continue;
+        /* An engine may give a node another id, or its first. */
+        if (pairing->is_project ? sdb_partner(pairing, side, id) != SCN_NO_ID
+                                : pairing->match == SCN_DIFF_BY_KEY && sdb_key_get(txn, id, &key))
+            continue;
         sdb_array_push(out, (candidate){sdb_name(txn, id), at, id});
     }
     out->failed |= children.failed;

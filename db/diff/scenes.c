@@ -12,14 +12,14 @@ scn_status sdb_scene_status(scn_txn *txn, const scn_txn *scene, scn_status statu
 }
 
 /* The error is the only part of the caller's transaction that this changes. */
-static scn_status import_into(scn_db *db, sdb_input *input, scn_format *out_format) {
+static scn_status import_into(scn_db *db, sdb_input *input, const scn_import_options *options,
+                              scn_format *out_format) {
     scn_txn *caller = input->txn, *import = NULL;
-    scn_import_options options = {sizeof options, SCN_SCENE, .key_prefix = ""};
     scn_import_report report = {0};
     SDB_TRY(scn_txn_begin_write(db, NULL, &import, &caller->error));
     scn_txn_set_progress(import, &caller->progress);
     input->txn = import;
-    scn_status status = sdb_txn_leave_write(import, sdb_import(input, &options, &report));
+    scn_status status = sdb_txn_leave_write(import, sdb_import(input, options, &report));
     input->txn = caller;
     *out_format = report.format;
     if (status == SCN_OK) return scn_txn_commit(import, NULL, &caller->error);
@@ -39,26 +39,30 @@ static void pass_warning(void *context, const char *message) {
     if (sdb_starts_with(message, strlen(message), self->name)) sdb_db_warn(self->db, "%s", message);
 }
 
-static scn_status read_imported(sdb_input *input, scn_format *out_format, scn_txn **out_scene) {
+static scn_status read_imported(sdb_input *input, scn_import_options how, scn_format *out_format,
+                                scn_txn **out_scene) {
     scn_error *error = &input->txn->error;
     scn_db_options options = {sizeof options, .warn = pass_warning,
                               .warn_context = &(listener){input->txn->db, input->source.name}};
     scn_db *db = NULL;
     SDB_TRY(scn_db_create_in_memory(&options, &db, error));
-    scn_status status = import_into(db, input, out_format);
+    how.parent = SCN_SCENE;
+    how.key_prefix = "";
+    if (input->is_folder) how.path_in_project = NULL;
+    scn_status status = import_into(db, input, &how, out_format);
     if (status == SCN_OK) status = scn_txn_begin_read(db, out_scene, error);
     scn_db_close(db);
     return status;
 }
 
-scn_status sdb_scene_read(scn_txn *txn, const scn_source *source, scn_format *out_format,
-                          scn_txn **out_scene) {
+scn_status sdb_scene_read(scn_txn *txn, const scn_source *source, scn_import_options how,
+                          scn_format *out_format, scn_txn **out_scene) {
     sdb_input input;
     scn_status status = sdb_input_open_source(txn, source, &input);
     *out_format = SCN_FORMAT_SAVE;
     if (status == SCN_OK)
         status = input.is_save ? sdb_input_begin_save(&input, &txn->progress, out_scene)
-                               : read_imported(&input, out_format, out_scene);
+                               : read_imported(&input, how, out_format, out_scene);
     sdb_input_close(&input);
     return status;
 }

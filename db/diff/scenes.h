@@ -8,8 +8,8 @@
 
 /* A dump or a source file is imported into a database in memory, so it compares exactly as it would
  * import. */
-scn_status sdb_scene_read(scn_txn *txn, const scn_source *source, scn_format *out_format,
-                          scn_txn **out_scene);
+scn_status sdb_scene_read(scn_txn *txn, const scn_source *source, scn_import_options how,
+                          scn_format *out_format, scn_txn **out_scene);
 
 /* A write transaction in memory, on a copy of a snapshot, or on nothing if that is NULL. */
 scn_status sdb_scene_copy(scn_txn *txn, scn_txn *snapshot, scn_txn **out_scene);

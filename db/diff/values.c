@@ -67,6 +67,12 @@ static scn_value with_new_name(part old, const sdb_datatype *type) {
 /* A number that only widened is the same, and so are any two NaNs. */
 static bool is_same_leaf(const sdb_differ *differ, part old, part now) {
     const scn_value renamed = with_new_name(old, now.type), *a = &renamed, *b = now.value;
+    /* Each import infers its own types, so the same digits may have another. */
+    if (differ->pairing.is_project && is_float(a) && b->kind == SCN_KIND_INT)
+        return a->real == (double)b->integer;
+    if (differ->pairing.is_project && is_float(a) && is_float(b) && a->kind != b->kind &&
+        (float)a->real == (float)b->real)
+        return true;
     if (is_float(a) && is_float(b)) return a->real == b->real || (isnan(a->real) && isnan(b->real));
     if (a->kind == SCN_KIND_INT && is_float(b)) return (double)a->integer == b->real;
     if (a->kind != b->kind) return false;
@@ -248,7 +254,7 @@ void sdb_compare_field(sdb_differ *self, const char *component, const sdb_field 
         parts[side] = part_of(fields[side] ? fields[side]->datatype : NULL, &values[side]);
         if (!fields[side]) continue;
         name = fields[side]->name;
-        is_nested |= !sdb_is_simple(fields[side]->type);
+        is_nested |= !sdb_is_simple(fields[side]->type) || self->pairing.is_project;
     }
     if (is_same(self, parts[SDB_OLD], parts[SDB_NEW])) return;
     if (is_nested) {

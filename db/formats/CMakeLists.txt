@@ -1,7 +1,18 @@
 if(SCENEDB_FORMATS)
-  scenedb_add_sources(. dispatch dot dump gltf godot import input unity ../diff ../merge)
+  scenedb_add_sources(. dispatch dot dump gltf godot import input project unity ../diff ../merge)
   scenedb_use(scenedb_objects libyajl-dev yajl/yajl_parse.h yajl)
   scenedb_use(scenedb_objects libyaml-dev yaml.h yaml)
+  # The tables of Godot's classes become arrays of bytes: MSVC takes no string as long.
+  foreach(name godot3 godot4)
+    set(table ${CMAKE_CURRENT_SOURCE_DIR}/godot/classes/${name}.txt)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${table})
+    file(READ ${table} text)
+    string(HEX "${text}" bytes)
+    string(REGEX REPLACE "(..)" "0x\\1,\n" bytes "${bytes}")
+    file(CONFIGURE OUTPUT ${name}_classes.c CONTENT
+      "#include \"db/formats/godot/engine.h\"\nconst unsigned char sdb_${name}_classes[] = {${bytes}0};\n")
+    target_sources(scenedb_objects PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${name}_classes.c)
+  endforeach()
   # Never built: it tells the linter how to compile the stand-ins.
   add_library(scenedb_formats_absent OBJECT EXCLUDE_FROM_ALL dispatch/absent/unsupported.c)
   target_link_libraries(scenedb_formats_absent PRIVATE scenedb_objects)

@@ -46,7 +46,7 @@ static void revive(void *context, scn_id id, const char *component) {
 static scn_status read_side(scn_txn *txn, const scn_source *source, const char *role,
                             scn_txn **out_scene) {
     scn_format format;
-    scn_status status = sdb_scene_read(txn, source, &format, out_scene);
+    scn_status status = sdb_scene_read(txn, source, (scn_import_options){0}, &format, out_scene);
     if (status != SCN_OK || format == SCN_FORMAT_DUMP || format == SCN_FORMAT_SAVE) return status;
     return sdb_txn_fail(txn, SCN_INVALID,
                         "%s is a %s file; a merge needs the ids of a save or a dump", role,

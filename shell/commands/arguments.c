@@ -189,7 +189,10 @@ const parameter *take_parameter(grammar *g, const char *at) {
     parameter *next = NULL;
     for (size_t i = 0; i < g->count; i++) {
         parameter *p = &g->parameters[i];
-        if (!p->taken && (is_word(at, p->keyword) || (!next && !p->keyword[0]))) next = p;
+        bool is_named =
+            is_word(at, p->keyword) ||
+            (p->optional && !p->keyword[0] && p->type == TAKES_CHOICE && is_word(at, p->value));
+        if (!p->taken && (is_named || (!next && !p->keyword[0]))) next = p;
     }
     if (next) next->taken = true;
     return next;

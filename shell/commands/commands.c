@@ -193,12 +193,15 @@ const topic topics[] = {
      "shows beforehand what would go.",
      NULL, command_revert, NEEDS_TO_WRITE},
 
-    {"Files", "import", "import FILE [under SELECTOR] [tag #TAG] [prefix TEXT]",
-     "add a file's scene",
+    {"Files", "import", "import FILE [full] [update] [under SELECTOR] [tag #TAG] [prefix TEXT]",
+     "add a scene or a project",
      "Reads glTF, GLB, Godot (.tscn), Unity (.unity, .prefab), a dump or a save of either kind, "
      "and tells which by the "
      "content. `tag` marks all that it creates, so that one `destroy` unloads it again. "
-     "`prefix` goes before each key, so that a level can be loaded twice and keep its keys.",
+     "`prefix` goes before each key, so that a level can be loaded twice and keep its keys. "
+     "`full` expands every instance and makes properties fields. FILE may be a project's folder, "
+     "which is always imported so. "
+     "`update` revises an earlier full import, and reads only what has changed.",
      "export vault.gltf from /Level/Vault\nimport vault.gltf under /Level/Hall tag #annex\n"
      "import vault.gltf under /Level/Hall tag #annex prefix east/\ndestroy #annex",
      command_import, NEEDS_TO_WRITE},
@@ -216,7 +219,8 @@ const topic topics[] = {
      "Makes this database equal to the copy, plain or packed, in one transaction.",
      "save slot1.scndb\ndestroy #enemy\nrestore slot1.scndb", command_restore, NEEDS_TO_WRITE},
     {NULL, "diff", "diff FILE [by id|key|path] [locators path|id]", "compare with a file",
-     "FILE is a save, a dump or a source file. Entities are paired by id against a save or a dump, "
+     "FILE is a save, a dump, a source file or a folder. Entities are paired by id against a save "
+     "or a dump, "
      "and by key against a source file, unless you say otherwise. `locators id` gives @id in place "
      "of each path. `diff revision N` compares with an earlier revision in the stored history.",
      "save before.scndb\nset #enemy Health.hp = 1\ndiff before.scndb", command_diff, NEEDS_SNAPSHOT,

@@ -42,6 +42,14 @@ void text_add_changes(text *t, const scn_commit *commit);
 /* For --merge: `files` are BASE, OURS and THEIRS, and `prefer` may be NULL. */
 bool merge_for_git(call *c, char *const *files, const char *prefer);
 
+/* --diff. The words are two files, or what git gives a diff driver. */
+bool diff_files(call *c, char *const *words, int count);
+static inline bool is_from_git(int count) { return count == 7 || count == 9; }
+
+/* Both print differences as `diff` does. The second says that a whole file is new or gone. */
+bool diff_with_file(call *c, const char *path, scn_diff_options options);
+void diff_whole_file(call *c, const char *path, bool is_created);
+
 bool command_assert(call *c);
 bool command_cd(call *c);
 bool command_check(call *c);

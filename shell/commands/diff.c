@@ -1,9 +1,11 @@
 /* diff: lines to read for people, and a row for each difference for programs. */
 #include "shell/commands/commands.h"
 #include "shell/commands/summary.h"
+#include "shell/state/lookup.h"
 #include "shell/state/saves.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 enum { LINES_ON_TERMINAL = 200, LONGEST_VALUE = 100 };
 
@@ -92,7 +94,34 @@ static void print_difference(report *r, const scn_difference *d) {
     text_add(line, "\n");
 }
 
-static bool add_difference(report *r, const scn_difference *d) {
+static size_t child_count_of(const scn_value *value) {
+    if (value->kind == SCN_KIND_MAP || value->kind == SCN_KIND_STRUCT) return 2 * value->size;
+    return value->kind == SCN_KIND_LIST ? value->size : 0;
+}
+
+/* A copy with locators for its entities, as the ids of an import in memory mean nothing. */
+static scn_value locate(call *c, const scn_value *value) {
+    scn_value copy = *value;
+    if (value->kind == SCN_KIND_ENTITY) {
+        text locator = {0};
+        (void)add_any_locator(c, &locator, (scn_id)value->integer);
+        return (scn_value){SCN_KIND_STRING, .data = locator.data, .size = locator.size};
+    }
+    size_t count = child_count_of(value);
+    scn_value *items = count ? allocate(count, sizeof *items) : NULL;
+    for (size_t i = 0; i < count; i++) items[i] = locate(c, (const scn_value *)value->data + i);
+    if (count) copy.data = items;
+    return copy;
+}
+
+static void free_located(const scn_value *copy, const scn_value *value) {
+    size_t count = child_count_of(value);
+    for (size_t i = 0; i < count; i++)
+        free_located((const scn_value *)copy->data + i, (const scn_value *)value->data + i);
+    if (count || value->kind == SCN_KIND_ENTITY) free((void *)copy->data);
+}
+
+static bool add_as_given(report *r, const scn_difference *d) {
     r->count++;
     hint_if_long(d->locator, &r->hinted);
     if (for_people(r->call)) {
@@ -109,6 +138,40 @@ static bool add_difference(report *r, const scn_difference *d) {
     return table_add(&r->rows, values);
 }
 
+static bool add_difference(report *r, const scn_difference *d) {
+    if (!r->call->shell->is_imported) return add_as_given(r, d);
+    scn_difference located = *d;
+    located.old_value = locate(r->call, &d->old_value);
+    located.new_value = locate(r->call, &d->new_value);
+    bool more = add_as_given(r, &located);
+    free_located(&located.old_value, &d->old_value);
+    free_located(&located.new_value, &d->new_value);
+    return more;
+}
+
+static report begin_report(call *c) {
+    static const column columns[] = {{"change"}, {"id"},  {"locator"}, {"subject"},
+                                     {"field"},  {"old"}, {"new"}};
+    report r = {.call = c,
+                .limit = row_limit(c, c->shell->diffs ? SIZE_MAX : LINES_ON_TERMINAL, SIZE_MAX)};
+    if (!for_people(c)) r.rows = call_table(c, columns, COUNT_OF(columns));
+    return r;
+}
+
+static void end_report(report *r) {
+    if (!for_people(r->call)) table_end(&r->rows);
+    r->call->shell->has_findings |= r->count && r->call->shell->wants_exit_code;
+    text_free(&r->heading);
+}
+
+void diff_whole_file(call *c, const char *path, bool is_created) {
+    report r = begin_report(c);
+    add_as_given(&r,
+                 &(scn_difference){is_created ? SCN_DIFFERENCE_CREATED : SCN_DIFFERENCE_DESTROYED,
+                                   SCN_NO_ID, path, "", ""});
+    end_report(&r);
+}
+
 static scn_diff_match chosen_match(const argument *by) {
     if (!by->given) return SCN_DIFF_AUTO;
     if (strcmp(by->word.data, "id") == 0) return SCN_DIFF_BY_ID;
@@ -122,16 +185,13 @@ static scn_diff_options options_for(scn_diff_match match, const argument *locato
 }
 
 static bool print_and_close(call *c, scn_diff *diff) {
-    static const column columns[] = {{"change"}, {"id"},  {"locator"}, {"subject"},
-                                     {"field"},  {"old"}, {"new"}};
-    report r = {.call = c, .limit = row_limit(c, LINES_ON_TERMINAL, SIZE_MAX)};
-    if (!for_people(c)) r.rows = call_table(c, columns, COUNT_OF(columns));
+    report r = begin_report(c);
     const scn_difference *difference;
     scn_status status;
     while ((status = scn_diff_next(diff, &difference)) == SCN_OK && add_difference(&r, difference))
         continue;
     bool compared = status == SCN_DONE || ok(c, status);
-    if (!for_people(c)) table_end(&r.rows);
+    end_report(&r);
     if (r.count > r.limit)
         text_printf(&c->out->pending, "… %" PRIu64 " more; `.maxrows all` shows them\n",
                     r.count - r.limit);
@@ -139,16 +199,20 @@ static bool print_and_close(call *c, scn_diff *diff) {
     if (status == SCN_DONE && r.count)
         text_add_count(&c->note, r.count, "difference", "differences");
     scn_diff_close(diff);
-    text_free(&r.heading);
     return compared;
 }
 
-bool command_diff(call *c) {
-    scn_diff_options options = options_for(chosen_match(&c->arguments[1]), &c->arguments[2]);
-    scn_source source = scene_source(c->shell, c->arguments[0].word.data);
+bool diff_with_file(call *c, const char *path, scn_diff_options options) {
+    scn_source source = scene_source(c->shell, path);
     scn_diff *diff = NULL;
-    return ok_reading(c, scn_diff_open_from(c->txn, &source, &options, &diff)) &&
-           print_and_close(c, diff);
+    options.project = c->shell->root;
+    scn_status status = scn_diff_open_from(c->txn, &source, &options, &diff);
+    return (c->shell->diffs ? ok(c, status) : ok_reading(c, status)) && print_and_close(c, diff);
+}
+
+bool command_diff(call *c) {
+    return diff_with_file(c, c->arguments[0].word.data,
+                          options_for(chosen_match(&c->arguments[1]), &c->arguments[2]));
 }
 
 bool command_diff_revision(call *c) {

@@ -10,15 +10,30 @@
 static const char *file_of(const call *c) { return c->arguments[0].word.data; }
 
 bool command_import(call *c) {
-    const argument *under = &c->arguments[1], *tag = &c->arguments[2], *prefix = &c->arguments[3];
-    scn_import_options options = {
-        .struct_size = sizeof options, .tag = tag->word.data, .key_prefix = prefix->word.data};
+    enum { FULL = 1, UPDATE, UNDER, TAG, PREFIX };
+    const argument *under = &c->arguments[UNDER];
+    bool updates = c->arguments[UPDATE].given;
+    scn_import_options options = {.struct_size = sizeof options,
+                                  .tag = c->arguments[TAG].word.data,
+                                  .key_prefix = c->arguments[PREFIX].word.data,
+                                  .project = c->shell->root};
+    if (c->arguments[FULL].given) options.flags |= SCN_IMPORT_FULL;
+    if (updates) options.flags |= SCN_IMPORT_UPDATE;
     scn_source source = scene_source(c->shell, file_of(c));
     scn_import_report report = {.struct_size = sizeof report};
     if (under->given && !find_one(c, under, &options.parent)) return false;
     if (!ok_reading(c, scn_file_import_from(c->txn, &source, &options, &report))) return false;
     text_add_entities(&c->note, report.entities);
     text_printf(&c->note, " imported from %s (%s)", file_of(c), scn_format_name(report.format));
+    if (updates) {
+        text_printf(&c->note, ", %" PRIu64 " destroyed, ", report.destroyed);
+        text_add_count(&c->note, report.files, "file read", "files read");
+    }
+    if (report.unexpanded) {
+        text_add_count(&c->hint, report.unexpanded, "instance is", "instances are");
+        text_add(&c->hint,
+                 " not expanded; `import FILE full` would see inside, and read every property");
+    }
     return true;
 }
 

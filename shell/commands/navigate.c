@@ -49,13 +49,13 @@ static void text_add_relative(text *t, const char *step) {
     text_free(&statement);
 }
 
-static bool add_short_row(listing *l) {
+static bool add_short_row(call *c, listing *l) {
     const summary *f = &l->child;
     text name = {0}, tags = {0}, components = {0};
     if (l->short_names) text_add_relative(&name, last_step(f->locator.data));
     text_add_tags(&tags, &f->tags);
     if (!f->enabled) text_add(&tags, tags.size ? " (disabled)" : "(disabled)");
-    text_add_components(&components, &f->components);
+    text_add_makeup(c, &components, f);
     scn_value values[] = {entity_value(f->id),
                           string_value(l->short_names ? text_string(&name) : f->locator.data),
                           count_value(f->children), string_value(text_string(&tags)),
@@ -81,7 +81,7 @@ static bool list_children(call *c, listing *l, scn_id parent) {
         if (!ok(c, scn_entity_children(c->txn, parent, i, &child, 1, &count)) ||
             !summary_read(c, child, &l->child))
             return false;
-        l->stopped = !(for_people(c) ? add_short_row(l)
+        l->stopped = !(for_people(c) ? add_short_row(c, l)
                                      : add_entity_row(&l->rows, &l->child, parent, depth));
     }
     return true;

@@ -24,12 +24,22 @@ static bool read_lists(call *c, summary *f) {
     return read;
 }
 
+static bool is_among(const scn_value *list, const char *name) {
+    const scn_value *items = list->data;
+    for (size_t i = 0; list->kind == SCN_KIND_LIST && i < list->size; i++)
+        if (items[i].kind == SCN_KIND_STRING && strcmp(items[i].data, name) == 0) return true;
+    return false;
+}
+
+static scn_value field_of(call *c, scn_id id, const char *component, const char *field) {
+    scn_value value;
+    return scn_field_get(c->txn, id, component, field, &value) == SCN_OK ? value : null_value();
+}
+
 static void read_class(call *c, summary *f) {
-    const scn_value *components = f->components.data;
     scn_value type = null_value();
-    for (size_t i = 0; i < f->components.size; i++)
-        if (strcmp(components[i].data, "GodotNode") == 0)
-            scn_field_get(c->txn, f->id, "GodotNode", "type", &type);
+    if (is_among(&f->components, "GodotNode")) type = field_of(c, f->id, "GodotNode", "type");
+    if (is_among(&f->components, "ImportState")) type = field_of(c, f->id, "Asset", "kind");
     f->class_name = type.kind == SCN_KIND_STRING ? type : string_value("");
 }
 
@@ -76,8 +86,56 @@ static void add_names(text *t, const scn_value *list, void (*add_name)(text *, c
 
 void text_add_tags(text *t, const scn_value *tags) { add_names(t, tags, text_add_tag); }
 
-void text_add_components(text *t, const scn_value *components) {
-    add_names(t, components, text_add_identifier);
+/* The components that a full import gave to the nodes of this one's file; else null. */
+static scn_value imported_components(call *c, const summary *f) {
+    scn_key key = {0};
+    scn_id file = SCN_NO_ID;
+    if (!is_among(&f->components, "Source") || scn_entity_get_key(c->txn, f->id, &key) != SCN_OK ||
+        !key.text || !strstr(key.text, "//"))
+        return null_value();
+    text path = {0};
+    text_add_bytes(&path, key.text, (size_t)(strstr(key.text, "//") - key.text));
+    scn_entity_find_key(c->txn, &(scn_key){.text = text_string(&path)}, &file);
+    text_free(&path);
+    return file ? field_of(c, file, "ImportState", "components") : null_value();
+}
+
+static bool is_on_every_import(const char *component) {
+    static const char *const names[] = {"Transform",  "PostTransform", "GodotNode", "UnityObject",
+                                        "GameObject", "Source",        "Asset",     "ImportState"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (strcmp(component, names[i]) == 0) return true;
+    return false;
+}
+
+static void add_listed(text *t, size_t start, const char *name) {
+    if (t->size > start) text_add(t, " ");
+    text_add_identifier(t, name);
+}
+
+void text_add_makeup(call *c, text *t, const summary *f) {
+    bool is_unity = is_among(&f->components, "UnityObject");
+    bool is_full = is_among(&f->components, "Source") &&
+                   (is_unity || f->class_name.size || is_among(&f->tags, "resource"));
+    if (!f->class_name.size && !is_unity && !is_full) {
+        add_names(t, &f->components, text_add_identifier);
+        return;
+    }
+    size_t start = t->size;
+    /* A Godot node's class stands for its bases and its script. */
+    scn_value implied =
+        is_among(&f->components, "GodotNode") ? imported_components(c, f) : null_value();
+    scn_value listed =
+        is_unity && !is_full ? field_of(c, f->id, "UnityObject", "components") : null_value();
+    const scn_value *names = listed.data;
+    if (f->class_name.size) add_listed(t, start, f->class_name.data);
+    for (size_t i = 0; listed.kind == SCN_KIND_LIST && i < listed.size; i++)
+        if (names[i].kind == SCN_KIND_STRING && !is_on_every_import(names[i].data))
+            add_listed(t, start, names[i].data);
+    names = f->components.data;
+    for (size_t i = 0; i < f->components.size; i++)
+        if (!is_on_every_import(names[i].data) && !is_among(&implied, names[i].data))
+            add_listed(t, start, names[i].data);
 }
 
 bool wants_id_locators(const argument *locators) {

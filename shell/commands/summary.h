@@ -26,7 +26,9 @@ const char *last_step(const char *locator);
 
 /* Names with a space between them; tags get their '#'. */
 void text_add_tags(text *t, const scn_value *tags);
-void text_add_components(text *t, const scn_value *components);
+
+/* Its components, but an imported object's class in place of those that all such objects have. */
+void text_add_makeup(call *c, text *t, const summary *f);
 
 /* For the commands that take `locators path|id`. The hint at that is given once. */
 bool wants_id_locators(const argument *locators);

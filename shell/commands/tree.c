@@ -149,7 +149,7 @@ static void print_entity(printer *p) {
     print_part(p, " ", STYLE_RED);
     text_add_tags(&p->part, &f->tags);
     print_part(p, "  ", STYLE_YELLOW);
-    text_add_components(&p->part, &f->components);
+    text_add_makeup(p->traversal.call, &p->part, f);
     print_part(p, "  ", STYLE_CYAN);
     text_add(&out->pending, "\n");
 }

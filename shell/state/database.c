@@ -25,11 +25,57 @@ static scn_status open_packed(shell *sh, scn_error *error) {
     return scn_db_open_from(&source, &options, &sh->db, error);
 }
 
+static scn_status import_path(shell *sh, scn_txn *txn, scn_import_report *report) {
+    scn_import_options options = {.struct_size = sizeof options,
+                                  .flags = SCN_IMPORT_FULL,
+                                  .project = sh->root,
+                                  .path_in_project = sh->path_in_project};
+    scn_source source = scene_source(sh, sh->path);
+    scn_txn_set_progress(txn, &shell_progress);
+    return scn_file_import_from(txn, &source, &options, report);
+}
+
+/* Leaves the refusal as it is, unless the path is a folder or a source file. Or a dump, for --diff.
+ */
+static scn_status open_imported(shell *sh, scn_status refusal, scn_error *error) {
+    scn_db_options options = sh->options;
+    scn_txn *txn = NULL;
+    scn_format format = SCN_FORMAT_AUTO;
+    options.read_only = false;
+    scn_status status = scn_db_create_in_memory(&options, &sh->db, error);
+    if (status == SCN_OK) status = scn_txn_begin_write(sh->db, NULL, &txn, error);
+    if (status != SCN_OK) return status;
+    (void)scn_file_format(txn, sh->path, &format);
+    if (format == SCN_FORMAT_AUTO)
+        format = sh->diffs ? SCN_FORMAT_DUMP : format_by_extension(sh->path);
+    sh->is_imported = format != SCN_FORMAT_AUTO && format != SCN_FORMAT_SAVE &&
+                      (format != SCN_FORMAT_DUMP || sh->diffs);
+    sh->in_memory = sh->out.never_spools = sh->is_imported;
+    scn_import_report report = {.struct_size = sizeof report};
+    status = sh->is_imported ? import_path(sh, txn, &report) : refusal;
+    progress_erase();
+    if (status == SCN_OK && format == SCN_FORMAT_FOLDER && !report.entities && !sh->diffs) {
+        sh->is_imported = false;
+        status = refusal;
+    }
+    if (status == SCN_OK) return scn_txn_commit(txn, NULL, error);
+    if (sh->is_imported) *error = *scn_txn_error(txn);
+    scn_txn_abort(txn);
+    return status;
+}
+
+static scn_status open_file_or_import(shell *sh, bool create, scn_error *error) {
+    scn_status status = open_file(sh, create, error);
+    file_kind kind = status == SCN_OK ? KIND_MISSING : file_describe(sh->path).kind;
+    bool may_import = kind == KIND_FOLDER || (kind == KIND_REGULAR && status == SCN_NOT_A_DATABASE);
+    return may_import ? open_imported(sh, status, error) : status;
+}
+
 static scn_status open_database(shell *sh, bool create, scn_error *error) {
     sh->options.warn = show_warning;
     sh->in_memory = !sh->path || is_packed_save(sh->path);
     sh->out.never_spools = sh->in_memory;
-    if (!sh->in_memory) return open_file(sh, create, error);
+    if (!sh->in_memory) return open_file_or_import(sh, create, error);
     return sh->path ? open_packed(sh, error)
                     : scn_db_create_in_memory(&sh->options, &sh->db, error);
 }
@@ -48,6 +94,7 @@ static bool is_fault_of_file(const shell *sh, scn_status status) {
     case SCN_KEY_NEEDED:
     case SCN_WRONG_KEY:
     case SCN_NOT_SEALED: return true;
+    case SCN_BAD_INPUT: return sh->is_imported;
     case SCN_LIMIT:
     case SCN_UNSUPPORTED: return has_packed_file(sh);
     case SCN_IO: return sh->path && is_other_than_a_file(sh->path);
@@ -146,10 +193,22 @@ static bool begin_write(call *c) {
     return status == SCN_OK;
 }
 
+static bool may_write_to_import(call *c) {
+    shell *sh = c->shell;
+    if (sh->options.read_only) return fail(c, "%s is open read-only", sh->path);
+    if (!sh->has_warned_of_writing)
+        say_labelled(STYLE_YELLOW, "warning: ",
+                     "this scene was imported into memory, so changes to it are not saved; `save "
+                     "FILE` keeps them in a database");
+    sh->has_warned_of_writing = true;
+    return true;
+}
+
 bool call_begin(call *c, need needed) {
     if (needed == NEEDS_NOTHING) return true;
     if (!database_open(c, needed == NEEDS_TO_WRITE)) return false;
     if (needed == NEEDS_FILE) return true;
+    if (needed == NEEDS_TO_WRITE && c->shell->is_imported && !may_write_to_import(c)) return false;
     c->txn = open_transaction(c->shell);
     if (!c->txn && needed == NEEDS_TO_WRITE && !begin_write(c)) return false;
     if (!c->txn && scn_txn_begin_read(c->shell->db, &c->txn, &c->error) != SCN_OK) return false;

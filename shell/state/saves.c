@@ -29,7 +29,8 @@ scn_source save_source(const shell *sh, const char *path) {
 
 scn_source scene_source(const shell *sh, const char *path) {
     scn_source source = save_source(sh, path);
-    if (source.seal_key && is_regular_file(path) && !is_save(path)) source.seal_key = NULL;
+    bool is_text = is_regular_file(path) && source.seal_key && !is_save(path);
+    if (is_text || file_describe(path).kind == KIND_FOLDER) source.seal_key = NULL;
     return source;
 }
 

@@ -36,6 +36,10 @@ typedef struct shell {
     bool never_undoes; /* so its commits need not be recorded */
     bool is_new;       /* this run made the file, and nothing has been committed yet */
     bool in_memory;    /* with --memory, and once `path` has turned out to be a packed save */
+    bool diffs, wants_exit_code; /* with --diff, and --exit-code */
+    bool is_imported;            /* `path` is a folder or a source file, and was read into memory */
+    bool has_warned_of_writing;
+    const char *root, *path_in_project; /* for source files; or NULL */
     place place;
 
     const char *key_file; /* NULL without a key */
@@ -60,7 +64,9 @@ typedef struct shell {
 } shell;
 
 static inline const uint8_t *seal_key(const shell *sh) { return sh->key_file ? sh->key : NULL; }
-static inline bool has_packed_file(const shell *sh) { return sh->path && sh->in_memory; }
+static inline bool has_packed_file(const shell *sh) {
+    return sh->path && sh->in_memory && !sh->is_imported;
+}
 
 enum { MAX_ARGUMENTS = 6, TERMINAL_ROWS = 40 };
 

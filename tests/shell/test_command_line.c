@@ -185,7 +185,9 @@ static void a_wrong_file_or_a_split_command_is_shown_the_way(void **state) {
     (void)state;
     assert_int_equal(run(".", "ls").status, 3);
     write_text("Level.GLTF", "{}");
-    result done = run("Level.GLTF", "tree");
+    assert_int_equal(run("Level.GLTF", "tree").status, 3);
+    write_text("Level.JSONL", "{\"scenedb\":\"dump\"}");
+    result done = run("Level.JSONL", "tree");
     assert_int_equal(done.status, 3);
     assert_contains(done.err, "scenedb NEW.scndb 'import FILE'");
     build_level();

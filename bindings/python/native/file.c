@@ -107,18 +107,23 @@ static PyObject *import_file(PyObject *self, PyObject *args) {
     call c;
     scn_source source;
     scn_import_options options = {sizeof options};
+    unsigned long long flags;
+    Py_ssize_t project_size;
     PyObject *progress;
-    if (!PyArg_ParseTuple(args, "O&O&zzO", parse_source, &source, parse_id, &options.parent,
-                          &options.tag, &options.key_prefix, &progress) ||
+    if (!PyArg_ParseTuple(args, "O&O&zzKz#zO", parse_source, &source, parse_id, &options.parent,
+                          &options.tag, &options.key_prefix, &flags, &options.project,
+                          &project_size, &options.path_in_project, &progress) ||
         !call_enter_txn(&c, self))
         return NULL;
     c.callback = progress;
+    options.flags = flags;
     scn_import_report report = {sizeof report};
     scn_status status;
     WITHOUT_GIL(&c, status = scn_file_import_from(c.txn, &source, &options, &report));
     return LEAVE(&c, status,
-                 Py_BuildValue("sKKK", scn_format_name(report.format), report.entities,
-                               report.roots, report.warnings));
+                 Py_BuildValue("sKKKKKK", scn_format_name(report.format), report.entities,
+                               report.roots, report.warnings, report.files, report.destroyed,
+                               report.unexpanded));
 }
 
 static PyObject *export_file(PyObject *self, PyObject *args) {

@@ -12,6 +12,7 @@ from ._errors import InvalidError
 from ._streams import Bytes, Source, native_source
 from ._values import Forest
 
+_IMPORT_FULL, _IMPORT_UPDATE = 1, 2
 _EXPORT_FORMATS = {None: 0, "dump": 1, "gltf": 2, "dot": 5}
 _DIFF_MATCHES = {None: 0, "id": 1, "key": 2, "path": 3}
 
@@ -37,11 +38,19 @@ class SalvageReport(NamedTuple):
     losses: list[Loss]
 
 
-class ImportReport(NamedTuple):
+class _Imported(NamedTuple):
     format: str
     entities: int
     roots: list[Entity]
     warnings: int
+
+
+class ImportReport(_Imported):
+    """It unpacks into four values, and has three more by name."""
+
+    files = 0  # that were parsed
+    destroyed = 0  # by an update
+    unexpanded = 0  # instances that `full` would expand
 
 
 class Difference(NamedTuple):
@@ -76,6 +85,10 @@ class SceneFiles(EntitySource):
         *,
         tag: str | None = None,
         key_prefix: str | None = None,
+        full: bool = False,
+        update: bool = False,
+        project: Path | None = None,
+        path_in_project: str | None = None,
         seal_key: Bytes | None = None,
         allow_unsealed: bool = False,
         max_size: int = 0,
@@ -83,16 +96,31 @@ class SceneFiles(EntitySource):
     ) -> ImportReport:
         """Adds a glTF, Godot or Unity scene, a dump or a save. Repairs come as SceneWarning.
 
-        `key_prefix` goes before each key, so that one level can be loaded twice.
+        `key_prefix` goes before each key, so that one level can be loaded twice. With `full`,
+        and for a project's folder, instances are expanded and properties are fields. `update`
+        revises an earlier such import. `project` is the folder of a file that lies outside it, and
+        `path_in_project` the path that the file stands for there.
         """
+        flags = (_IMPORT_FULL if full else 0) | (_IMPORT_UPDATE if update else 0)
+        folder = None if project is None else os.fsencode(project)
         source = native_source(path, seal_key, allow_unsealed, max_size)
         with self._writing():
             under = self._id(parent)
-            format, entities, roots, warnings = self._write(
-                Handle.import_file, source, under, tag, key_prefix, progress
+            format, entities, roots, warnings, *more = self._write(
+                Handle.import_file,
+                source,
+                under,
+                tag,
+                key_prefix,
+                flags,
+                folder,
+                path_in_project,
+                progress,
             )
             added = self._read(Handle.children, under)[-8 * roots :] if roots else bytearray()
-        return ImportReport(format, entities, self._entities(added), warnings)
+        report = ImportReport(format, entities, self._entities(added), warnings)
+        report.files, report.destroyed, report.unexpanded = more
+        return report
 
     def export_file(
         self,

@@ -145,9 +145,12 @@ class Handle:
         parent: int,
         tag: str | None,
         prefix: str | None,
+        flags: int,
+        project: bytes | None,
+        path_in_project: str | None,
         progress: Progress | None,
         /,
-    ) -> tuple[str, int, int, int]: ...
+    ) -> tuple[str, int, int, int, int, int, int]: ...
     def export_file(
         self, path: bytes, format: int, roots: bytes | None, progress: Progress | None, /
     ) -> int: ...

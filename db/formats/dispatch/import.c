@@ -3,26 +3,24 @@
 
 #include "db/entities/entity.h"
 #include "db/formats/dump/dump.h"
-#include "db/formats/gltf/gltf.h"
-#include "db/formats/godot/godot.h"
 #include "db/formats/import/detect.h"
 #include "db/formats/import/save.h"
-#include "db/formats/unity/unity.h"
 
 #include <inttypes.h>
 
-static scn_status (*const importers[])(sdb_builder *builder) = {
-    [SCN_FORMAT_DUMP] = sdb_dump_import,   [SCN_FORMAT_GLTF] = sdb_gltf_import,
-    [SCN_FORMAT_GODOT] = sdb_godot_import, [SCN_FORMAT_UNITY] = sdb_unity_import,
-    [SCN_FORMAT_SAVE] = sdb_save_import,
-};
-
 static scn_status run_importer(sdb_builder *builder, scn_format format) {
     sdb_input *input = builder->input;
+    bool is_source = format != SCN_FORMAT_DUMP && format != SCN_FORMAT_SAVE;
+    if (!is_source && builder->options.flags & SCN_IMPORT_UPDATE)
+        return sdb_txn_fail(builder->txn, SCN_INVALID,
+                            "%s is a %s, and only a folder or a source file can be an update",
+                            input->source.name, scn_format_name(format));
     /* A dump is written as it is read; a source file is read first. */
     input->progress_total = input->end * (format == SCN_FORMAT_DUMP ? 1 : 2);
     SDB_TRY(sdb_builder_begin(builder));
-    SDB_TRY(importers[format](builder));
+    SDB_TRY(is_source                   ? sdb_import_sources(builder, format)
+            : format == SCN_FORMAT_DUMP ? sdb_dump_import(builder)
+                                        : sdb_save_import(builder));
     SDB_TRY(sdb_builder_finish(builder));
     SDB_TRY(sdb_txn_progress(builder->txn, input->progress_total, input->progress_total));
     if (builder->keys_taken)
@@ -36,7 +34,7 @@ scn_status sdb_import(sdb_input *input, const scn_import_options *options,
                       scn_import_report *out_report) {
     scn_txn *txn = input->txn;
     SDB_TRY(sdb_input_format(input, &out_report->format));
-    sdb_builder builder = {txn, input, options->parent, options->tag, options->key_prefix};
+    sdb_builder builder = {txn, input, *options};
     size_t savepoint = sdb_txn_atomic_begin(txn);
     scn_status status =
         sdb_txn_atomic_finish(txn, savepoint, run_importer(&builder, out_report->format));
@@ -44,6 +42,9 @@ scn_status sdb_import(sdb_input *input, const scn_import_options *options,
         out_report->entities = builder.entities;
         out_report->roots = builder.roots;
         out_report->warnings = builder.warnings;
+        out_report->files = builder.files;
+        out_report->destroyed = builder.destroyed;
+        out_report->unexpanded = builder.unexpanded;
     }
     sdb_builder_end(&builder);
     return status;
@@ -56,6 +57,8 @@ static scn_status read_options(scn_txn *txn, const scn_import_options *given,
     SDB_TRY(sdb_require_parent(txn, options->parent));
     if (!options->key_prefix) options->key_prefix = "";
     SDB_TRY(sdb_check_text(&txn->error, "a key prefix", options->key_prefix, SCN_MAX_NAME));
+    if (options->flags & ~(uint64_t)(SCN_IMPORT_FULL | SCN_IMPORT_UPDATE))
+        return sdb_txn_fail(txn, SCN_INVALID, "the import's flags have an unknown bit");
     if (!options->tag) return SCN_OK;
     return sdb_check_short_name(&txn->error, "a tag name", options->tag);
 }

@@ -3,8 +3,9 @@
 
 const char *scn_format_name(scn_format format) {
     static const char *const names[] = {
-        [SCN_FORMAT_DUMP] = "dump",   [SCN_FORMAT_GLTF] = "glTF", [SCN_FORMAT_GODOT] = "Godot",
-        [SCN_FORMAT_UNITY] = "Unity", [SCN_FORMAT_DOT] = "DOT",   [SCN_FORMAT_SAVE] = "save",
+        [SCN_FORMAT_DUMP] = "dump",     [SCN_FORMAT_GLTF] = "glTF", [SCN_FORMAT_GODOT] = "Godot",
+        [SCN_FORMAT_UNITY] = "Unity",   [SCN_FORMAT_DOT] = "DOT",   [SCN_FORMAT_SAVE] = "save",
+        [SCN_FORMAT_FOLDER] = "folder",
     };
     return (size_t)format < SDB_COUNT(names) ? names[format] : NULL;
 }

@@ -66,7 +66,7 @@ static scn_status read_parent(sdb_dump_reader *reader, const sdb_json *item, scn
     if (sdb_json_is(item, SDB_JSON_NUMBER))
         return read_earlier_id(reader, item, "the parent", out_parent);
     bool is_in_scene = !item || !strcmp(item->text, "/");
-    *out_parent = is_in_scene ? reader->builder->parent : SCN_SHELF;
+    *out_parent = is_in_scene ? reader->builder->options.parent : SCN_SHELF;
     if (is_in_scene || !strcmp(item->text, "~/")) return SCN_OK;
     return sdb_dump_refuse(reader, "\"parent\" must be an id, \"/\" or \"~/\"");
 }

@@ -1,33 +1,14 @@
-/* glTF 2.0. The members of the top-level object come in any order, so
- * indexes are checked once all of it is read. */
-#include "db/formats/gltf/gltf.h"
+/* Makes an entity, or an object of a full import, of each node of a glTF file. */
+#include "db/formats/gltf/model.h"
 
-#include "db/formats/input/json.h"
-#include "storage/support/text.h"
-
-#include <inttypes.h>
-#include <math.h>
-
-/* The arrays that matter. A node refers to each of the first four by an index. */
-typedef enum section { MESHES, CAMERAS, SKINS, LIGHTS, NODES, SCENES, SECTIONS } section;
-enum { REFERENCES = NODES };
-static const char *const section_names[] = {"meshes", "cameras", "skins",
-                                            "lights", "nodes",   "scenes"};
-static const char *const reference_names[] = {"mesh", "camera", "skin", "light"};
-
-#define NONE UINT32_MAX
-
-/* One struct serves GltfMesh, GltfCamera, GltfSkin and GltfLight. */
-typedef struct resource {
-    uint32_t index;
-    scn_slice name, type;
-    float color[3], intensity;
-} resource;
+#include "db/formats/project/objects.h"
 
 static const scn_field resource_fields[] = {
-    SCN_FIELD(resource, index, SCN_U32),     SCN_FIELD(resource, name, SCN_STRING),
-    SCN_FIELD(resource, type, SCN_STRING),   SCN_FIELD(resource, color, SCN_VEC3),
-    SCN_FIELD(resource, intensity, SCN_F32),
+    SCN_FIELD(sdb_gltf_resource, index, SCN_U32),
+    SCN_FIELD(sdb_gltf_resource, name, SCN_STRING),
+    SCN_FIELD(sdb_gltf_resource, type, SCN_STRING),
+    SCN_FIELD(sdb_gltf_resource, color, SCN_VEC3),
+    SCN_FIELD(sdb_gltf_resource, intensity, SCN_F32),
 };
 
 static const struct {
@@ -35,462 +16,83 @@ static const struct {
     size_t field_count;
 } resource_components[] = {{"GltfMesh", 2}, {"GltfCamera", 3}, {"GltfSkin", 2}, {"GltfLight", 5}};
 
-typedef struct extras {
-    scn_slice properties, json;
-} extras;
-
 static const scn_field extras_fields[] = {
-    {"properties", SCN_STRING, SCN_LIST, offsetof(extras, properties), NULL},
-    SCN_FIELD(extras, json, SCN_STRING),
+    {"properties", SCN_STRING, SCN_LIST, offsetof(sdb_gltf_extras, properties), NULL},
+    SCN_FIELD(sdb_gltf_extras, json, SCN_STRING),
 };
 
-/* Part of `importer.indexes`. */
-typedef struct index_list {
-    size_t first, count;
-} index_list;
-
-typedef struct node {
-    const char *name;
-    const extras *extras;
-    const sdb_pose *matrix; /* if there is none, `parts` holds */
-    sdb_parts parts;
-    uint32_t references[REFERENCES];
-    index_list children;
-    bool is_placed;
-} node;
-
-/* What the file has that an import leaves out, and that the user should know of. */
-typedef struct omissions {
-    uint64_t non_finite_line; /* of the first NaN or Infinity, or 0 */
-    size_t nulls;             /* properties with null for a number */
-    size_t hidden_nodes, instanced_nodes;
-} omissions;
-
 typedef struct importer {
-    sdb_builder *builder;
-    SDB_ARRAY(resource) resources[REFERENCES];
-    SDB_ARRAY(node) nodes;
-    SDB_ARRAY(index_list) scenes; /* the roots of each */
-    section entered;
-    sdb_ids indexes;
-    bool has_asset;
-    uint32_t default_scene;
-    omissions omitted;
-    SDB_ARRAY(scn_node_links) links;
-    sdb_buffer text;
-    sdb_rows *resource_rows[REFERENCES], *extras_rows;
+    sdb_project *project;
+    sdb_asset *asset;
+    const sdb_gltf *file;
+    sdb_rows *resource_rows[SDB_GLTF_RESOURCE_KINDS], *extras_rows;
 } importer;
 
-#define refuse(self, ...) sdb_txn_fail((self)->builder->txn, SCN_BAD_INPUT, __VA_ARGS__)
-
-static size_t count_of(const importer *self, section kind) {
-    if (kind == NODES) return self->nodes.count;
-    return kind == SCENES ? self->scenes.count : self->resources[kind].count;
+static const sdb_gltf_node *node_of(const importer *self, size_t link) {
+    return &self->file->nodes.items[self->file->links.items[link].id - 1];
 }
 
-static scn_status check_memory(const importer *self, bool has_failed) {
-    return has_failed ? sdb_no_memory(&self->builder->txn->error) : SCN_OK;
-}
+static const char *name_of(void *context, size_t link) { return node_of(context, link)->name; }
 
-/* ---- Members. An absent one leaves the output as it is. ---- */
-
-static scn_status read_index(importer *self, const sdb_json *item, const char *what,
-                             uint32_t *out_index) {
-    uint64_t index = 0;
-    if (!item) return SCN_OK;
-    if (item->kind != SDB_JSON_NUMBER || !sdb_json_unsigned(item, &index) || index >= NONE)
-        return refuse(self, "%s is not an index, or is out of range", what);
-    *out_index = (uint32_t)index;
-    return SCN_OK;
-}
-
-static scn_status read_indexes(importer *self, const sdb_json *array, index_list *out_list) {
-    if (!array) return SCN_OK;
-    if (array->kind != SDB_JSON_ARRAY) return refuse(self, "\"%s\" must be an array", array->key);
-    *out_list = (index_list){self->indexes.count, array->size};
-    SDB_EACH_MEMBER(member, array) {
-        uint32_t index = 0;
-        SDB_TRY(read_index(self, member, "a listed node", &index));
-        sdb_ids_push(&self->indexes, index);
-    }
-    return check_memory(self, self->indexes.failed);
-}
-
-static bool read_number(const sdb_json *item, float *out_number) {
-    double real = 0;
-    if (!sdb_json_is(item, SDB_JSON_NUMBER) || !sdb_json_real(item, &real)) return false;
-    *out_number = (float)real;
-    return isfinite(*out_number);
-}
-
-/* JavaScript writes NaN and infinities as null, and our reader gives them as that too. */
-static bool omits_numbers(importer *self, const sdb_json *array) {
-    if (!array) return true;
-    SDB_EACH_MEMBER(member, array) {
-        if (member->kind != SDB_JSON_NULL) continue;
-        self->omitted.nulls++;
-        return true;
-    }
-    return false;
-}
-
-static scn_status read_numbers(importer *self, const sdb_json *array, float *out, size_t count) {
-    if (omits_numbers(self, array)) return SCN_OK;
-    bool is_valid = array->kind == SDB_JSON_ARRAY && array->size == count;
-    for (size_t at = 0; is_valid && at < count; at++)
-        is_valid = read_number(array + 1 + at, out + at);
-    return is_valid ? SCN_OK : refuse(self, "\"%s\" must be %zu finite numbers", array->key, count);
-}
-
-static scn_status read_text(importer *self, const sdb_json *item, size_t limit,
-                            const char **out_text) {
-    if (!item) return SCN_OK;
-    if (item->kind != SDB_JSON_STRING) return refuse(self, "\"%s\" must be a string", item->key);
-    SDB_TRY(sdb_builder_check(self->builder, "a name", item->text, item->size, limit));
-    *out_text = sdb_builder_keep(self->builder, item->text, item->size);
-    return SCN_OK;
-}
-
-/* Moves `self->text` to lasting memory. */
-static scn_status keep_text(importer *self, scn_slice *out_text) {
-    sdb_buffer *text = &self->text;
-    *out_text = (scn_slice){sdb_arena_copy(&self->builder->import_arena, text->data, text->size),
-                            text->size};
-    text->size = 0;
-    if (text->failed || !out_text->data) return sdb_no_memory(&self->builder->txn->error);
-    if (sdb_utf8_is_valid(out_text->data, out_text->count)) return SCN_OK;
-    return refuse(self, "\"extras\" is not valid UTF-8");
-}
-
-static scn_status read_extras(importer *self, const sdb_json *item, const extras **out_extras) {
-    if (!item) return SCN_OK;
-    size_t count = item->kind == SDB_JSON_OBJECT ? item->size : 0;
-    extras *made = sdb_arena_alloc(&self->builder->import_arena, 1, sizeof *made);
-    scn_slice *property = sdb_arena_alloc(&self->builder->import_arena, count, sizeof *property);
-    if (!made || !property) return sdb_no_memory(&self->builder->txn->error);
-    *out_extras = made;
-    made->properties = (scn_slice){property, count};
-    sdb_json_append_json(item, &self->text);
-    SDB_TRY(keep_text(self, &made->json));
-    if (!count) return SCN_OK;
-    SDB_EACH_MEMBER(member, item) {
-        sdb_buffer_append(&self->text, member->key, member->key_size);
-        sdb_buffer_append_byte(&self->text, '=');
-        if (member->kind == SDB_JSON_STRING) {
-            sdb_buffer_append(&self->text, member->text, member->size);
-        } else {
-            sdb_json_append_json(member, &self->text);
-        }
-        SDB_TRY(keep_text(self, property++));
-    }
-    return SCN_OK;
-}
-
-static scn_status read_matrix(importer *self, const sdb_json *array, const sdb_pose **out_pose) {
-    if (omits_numbers(self, array)) return SCN_OK;
-    scn_mat4 numbers = {0};
-    SDB_TRY(read_numbers(self, array, numbers.m, SDB_COUNT(numbers.m)));
-    sdb_matrix matrix = sdb_matrix_from_mat4(&numbers);
-    sdb_pose pose = sdb_pose_from_matrix(&matrix);
-    *out_pose = sdb_arena_copy(&self->builder->import_arena, &pose, sizeof pose);
-    return *out_pose ? SCN_OK : sdb_no_memory(&self->builder->txn->error);
-}
-
-/* ---- Elements of the arrays ---- */
-
-static const sdb_json *lights_extension(const sdb_json *extensions) {
-    return sdb_json_get(extensions, "KHR_lights_punctual");
-}
-
-static void note_extensions(importer *self, const sdb_json *extensions) {
-    const sdb_json *visible =
-        sdb_json_get(sdb_json_get(extensions, "KHR_node_visibility"), "visible");
-    if (visible && !strcmp(visible->text, "false")) self->omitted.hidden_nodes++;
-    if (sdb_json_get(extensions, "EXT_mesh_gpu_instancing")) self->omitted.instanced_nodes++;
-}
-
-static scn_status read_node(importer *self, const sdb_json *object) {
-    node made = {"", .parts = sdb_parts_identity(), .references = {NONE, NONE, NONE, NONE}};
-    const sdb_json *extensions = sdb_json_get(object, "extensions");
-    const sdb_json *references[REFERENCES] = {
-        sdb_json_get(object, "mesh"), sdb_json_get(object, "camera"), sdb_json_get(object, "skin"),
-        sdb_json_get(lights_extension(extensions), "light")};
-    for (size_t at = 0; at < REFERENCES; at++)
-        SDB_TRY(read_index(self, references[at], reference_names[at], &made.references[at]));
-    SDB_TRY(read_text(self, sdb_json_get(object, "name"), SCN_MAX_ENTITY_NAME, &made.name));
-    SDB_TRY(read_indexes(self, sdb_json_get(object, "children"), &made.children));
-    SDB_TRY(read_numbers(self, sdb_json_get(object, "translation"), made.parts.position, 3));
-    SDB_TRY(read_numbers(self, sdb_json_get(object, "rotation"), made.parts.rotation, 4));
-    SDB_TRY(read_numbers(self, sdb_json_get(object, "scale"), made.parts.scale, 3));
-    SDB_TRY(read_matrix(self, sdb_json_get(object, "matrix"), &made.matrix));
-    SDB_TRY(read_extras(self, sdb_json_get(object, "extras"), &made.extras));
-    note_extensions(self, extensions);
-    sdb_array_push(&self->nodes, made);
-    return check_memory(self, self->nodes.failed);
-}
-
-static scn_status read_scene(importer *self, const sdb_json *object) {
-    index_list roots = {0};
-    SDB_TRY(read_indexes(self, sdb_json_get(object, "nodes"), &roots));
-    sdb_array_push(&self->scenes, roots);
-    return check_memory(self, self->scenes.failed);
-}
-
-static scn_status read_resource(importer *self, section kind, const sdb_json *object) {
-    resource made = {(uint32_t)count_of(self, kind), .color = {1, 1, 1}, .intensity = 1};
-    const char *name = "", *type = "";
-    SDB_TRY(read_text(self, sdb_json_get(object, "name"), SCN_MAX_ENTITY_NAME, &name));
-    SDB_TRY(read_text(self, sdb_json_get(object, "type"), SCN_MAX_NAME, &type));
-    made.name = sdb_slice_of(name);
-    made.type = sdb_slice_of(type);
-    if (kind == LIGHTS) {
-        const sdb_json *intensity = sdb_json_get(object, "intensity");
-        SDB_TRY(read_numbers(self, sdb_json_get(object, "color"), made.color, 3));
-        if (intensity && !read_number(intensity, &made.intensity))
-            return refuse(self, "\"intensity\" must be a finite number");
-    }
-    sdb_array_push(&self->resources[kind], made);
-    return check_memory(self, self->resources[kind].failed);
-}
-
-static scn_status read_element(importer *self, section kind, const sdb_json *item) {
-    scn_error *error = &self->builder->txn->error;
-    if (item->kind != SDB_JSON_OBJECT)
-        return refuse(self, "%s[%zu] must be an object", section_names[kind], count_of(self, kind));
-    scn_status status = kind == NODES    ? read_node(self, item)
-                        : kind == SCENES ? read_scene(self, item)
-                                         : read_resource(self, kind, item);
-    if (status == SCN_OK) return SCN_OK;
-    return sdb_fail(error, status, "%s[%zu]: %s", section_names[kind], count_of(self, kind),
-                    error->message);
-}
-
-/* ---- The top-level object ---- */
-
-static scn_status read_asset(importer *self, const sdb_json *asset) {
-    const sdb_json *version = sdb_json_get(asset, "version");
-    self->has_asset = true;
-    if (!version || (version->text[0] == '2' && (!version->text[1] || version->text[1] == '.')))
-        return SCN_OK;
-    return refuse(self, "this is glTF %.20s, and only version 2 can be imported", version->text);
-}
-
-static scn_status read_lights(importer *self, const sdb_json *extensions) {
-    const sdb_json *lights = sdb_json_get(lights_extension(extensions), "lights");
-    if (!sdb_json_is(lights, SDB_JSON_ARRAY)) return SCN_OK;
-    SDB_EACH_MEMBER(light, lights) { SDB_TRY(read_element(self, LIGHTS, light)); }
-    return SCN_OK;
-}
-
-static sdb_json_choice choose(void *context, size_t depth, const char *key, sdb_json_kind kind) {
-    importer *self = context;
-    if (depth != 1) return depth ? SDB_JSON_TAKE : SDB_JSON_ENTER;
-    self->entered = SECTIONS;
-    if (kind == SDB_JSON_NULL) return SDB_JSON_SKIP;
-    for (section at = 0; at < SECTIONS; at++) {
-        if (at == LIGHTS || strcmp(key, section_names[at]) != 0) continue;
-        if (kind != SDB_JSON_ARRAY) return SDB_JSON_TAKE;
-        self->entered = at;
-        return SDB_JSON_ENTER;
-    }
-    bool is_wanted = !strcmp(key, "asset") || !strcmp(key, "scene") || !strcmp(key, "extensions");
-    return is_wanted ? SDB_JSON_TAKE : SDB_JSON_SKIP;
-}
-
-static scn_status take(void *context, const sdb_json *item) {
-    importer *self = context;
-    if (self->entered != SECTIONS) return read_element(self, self->entered, item);
-    if (sdb_json_has_key(item, "asset")) return read_asset(self, item);
-    if (sdb_json_has_key(item, "extensions")) return read_lights(self, item);
-    if (sdb_json_has_key(item, "scene"))
-        return read_index(self, item, "\"scene\"", &self->default_scene);
-    return refuse(self, "\"%s\" must be an array, as it is in glTF 2", item->key);
-}
-
-static void free_importer(importer *self) {
-    for (size_t at = 0; at < REFERENCES; at++) sdb_array_free(&self->resources[at]);
-    sdb_array_free(&self->nodes);
-    sdb_array_free(&self->scenes);
-    sdb_ids_free(&self->indexes);
-    sdb_array_free(&self->links);
-    sdb_buffer_free(&self->text);
-}
-
-static void restart(void *context, uint64_t non_finite_line) {
-    importer *self = context;
-    free_importer(self);
-    *self = (importer){self->builder, .default_scene = NONE, .omitted = {non_finite_line}};
-}
-
-/* ---- Checking indexes ---- */
-
-static scn_status check_index(const importer *self, section owner, size_t position, section target,
-                              uint64_t index) {
-    if (index < count_of(self, target)) return SCN_OK;
-    return sdb_input_fail(
-        self->builder->input, 0,
-        "%s[%zu] refers to %s[%" PRIu64 "], which is out of range: the file has %zu",
-        section_names[owner], position, section_names[target], index, count_of(self, target));
-}
-
-static scn_status check_list(const importer *self, section owner, size_t position,
-                             index_list list) {
-    for (size_t at = 0; at < list.count; at++)
-        SDB_TRY(check_index(self, owner, position, NODES, self->indexes.items[list.first + at]));
-    return SCN_OK;
-}
-
-static scn_status check(const importer *self) {
-    const node *nodes = self->nodes.items;
-    const index_list *scenes = self->scenes.items;
-    if (!self->has_asset && !self->nodes.count)
-        return sdb_input_fail(self->builder->input, 1,
-                              "this is JSON, but neither glTF (it has no \"asset\") nor a dump");
-    if (self->default_scene != NONE && self->default_scene >= self->scenes.count)
-        return sdb_input_fail(self->builder->input, 0,
-                              "\"scene\" refers to scenes[%" PRIu32
-                              "], which is out of range: the file has %zu",
-                              self->default_scene, self->scenes.count);
-    for (size_t at = 0; at < self->scenes.count; at++)
-        SDB_TRY(check_list(self, SCENES, at, scenes[at]));
-    for (size_t at = 0; at < self->nodes.count; at++) {
-        SDB_TRY(check_list(self, NODES, at, nodes[at].children));
-        for (section kind = 0; kind < NODES; kind++) {
-            uint32_t index = nodes[at].references[kind];
-            if (index != NONE) SDB_TRY(check_index(self, NODES, at, kind, index));
-        }
-    }
-    return SCN_OK;
-}
-
-static void warn_of_omissions(sdb_builder *builder, const omissions *omitted) {
-    if (omitted->non_finite_line)
-        sdb_builder_warn(builder,
-                         "line %" PRIu64
-                         ": NaN and Infinity are not JSON numbers, so each is read as null",
-                         omitted->non_finite_line);
-    if (omitted->nulls)
-        sdb_builder_warn(
-            builder,
-            "a transform or colour that holds NaN, Infinity or null is left out (%zu in the file)",
-            omitted->nulls);
-    if (omitted->hidden_nodes)
-        sdb_builder_warn(builder,
-                         "a node that KHR_node_visibility hides is imported as an enabled entity "
-                         "(%zu in the file)",
-                         omitted->hidden_nodes);
-    if (omitted->instanced_nodes)
-        sdb_builder_warn(builder,
-                         "a node with EXT_mesh_gpu_instancing is one entity, without its instances "
-                         "(%zu in the file)",
-                         omitted->instanced_nodes);
-}
-
-/* ---- The hierarchy ---- */
-
-/* Links name a node by its index plus one, so NONE becomes 0. */
-static void place(importer *self, uint32_t index, uint32_t parent) {
-    node *placed = &self->nodes.items[index];
-    if (!placed->is_placed) {
-        placed->is_placed = true;
-        sdb_array_push(&self->links, (scn_node_links){index + 1, (uint32_t)(parent + 1)});
-    } else if (parent == NONE) {
-        sdb_builder_warn(self->builder,
-                         "the scene lists nodes[%" PRIu32 "] twice, so it is imported once", index);
-    } else {
-        sdb_builder_warn(self->builder,
-                         "nodes[%" PRIu32 "] lists the child nodes[%" PRIu32
-                         "], which already has a place; that link "
-                         "would make a cycle or a second parent, so it is dropped",
-                         parent, index);
-    }
-}
-
-static void place_all(importer *self, index_list list, uint32_t parent) {
-    for (size_t at = 0; at < list.count; at++)
-        place(self, (uint32_t)self->indexes.items[list.first + at], parent);
-}
-
-/* Breadth first, so a node that is listed twice keeps the place nearest to the roots. */
-static void link_scene(importer *self, index_list roots) {
-    const node *nodes = self->nodes.items;
-    place_all(self, roots, NONE);
-    for (size_t at = 0; at < self->links.count; at++) {
-        uint32_t index = (uint32_t)(self->links.items[at].id - 1);
-        place_all(self, nodes[index].children, index);
-    }
-}
-
-/* A file without scenes is a library of nodes. */
-static void link_library(importer *self) {
-    const node *nodes = self->nodes.items;
-    sdb_builder_warn(self->builder, "the file has no scene, so all of its nodes are imported");
-    for (uint32_t at = 0; at < self->nodes.count; at++) place_all(self, nodes[at].children, at);
-    for (uint32_t at = 0; at < self->nodes.count; at++) {
-        if (!nodes[at].is_placed) place(self, at, NONE);
-    }
-}
-
-/* ---- Entities ---- */
-
-static size_t index_of(const importer *self, size_t link) {
-    return (size_t)self->links.items[link].id - 1;
-}
-
-static const char *name_of(void *context, size_t link) {
-    const importer *self = context;
-    return self->nodes.items[index_of(self, link)].name;
-}
-
-static scn_status describe(void *context, size_t link, size_t depth) {
+static scn_status describe_entity(void *context, size_t link, size_t depth) {
     (void)depth;
     importer *self = context;
-    size_t index = index_of(self, link);
-    const node *source = &self->nodes.items[index];
-    sdb_pose pose = source->matrix ? *source->matrix : sdb_pose_from_parts(&source->parts);
-    sdb_builder_numbered_key(self->builder, "gltf:", (int64_t)index);
-    sdb_builder_pose(self->builder, &pose);
-    for (size_t kind = 0; kind < REFERENCES; kind++) {
-        const resource *resources = self->resources[kind].items;
-        if (source->references[kind] == NONE) continue;
-        sdb_builder_component(self->builder, self->resource_rows[kind],
-                              &resources[source->references[kind]]);
+    sdb_builder *builder = self->project->builder;
+    const sdb_gltf_node *node = node_of(self, link);
+    sdb_pose pose = sdb_gltf_pose(node);
+    sdb_builder_numbered_key(builder, "gltf:", node - self->file->nodes.items);
+    sdb_builder_pose(builder, &pose);
+    for (size_t kind = 0; kind < SDB_GLTF_RESOURCE_KINDS; kind++) {
+        const sdb_gltf_resource *resource = sdb_gltf_resource_of(self->file, node, kind);
+        if (resource) sdb_builder_component(builder, self->resource_rows[kind], resource);
     }
-    if (source->extras) sdb_builder_component(self->builder, self->extras_rows, source->extras);
+    if (node->extras) sdb_builder_component(builder, self->extras_rows, node->extras);
     return SCN_OK;
 }
 
-static scn_status prepare_components(importer *self) {
-    for (size_t kind = 0; kind < REFERENCES; kind++) {
-        scn_layout_desc desc = {sizeof desc, resource_components[kind].name, sizeof(resource),
-                                resource_fields, resource_components[kind].field_count};
-        SDB_TRY(sdb_builder_rows(self->builder, &desc, &self->resource_rows[kind]));
+/* The key comes from names, because exporters number the nodes anew each time. */
+static scn_status describe_object(void *context, size_t link, size_t depth) {
+    importer *self = context;
+    sdb_project *project = self->project;
+    const sdb_gltf_node *node = node_of(self, link);
+    sdb_object made = {node->name, sdb_object_key_by_name(project, self->asset, node->name, depth),
+                       self->asset};
+    sdb_object *object =
+        sdb_object_at(self->asset, sdb_object_add_node(project, self->asset, made, depth));
+    sdb_pose pose = sdb_gltf_pose(node);
+    sdb_object_pose(project, object, &pose);
+    for (size_t kind = 0; kind < SDB_GLTF_RESOURCE_KINDS; kind++) {
+        const sdb_gltf_resource *resource = sdb_gltf_resource_of(self->file, node, kind);
+        if (resource) sdb_object_struct(project, object, self->resource_rows[kind], resource);
     }
-    scn_layout_desc desc = {sizeof desc, "GltfExtras", sizeof(extras), extras_fields,
+    if (node->extras) sdb_object_struct(project, object, self->extras_rows, node->extras);
+    return sdb_txn_leave(sdb_project_txn(project), SCN_OK);
+}
+
+static scn_status prepare(importer *self) {
+    for (size_t kind = 0; kind < SDB_GLTF_RESOURCE_KINDS; kind++) {
+        scn_layout_desc desc = {sizeof desc, resource_components[kind].name,
+                                sizeof(sdb_gltf_resource), resource_fields,
+                                resource_components[kind].field_count};
+        SDB_TRY(sdb_project_rows(self->project, &desc, &self->resource_rows[kind]));
+    }
+    scn_layout_desc desc = {sizeof desc, "GltfExtras", sizeof(sdb_gltf_extras), extras_fields,
                             SDB_COUNT(extras_fields)};
-    return sdb_builder_rows(self->builder, &desc, &self->extras_rows);
+    return sdb_project_rows(self->project, &desc, &self->extras_rows);
 }
 
-static scn_status import(importer *self) {
-    SDB_TRY(sdb_glb_select_json(self->builder->input));
-    SDB_TRY(sdb_json_read(self->builder->input, (sdb_json_visitor){choose, take, self, restart}));
-    SDB_TRY(check(self));
-    warn_of_omissions(self->builder, &self->omitted);
-    if (self->scenes.count) {
-        const index_list *scenes = self->scenes.items;
-        link_scene(self, scenes[self->default_scene == NONE ? 0 : self->default_scene]);
-    } else if (self->nodes.count) {
-        link_library(self);
-    }
-    if (self->links.failed) return sdb_no_memory(&self->builder->txn->error);
-    SDB_TRY(prepare_components(self));
-    sdb_source source = {self->links.items, self->links.count, self, name_of, describe};
-    return sdb_builder_add_source(self->builder, &source);
+scn_status sdb_gltf_import(sdb_project *project, sdb_asset *asset) {
+    importer self = {project, asset, asset->parsed};
+    SDB_TRY(prepare(&self));
+    sdb_source source = {self.file->links.items, self.file->links.count, &self, name_of,
+                         describe_entity};
+    return sdb_builder_add_source(project->builder, &source);
 }
 
-scn_status sdb_gltf_import(sdb_builder *builder) {
-    importer self = {builder, .default_scene = NONE};
-    scn_status status = import(&self);
-    free_importer(&self);
-    return status;
+scn_status sdb_gltf_make_objects(sdb_project *project, sdb_asset *asset) {
+    importer self = {project, asset, asset->parsed};
+    SDB_TRY(prepare(&self));
+    sdb_source source = {self.file->links.items, self.file->links.count, &self, name_of,
+                         describe_object};
+    return sdb_builder_walk_source(project->builder, &source);
 }

@@ -6,8 +6,8 @@ enum { PROGRESS_STEP = 4096, MAX_NODES = 20000000 };
 typedef struct expander {
     sdb_godot *godot;
     scn_txn *txn;
-    sdb_map children; /* child_key -> the newest child of that name, where indexed */
-    sdb_idset warned; /* sections */
+    sdb_map by_id; /* an owner and a unique id -> the node, for the first `id_count` nodes */
+    uint32_t id_count;
     uint64_t steps;
     sdb_ids order, free_places;
 } expander;
@@ -26,8 +26,9 @@ static uint64_t child_key(uint32_t parent, uint32_t name) {
 
 static scn_status add_node(expander *self, uint32_t parent, uint32_t name, uint32_t position,
                            uint32_t *out_node) {
-    sdb_godot_node node = {name, parent, SDB_GODOT_NONE, SDB_GODOT_NONE,
-                           .origin = SDB_GODOT_UNREAD};
+    sdb_godot_node node = {
+        name,           parent,         SDB_GODOT_NONE, 0,
+        SDB_GODOT_NONE, SDB_GODOT_NONE, SDB_GODOT_NONE, .origin = SDB_GODOT_UNREAD};
     *out_node = (uint32_t)(self->godot->nodes.count);
     if (*out_node == MAX_NODES) {
         sdb_input_error(self->godot->builder->input, SCN_LIMIT, 0,
@@ -41,7 +42,8 @@ static scn_status add_node(expander *self, uint32_t parent, uint32_t name, uint3
         node.older_sibling = above->newest_child;
         above->newest_child = *out_node;
         above->child_count++;
-        if (above->is_indexed && !sdb_map_put(&self->children, child_key(parent, name), *out_node))
+        if (above->is_indexed &&
+            !sdb_map_put(&self->godot->children, child_key(parent, name), *out_node))
             return sdb_no_memory(&self->txn->error);
     }
     sdb_array_push(&self->godot->nodes, node);
@@ -50,10 +52,10 @@ static scn_status add_node(expander *self, uint32_t parent, uint32_t name, uint3
 
 static void warn_once(expander *self, size_t section, const char *fault) {
     const sdb_godot_section *source = section_at(self, section);
-    if (!sdb_idset_add(&self->warned, section)) return;
+    if (!sdb_idset_add(&self->godot->warned, section)) return;
     sdb_builder_warn(self->godot->builder, "the node \"%s\" under \"%s\" %s",
                      (const char *)sdb_godot_name_text(self->godot, source->name).data,
-                     source->parent, fault);
+                     source->parent.names, fault);
 }
 
 /* Nodes are saved depth first, so a path mostly leads through the newest children. Only a parent
@@ -67,14 +69,66 @@ static scn_status find_child(expander *self, uint32_t parent, scn_slice name, ui
     for (uint32_t child = above->newest_child; !above->is_indexed && child != SDB_GODOT_NONE;
          child = node_at(self, child)->older_sibling) {
         uint64_t key = child_key(parent, node_at(self, child)->name);
-        if (!sdb_map_find(&self->children, key) && !sdb_map_put(&self->children, key, child))
+        if (!sdb_map_find(&self->godot->children, key) &&
+            !sdb_map_put(&self->godot->children, key, child))
             return sdb_no_memory(&self->txn->error);
     }
     above->is_indexed = true;
-    const uint64_t *found = sdb_map_find(
-        &self->children, child_key(parent, sdb_godot_intern(self->godot, name.data, name.count)));
+    const uint64_t *found =
+        sdb_map_find(&self->godot->children,
+                     child_key(parent, sdb_godot_intern(self->godot, name.data, name.count)));
     *out_child = found ? (uint32_t)*found : SDB_GODOT_NONE;
     return SCN_OK;
+}
+
+uint32_t sdb_godot_find_node(sdb_godot *godot, uint32_t from, const char *path, size_t size) {
+    expander self = {godot, godot->builder->txn};
+    if (size && *path == '/') return SDB_GODOT_NONE;
+    for (const char *end = path + size, *stop; path < end && from != SDB_GODOT_NONE;
+         path = stop + 1) {
+        stop = memchr(path, '/', (size_t)(end - path));
+        if (!stop) stop = end;
+        scn_slice step = {path, (size_t)(stop - path)};
+        if (step.count == 2 && sdb_starts_with(path, 2, "..")) {
+            from = node_at(&self, from)->parent;
+        } else if (step.count > 1 || (step.count && *path != '.')) {
+            if (!sdb_txn_check_memory(self.txn, find_child(&self, from, step, &from) != SCN_OK))
+                return SDB_GODOT_NONE;
+        }
+    }
+    return from;
+}
+
+/* Ids are needed only after a rename, so they are indexed only then. */
+static uint32_t find_by_id(expander *self, uint32_t owner, int32_t id) {
+    if (!id || owner == SDB_GODOT_NONE) return SDB_GODOT_NONE;
+    for (; self->id_count < self->godot->nodes.count; self->id_count++) {
+        const sdb_godot_node *node = node_at(self, self->id_count);
+        if (!node->unique_id) continue;
+        uint64_t key = child_key(node->owner, (uint32_t)node->unique_id);
+        sdb_txn_check_memory(self->txn, !sdb_map_put(&self->by_id, key, self->id_count));
+    }
+    const uint64_t *found = sdb_map_find(&self->by_id, child_key(owner, (uint32_t)id));
+    return found ? (uint32_t)*found : SDB_GODOT_NONE;
+}
+
+/* As the engine does: by the names, and by the ids if those lead nowhere. */
+static uint32_t find_by_path(expander *self, uint32_t root, const sdb_godot_path *path) {
+    uint32_t node = sdb_godot_find_node(self->godot, root, path->names, strlen(path->names));
+    if (node != SDB_GODOT_NONE || !path->ids.count) return node;
+    for (size_t at = 0; at < path->ids.count; at++)
+        root = find_by_id(self, root, ((const int32_t *)path->ids.data)[at]);
+    return root;
+}
+
+/* The node of an instance that an override means, if it has been renamed or moved there. */
+static uint32_t find_renamed(expander *self, const sdb_godot_section *source, uint32_t parent) {
+    scn_slice name = sdb_godot_name_text(self->godot, source->name);
+    uint32_t node = sdb_godot_find_node(self->godot, parent, name.data, name.count);
+    if (node == SDB_GODOT_NONE) node = find_by_id(self, parent, source->unique_id);
+    return node == SDB_GODOT_NONE
+               ? find_by_id(self, node_at(self, parent)->owner, source->unique_id)
+               : node;
 }
 
 /* Goes from `*node` to its child of that name. A node in a file that was not read is assumed to
@@ -98,7 +152,7 @@ static scn_status step_down(expander *self, size_t section, scn_slice name, bool
 }
 
 static scn_status follow_parent(expander *self, size_t section, bool is_needed, uint32_t *node) {
-    for (const char *step = section_at(self, section)->parent; *step;) {
+    for (const char *step = section_at(self, section)->parent.names; *step;) {
         size_t size = strcspn(step, "/");
         if (size > SCN_MAX_ENTITY_NAME)
             return sdb_input_fail(self->godot->builder->input, 0,
@@ -114,23 +168,40 @@ static scn_status follow_parent(expander *self, size_t section, bool is_needed, 
 static scn_status place(expander *self, size_t section, uint32_t *node) {
     const sdb_godot_section *source = section_at(self, section);
     bool is_new = source->type || source->instance;
-    SDB_TRY(follow_parent(self, section, is_new, node));
-    return is_new ? add_node(self, *node, source->name, source->index, node)
-                  : step_down(self, section, sdb_godot_name_text(self->godot, source->name), false,
-                              node);
+    uint32_t root = *node;
+    uint32_t found =
+        source->parent.ids.count ? find_by_path(self, root, &source->parent) : SDB_GODOT_NONE;
+    if (found != SDB_GODOT_NONE) {
+        *node = found;
+    } else {
+        SDB_TRY(follow_parent(self, section, is_new, node));
+    }
+    if (is_new) {
+        SDB_TRY(add_node(self, *node, source->name, source->index, node));
+        node_at(self, *node)->owner = root;
+        node_at(self, *node)->unique_id = source->unique_id;
+        return SCN_OK;
+    }
+    found = source->unique_id ? find_renamed(self, source, *node) : SDB_GODOT_NONE;
+    if (found == SDB_GODOT_NONE)
+        return step_down(self, section, sdb_godot_name_text(self->godot, source->name), false,
+                         node);
+    *node = found;
+    return SCN_OK;
 }
 
-static scn_status apply_scene(expander *self, uint32_t scene, uint32_t root);
+static scn_status apply_scene(expander *self, const sdb_godot_scene *scene, uint32_t root);
 
 static scn_status apply_section(expander *self, size_t section, uint32_t node) {
     const sdb_godot_section *source = section_at(self, section);
-    if (source->scene != SDB_GODOT_NONE) {
+    if (source->scene) {
         SDB_TRY(apply_scene(self, source->scene, node));
     } else if (source->instance) {
         bool is_text = sdb_godot_is_text_scene(source->instance);
         node_at(self, node)->origin = is_text ? SDB_GODOT_UNREAD : SDB_GODOT_MODEL;
     } else if (source->type) {
-        node_at(self, node)->origin = SDB_GODOT_DECLARED;
+        node_at(self, node)->origin =
+            source->file->type->format == SCN_FORMAT_GLTF ? SDB_GODOT_IMPORTED : SDB_GODOT_DECLARED;
     }
     sdb_godot_layer layer = {(uint32_t)section, node_at(self, node)->newest_layer};
     node_at(self, node)->newest_layer = (uint32_t)(self->godot->layers.count);
@@ -141,15 +212,46 @@ static scn_status apply_section(expander *self, size_t section, uint32_t node) {
     return sdb_txn_progress(self->txn, total / 2, total);
 }
 
+static scn_status add_wire(expander *self, size_t index, uint32_t root) {
+    sdb_godot *godot = self->godot;
+    const sdb_godot_connection *connection = &godot->connections.items[index];
+    uint32_t from = find_by_path(self, root, &connection->from);
+    if (from == SDB_GODOT_NONE) {
+        if (!root)
+            sdb_builder_warn(
+                godot->builder,
+                "the signal %s comes from \"%s\", which is not there, so it is left out",
+                connection->signal, connection->from.names);
+        return SCN_OK;
+    }
+    sdb_godot_wire wire = {(uint32_t)index, find_by_path(self, root, &connection->to),
+                           node_at(self, from)->newest_wire};
+    node_at(self, from)->newest_wire = (uint32_t)godot->wires.count;
+    sdb_array_push(&godot->wires, wire);
+    return godot->wires.failed ? sdb_no_memory(&self->txn->error) : SCN_OK;
+}
+
+/* Each section of a model adds one node, so that of a parent can be counted. */
+static scn_status place_in_model(expander *self, size_t section, size_t at, uint32_t *node) {
+    const sdb_godot_section *source = section_at(self, section);
+    if (source->model_parent)
+        *node = (uint32_t)(self->godot->nodes.count - at + source->model_parent);
+    return add_node(self, *node, source->name, SDB_GODOT_NONE, node);
+}
+
 /* The loader has bounded how deep this recurses. */
-static scn_status apply_scene(expander *self, uint32_t scene, uint32_t root) {
-    const sdb_godot_scene *source = &self->godot->scenes.items[scene];
-    for (size_t at = 0; at < source->section_count; at++) {
+static scn_status apply_scene(expander *self, const sdb_godot_scene *scene, uint32_t root) {
+    for (size_t at = 0; at < scene->section_count; at++) {
+        size_t section = scene->first_section + at;
         uint32_t node = root;
-        scn_status status = at ? place(self, source->first_section + at, &node) : SCN_OK;
-        if (status == SCN_OK) status = apply_section(self, source->first_section + at, node);
+        scn_status status = !at               ? SCN_OK
+                            : scene->is_model ? place_in_model(self, section, at, &node)
+                                              : place(self, section, &node);
+        if (status == SCN_OK) status = apply_section(self, section, node);
         if (status != SCN_OK && status != SCN_NOT_FOUND) return status;
     }
+    for (size_t at = 0; at < scene->connection_count; at++)
+        SDB_TRY(add_wire(self, scene->first_connection + at, root));
     return SCN_OK;
 }
 
@@ -200,14 +302,15 @@ static scn_status link_nodes(expander *self) {
     return SCN_OK;
 }
 
-scn_status sdb_godot_expand(sdb_godot *godot) {
+scn_status sdb_godot_expand(sdb_godot *godot, const sdb_godot_scene *scene) {
     expander self = {godot, godot->builder->txn};
-    uint32_t root = 0;
-    scn_status status = add_node(&self, SDB_GODOT_NONE, section_at(&self, 0)->name, 0, &root);
-    if (status == SCN_OK) status = apply_scene(&self, 0, root);
-    sdb_map_free(&self.children);
+    uint32_t root = 0, name = section_at(&self, scene->first_section)->name;
+    godot->nodes.count = godot->layers.count = godot->wires.count = godot->links.count = 0;
+    sdb_map_free(&godot->children);
+    scn_status status = add_node(&self, SDB_GODOT_NONE, name, 0, &root);
+    if (status == SCN_OK) status = apply_scene(&self, scene, root);
     if (status == SCN_OK) status = link_nodes(&self);
-    sdb_idset_free(&self.warned);
+    sdb_map_free(&self.by_id);
     sdb_ids_free(&self.order);
     sdb_ids_free(&self.free_places);
     return sdb_txn_leave(self.txn, status);

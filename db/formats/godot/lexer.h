@@ -2,7 +2,8 @@
 #ifndef SDB_GODOT_LEXER_H
 #define SDB_GODOT_LEXER_H
 
-#include <stddef.h>
+#include <stdbool.h>
+#include <string.h>
 
 typedef enum sdb_godot_token_kind {
     SDB_GODOT_END,
@@ -22,6 +23,14 @@ typedef struct sdb_godot_token {
     const char *text;
     size_t size;
 } sdb_godot_token;
+
+static inline const char *sdb_godot_token_end(sdb_godot_token token) {
+    return token.text + token.size;
+}
+
+static inline bool sdb_godot_token_is(sdb_godot_token token, const char *word) {
+    return token.size == strlen(word) && !memcmp(token.text, word, token.size);
+}
 
 /* The token at `text`, after blank space and comments. */
 sdb_godot_token sdb_godot_lex(const char *text);

@@ -1,17 +1,16 @@
-/* One .tscn file: sections in brackets, each followed by lines of `property = value`. */
-#include "db/formats/godot/godot.h"
+/* One .tscn or .tres file: sections in brackets, each followed by lines of `property = value`. */
+#include "db/formats/godot/values.h"
 
-#include "db/formats/godot/lexer.h"
 #include "db/formats/input/json_tree.h"
-#include "db/formats/unicode.h"
-#include "storage/support/number.h"
+#include "db/formats/project/objects.h"
 #include "storage/support/text.h"
 
-#include <math.h>
+#include <inttypes.h>
+#include <stdio.h>
 
 enum { OLDEST_FORMAT = 2, NEWEST_FORMAT = 4 };
 
-typedef enum section_kind { HEADER, EXTERNAL, NODE, OTHER } section_kind;
+typedef enum section_kind { HEADER, EXTERNAL, RESOURCE, NODE, CONNECTION, OTHER } section_kind;
 
 typedef struct parser {
     sdb_godot *godot;
@@ -20,10 +19,17 @@ typedef struct parser {
     const char *next;  /* where the next token starts */
     const char *place; /* of a fault */
     sdb_buffer scratch, brackets, entry;
-    sdb_map externals; /* an ext_resource's id plus one -> its path, both as names */
+    sdb_godot_values values;
+    sdb_godot_scene *scene;
+    bool is_full, is_resource;
+    const char *counted, *resource_type; /* `line` is that of the first; the second is the file's */
+    uint32_t line;
+    /* The section that is being read. */
     section_kind kind;
     sdb_godot_section node;
-    uint32_t external_id, external_path;
+    sdb_godot_external external;
+    sdb_godot_connection connection;
+    uint32_t external_id;
     size_t node_count;
     const char *last_parent;
 } parser;
@@ -33,15 +39,9 @@ typedef struct parser {
 
 /* ---- Values ---- */
 
-static const char *end_of(sdb_godot_token token) { return token.text + token.size; }
-
-static bool token_is(sdb_godot_token token, const char *word) {
-    return token.size == strlen(word) && !memcmp(token.text, word, token.size);
-}
-
 static sdb_godot_token next_token(parser *self) {
     sdb_godot_token token = sdb_godot_lex(self->next);
-    self->next = end_of(token);
+    self->next = sdb_godot_token_end(token);
     return token;
 }
 
@@ -79,8 +79,8 @@ static scn_status read_value(parser *self, sdb_godot_token *out_first) {
     if (token.kind == SDB_GODOT_STRING || token.kind == SDB_GODOT_NUMBER) return SCN_OK;
     if (token.kind == SDB_GODOT_OPEN) return skip_brackets(self, token);
     if (token.kind != SDB_GODOT_WORD) return unexpected(self, token, "a value");
-    if (token_is(token, "true") || token_is(token, "false") || token_is(token, "null") ||
-        token_is(token, "nil"))
+    if (sdb_godot_token_is(token, "true") || sdb_godot_token_is(token, "false") ||
+        sdb_godot_token_is(token, "null") || sdb_godot_token_is(token, "nil"))
         return SCN_OK;
     /* A constructor, perhaps with element types: Array[int]([1, 2]). */
     if (*self->next == '[') SDB_TRY(skip_brackets(self, next_token(self)));
@@ -89,42 +89,9 @@ static scn_status read_value(parser *self, sdb_godot_token *out_first) {
     return unexpected(self, open.kind == SDB_GODOT_END ? open : token, "a value");
 }
 
-static size_t append_escape(sdb_buffer *out, const char *text, const char *end) {
-    static const char letters[] = "btnfr", meanings[] = "\b\t\n\f\r";
-    uint32_t code = 0;
-    uint64_t wide = 0;
-    size_t size = sdb_unicode_escape_read(text, end, &code);
-    if (!size && text[1] == 'U' && sdb_hex_read(text + 2, end, 6, &wide)) {
-        code = (uint32_t)wide;
-        size = 8;
-    }
-    if (size) {
-        sdb_utf8_append(out, code);
-        return size;
-    }
-    const char *letter = strchr(letters, text[1]);
-    sdb_buffer_append(out, letter ? &meanings[letter - letters] : &text[1], 1);
-    return 2;
-}
-
-/* Appends what a string holds, or any other token as it is. */
-static void append_text(sdb_buffer *out, sdb_godot_token token) {
-    const char *text = token.text, *end = end_of(token);
-    if (token.kind == SDB_GODOT_STRING) {
-        text += 1 + (*text != '"');
-        end--;
-    }
-    while (text < end) {
-        const char *escape =
-            token.kind == SDB_GODOT_STRING ? memchr(text, '\\', (size_t)(end - text)) : NULL;
-        sdb_buffer_append(out, text, (size_t)((escape ? escape : end) - text));
-        text = escape ? escape + append_escape(out, escape, end) : end;
-    }
-}
-
 static const char *decode(parser *self, sdb_godot_token token) {
     self->scratch.size = 0;
-    append_text(&self->scratch, token);
+    sdb_godot_append_text(&self->scratch, token);
     return sdb_buffer_text(&self->scratch);
 }
 
@@ -143,7 +110,7 @@ static scn_status read_name(parser *self, sdb_godot_token token, const char *wha
     *out_name = intern(self, token);
     scn_slice name = sdb_godot_name_text(self->godot, *out_name);
     self->place = token.text;
-    self->node.bytes += name.count;
+    self->values.file->own.bytes += name.count;
     return sdb_builder_check(self->godot->builder, what, name.data, name.count, limit);
 }
 
@@ -155,24 +122,22 @@ static scn_status read_text(parser *self, sdb_godot_token token, const char *wha
     return SCN_OK;
 }
 
-/* The path of a value that is an ExtResource(id) which the file declares, or NULL. */
+/* Of a value that is an ExtResource(id) which the file declares; else NULL. */
+static const sdb_godot_external *external_of(parser *self, sdb_godot_token first) {
+    if (!sdb_godot_token_is(first, "ExtResource")) return NULL;
+    sdb_godot_token id =
+        sdb_godot_lex(sdb_godot_token_end(sdb_godot_lex(sdb_godot_token_end(first))));
+    return sdb_map_find_pointer(&self->values.externals, (uint64_t)intern(self, id) + 1);
+}
+
 static const char *external_path(parser *self, sdb_godot_token first) {
-    if (!token_is(first, "ExtResource")) return NULL;
-    sdb_godot_token id = sdb_godot_lex(end_of(sdb_godot_lex(end_of(first))));
-    const uint64_t *path = sdb_map_find(&self->externals, (uint64_t)intern(self, id) + 1);
-    return path ? text_of(self, *path) : NULL;
+    const sdb_godot_external *external = external_of(self, first);
+    return external ? external->path : NULL;
 }
 
 static bool read_number(sdb_godot_token token, float *out) {
-    if (token.kind != SDB_GODOT_NUMBER) return false;
-    bool has_sign = *token.text == '-' || *token.text == '+';
-    char letter = token.text[has_sign];
-    double real = letter == 'n' ? NAN
-                  : *token.text == '-' || sdb_starts_with(token.text, token.size, "inf_neg")
-                      ? -INFINITY
-                      : INFINITY;
-    if (letter != 'i' && letter != 'n' && !sdb_parse_f64(token.text, token.size, &real))
-        return false;
+    double real = 0;
+    if (!sdb_godot_read_real(token, &real)) return false;
     *out = (float)real;
     return true;
 }
@@ -188,13 +153,14 @@ static scn_status read_numbers(parser *self, sdb_godot_token *out_first,
     sdb_godot_token first = *out_first = sdb_godot_lex(self->next);
     float numbers[12];
     size_t which = 0;
-    while (which < SDB_COUNT(constructors) && !token_is(first, constructors[which].name)) which++;
+    while (which < SDB_COUNT(constructors) && !sdb_godot_token_is(first, constructors[which].name))
+        which++;
     if (which == SDB_COUNT(constructors)) {
         property->number_count = read_number(first, numbers) ? 1 : 0;
         SDB_TRY(read_value(self, out_first));
     } else {
         uint32_t count = property->number_count = constructors[which].count;
-        self->next = end_of(first);
+        self->next = sdb_godot_token_end(first);
         sdb_godot_token token = next_token(self);
         bool is_valid = *token.text == '(';
         for (uint32_t at = 0; is_valid && at < count; at++) {
@@ -203,8 +169,8 @@ static scn_status read_numbers(parser *self, sdb_godot_token *out_first,
             if (is_valid) token = next_token(self);
             is_valid = is_valid && *token.text == (at + 1 < count ? ',' : ')');
         }
-        if (!is_valid && !*end_of(token) && token.kind != SDB_GODOT_CLOSE)
-            return unexpected(self, sdb_godot_lex(end_of(token)), "')'");
+        if (!is_valid && !*sdb_godot_token_end(token) && token.kind != SDB_GODOT_CLOSE)
+            return unexpected(self, sdb_godot_lex(sdb_godot_token_end(token)), "')'");
         if (!is_valid)
             return refuse(self, token.text, "a %s must have %u numbers", constructors[which].name,
                           (unsigned)count);
@@ -222,11 +188,13 @@ static scn_status read_numbers(parser *self, sdb_godot_token *out_first,
  * which the editor renumbers. */
 static void append_with_paths(parser *self, sdb_godot_token token, sdb_buffer *out) {
     const char *copied = token.text;
-    for (; self->externals.count && token.text < self->next; token = sdb_godot_lex(end_of(token))) {
+    for (; self->values.externals.count && token.text < self->next;
+         token = sdb_godot_lex(sdb_godot_token_end(token))) {
         const char *path = external_path(self, token);
         if (!path) continue;
-        sdb_godot_token open = sdb_godot_lex(end_of(token)), id = sdb_godot_lex(end_of(open));
-        sdb_godot_token close = sdb_godot_lex(end_of(id));
+        sdb_godot_token open = sdb_godot_lex(sdb_godot_token_end(token)),
+                        id = sdb_godot_lex(sdb_godot_token_end(open));
+        sdb_godot_token close = sdb_godot_lex(sdb_godot_token_end(id));
         if (*open.text != '(' || *close.text != ')' || close.text >= self->next) continue;
         sdb_buffer_append(out, copied, (size_t)(token.text - copied));
         sdb_buffer_append_text(out, "ExtResource(");
@@ -243,12 +211,12 @@ static scn_status keep_entry(parser *self, sdb_godot_token key, sdb_godot_token 
     const char *path = external_path(self, first);
     sdb_buffer *entry = &self->entry;
     entry->size = 0;
-    append_text(entry, key);
+    sdb_godot_append_text(entry, key);
     sdb_buffer_append_byte(entry, '=');
     if (path) {
         sdb_buffer_append_text(entry, path);
     } else if (first.kind == SDB_GODOT_STRING) {
-        append_text(entry, first);
+        sdb_godot_append_text(entry, first);
     } else {
         append_with_paths(self, first, entry);
     }
@@ -257,16 +225,41 @@ static scn_status keep_entry(parser *self, sdb_godot_token key, sdb_godot_token 
     return out_entry->data ? SCN_OK : sdb_no_memory(&self->input->txn->error);
 }
 
-static scn_status read_node_property(parser *self, sdb_godot_token key) {
+static void note_use(parser *self, sdb_godot_token key) {
+    const sdb_godot_section *section = &self->node;
+    uint64_t use = sdb_text_key(key.text, key.size, 0);
+    self->values.user = self->kind == RESOURCE ? section->internal : NULL;
+    if (section->parent.names) {
+        const char *name = text_of(self, section->name), *parent = section->parent.names;
+        use = sdb_text_key(name, strlen(name), sdb_text_key(parent, strlen(parent), use));
+    }
+    self->values.use = use;
+}
+
+static const sdb_datum *keep_datum(parser *self, sdb_godot_token key, const char *text) {
+    if (self->scene->is_old) note_use(self, key);
+    sdb_datum datum = sdb_godot_read_datum(&self->values, &text);
+    sdb_datum *kept = sdb_pool_alloc(&self->godot->project->pool, 1, sizeof *kept);
+    if (kept) *kept = datum;
+    return kept;
+}
+
+static scn_status keep_property(parser *self, sdb_godot_token key) {
     sdb_godot_property property = {intern(self, key)};
     sdb_godot_token first;
-    SDB_TRY(property.name < SDB_GODOT_TOP_LEVEL ? read_numbers(self, &first, &property)
-                                                : read_value(self, &first));
-    if (property.name != SDB_GODOT_TRANSFORM || property.number_count != 12)
-        SDB_TRY(keep_entry(self, key, first, &property.entry));
+    SDB_TRY(self->kind == NODE && property.name < SDB_GODOT_TOP_LEVEL
+                ? read_numbers(self, &first, &property)
+                : read_value(self, &first));
+    if (property.name != SDB_GODOT_TRANSFORM || property.number_count != 12) {
+        if (self->is_full) property.value = keep_datum(self, key, first.text);
+        if (!self->is_full || property.name == SDB_GODOT_TOP_LEVEL ||
+            property.name == SDB_GODOT_SCRIPT)
+            SDB_TRY(keep_entry(self, key, first, &property.entry));
+    }
     sdb_array_push(&self->godot->properties, property);
     self->node.property_count++;
-    self->node.bytes += sizeof property + property.entry.count;
+    if (self->kind == NODE)
+        self->values.file->own.bytes += sizeof property + (size_t)(self->next - key.text);
     return SCN_OK;
 }
 
@@ -275,15 +268,16 @@ static scn_status read_property(parser *self, sdb_godot_token key) {
         return unexpected(self, key, "a property or a [section]");
     sdb_godot_token first, equals = next_token(self);
     if (equals.kind != SDB_GODOT_EQUALS ||
-        memchr(end_of(key), '\n', (size_t)(equals.text - end_of(key))))
+        memchr(sdb_godot_token_end(key), '\n', (size_t)(equals.text - sdb_godot_token_end(key))))
         return unexpected(self, equals.kind == SDB_GODOT_END ? equals : key, "'property = value'");
-    return self->kind == NODE ? read_node_property(self, key) : read_value(self, &first);
+    return self->kind == NODE || self->kind == RESOURCE ? keep_property(self, key)
+                                                        : read_value(self, &first);
 }
 
 /* ---- Sections ---- */
 
 static scn_status read_groups(parser *self, sdb_godot_token token) {
-    for (; token.text < self->next; token = sdb_godot_lex(end_of(token))) {
+    for (; token.text < self->next; token = sdb_godot_lex(sdb_godot_token_end(token))) {
         uint32_t name = 0;
         if (token.kind != SDB_GODOT_STRING) continue;
         SDB_TRY(read_name(self, token, "a group name", SCN_MAX_NAME, &name));
@@ -306,47 +300,99 @@ static scn_status read_parent(parser *self, sdb_godot_token token) {
     const char *path = decode(self, token);
     if (!self->last_parent || strcmp(path, self->last_parent) != 0)
         self->last_parent = sdb_builder_keep(self->godot->builder, path, strlen(path));
-    self->node.parent = self->last_parent;
-    self->node.bytes += token.size;
+    self->node.parent.names = self->last_parent;
+    self->values.file->own.bytes += token.size;
     return SCN_OK;
+}
+
+static int32_t read_id(parser *self, sdb_godot_token token) {
+    int64_t id = 0;
+    return read_integer(self, token, &id) && id >= INT32_MIN && id <= INT32_MAX ? (int32_t)id : 0;
+}
+
+/* The numbers in the value that was just read. */
+static scn_slice read_ids(parser *self, sdb_godot_token token) {
+    size_t count = 0, room = (size_t)(self->next - token.text) / 2;
+    int32_t *ids = sdb_pool_alloc(&self->godot->project->pool, room, sizeof *ids);
+    for (; ids && token.text < self->next; token = sdb_godot_lex(sdb_godot_token_end(token))) {
+        if (token.kind == SDB_GODOT_NUMBER && count < room) ids[count++] = read_id(self, token);
+    }
+    return (scn_slice){ids, count};
 }
 
 static scn_status read_node_field(parser *self, sdb_godot_token key, sdb_godot_token value) {
     sdb_godot_section *node = &self->node;
     int64_t index = 0;
-    if (token_is(key, "name"))
+    if (sdb_godot_token_is(key, "name"))
         return read_name(self, value, "a name", SCN_MAX_ENTITY_NAME, &node->name);
-    if (token_is(key, "parent")) return read_parent(self, value);
-    if (token_is(key, "type")) return read_text(self, value, "a type", &node->type);
-    if (token_is(key, "groups")) return read_groups(self, value);
-    if (token_is(key, "instance_placeholder")) {
+    if (sdb_godot_token_is(key, "parent")) return read_parent(self, value);
+    if (sdb_godot_token_is(key, "type")) return read_text(self, value, "a type", &node->type);
+    if (sdb_godot_token_is(key, "groups")) return read_groups(self, value);
+    if (sdb_godot_token_is(key, "instance_placeholder")) {
         node->is_deferred = true;
         return read_text(self, value, "a path", &node->instance);
     }
-    if (token_is(key, "index")) {
+    if (sdb_godot_token_is(key, "index")) {
         if (!read_integer(self, value, &index)) return unexpected(self, value, "an index");
         node->index = index >= 0 && index < SDB_GODOT_NONE ? (uint32_t)index : SDB_GODOT_NONE;
-    } else if (token_is(key, "instance")) {
-        node->instance = token_is(value, "SubResource") ? "" : external_path(self, value);
-        if (!node->instance)
+    } else if (sdb_godot_token_is(key, "unique_id")) {
+        node->unique_id = read_id(self, value);
+    } else if (sdb_godot_token_is(key, "parent_id_path")) {
+        node->parent.ids = read_ids(self, value);
+    } else if (sdb_godot_token_is(key, "instance")) {
+        const sdb_godot_external *external = external_of(self, value);
+        if (!external && !sdb_godot_token_is(value, "SubResource"))
             return unexpected(self, value, "an ExtResource that the file declares");
+        node->instance = external ? external->path : "";
+        node->instance_uid = external ? external->uid : NULL;
     }
     return SCN_OK;
+}
+
+static scn_status read_external_field(parser *self, sdb_godot_token key, sdb_godot_token value) {
+    bool is_uid = sdb_godot_token_is(key, "uid");
+    uint32_t name = 0;
+    if (sdb_godot_token_is(key, "id")) self->external_id = intern(self, value);
+    if (!is_uid && !sdb_godot_token_is(key, "path")) return SCN_OK;
+    if (is_uid && self->external.path && value.kind != SDB_GODOT_STRING) return SCN_OK;
+    SDB_TRY(read_name(self, value, "a path", SCN_MAX_ENTITY_NAME, &name));
+    if (is_uid) self->external.uid = text_of(self, name);
+    if (!is_uid || !self->external.path) self->external.path = text_of(self, name);
+    return SCN_OK;
+}
+
+static scn_status read_connection_field(parser *self, sdb_godot_token key, sdb_godot_token value) {
+    sdb_godot_connection *made = &self->connection;
+    if (sdb_godot_token_is(key, "from_uid_path")) made->from.ids = read_ids(self, value);
+    if (sdb_godot_token_is(key, "to_uid_path")) made->to.ids = read_ids(self, value);
+    const char **text = sdb_godot_token_is(key, "signal")   ? &made->signal
+                        : sdb_godot_token_is(key, "method") ? &made->method
+                        : sdb_godot_token_is(key, "from")   ? &made->from.names
+                        : sdb_godot_token_is(key, "to")     ? &made->to.names
+                                                            : NULL;
+    return text ? read_text(self, value, "a name", text) : SCN_OK;
 }
 
 static scn_status read_field(parser *self, sdb_godot_token key, sdb_godot_token value) {
     int64_t format = 0;
     if (self->kind == NODE) return read_node_field(self, key, value);
-    if (self->kind == EXTERNAL && token_is(key, "id")) self->external_id = intern(self, value);
-    if (self->kind == EXTERNAL &&
-        (token_is(key, "path") || (token_is(key, "uid") && self->external_path == SDB_GODOT_NONE)))
-        return read_name(self, value, "a path", SCN_MAX_ENTITY_NAME, &self->external_path);
-    if (self->kind == HEADER && token_is(key, "format") &&
+    if (self->kind == EXTERNAL) return read_external_field(self, key, value);
+    if (self->kind == CONNECTION) return read_connection_field(self, key, value);
+    if (self->kind == RESOURCE && sdb_godot_token_is(key, "id")) {
+        self->node.name = intern(self, value);
+        self->node.internal = sdb_godot_internal_of(&self->values, self->node.name);
+    }
+    if (self->kind == RESOURCE && sdb_godot_token_is(key, "type"))
+        return read_text(self, value, "a type", &self->node.type);
+    if (self->kind == HEADER && self->is_resource && sdb_godot_token_is(key, "type"))
+        return read_text(self, value, "a type", &self->resource_type);
+    if (self->kind == HEADER && sdb_godot_token_is(key, "format") &&
         (!read_integer(self, value, &format) || format < OLDEST_FORMAT || format > NEWEST_FORMAT))
         return refuse(
             self, value.text,
             "this is format %.20s, and only formats %d to %d (Godot 3 and 4) can be imported",
             decode(self, value), OLDEST_FORMAT, NEWEST_FORMAT);
+    self->scene->is_old |= format == OLDEST_FORMAT;
     return SCN_OK;
 }
 
@@ -354,29 +400,68 @@ static scn_status check_node(parser *self, const char *place) {
     const sdb_godot_section *node = &self->node;
     if (node->name == SDB_GODOT_NONE) return refuse(self, place, "a node has no name");
     if (self->node_count++)
-        return node->parent
+        return node->parent.names
                    ? SCN_OK
                    : refuse(self, place, "a second node has no parent; a scene has one root");
-    if (node->parent) return refuse(self, place, "the first node must be the root, with no parent");
+    if (node->parent.names)
+        return refuse(self, place, "the first node must be the root, with no parent");
     return SCN_OK;
 }
 
 static void finish_section(parser *self) {
     if (self->kind == NODE) sdb_array_push(&self->godot->sections, self->node);
+    if (self->kind == RESOURCE) sdb_array_push(&self->godot->resources, self->node);
+    if (self->kind == CONNECTION) sdb_array_push(&self->godot->connections, self->connection);
+}
+
+static void add_external(parser *self) {
+    sdb_project *project = self->godot->project;
+    sdb_godot_external *kept = sdb_pool_alloc(&project->pool, 1, sizeof *kept);
+    if (!kept) return;
+    *kept = self->external;
+    if (self->is_full)
+        kept->asset = sdb_project_find(project, self->values.file, SDB_LOOKUP_REFERENCE,
+                                       kept->uid ? kept->uid : "", kept->path);
+    sdb_project_put(project, &self->values.externals, (uint64_t)self->external_id + 1, kept);
+}
+
+static section_kind kind_of(const parser *self, sdb_godot_token word) {
+    if (sdb_godot_token_is(word, "node")) return NODE;
+    if (sdb_godot_token_is(word, "ext_resource")) return EXTERNAL;
+    if (sdb_godot_token_is(word, "gd_scene") || sdb_godot_token_is(word, "gd_resource"))
+        return HEADER;
+    if (!self->is_full) return OTHER;
+    if (sdb_godot_token_is(word, "connection")) return CONNECTION;
+    return sdb_godot_token_is(word, "sub_resource") || sdb_godot_token_is(word, "resource")
+               ? RESOURCE
+               : OTHER;
+}
+
+static uint32_t line_of(parser *self, const char *place) {
+    for (const char *at; (at = memchr(self->counted, '\n', (size_t)(place - self->counted)));) {
+        self->counted = at + 1;
+        self->line++;
+    }
+    self->counted = place;
+    return self->line;
 }
 
 static scn_status read_section(parser *self) {
     sdb_godot_token value, key, word = next_token(self);
     if (word.kind != SDB_GODOT_WORD) return unexpected(self, word, "the name of a section");
-    if (token_is(word, "gd_resource"))
+    self->is_resource |= sdb_godot_token_is(word, "gd_resource");
+    if (self->is_resource && !self->is_full)
         return refuse(self, word.text, "this is a Godot resource, not a scene");
     finish_section(self);
-    self->kind = token_is(word, "node")           ? NODE
-                 : token_is(word, "ext_resource") ? EXTERNAL
-                 : token_is(word, "gd_scene")     ? HEADER
-                                                  : OTHER;
-    self->external_id = self->external_path = SDB_GODOT_NONE;
-    self->node = (sdb_godot_section){SDB_GODOT_NONE, SDB_GODOT_NONE, SDB_GODOT_NONE,
+    self->kind = kind_of(self, word);
+    self->external_id = SDB_GODOT_NONE;
+    self->external = (sdb_godot_external){0};
+    self->connection = (sdb_godot_connection){"", "", {"."}, {"."}};
+    self->node = (sdb_godot_section){SDB_GODOT_NONE,
+                                     SDB_GODOT_NONE,
+                                     self->is_full ? line_of(self, word.text) : 0,
+                                     .type = self->kind == RESOURCE ? self->resource_type : NULL,
+                                     .file = self->values.file,
                                      .first_group = self->godot->groups.count,
                                      .first_property = self->godot->properties.count};
     while (*(key = next_token(self)).text != ']') {
@@ -386,16 +471,14 @@ static scn_status read_section(parser *self) {
         SDB_TRY(read_value(self, &value));
         SDB_TRY(read_field(self, key, value));
     }
-    if (self->external_path != SDB_GODOT_NONE &&
-        !sdb_map_put(&self->externals, (uint64_t)self->external_id + 1, self->external_path))
-        return sdb_no_memory(&self->input->txn->error);
+    if (self->external.path) add_external(self);
     return self->kind == NODE ? check_node(self, word.text) : SCN_OK;
 }
 
 /* ---- The file ---- */
 
 static scn_status read_statements(parser *self) {
-    const char *text = self->next = sdb_buffer_text(&self->text);
+    const char *text = self->next = self->counted = sdb_buffer_text(&self->text);
     size_t size = strlen(text), valid = sdb_utf8_prefix(text, size);
     if (self->text.failed) return sdb_no_memory(&self->input->txn->error);
     if (valid < self->text.size)
@@ -404,12 +487,14 @@ static scn_status read_statements(parser *self) {
                                    : "the text holds a NUL character");
     for (;;) {
         sdb_godot_token token = sdb_godot_lex_statement(self->next);
-        self->next = end_of(token);
+        self->next = sdb_godot_token_end(token);
         if (token.kind == SDB_GODOT_END) break;
         SDB_TRY(*token.text == '[' ? read_section(self) : read_property(self, token));
     }
     finish_section(self);
-    if (self->node_count) return SCN_OK;
+    if (self->is_resource && self->kind != RESOURCE)
+        return refuse(self, self->next - 1, "there is no [resource]: the file may be truncated");
+    if (self->node_count || self->is_resource) return SCN_OK;
     return refuse(self, self->next - (size > 0),
                   "the scene has no node: the file may be truncated");
 }
@@ -438,18 +523,49 @@ static scn_status locate(const parser *self, scn_status status) {
     return sdb_input_locate_line(self->input, line, status);
 }
 
-scn_status sdb_godot_parse(sdb_godot *godot, sdb_input *input) {
-    parser self = {godot, input, .kind = OTHER};
+/* Godot 3 numbers sub-resources anew at each save, so they are known by what uses them. Each stands
+ * before its users. */
+static void key_by_use(parser *self) {
+    for (size_t at = self->godot->resources.count; at-- > self->scene->first_resource;) {
+        sdb_godot_internal *internal = self->godot->resources.items[at].internal;
+        if (!internal || !internal->use) continue;
+        const char *above = internal->user ? internal->user->part.key : "";
+        char key[24];
+        int size = snprintf(key, sizeof key, "%c%016" PRIx64, SDB_RESOURCE_KEY_MARK,
+                            sdb_text_key(above, strlen(above), internal->use));
+        internal->part.key = sdb_builder_keep(self->godot->builder, key, (size_t)size);
+    }
+}
+
+scn_status sdb_godot_parse(sdb_godot *godot, sdb_asset *asset, sdb_godot_scene *scene) {
+    sdb_input *input = godot->builder->input;
+    parser self = {godot,
+                   input,
+                   .values = {godot->project, asset},
+                   .scene = scene,
+                   .is_full = godot->project->is_full,
+                   .line = 1,
+                   .kind = OTHER};
+    *scene = (sdb_godot_scene){godot->sections.count, 0, godot->resources.count, 0,
+                               godot->connections.count};
     scn_status status = read_text_of_file(&self);
     if (status == SCN_OK) status = read_statements(&self);
     if (self.scratch.failed || self.entry.failed || godot->sections.failed ||
-        godot->properties.failed || godot->groups.failed)
+        godot->properties.failed || godot->groups.failed || godot->resources.failed ||
+        godot->connections.failed)
         status = sdb_no_memory(&input->txn->error);
     if (status != SCN_OK && status != SCN_NO_MEMORY && self.place) status = locate(&self, status);
     sdb_buffer_free(&self.text);
     sdb_buffer_free(&self.scratch);
     sdb_buffer_free(&self.brackets);
     sdb_buffer_free(&self.entry);
-    sdb_map_free(&self.externals);
+    sdb_buffer_free(&self.values.scratch);
+    sdb_map_free(&self.values.externals);
+    sdb_map_free(&self.values.internals);
+    if (scene->is_old) key_by_use(&self);
+    scene->section_count = godot->sections.count - scene->first_section;
+    scene->resource_count = godot->resources.count - scene->first_resource;
+    scene->connection_count = godot->connections.count - scene->first_connection;
+    asset->own.objects = scene->section_count;
     return sdb_txn_leave(input->txn, status);
 }

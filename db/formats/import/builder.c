@@ -134,8 +134,8 @@ static scn_status write_tags(sdb_builder *builder) {
         scn_tag_instance instance = tags[at].instance;
         SDB_TRY(sdb_tag_add_as(builder->txn, tags[at].id, instance.tag, instance.key));
     }
-    if (!builder->tag || !builder->ids.count) return SCN_OK;
-    return scn_tag_add(builder->txn, builder->tag, builder->ids.items, builder->ids.count);
+    if (!builder->options.tag || !builder->ids.count) return SCN_OK;
+    return scn_tag_add(builder->txn, builder->options.tag, builder->ids.items, builder->ids.count);
 }
 
 static scn_status write_components(sdb_builder *builder) {
@@ -184,23 +184,29 @@ scn_status sdb_builder_add(sdb_builder *builder, scn_id id, scn_id parent, const
     sdb_array_push(&builder->names, (sdb_bytes){copy.data, copy.count ? copy.count + 1 : 0});
     builder->current = id;
     builder->entities++;
-    builder->roots += parent == builder->parent;
+    builder->roots += parent == builder->options.parent;
+    return SCN_OK;
+}
+
+scn_status sdb_builder_revisit(sdb_builder *builder, scn_id id) {
+    if (builder->pending_bytes >= BATCH_BYTES) SDB_TRY(sdb_builder_flush(builder));
+    builder->current = id;
     return SCN_OK;
 }
 
 static const char *prefixed_key(sdb_builder *builder, scn_key key) {
     char digits[SDB_INTEGER_TEXT_SIZE];
-    size_t prefix_size = strlen(builder->key_prefix);
+    size_t prefix_size = strlen(builder->options.key_prefix);
     size_t size = key.text ? strlen(key.text) : sdb_format_signed(key.number, digits);
     char *text = sdb_builder_alloc(builder, prefix_size + size + 1, 1);
     if (!text) return "";
-    memcpy(text, builder->key_prefix, prefix_size);
+    memcpy(text, builder->options.key_prefix, prefix_size);
     memcpy(text + prefix_size, key.text ? key.text : digits, size);
     return text;
 }
 
 void sdb_builder_key(sdb_builder *builder, scn_key key) {
-    if (key.text || *builder->key_prefix) key = (scn_key){prefixed_key(builder, key)};
+    if (key.text || *builder->options.key_prefix) key = (scn_key){prefixed_key(builder, key)};
     sdb_ids_push(&builder->keyed, builder->current);
     sdb_array_push(&builder->keys, key);
 }
@@ -270,30 +276,43 @@ static scn_status report_progress(sdb_builder *builder, size_t done, size_t coun
         builder->txn, half + (uint64_t)((double)half * (double)done / (double)count), 2 * half);
 }
 
-static scn_status add_nodes(sdb_builder *builder, const sdb_source *source,
-                            const scn_forest_node *nodes) {
-    scn_id first = SCN_NO_ID;
+/* `first` is the id of the first node's entity, or SCN_NO_ID to make none. */
+static scn_status visit_nodes(sdb_builder *builder, const sdb_source *source,
+                              const scn_forest_node *nodes, scn_id first) {
     size_t depth = 0;
-    SDB_TRY(sdb_counter_take(builder->txn, SDB_COUNTER_LAST_ID, source->count, &first));
     for (size_t at = 0; at < source->count; at++, depth++) {
         size_t parent = nodes[at].parent;
         for (size_t left = at ? at - 1 : SCN_NO_PARENT; left != parent; left = nodes[left].parent)
             depth--;
         if (at % BATCH_ENTITIES == 0) SDB_TRY(report_progress(builder, at, source->count));
-        SDB_TRY(sdb_builder_add(builder, first + at,
-                                parent == SCN_NO_PARENT ? builder->parent : first + parent,
+        if (first)
+            SDB_TRY(
+                sdb_builder_add(builder, first + at,
+                                parent == SCN_NO_PARENT ? builder->options.parent : first + parent,
                                 source->name(source->context, nodes[at].input)));
         SDB_TRY(source->describe(source->context, nodes[at].input, depth));
     }
-    return sdb_builder_flush(builder);
+    return SCN_OK;
 }
 
-scn_status sdb_builder_add_source(sdb_builder *builder, const sdb_source *source) {
+static scn_status walk(sdb_builder *builder, const sdb_source *source, scn_id first) {
     if (!source->count) return SCN_OK;
     scn_forest_node *nodes = sdb_calloc(source->count, sizeof *nodes);
     if (!nodes) return sdb_no_memory(&builder->txn->error);
     scn_status status = sanitize(builder, source, nodes);
-    if (status == SCN_OK) status = add_nodes(builder, source, nodes);
+    if (status == SCN_OK) status = visit_nodes(builder, source, nodes, first);
     sdb_free(nodes);
     return status;
+}
+
+scn_status sdb_builder_walk_source(sdb_builder *builder, const sdb_source *source) {
+    return walk(builder, source, SCN_NO_ID);
+}
+
+scn_status sdb_builder_add_source(sdb_builder *builder, const sdb_source *source) {
+    scn_id first = SCN_NO_ID;
+    if (!source->count) return SCN_OK;
+    SDB_TRY(sdb_counter_take(builder->txn, SDB_COUNTER_LAST_ID, source->count, &first));
+    SDB_TRY(walk(builder, source, first));
+    return sdb_builder_flush(builder);
 }

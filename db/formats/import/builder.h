@@ -11,6 +11,7 @@
 #include "db/formats/pose.h"
 #include "scenedb/component.h"
 #include "scenedb/entity.h"
+#include "scenedb/formats.h"
 #include "scenedb/sanitize.h"
 #include "scenedb/tag.h"
 #include "storage/support/idset.h"
@@ -35,10 +36,8 @@ typedef struct sdb_pending_tag {
 typedef struct sdb_builder {
     scn_txn *txn;
     sdb_input *input;
-    scn_id parent;          /* of the file's roots */
-    const char *tag;        /* for every entity, or NULL */
-    const char *key_prefix; /* for every key; may be empty */
-    uint64_t entities, roots, warnings, keys_taken;
+    scn_import_options options; /* checked, and with their defaults */
+    uint64_t entities, roots, warnings, keys_taken, files, destroyed, unexpanded;
     sdb_arena import_arena; /* for the importer, until the end */
     sdb_rows *transforms, *post_transforms;
     sdb_staged_keys staged_keys;
@@ -56,7 +55,7 @@ typedef struct sdb_builder {
     sdb_rows *newest_rows, *first_pending, *last_pending;
 } sdb_builder;
 
-/* Set the first five members before. End it also when this fails. */
+/* Set the first three members before. End it also when this fails. */
 scn_status sdb_builder_begin(sdb_builder *builder);
 void sdb_builder_end(sdb_builder *builder);
 
@@ -93,6 +92,9 @@ scn_status sdb_builder_layout_rows(sdb_builder *builder, const scn_layout *layou
  * alive, a forest or an earlier entity. */
 scn_status sdb_builder_add(sdb_builder *builder, scn_id id, scn_id parent, const char *name);
 
+/* Makes an entity that exists the one whose components the next calls give. */
+scn_status sdb_builder_revisit(sdb_builder *builder, scn_id id);
+
 /* It gets the prefix, for which it must have room. One that is taken is left out and counted. */
 void sdb_builder_key(sdb_builder *builder, scn_key key);
 void sdb_builder_flags(sdb_builder *builder, bool enabled, bool is_static);
@@ -118,6 +120,9 @@ typedef struct sdb_source {
 
 /* Sanitizes the links, with a warning for each repair, and adds an entity for each node. */
 scn_status sdb_builder_add_source(sdb_builder *builder, const sdb_source *source);
+
+/* The same, but it only describes the nodes. */
+scn_status sdb_builder_walk_source(sdb_builder *builder, const sdb_source *source);
 
 /* Gives the current entity the key "PREFIX" + number. */
 void sdb_builder_numbered_key(sdb_builder *builder, const char *prefix, int64_t number);

@@ -125,8 +125,8 @@ static void explain_text(scn_error *error, const char *text, size_t size) {
 }
 
 scn_status sdb_input_format(sdb_input *input, scn_format *out_format) {
-    if (input->is_save) {
-        *out_format = SCN_FORMAT_SAVE;
+    if (input->is_save || input->is_folder) {
+        *out_format = input->is_save ? SCN_FORMAT_SAVE : SCN_FORMAT_FOLDER;
         return SCN_OK;
     }
     sdb_bytes head;

@@ -77,7 +77,7 @@ scn_status sdb_merge_tag_key(sdb_merge *merge, scn_tag_key *key) {
 
 scn_status sdb_merge_key(sdb_merge *merge, scn_key key) {
     sdb_builder *builder = merge->builder;
-    if (key.text && strlen(builder->key_prefix) + strlen(key.text) > SCN_MAX_ENTITY_NAME)
+    if (key.text && strlen(builder->options.key_prefix) + strlen(key.text) > SCN_MAX_ENTITY_NAME)
         return sdb_txn_fail(builder->txn, SCN_LIMIT,
                             "with its prefix, a key is over the limit of %d bytes",
                             SCN_MAX_ENTITY_NAME);

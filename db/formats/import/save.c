@@ -173,7 +173,7 @@ static scn_status import_entity(importer *self, scn_id foreign, scn_id parent) {
         SDB_TRY(sdb_txn_progress(builder->txn, builder->entities, builder->input->progress_total));
     SDB_TRY(sdb_merge_id(&self->merge, &id));
     if (parent == SCN_SCENE) {
-        parent = builder->parent;
+        parent = builder->options.parent;
     } else if (parent != SCN_SHELF) {
         SDB_TRY(sdb_merge_id(&self->merge, &parent));
     }

@@ -13,6 +13,8 @@ scn_status sdb_input_open_source(scn_txn *txn, const scn_source *source, sdb_inp
     scn_error *error = &txn->error;
     *input = (sdb_input){.txn = txn};
     SDB_TRY(sdb_source_check(source, &input->source, error));
+    input->is_folder = input->source.path && sdb_path_is_folder(input->source.path);
+    if (input->is_folder) return sdb_source_allow_unsealed(&input->source, error);
     SDB_TRY(sdb_reader_open_source(&input->source, &input->reader, error));
     SDB_TRY(sdb_source_is_save(input->reader, &input->is_save, error));
     if (input->is_save) return SCN_OK;

@@ -15,7 +15,7 @@ typedef struct sdb_input {
     scn_txn *txn;
     scn_source source; /* checked; what it points to is borrowed */
     sdb_reader *reader;
-    bool is_save; /* so it has no text */
+    bool is_save, is_folder; /* so it has no text */
     sdb_text_encoding encoding;
     uint64_t start, position, end; /* in the file */
     uint64_t progress_total;       /* reading reports `furthest` of this, unless it is 0 */

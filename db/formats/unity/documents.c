@@ -10,6 +10,7 @@ typedef struct reader {
     sdb_input *input;
     sdb_unity_visitor *visit;
     void *context;
+    bool wants_all_fields;
     sdb_buffer line, body, rewritten;
     uint64_t line_number;
     bool ends_in_newline;
@@ -208,7 +209,7 @@ static scn_status finish_document(reader *self, bool whole) {
     sdb_unity_document *document = &self->document;
     const char *text = sdb_buffer_text(&self->body), *end = text + self->body.size;
     if (self->body.failed) return sdb_no_memory(&self->input->txn->error);
-    if (!whole) end = needed_end(document, text, end);
+    if (!whole && !self->wants_all_fields) end = needed_end(document, text, end);
     self->rewritten.size = 0;
     while (text < end) text = rewrite_entry(&self->rewritten, text, end);
     SDB_TRY(parse(self));
@@ -295,9 +296,9 @@ static scn_status read_all(reader *self) {
     return finish_document(self, !self->ends_in_newline);
 }
 
-scn_status sdb_unity_read(sdb_input *input, sdb_unity_visitor *visit, void *context,
-                          bool *out_ends_in_newline) {
-    reader self = {input, visit, context};
+scn_status sdb_unity_read(sdb_input *input, bool wants_all_fields, sdb_unity_visitor *visit,
+                          void *context, bool *out_ends_in_newline) {
+    reader self = {input, visit, context, wants_all_fields};
     scn_status status = read_all(&self);
     *out_ends_in_newline = self.ends_in_newline;
     sdb_buffer_free(&self.line);

@@ -14,11 +14,14 @@ enum {
     SDB_UNITY_SCENE_ROOTS = 1660057539
 };
 
+/* The file id of an asset, or of a part of an old model, is its class times this, and a little. */
+enum { SDB_UNITY_IDS_PER_CLASS = 100000 };
+
 typedef struct sdb_unity_document {
     int64_t class_id, file_id;
     bool is_stripped, is_last;
     uint64_t line;
-    /* Its key is the class's name. The classes above are whole, but for MonoBehaviour; any other
+    /* Its key is the class's name. Unless all fields are wanted, a class that is not listed above
      * may end after m_GameObject, and a MonoBehaviour after m_Script. */
     const sdb_json *fields;
 } sdb_unity_document;
@@ -27,7 +30,7 @@ typedef struct sdb_unity_document {
 typedef scn_status sdb_unity_visitor(void *context, const sdb_unity_document *document);
 
 /* Unity ends every file with a newline, so the lack of one is a sign of truncation. */
-scn_status sdb_unity_read(sdb_input *input, sdb_unity_visitor *visit, void *context,
-                          bool *out_ends_in_newline);
+scn_status sdb_unity_read(sdb_input *input, bool wants_all_fields, sdb_unity_visitor *visit,
+                          void *context, bool *out_ends_in_newline);
 
 #endif

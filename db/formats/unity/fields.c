@@ -118,13 +118,13 @@ scn_status sdb_unity_read_references(sdb_unity *unity, const sdb_json *array, sd
     return unity->references.failed ? sdb_no_memory(&unity->builder->txn->error) : SCN_OK;
 }
 
-bool sdb_unity_is_identity(const char *field) {
+unsigned sdb_unity_identity_field_of(const char *field) {
     static const char *const fields[] = {"m_Name", "m_TagString", "m_IsActive",
                                          "m_StaticEditorFlags", "m_Layer"};
     for (size_t at = 0; at < SDB_COUNT(fields); at++) {
-        if (!strcmp(field, fields[at])) return true;
+        if (!strcmp(field, fields[at])) return 1U << at;
     }
-    return false;
+    return 0;
 }
 
 scn_status sdb_unity_read_identity(sdb_unity *unity, const char *field, const sdb_json *value,

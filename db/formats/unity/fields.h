@@ -21,8 +21,18 @@ sdb_unity_source sdb_unity_source_of(const sdb_json *reference);
 /* Appends to `unity->references`. */
 scn_status sdb_unity_read_references(sdb_unity *unity, const sdb_json *array, sdb_unity_list *out);
 
+typedef enum sdb_unity_identity_field {
+    SDB_UNITY_NAME = 1,
+    SDB_UNITY_TAG = 2,
+    SDB_UNITY_ACTIVE = 4,
+    SDB_UNITY_STATIC = 8,
+    SDB_UNITY_LAYER = 16
+} sdb_unity_identity_field;
+
+/* 0 for any other field. */
+unsigned sdb_unity_identity_field_of(const char *field);
+
 /* A field of a GameObject, or an instance's override of it. Any other field is ignored. */
-bool sdb_unity_is_identity(const char *field);
 scn_status sdb_unity_read_identity(sdb_unity *unity, const char *field, const sdb_json *value,
                                    sdb_unity_identity *identity);
 

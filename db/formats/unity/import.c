@@ -1,21 +1,7 @@
-/* Joins a Unity file's objects into nodes: one for each GameObject and each prefab instance. */
+/* The plain import: an entity for each GameObject and each prefab instance. */
 #include "db/formats/unity/unity.h"
 
-#include <inttypes.h>
-
 #define NONE SIZE_MAX
-
-typedef struct unity_object {
-    int32_t layer;
-    scn_slice components, scripts, prefab;
-} unity_object;
-
-static const scn_field unity_object_fields[] = {
-    SCN_FIELD(unity_object, layer, SCN_I32),
-    {"components", SCN_STRING, SCN_LIST, offsetof(unity_object, components), NULL},
-    {"scripts", SCN_STRING, SCN_LIST, offsetof(unity_object, scripts), NULL},
-    SCN_FIELD(unity_object, prefab, SCN_STRING),
-};
 
 /* There is one for each object, and those that are no node stay unused. */
 typedef struct node {
@@ -27,17 +13,15 @@ typedef struct node {
     const struct node *first_added, *next_added;
 } node;
 
-typedef SDB_ARRAY(scn_slice) slices;
-
 typedef struct importer {
-    sdb_unity unity;
+    const sdb_unity *unity;
     const sdb_unity_object *objects;
     size_t count;
     node *nodes;
     const node **sorted;
     scn_node_links *links;
     sdb_rows *rows;
-    slices classes, scripts; /* of the current node */
+    sdb_texts classes, scripts; /* of the current node */
 } importer;
 
 static bool is_node(const sdb_unity_object *object) {
@@ -46,52 +30,9 @@ static bool is_node(const sdb_unity_object *object) {
 
 /* The node that an object is, or that it belongs to; or NONE. */
 static size_t node_of(const importer *self, uint64_t id) {
-    const sdb_unity_object *object = sdb_unity_find(&self->unity, id);
-    if (object && !is_node(object)) object = sdb_unity_find(&self->unity, object->owner);
+    const sdb_unity_object *object = sdb_unity_find(self->unity, id);
+    if (object && !is_node(object)) object = sdb_unity_find(self->unity, object->owner);
     return object && is_node(object) ? (size_t)(object - self->objects) : NONE;
-}
-
-/* ---- References to objects that are not there ---- */
-
-/* Unity opens a scene with such a reference, which a bad merge leaves behind, but it is also the
- * only sign of a file that was cut between objects. A scene's ids rise, so there it can be told. */
-static bool may_be_cut_off(const importer *self, uint64_t id) {
-    return !self->unity.ends_in_newline || self->unity.is_unsorted ||
-           (int64_t)id > (int64_t)self->objects[self->count - 1].id;
-}
-
-static scn_status check_reference(importer *self, uint64_t line, uint64_t id) {
-    if (!id || sdb_unity_find(&self->unity, id)) return SCN_OK;
-    if (!may_be_cut_off(self, id)) {
-        sdb_builder_warn(self->unity.builder,
-                         "line %" PRIu64 ": the reference to the missing object %" PRId64
-                         " is dropped",
-                         line, (int64_t)id);
-        return SCN_OK;
-    }
-    return sdb_input_fail(self->unity.builder->input, line,
-                          "this object refers to the object %" PRId64
-                          ", which is missing: the file is truncated, or was badly merged",
-                          (int64_t)id);
-}
-
-static scn_status check_list(importer *self, uint64_t line, sdb_unity_list list) {
-    for (size_t at = 0; at < list.count; at++)
-        SDB_TRY(check_reference(self, line, self->unity.references.items[list.first + at]));
-    return SCN_OK;
-}
-
-static scn_status check_references(importer *self) {
-    for (const sdb_unity_object *object = self->objects; object < self->objects + self->count;
-         object++) {
-        SDB_TRY(check_list(self, object->line, object->list));
-        if (object->kind != SDB_UNITY_IS_OTHER)
-            SDB_TRY(check_reference(self, object->line, object->owner));
-        /* Where this is no sign of truncation, sanitizing repairs it. */
-        if (self->unity.is_from_editor && may_be_cut_off(self, object->father))
-            SDB_TRY(check_reference(self, object->line, object->father));
-    }
-    return check_list(self, self->unity.roots_line, self->unity.roots);
 }
 
 /* ---- The hierarchy ---- */
@@ -119,7 +60,7 @@ static void join_parts(importer *self) {
 
 static void rank_children(importer *self, size_t parent, sdb_unity_list list) {
     for (size_t at = list.count; at--;) {
-        size_t child = node_of(self, self->unity.references.items[list.first + at]);
+        size_t child = node_of(self, self->unity->references.items[list.first + at]);
         if (child != NONE && self->nodes[child].parent == parent) self->nodes[child].rank = at;
     }
 }
@@ -136,7 +77,7 @@ static int compare_nodes(const void *left, const void *right) {
 /* Sanitizing keeps siblings in the order of its input. Links name a node by its index plus one. */
 static size_t link_nodes(importer *self) {
     size_t count = 0;
-    rank_children(self, NONE, self->unity.roots);
+    rank_children(self, NONE, self->unity->roots);
     for (size_t at = 0; at < self->count; at++) {
         const node *each = &self->nodes[at];
         if (is_node(each->object)) self->sorted[count++] = each;
@@ -165,7 +106,7 @@ static void list_component(importer *self, const sdb_unity_object *component) {
 }
 
 /* Moves the strings to the value of a list field. */
-static scn_slice take_list(sdb_builder *builder, slices *strings) {
+static scn_slice take_list(sdb_builder *builder, sdb_texts *strings) {
     size_t count = strings->count;
     scn_slice *list = count ? sdb_builder_alloc(builder, count, sizeof *list) : NULL;
     strings->count = 0;
@@ -176,23 +117,23 @@ static scn_slice take_list(sdb_builder *builder, slices *strings) {
 static scn_status describe(void *context, size_t link, size_t depth) {
     (void)depth;
     importer *self = context;
-    sdb_builder *builder = self->unity.builder;
+    sdb_builder *builder = self->unity->builder;
     const node *source = self->sorted[link];
     const sdb_unity_object *object = source->object;
     sdb_builder_numbered_key(builder, "unity:", (int64_t)object->id);
     sdb_builder_flags(builder, !object->identity.is_inactive, object->identity.is_static);
-    if (*object->identity.tag && strcmp(object->identity.tag, "Untagged") != 0)
-        sdb_builder_tag(builder, object->identity.tag, 0);
+    if (sdb_unity_is_tagged(&object->identity)) sdb_builder_tag(builder, object->identity.tag, 0);
     if (source->placement) {
         sdb_pose pose = sdb_pose_from_parts(&source->placement->parts);
         sdb_builder_pose(builder, &pose);
     }
     for (size_t at = 0; at < object->list.count; at++)
-        list_component(self, sdb_unity_find(&self->unity,
-                                            self->unity.references.items[object->list.first + at]));
+        list_component(
+            self,
+            sdb_unity_find(self->unity, self->unity->references.items[object->list.first + at]));
     for (const node *added = source->first_added; added; added = added->next_added)
         list_component(self, added->object);
-    unity_object value = {object->identity.layer, .prefab = sdb_slice_of(object->guid)};
+    sdb_unity_facts value = {object->identity.layer, .prefab = sdb_slice_of(object->guid)};
     value.components = take_list(builder, &self->classes);
     value.scripts = take_list(builder, &self->scripts);
     sdb_builder_component(builder, self->rows, &value);
@@ -200,38 +141,35 @@ static scn_status describe(void *context, size_t link, size_t depth) {
                                                         : SCN_OK;
 }
 
+scn_status sdb_unity_facts_rows(sdb_project *project, sdb_rows **out_rows) {
+    static const scn_field fields[] = {
+        SCN_FIELD(sdb_unity_facts, layer, SCN_I32),
+        {"components", SCN_STRING, SCN_LIST, offsetof(sdb_unity_facts, components), NULL},
+        {"scripts", SCN_STRING, SCN_LIST, offsetof(sdb_unity_facts, scripts), NULL},
+        SCN_FIELD(sdb_unity_facts, prefab, SCN_STRING),
+    };
+    scn_layout_desc desc = {sizeof desc, "UnityObject", sizeof(sdb_unity_facts), fields,
+                            SDB_COUNT(fields)};
+    return sdb_project_rows(project, &desc, out_rows);
+}
+
 static scn_status import(importer *self) {
-    sdb_builder *builder = self->unity.builder;
-    SDB_TRY(sdb_unity_read_objects(&self->unity));
-    self->objects = self->unity.objects.items;
-    self->count = self->unity.objects.count;
-    if (self->objects) SDB_TRY(check_references(self));
+    sdb_builder *builder = self->unity->builder;
     self->nodes = sdb_arena_alloc(&builder->import_arena, self->count, sizeof *self->nodes);
     self->sorted = sdb_arena_alloc(&builder->import_arena, self->count, sizeof(const node *));
     self->links = sdb_arena_alloc(&builder->import_arena, self->count, sizeof *self->links);
     if (!self->nodes || !self->sorted || !self->links) return sdb_no_memory(&builder->txn->error);
-    sdb_unity_resolve_instances(&self->unity);
     join_parts(self);
     sdb_source source = {self->links, link_nodes(self), self, name_of, describe};
-    if (!source.count && !self->unity.ends_in_newline)
-        return sdb_input_fail(builder->input, self->count ? self->objects[self->count - 1].line : 0,
-                              "the file is truncated before its first GameObject");
-    if (!source.count)
-        sdb_builder_warn(builder, "the file holds no GameObject and no prefab instance");
-    scn_layout_desc desc = {sizeof desc, "UnityObject", sizeof(unity_object), unity_object_fields,
-                            SDB_COUNT(unity_object_fields)};
-    SDB_TRY(sdb_builder_rows(builder, &desc, &self->rows));
+    SDB_TRY(sdb_unity_facts_rows(self->unity->project, &self->rows));
     return sdb_builder_add_source(builder, &source);
 }
 
-scn_status sdb_unity_import(sdb_builder *builder) {
-    importer self = {{builder}};
+scn_status sdb_unity_import(sdb_project *project, sdb_asset *asset) {
+    (void)project;
+    const sdb_unity *unity = asset->parsed;
+    importer self = {unity, unity->objects.items, unity->objects.count};
     scn_status status = import(&self);
-    sdb_array_free(&self.unity.objects);
-    sdb_map_free(&self.unity.by_id);
-    sdb_ids_free(&self.unity.references);
-    sdb_array_free(&self.unity.targets);
-    sdb_ids_free(&self.unity.added_children);
     sdb_array_free(&self.classes);
     sdb_array_free(&self.scripts);
     return status;

@@ -1,14 +1,24 @@
-/* A prefab instance becomes one entity, which stands for the root of its prefab. The prefab is in
- * another file, so which of the overridden objects is that root must be told from this one. */
+/* The root of each prefab instance. If the prefab cannot be read, which of the overridden objects
+ * is that root must be told from this file alone. */
 #include "db/formats/unity/fields.h"
+
+#include "db/formats/unity/documents.h"
 
 #include <inttypes.h>
 
 enum { WHOLE_POSITION = 7, WHOLE_ROTATION = 15 };
 
-/* Since Unity 2019, the root of every model has these file ids. */
+/* The root of every model has these file ids: since Unity 2019, and for a while before. */
 #define MODEL_ROOT_OBJECT INT64_C(919132149155446097)
 #define MODEL_ROOT_TRANSFORM INT64_C(-8679921383154817045)
+#define FORMER_ROOT_OBJECT INT64_C(-927199367670048503)
+#define FORMER_ROOT_TRANSFORM INT64_C(-4216859302048453862)
+
+static bool is_known_root(const sdb_unity_target *target, uint64_t listed, int64_t usual,
+                          int64_t former) {
+    int64_t id = target->source.file_id;
+    return listed ? (uint64_t)id == listed : id == usual || id == former;
+}
 
 /* ---- Reading overrides ---- */
 
@@ -44,9 +54,7 @@ static scn_status read_override(sdb_unity *unity, const char *path, const sdb_js
         target->has_root_order = true;
         return sdb_unity_read_integer(unity, value, &target->root_order);
     }
-    if (!sdb_unity_is_identity(path)) return SCN_OK;
-    target->has_name |= is_name;
-    target->has_flags |= !is_name;
+    target->identity_fields |= (uint8_t)sdb_unity_identity_field_of(path);
     return sdb_unity_read_identity(unity, path, value, &target->identity);
 }
 
@@ -85,6 +93,25 @@ scn_status sdb_unity_read_overrides(sdb_unity *unity, const sdb_json *overrides,
     return status;
 }
 
+static void apply_axes(float *vector, const float *overrides, unsigned axes) {
+    for (size_t axis = 0; axes; axis++, axes >>= 1) {
+        if (axes & 1) vector[axis] = overrides[axis];
+    }
+}
+
+void sdb_unity_apply_target(const sdb_unity_target *target, sdb_unity_identity *identity,
+                            sdb_parts *parts) {
+    unsigned fields = target->identity_fields;
+    if (fields & SDB_UNITY_NAME) identity->name = target->identity.name;
+    if (fields & SDB_UNITY_TAG) identity->tag = target->identity.tag;
+    if (fields & SDB_UNITY_ACTIVE) identity->is_inactive = target->identity.is_inactive;
+    if (fields & SDB_UNITY_STATIC) identity->is_static = target->identity.is_static;
+    if (fields & SDB_UNITY_LAYER) identity->layer = target->identity.layer;
+    apply_axes(parts->position, target->parts.position, target->position_axes);
+    apply_axes(parts->rotation, target->parts.rotation, target->rotation_axes);
+    apply_axes(parts->scale, target->parts.scale, target->scale_axes);
+}
+
 /* ---- Finding the root ---- */
 
 /* A stripped Transform that is listed as a child, or as a root of the scene, is the root of its
@@ -119,7 +146,9 @@ static choice choose_transform(const sdb_unity *unity, const sdb_unity_object *i
         const sdb_unity_target *target = &unity->targets.items[instance->targets.first + at];
         if (target->source.hash == instance->source.hash) return (choice){target};
         if (instance->source.hash) continue;
-        if (target->source.file_id == MODEL_ROOT_TRANSFORM) return (choice){target};
+        if (is_known_root(target, instance->instance->root.transform, MODEL_ROOT_TRANSFORM,
+                          FORMER_ROOT_TRANSFORM))
+            return (choice){target};
         has_transform |= target->position_axes || target->rotation_axes || target->scale_axes;
         has_whole_position |= target->position_axes == WHOLE_POSITION;
         int likelihood = root_likelihood(target);
@@ -129,6 +158,7 @@ static choice choose_transform(const sdb_unity *unity, const sdb_unity_object *i
         best_likelihood = likelihood;
         is_tied = false;
     }
+    if (instance->instance->root.transform) return (choice){NULL};
     if (!best || is_tied) return (choice){NULL, has_transform};
     return (choice){best, has_whole_position && best->position_axes != WHOLE_POSITION};
 }
@@ -141,12 +171,15 @@ static choice choose_game_object(const sdb_unity *unity, const sdb_unity_object 
     bool has_flags = false;
     for (size_t at = 0; at < instance->targets.count; at++) {
         const sdb_unity_target *target = &unity->targets.items[instance->targets.first + at];
-        if (target->source.file_id == MODEL_ROOT_OBJECT) return (choice){target};
-        has_flags |= target->has_flags;
-        if (!target->has_name) continue;
+        if (is_known_root(target, instance->instance->root.object, MODEL_ROOT_OBJECT,
+                          FORMER_ROOT_OBJECT))
+            return (choice){target};
+        has_flags |= (target->identity_fields & ~SDB_UNITY_NAME) != 0;
+        if (!(target->identity_fields & SDB_UNITY_NAME)) continue;
         named = target;
         name_count++;
     }
+    if (instance->instance->root.object) return (choice){NULL};
     if (name_count != 1) return (choice){NULL, name_count > 1 || has_flags};
     return (choice){named, strcmp(instance->class_name, "PrefabInstance") != 0};
 }
@@ -183,6 +216,65 @@ static void warn(sdb_builder *builder, const doubts *kind) {
                      kind->first_line, kind->part, kind->outcome, kind->count);
 }
 
+static void take_root_of_prefab(const sdb_unity *unity, sdb_unity_object *instance) {
+    const sdb_unity *prefab = instance->instance->prefab;
+    const sdb_unity_target *transform = NULL;
+    instance->instance->root = prefab->root;
+    instance->identity = prefab->top->identity;
+    instance->parts = prefab->top_parts;
+    for (size_t at = 0; at < instance->targets.count; at++) {
+        const sdb_unity_target *target = &unity->targets.items[instance->targets.first + at];
+        uint64_t id = (uint64_t)target->source.file_id;
+        if (id == prefab->root.transform) transform = target;
+        if (id == prefab->root.transform || id == prefab->root.object)
+            sdb_unity_apply_target(target, &instance->identity, &instance->parts);
+    }
+    instance->root_order = root_order_of(unity, instance, transform);
+}
+
+/* In an old model, a GameObject and its Transform differ only in the class that leads their ids. */
+static uint64_t object_beside(const sdb_unity_object *instance, const sdb_unity_target *transform) {
+    const sdb_asset *source = instance->instance->source;
+    int64_t id =
+        transform && source && !strcmp(source->type->kind, "model") ? transform->source.file_id : 0;
+    if (id / SDB_UNITY_IDS_PER_CLASS != SDB_UNITY_TRANSFORM) return 0;
+    return (uint64_t)(id % SDB_UNITY_IDS_PER_CLASS + SDB_UNITY_IDS_PER_CLASS);
+}
+
+static uint64_t id_of(choice chosen, uint64_t listed, int64_t usual) {
+    if (chosen.target) return (uint64_t)chosen.target->source.file_id;
+    return listed ? listed : (uint64_t)usual;
+}
+
+/* A stripped object may give a part of an instance another id than the usual one. */
+static uint64_t id_in_file(const sdb_unity *unity, const sdb_unity_object *instance,
+                           uint64_t source) {
+    for (size_t at = 0; at < unity->objects.count; at++) {
+        const sdb_unity_object *each = &unity->objects.items[at];
+        if (each->kind == SDB_UNITY_IS_STRIPPED && each->owner == instance->id &&
+            (uint64_t)each->source.file_id == source)
+            return each->id;
+    }
+    return sdb_unity_nested_id(instance->id, source);
+}
+
+static void find_top(sdb_unity *unity) {
+    for (size_t at = 0; at < unity->objects.count && !unity->top; at++) {
+        const sdb_unity_object *each = &unity->objects.items[at];
+        if (each->father) continue;
+        unity->top_parts = each->parts;
+        if (each->kind == SDB_UNITY_IS_TRANSFORM) {
+            const sdb_unity_object *owner = sdb_unity_find(unity, each->owner);
+            if (owner && owner->kind == SDB_UNITY_IS_GAME_OBJECT) unity->top = owner;
+            unity->root = (sdb_unity_root){each->owner, each->id};
+        } else if (each->kind == SDB_UNITY_IS_INSTANCE && !each->instance->is_copied) {
+            unity->top = each;
+            unity->root = (sdb_unity_root){id_in_file(unity, each, each->instance->root.object),
+                                           id_in_file(unity, each, each->instance->root.transform)};
+        }
+    }
+}
+
 void sdb_unity_resolve_instances(sdb_unity *unity) {
     doubts unplaced = {"Transform", "the instance stays at its parent's origin"};
     doubts placed = {"Transform", "the instance's position may be a child's"};
@@ -197,15 +289,25 @@ void sdb_unity_resolve_instances(sdb_unity *unity) {
     }
     for (size_t at = 0; at < unity->objects.count; at++) {
         sdb_unity_object *instance = &unity->objects.items[at];
-        if (instance->kind != SDB_UNITY_IS_INSTANCE) continue;
+        if (instance->kind != SDB_UNITY_IS_INSTANCE || instance->instance->is_copied) continue;
+        if (instance->instance->prefab) {
+            take_root_of_prefab(unity, instance);
+            continue;
+        }
         choice transform = choose_transform(unity, instance);
+        sdb_unity_root *root = &instance->instance->root;
+        if (!root->object) root->object = object_beside(instance, transform.target);
         choice object = choose_game_object(unity, instance);
         instance->root_order = root_order_of(unity, instance, transform.target);
+        *root = (sdb_unity_root){id_of(object, root->object, MODEL_ROOT_OBJECT),
+                                 id_of(transform, root->transform, MODEL_ROOT_TRANSFORM)};
         if (transform.target) instance->parts = transform.target->parts;
         if (object.target) instance->identity = object.target->identity;
         if (transform.is_in_doubt) add_doubt(transform.target ? &placed : &unplaced, instance);
         if (object.is_in_doubt) add_doubt(object.target ? &named : &unnamed, instance);
     }
+    find_top(unity);
+    if (!unity->project->is_full && unity->asset != unity->project->main) return;
     warn(unity->builder, &unplaced);
     warn(unity->builder, &placed);
     warn(unity->builder, &unnamed);

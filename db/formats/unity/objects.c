@@ -1,7 +1,7 @@
 /* What is kept of each document. */
 #include "db/formats/unity/fields.h"
 
-#include "db/formats/unity/documents.h"
+#include "db/formats/unity/values.h"
 #include "storage/support/text.h"
 
 #include <inttypes.h>
@@ -59,6 +59,8 @@ static scn_status read_instance(sdb_unity *unity, const sdb_json *fields,
                                    &is_the_file_itself));
     if (is_the_file_itself) return SCN_OK;
     object->kind = SDB_UNITY_IS_INSTANCE;
+    object->instance = sdb_pool_alloc(&unity->project->pool, 1, sizeof *object->instance);
+    if (!object->instance) return sdb_txn_no_memory(unity->builder->txn);
     SDB_TRY(sdb_unity_read_guid(unity, either(fields, "m_SourcePrefab", "m_ParentPrefab"),
                                 &object->guid));
     SDB_TRY(sdb_unity_read_reference(unity, sdb_json_get(modification, "m_TransformParent"),
@@ -137,6 +139,7 @@ static scn_status read_document(void *context, const sdb_unity_document *documen
                          object.class_name);
         return SCN_OK;
     }
+    if (unity->project->is_full) SDB_TRY(sdb_unity_keep_fields(unity, document, &object));
     unity->is_unsorted |= index && (int64_t)earlier[index - 1].id > document->file_id;
     sdb_array_push(&unity->objects, object);
     if (!unity->objects.failed && sdb_map_put(&unity->by_id, object.id, index)) return SCN_OK;
@@ -144,5 +147,6 @@ static scn_status read_document(void *context, const sdb_unity_document *documen
 }
 
 scn_status sdb_unity_read_objects(sdb_unity *unity) {
-    return sdb_unity_read(unity->builder->input, read_document, unity, &unity->ends_in_newline);
+    return sdb_unity_read(unity->builder->input, unity->project->is_full, read_document, unity,
+                          &unity->ends_in_newline);
 }

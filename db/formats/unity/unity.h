@@ -2,10 +2,14 @@
 #ifndef SDB_UNITY_H
 #define SDB_UNITY_H
 
-#include "db/formats/import/builder.h"
 #include "db/formats/input/json_tree.h"
+#include "db/formats/project/project.h"
 
-scn_status sdb_unity_import(sdb_builder *builder);
+/* Parses the builder's input, and the prefabs that it instances. The other two then make its
+ * entities, or its objects. */
+scn_status sdb_unity_load(sdb_project *project, sdb_asset *asset);
+scn_status sdb_unity_import(sdb_project *project, sdb_asset *asset);
+scn_status sdb_unity_make_objects(sdb_project *project, sdb_asset *asset);
 
 /* ---- What the files of the importer share ---- */
 
@@ -29,6 +33,18 @@ typedef struct sdb_unity_identity {
     bool is_inactive, is_static;
 } sdb_unity_identity;
 
+static inline bool sdb_unity_is_tagged(const sdb_unity_identity *identity) {
+    return *identity->tag && strcmp(identity->tag, "Untagged") != 0;
+}
+
+/* The component UnityObject. */
+typedef struct sdb_unity_facts {
+    int32_t layer;
+    scn_slice components, scripts, prefab;
+} sdb_unity_facts;
+
+scn_status sdb_unity_facts_rows(sdb_project *project, sdb_rows **out_rows);
+
 /* An object in a prefab. */
 typedef struct sdb_unity_source {
     int64_t file_id;
@@ -42,8 +58,22 @@ typedef struct sdb_unity_target {
     sdb_parts parts;
     int64_t root_order;
     uint8_t position_axes, rotation_axes, scale_axes; /* a bit for each that is overridden */
-    bool has_name, has_flags, has_root_order;
+    uint8_t identity_fields;                          /* of sdb_unity_identity_field */
+    bool has_root_order;
 } sdb_unity_target;
+
+/* One change that an instance makes to an object of its prefab, for the full import. */
+typedef struct sdb_unity_change {
+    enum { SDB_UNITY_SETS, SDB_UNITY_REMOVES, SDB_UNITY_ADDS } kind;
+    uint64_t target;  /* in the prefab; or, if it is added, in this file */
+    const char *path; /* of the property that is set */
+    sdb_datum value;  /* its text or its reference; or where the object is inserted */
+} sdb_unity_change;
+
+/* The root of a prefab, under the file ids that its instances know it by. */
+typedef struct sdb_unity_root {
+    uint64_t object, transform;
+} sdb_unity_root;
 
 /* File ids are kept as unsigned numbers, with 0 for none. */
 typedef struct sdb_unity_object {
@@ -62,10 +92,22 @@ typedef struct sdb_unity_object {
     /* What a stripped object stands for; for an instance, its root's Transform, if the file says.
      */
     sdb_unity_source source;
+    struct sdb_unity_instance *instance; /* of an instance */
+    sdb_datum *fields;                   /* in a full import */
 } sdb_unity_object;
+
+typedef struct sdb_unity_instance {
+    sdb_asset *source;        /* NULL if it names none */
+    struct sdb_unity *prefab; /* NULL unless that is a prefab with a root, and was read */
+    sdb_unity_root root;
+    sdb_unity_list changes;
+    bool is_copied; /* the file holds its objects, as those of Unity 4 do */
+} sdb_unity_instance;
 
 typedef struct sdb_unity {
     sdb_builder *builder;
+    sdb_project *project;
+    sdb_asset *asset;
     SDB_ARRAY(sdb_unity_object) objects; /* in the file's order */
     sdb_map by_id;                       /* -> index */
     sdb_ids references;                  /* the objects' lists, and `roots` */
@@ -75,9 +117,27 @@ typedef struct sdb_unity {
     sdb_unity_list roots;
     uint64_t roots_line;
     bool ends_in_newline;
-    bool is_from_editor; /* it has the fields that Unity always writes */
-    bool is_unsorted;    /* the file ids do not rise, as they do in a scene */
+    bool is_from_editor;         /* it has the fields that Unity always writes */
+    bool is_unsorted;            /* the file ids do not rise, as they do in a scene */
+    const sdb_unity_object *top; /* the first GameObject or instance without a parent, or NULL */
+    sdb_parts top_parts;
+    sdb_unity_root root; /* of `top` */
+    /* For the full import. */
+    SDB_ARRAY(sdb_unity_change) changes;
+    sdb_ids copied;   /* the instances that own a GameObject of this file */
+    sdb_map slots;    /* each file id that is declared or referred to -> its place in `items` */
+    uint64_t main_id; /* of the object that an asset file stands for */
+    struct sdb_unity_item *items; /* see expand.h */
+    size_t item_count;
+    sdb_map items_by_id;
+    uint32_t root_item;
+    bool has_models; /* or other instances that are not expanded */
 } sdb_unity;
+
+/* The file id of a prefab's object in a file that instances it. */
+static inline uint64_t sdb_unity_nested_id(uint64_t instance, uint64_t source) {
+    return (instance ^ source) & INT64_MAX;
+}
 
 /* NULL if the file has no such object. */
 static inline sdb_unity_object *sdb_unity_find(const sdb_unity *unity, uint64_t id) {
@@ -85,14 +145,18 @@ static inline sdb_unity_object *sdb_unity_find(const sdb_unity *unity, uint64_t 
     return index ? &unity->objects.items[*index] : NULL;
 }
 
-/* Fills a struct that has only its builder. */
+/* Fills a struct that has only its first three members. */
 scn_status sdb_unity_read_objects(sdb_unity *unity);
 
 /* Keeps what an instance's m_Modifications say of names, flags and transforms. */
 scn_status sdb_unity_read_overrides(sdb_unity *unity, const sdb_json *overrides,
                                     sdb_unity_object *instance);
 
-/* Once all objects are read, gives each instance the overrides of its prefab's root. */
+/* Puts what is overridden in place of what these have. */
+void sdb_unity_apply_target(const sdb_unity_target *target, sdb_unity_identity *identity,
+                            sdb_parts *parts);
+
+/* Once the prefabs are loaded, gives each instance the identity and the place of its root. */
 void sdb_unity_resolve_instances(sdb_unity *unity);
 
 #endif

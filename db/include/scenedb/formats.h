@@ -14,10 +14,11 @@ typedef enum scn_format {
     SCN_FORMAT_GODOT = 3, /* .tscn and .escn in */
     SCN_FORMAT_UNITY = 4, /* .unity and .prefab in */
     SCN_FORMAT_DOT = 5,   /* .dot or .gv out, for Graphviz */
-    SCN_FORMAT_SAVE = 6   /* a database or a packed save in; scenedb/save.h writes them */
+    SCN_FORMAT_SAVE = 6,  /* a database or a packed save in; scenedb/save.h writes them */
+    SCN_FORMAT_FOLDER = 7 /* a Unity or Godot project, or any folder of source files, in */
 } scn_format;
 
-/** "dump", "glTF", "Godot", "Unity", "DOT" or "save"; NULL for any other number. Static text. */
+/** "dump", "glTF", "Godot", "Unity", "DOT", "save" or "folder"; else NULL. Static text. */
 SCN_API const char *scn_format_name(scn_format format);
 
 /* ---- Import ---- */
@@ -26,6 +27,14 @@ SCN_API const char *scn_format_name(scn_format format);
  *  SCN_NO_FILE, or SCN_BAD_INPUT if it looks like none that can be imported. */
 SCN_API scn_status scn_file_format(scn_txn *txn, const char *path, scn_format *out_format);
 
+typedef enum scn_import_flag {
+    /* Expands every instance, and makes properties typed fields and references entities. What the
+     * file refers to goes on the shelf. A folder is always imported so. */
+    SCN_IMPORT_FULL = 1,
+    /* A full import that revises what an earlier one with the same parent and key prefix made. */
+    SCN_IMPORT_UPDATE = 2
+} scn_import_flag;
+
 typedef struct scn_import_options {
     size_t struct_size;
     scn_id parent;   /* of the file's roots: an entity or a forest; default SCN_SCENE */
@@ -33,25 +42,32 @@ typedef struct scn_import_options {
     /* Goes before each of the file's keys, so that a level can be loaded twice. An integer key
      * becomes text: the prefix and its decimal digits. Up to SCN_MAX_NAME bytes; "" is none. */
     const char *key_prefix;
+    uint64_t flags;      /* of scn_import_flag */
+    const char *project; /* its folder, or one in it; default: the file's own folder */
+    /* The file stands for the one at this path from that folder, as an older revision does. */
+    const char *path_in_project;
 } scn_import_options;
 
 typedef struct scn_import_report {
     size_t struct_size;
     scn_format format;
-    uint64_t entities; /* created */
-    uint64_t roots;    /* of those, how many are now the last children of the parent */
-    uint64_t warnings; /* each went to the database's warn function */
+    uint64_t entities;   /* created */
+    uint64_t roots;      /* of those, how many are now the last children of the parent */
+    uint64_t warnings;   /* each went to the database's warn function */
+    uint64_t files;      /* source files that were parsed */
+    uint64_t destroyed;  /* by an update */
+    uint64_t unexpanded; /* instances that SCN_IMPORT_FULL would expand, and this import did not */
 } scn_import_report;
 
-/** Adds a file's scene, all or nothing. The content tells the format, not the name. `report` may be
- *  NULL; else set its struct_size before the call. Fails with SCN_NO_FILE, SCN_LIMIT, SCN_CANCELLED
- *  or SCN_BAD_INPUT, whose message has the file, the place and the cause. A save may also fail as
- *  it does in scn_db_open. */
+/** Adds a file's scene or a folder's files, all or nothing. The content tells the format, not the
+ * name. `report` may be NULL; else set its struct_size before the call. Fails with SCN_NO_FILE,
+ * SCN_LIMIT, SCN_CANCELLED or SCN_BAD_INPUT, whose message has the file, the place and the cause. A
+ * save may also fail as it does in scn_db_open. */
 SCN_API scn_status scn_file_import(scn_txn *txn, const char *path,
                                    const scn_import_options *options, scn_import_report *report);
 
-/** The same from any source. A Godot scene that is not in a file has placeholders for its
- *  sub-scenes. */
+/** The same from any source. For one that is not a file, no other file is read unless the
+ *  options name a project. */
 SCN_API scn_status scn_file_import_from(scn_txn *txn, const scn_source *source,
                                         const scn_import_options *options,
                                         scn_import_report *report);
@@ -92,7 +108,8 @@ typedef enum scn_diff_flag {
 typedef struct scn_diff_options {
     size_t struct_size;
     scn_diff_match match;
-    uint64_t flags; /* of scn_diff_flag */
+    uint64_t flags;      /* of scn_diff_flag */
+    const char *project; /* for a source file, as in scn_import_options */
 } scn_diff_options;
 
 /** The comments give the name, then what the old and new values hold if they are not null. */
@@ -132,8 +149,9 @@ SCN_API const char *scn_difference_kind_name(scn_difference_kind kind);
 
 typedef struct scn_diff scn_diff;
 
-/** Compares a save, a dump or a source file with what `txn` sees. End with scn_diff_close.
- *  Fails as scn_db_open or scn_file_import does. */
+/** Compares a save, a dump, a source file or a folder with what `txn` sees. End with
+ * scn_diff_close. If the database has a full import, a source file is imported so too. Fails as
+ * scn_db_open or scn_file_import does. */
 SCN_API scn_status scn_diff_open(scn_txn *txn, const char *path, const scn_diff_options *options,
                                  scn_diff **out_diff);
 
