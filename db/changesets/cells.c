@@ -61,20 +61,22 @@ static bool has_number(sdb_aspect aspect) {
 
 /* ---- Writing ---- */
 
-static void write_name(sdb_cell_writer *writer, const char *name) {
+/* Gives its number, from 1. */
+static uint64_t write_name(sdb_cell_writer *writer, const char *name) {
     size_t size = strlen(name), count = writer->name_offsets.count;
     uint64_t hash = sdb_hash(name, size) | 1;
     const uint64_t *known = sdb_map_find(&writer->name_numbers, hash);
     if (known && !writer->cells.failed &&
         !strcmp((const char *)writer->cells.data + writer->name_offsets.items[*known], name)) {
         sdb_varint_append(&writer->cells, *known + 1);
-        return;
+        return *known + 1;
     }
     sdb_varint_append(&writer->cells, 0);
     sdb_ids_push(&writer->name_offsets, writer->cells.size);
     sdb_buffer_append(&writer->cells, name, size + 1);
     if (writer->name_offsets.failed || !sdb_map_put(&writer->name_numbers, hash, count))
         writer->cells.failed = true;
+    return count + 1;
 }
 
 /* An entity that has moved may be back beside the same siblings because they moved too. */
@@ -83,11 +85,31 @@ static bool changes_nothing(const sdb_cell *cell) {
     return !has_moved && sdb_bytes_equal(cell->values[SDB_BEFORE], cell->values[SDB_AFTER]);
 }
 
+static uint64_t start_of(sdb_cell_writer *writer, scn_id id, sdb_aspect aspect) {
+    uint64_t distance = id - writer->id;
+    writer->id = id;
+    return distance << 4 | aspect;
+}
+
+uint8_t *sdb_cell_begin(sdb_cell_writer *writer, scn_id id, sdb_cell_names *names, size_t room) {
+    uint64_t start = start_of(writer, id, SDB_ASPECT_COMPONENT);
+    if (!names->field_number) {
+        sdb_varint_append(&writer->cells, start);
+        names->subject_number = write_name(writer, names->subject);
+        names->field_number = write_name(writer, names->field);
+        return sdb_buffer_extend(&writer->cells, room);
+    }
+    uint8_t *out = sdb_buffer_extend(&writer->cells, (size_t)3 * SDB_LONGEST_VARINT + room);
+    if (!out) return NULL;
+    out += sdb_varint_write(out, start);
+    out += sdb_varint_write(out, names->subject_number);
+    return out + sdb_varint_write(out, names->field_number);
+}
+
 void sdb_cell_write(sdb_cell_writer *writer, const sdb_cell *cell) {
     if (changes_nothing(cell)) return;
     sdb_buffer *out = &writer->cells;
-    sdb_varint_append(out, (cell->id - writer->id) << 4 | cell->aspect);
-    writer->id = cell->id;
+    sdb_varint_append(out, start_of(writer, cell->id, cell->aspect));
     if (has_subject(cell->aspect)) write_name(writer, cell->subject);
     if (cell->aspect == SDB_ASPECT_COMPONENT) write_name(writer, cell->field);
     if (has_number(cell->aspect)) sdb_varint_append(out, cell->number);

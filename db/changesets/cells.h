@@ -108,6 +108,20 @@ typedef struct sdb_cell_writer {
 /* Takes cells in order, and leaves out one that changes nothing. */
 void sdb_cell_write(sdb_cell_writer *writer, const sdb_cell *cell);
 
+/* A component's and a field's names, which a writer numbers when it first meets them. */
+typedef struct sdb_cell_names {
+    const char *subject, *field;
+    uint64_t subject_number, field_number;
+} sdb_cell_names;
+
+/* The same in place, for a field that has changed. It gives `room` bytes for the two sized values,
+ * or NULL when out of memory. sdb_cell_end takes where those end. */
+uint8_t *sdb_cell_begin(sdb_cell_writer *writer, scn_id id, sdb_cell_names *names, size_t room);
+
+static inline void sdb_cell_end(sdb_cell_writer *writer, const uint8_t *end) {
+    writer->cells.size = (size_t)(end - (const uint8_t *)writer->cells.data);
+}
+
 /* Makes the changeset if `status` is SCN_OK, and frees the writer. */
 scn_status sdb_cell_writer_finish(sdb_cell_writer *writer, scn_status status,
                                   scn_changeset **out_changeset, scn_error *error);

@@ -1,5 +1,6 @@
 #include "db/changesets/packed.h"
 
+#include "db/schema/stored.h"
 #include "storage/support/text.h"
 
 #include <math.h>
@@ -7,8 +8,7 @@
 /* Metadata may nest 200 deep, and a default lies three levels inside its definition. */
 enum { DEEPEST = 208 };
 
-void sdb_head_pack(scn_value head, sdb_buffer *out) {
-    uint8_t bytes[1 + SDB_LONGEST_VARINT];
+static size_t write_head(scn_value head, uint8_t *bytes) {
     size_t size = 1;
     uint64_t number = (uint64_t)head.integer;
     float narrow = head.kind == SCN_KIND_FLOAT32 ? (float)head.real : 0;
@@ -33,7 +33,25 @@ void sdb_head_pack(scn_value head, sdb_buffer *out) {
     case SCN_KIND_ENTITY: size += sdb_varint_write(bytes + 1, number); break;
     default: size += sdb_varint_write(bytes + 1, head.size);
     }
-    sdb_buffer_append(out, bytes, size);
+    return size;
+}
+
+size_t sdb_numbers_pack(const sdb_datatype *type, const uint8_t *stored, uint8_t *out) {
+    if (!sdb_is_vector(type->kind)) return write_head(sdb_number_from_stored(type, stored), out);
+    uint8_t *next = out;
+    size_t count = type->count;
+    *next++ = SCN_KIND_LIST;
+    *next++ = (uint8_t)count;
+    for (; count--; stored += sizeof(float), next += sizeof(float)) {
+        *next++ = SCN_KIND_FLOAT32;
+        memcpy(next, stored, sizeof(float));
+    }
+    return (size_t)(next - out);
+}
+
+void sdb_head_pack(scn_value head, sdb_buffer *out) {
+    uint8_t bytes[1 + SDB_LONGEST_VARINT];
+    sdb_buffer_append(out, bytes, write_head(head, bytes));
     if (head.kind == SCN_KIND_STRING || head.kind == SCN_KIND_BYTES)
         sdb_buffer_append(out, head.data, head.size);
 }

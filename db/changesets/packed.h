@@ -7,7 +7,7 @@
 #define SDB_PACKED_H
 
 #include "db/core/value.h"
-#include "storage/support/arena.h"
+#include "db/schema/datatype.h"
 #include "storage/support/encoding.h"
 
 #include <string.h>
@@ -17,7 +17,15 @@ void sdb_value_pack(const scn_value *value, sdb_buffer *out);
 /* Appends all of a leaf, or what comes before the children of a list, map or struct. */
 void sdb_head_pack(scn_value head, sdb_buffer *out);
 
-/* Reads that back. Text is borrowed, and `data` is NULL for a value that nests. */
+static inline bool sdb_is_numbers(const sdb_datatype *type) {
+    return sdb_is_integer(type->kind) || sdb_is_float(type->kind) || sdb_is_vector(type->kind);
+}
+
+/* Packs such a type straight from its stored bytes, and gives the size. A matrix is the longest. */
+enum { SDB_LONGEST_NUMBERS = 2 + 16 * (1 + sizeof(float)) };
+size_t sdb_numbers_pack(const sdb_datatype *type, const uint8_t *stored, uint8_t *out);
+
+/* Reads a head back. Text is borrowed, and `data` is NULL for a value that nests. */
 scn_value sdb_head_unpack(sdb_decoder *in);
 
 /* Of no value it is null. */

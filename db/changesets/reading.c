@@ -33,6 +33,12 @@ sdb_position sdb_position_of(scn_txn *txn, scn_id id) {
 }
 
 static void pack_stored(sdb_scene_reader *reader, const sdb_field *field, sdb_bytes stored) {
+    if (sdb_is_numbers(field->datatype) && stored.size == field->datatype->size) {
+        uint8_t packed[SDB_LONGEST_NUMBERS];
+        sdb_buffer_append(&reader->packed, packed,
+                          sdb_numbers_pack(field->datatype, stored.data, packed));
+        return;
+    }
     sdb_codec codec = {"a component", &reader->txn->error, &reader->arena};
     scn_value value;
     if (sdb_codec_status(reader->txn, sdb_value_from_stored(&codec, field, stored, &value)) ==

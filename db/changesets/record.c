@@ -1,7 +1,7 @@
 #include "db/changesets/record.h"
 
 #include "db/changesets/moves.h"
-#include "db/changesets/reading.h"
+#include "db/changesets/overwrites.h"
 #include "db/entities/entity.h"
 #include "db/scene/suspects.h"
 
@@ -29,6 +29,7 @@ typedef struct comparison {
     sdb_scene_reader readers[2];
     sdb_cells cells[2]; /* of the entity in hand */
     sdb_cell_writer writer;
+    sdb_overwrites overwrites;
 } comparison;
 
 static unsigned bit_of(sdb_aspect aspect) { return 1U << aspect; }
@@ -127,36 +128,7 @@ static void sort_clues(comparison *self) {
 
 /* ---- One entity ---- */
 
-/* The common change is to some fields of a component, and their bytes show which. */
-static bool compare_fields(comparison *self, scn_id id, uint64_t number) {
-    scn_txn *before = self->scenes[SDB_BEFORE], *after = self->scenes[SDB_AFTER];
-    const sdb_type *type = self->types_differ ? NULL : sdb_type_get(after, number);
-    if (!type || !sdb_has_component(before, type, id) || !sdb_has_component(after, type, id))
-        return false;
-    const uint8_t *rows[2] = {NULL, NULL};
-    for (int side = SDB_BEFORE; type->rows.width && side <= SDB_AFTER; side++) {
-        if (!(rows[side] = sdb_column_get(&self->scenes[side]->store, type->rows, id)))
-            return false;
-    }
-    for (const sdb_field *field = type->fields; field < type->fields + type->field_count; field++) {
-        sdb_bytes stored[2];
-        for (int side = SDB_BEFORE; side <= SDB_AFTER; side++)
-            stored[side] = field->size && rows[side]
-                               ? (sdb_bytes){rows[side] + field->offset, field->size}
-                               : sdb_field_stored(self->scenes[side], type, field, id);
-        if (sdb_bytes_equal(stored[SDB_BEFORE], stored[SDB_AFTER])) continue;
-        for (int side = SDB_BEFORE; side <= SDB_AFTER; side++) {
-            sdb_bytes value = sdb_read_stored(&self->readers[side], field, stored[side]);
-            sdb_array_push(&self->cells[side],
-                           (sdb_cell){id, SDB_ASPECT_COMPONENT, .subject = type->name,
-                                      .field = field->name, .values = {value}});
-        }
-    }
-    return true;
-}
-
 static void read_component(comparison *self, scn_id id, uint64_t number) {
-    if (compare_fields(self, id, number)) return;
     for (int side = SDB_BEFORE; side <= SDB_AFTER; side++) {
         if (number <= sdb_type_count(self->scenes[side]))
             sdb_read_component(&self->readers[side], id, sdb_type_get(self->scenes[side], number),
@@ -216,6 +188,27 @@ static void compare_entity(comparison *self, scn_id id, const clue *clues, size_
 
 /* ---- All of them ---- */
 
+/* The clues are those of one word. */
+static void compare_word(comparison *self, const clue *clues, size_t count) {
+    uint64_t bits = 0, more_than_fields = 0;
+    for (const clue *each = clues; each < clues + count; each++) {
+        bits |= each->bits;
+        more_than_fields |=
+            each->aspects || self->types_differ
+                ? each->bits
+                : sdb_overwrites_add(&self->overwrites, each->component, each->first, each->bits);
+    }
+    for (; bits; bits &= bits - 1) {
+        scn_id id = clues->first + sdb_lowest_bit(bits);
+        if (more_than_fields & sdb_bit(id)) {
+            compare_entity(self, id, clues, count);
+        } else {
+            sdb_overwrites_record(&self->overwrites, id);
+        }
+    }
+    sdb_overwrites_end_word(&self->overwrites);
+}
+
 static scn_status check(comparison *self, uint64_t done) {
     scn_txn *caller = self->caller;
     for (int side = SDB_BEFORE; side <= SDB_AFTER; side++) {
@@ -239,12 +232,8 @@ static scn_status compare(comparison *self) {
     sort_clues(self);
     const clue *clues = self->clues.items;
     for (size_t first = 0, end = 0, words = 0; first < self->clues.count; first = end) {
-        uint64_t bits = 0;
-        for (; end < self->clues.count && clues[end].first == clues[first].first; end++)
-            bits |= clues[end].bits;
-        for (; bits; bits &= bits - 1)
-            compare_entity(self, clues[first].first + sdb_lowest_bit(bits), clues + first,
-                           end - first);
+        while (end < self->clues.count && clues[end].first == clues[first].first) end++;
+        compare_word(self, clues + first, end - first);
         SDB_TRY(check(self, ++words));
     }
     return check(self, 0);
@@ -258,12 +247,14 @@ static scn_status compare_and_free(comparison *self, scn_changeset **out_changes
         if (id > self->writer.last_id) self->writer.last_id = id;
         if (tag_key > self->writer.last_tag_key) self->writer.last_tag_key = tag_key;
     }
+    self->overwrites = (sdb_overwrites){self->readers, &self->writer};
     scn_status status =
         sdb_cell_writer_finish(&self->writer, compare(self), out_changeset, &self->caller->error);
     for (int side = SDB_BEFORE; side <= SDB_AFTER; side++) {
         sdb_scene_reader_free(&self->readers[side]);
         sdb_array_free(&self->cells[side]);
     }
+    sdb_overwrites_free(&self->overwrites);
     sdb_array_free(&self->clues);
     sdb_idset_free(&self->candidates);
     sdb_moves_free(&self->moves);
