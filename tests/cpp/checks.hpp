@@ -60,9 +60,7 @@ inline std::string literal(const scn::snapshot &from, const scn::entity_or_key &
                            const char *component, const char *field) {
     scn_value value{};
     assert_ok(scn_field_get(from.handle(), from.look_up(who).id, component, field, &value));
-    std::string text(scn_value_format(&value, nullptr, 0), '\0');
-    scn_value_format(&value, text.data(), text.size() + 1);
-    return text;
+    return scn::detail::literal_of(value);
 }
 
 #define assert_text(text, expected) assert_string_equal(std::string(text).c_str(), expected)

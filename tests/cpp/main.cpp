@@ -1,4 +1,5 @@
 // The tests are one unit, because most of its time to compile goes to templates that they share.
+#include "history.hpp"
 #include "saves.hpp"
 #include "scene.hpp"
 #include "types.hpp"
@@ -7,7 +8,7 @@
 #endif
 
 int main() {
-    int failures = test_types() + test_scene() + test_saves();
+    int failures = test_types() + test_scene() + test_saves() + test_history();
 #if WITH_ENTT
     failures += test_entt();
 #endif

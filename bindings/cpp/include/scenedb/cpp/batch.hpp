@@ -17,6 +17,7 @@ struct batch_state {
     scope in;
     packer bytes{in};
     std::vector<scn_id> listed; // by key, in order
+    text label;
     bool keeps_order = false, removes_untouched = false;
 };
 
@@ -38,6 +39,9 @@ class batch : detail::stateful<detail::batch_state> {
         scn_batch_clear(handle());
         forget();
     }
+
+    /// Names the next commit in the log and in undo.
+    void set_label(const text &name) { state()->label = name; }
 
     // ---- Components ----
 
@@ -230,6 +234,7 @@ class batch : detail::stateful<detail::batch_state> {
         detail::batch_state &mine = *state();
         mine.in.failure = {};
         mine.listed.clear();
+        mine.label = {};
         mine.keeps_order = mine.removes_untouched = false;
     }
 
@@ -237,6 +242,7 @@ class batch : detail::stateful<detail::batch_state> {
         detail::connection &to = *state()->from;
         auto options = detail::c_options<scn_submit_options>();
         options.origin = origin_of(to);
+        options.label = detail::or_null(state()->label);
         options.save_target = target;
         scn_committer *committer = nullptr;
         scn_error cause;

@@ -4,8 +4,7 @@
 
 #include "scenedb/cpp/live_query.hpp"
 #include "scenedb/cpp/transaction.hpp"
-
-#include <exception>
+#include "scenedb/cpp/undo_stack.hpp"
 
 namespace scn {
 
@@ -13,8 +12,8 @@ namespace detail {
 
 using layout_source = const layout *(*)(scope &);
 
-/// An exception cannot pass through C, so a migration leaves its failure here for the call that ran
-/// it. Nothing else on the thread runs migrations meanwhile, unless a migration itself does.
+/// A migration leaves its failure here for the call that ran it. Nothing else on the thread runs
+/// migrations meanwhile, unless a migration itself does.
 class migration_catcher {
   public:
     migration_catcher() : outer_(std::exchange(current(), this)) {}
@@ -26,21 +25,12 @@ class migration_catcher {
     template <class Step> static scn_status run(Step step) {
         migration_catcher unheard; // for a restore through the C handle
         migration_catcher &self = unheard.outer_ ? *unheard.outer_ : unheard;
-#if defined(__cpp_exceptions) || defined(_CPPUNWIND)
-        try {
-            self.failure_ = step();
-        } catch (...) {
-            self.thrown_ = std::current_exception();
-            return SCN_CANCELLED;
-        }
-#else
-        self.failure_ = step();
-#endif
-        return self.failure_.status();
+        const bool returned = self.thrown_.guard([&] { self.failure_ = step(); });
+        return returned ? self.failure_.status() : SCN_CANCELLED;
     }
 
     result report(scn_status status, const scn_error &cause) const {
-        if (thrown_) std::rethrow_exception(thrown_);
+        thrown_.rethrow();
         return detail::report(failure_ ? result_of(status, cause) : failure_);
     }
 
@@ -51,7 +41,7 @@ class migration_catcher {
     }
 
     migration_catcher *outer_;
-    std::exception_ptr thrown_;
+    caught thrown_;
     result failure_;
 };
 
@@ -67,6 +57,7 @@ struct options {
     bool read_only = false;
     bool trusted = false;      // skips the check for damage, which may then crash the process
     bool relaxed = false;      // commits faster; a power cut may lose the last commit, never more
+    bool unsynced = false;     // commits never wait for the disk; a power cut ruins the file
     bool refuse_newer = false; // refuses a save whose user version is past the migrations
     std::chrono::milliseconds timeout{5000}; // how long a writer waits for another
     uint64_t max_file_size = 0;              // in bytes; 0 for 32 GiB
@@ -155,10 +146,12 @@ class database : public detail::stateful<detail::connection> {
     /// The newest revision. It never waits, so a submitted batch may not be in it yet.
     snapshot read() const { return snapshot(begin(scn_txn_begin_read)); }
 
-    /// Waits for another writer up to the timeout.
-    transaction write() {
+    /// Waits for another writer up to the timeout. The label names the commit in the log and in
+    /// undo.
+    transaction write(const text &label = {}) {
         auto chosen = detail::c_options<scn_write_options>();
         chosen.origin = origin_of(*state());
+        chosen.label = detail::or_null(label);
         return transaction(begin(
             [&](scn_db *db, auto... rest) { return scn_txn_begin_write(db, &chosen, rest...); }));
     }
@@ -194,6 +187,20 @@ class database : public detail::stateful<detail::connection> {
     /// Their failures are on their tickets.
     result flush() const {
         return after_batches([](scn_db *, scn_error *) { return SCN_OK; });
+    }
+
+    /// A database has one at a time.
+    scn::undo_stack undo_stack(const undo_options &how = {}) {
+        auto chosen = detail::c_options<scn_undo_options>();
+        chosen.origin = origin_of(*state());
+        chosen.max_bytes = how.max_bytes;
+        chosen.resume = how.resume;
+        return scn::undo_stack(
+            make<detail::undo_state>([&](detail::undo_state &out, scn_error *cause) {
+                const scn_status status = state()->committer.flush(*cause);
+                if (status != SCN_OK) return status;
+                return scn_undo_stack_open(handle(), &chosen, detail::into(out.own), cause);
+            }));
     }
 
     /// Writes a copy, which replaces the slot whole or not at all.
@@ -237,6 +244,7 @@ class database : public detail::stateful<detail::connection> {
         raw.read_only = chosen.read_only;
         raw.trusted = chosen.trusted;
         raw.relaxed = chosen.relaxed;
+        raw.unsynced = chosen.unsynced;
         raw.refuse_newer = chosen.refuse_newer;
         raw.timeout_ms = detail::timeout_of(chosen.timeout);
         raw.max_file_size = chosen.max_file_size;

@@ -121,14 +121,16 @@ constexpr auto scn_describe(scn_tag<transform>) {
 template <class T, class Stored> struct as_vector {
     using stored = Stored;
 
-    static stored save(const T &value) { return copy<stored>(value); }
+    static stored save(const T &value) {
+        static_assert(std::is_same_v<decltype(T::x), float>,
+                      "scenedb: scn::as_vector is for floats, and would round these; use "
+                      "SCN_REFLECT(Type, x, y, z) for integers and doubles");
+        return copy<stored>(value);
+    }
     static T load(stored value) { return copy<T>(value); }
 
   private:
     template <class To, class From> static To copy(const From &from) {
-        static_assert(std::is_same_v<decltype(T::x), float>,
-                      "scenedb: scn::as_vector is for floats, and would round these; use "
-                      "SCN_REFLECT(Type, x, y, z) for integers and doubles");
         auto to = To();
         to.x = from.x;
         to.y = from.y;

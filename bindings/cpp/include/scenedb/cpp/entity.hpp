@@ -49,6 +49,12 @@ class text {
     std::string copy_;
 };
 
+namespace detail {
+
+inline const char *or_null(const text &given) { return *given.c_str() ? given.c_str() : nullptr; }
+
+} // namespace detail
+
 /// An entity's id in one file, or a batch's placeholder for it. It is false for no entity.
 struct entity {
     scn_id id = 0;

@@ -46,9 +46,18 @@ template <class T> constexpr size_t measure() {
     }
 }
 
+template <class List>
+using a_block_of_elements = std::enable_if_t<std::is_same_v<a_block<List>, element_of<List> &>>;
+
 /// A list of numbers that lie side by side.
 template <class List>
-inline constexpr bool is_block = has<a_block, List> &&kind_of<element_of<List>> == kind::number;
+inline constexpr bool is_block = has<a_block_of_elements, List> &&
+                                 (kind_of<element_of<List>> == kind::number);
+
+/// A vector's elements need not be made elsewhere and moved.
+template <class List>
+inline constexpr bool is_built_in_place =
+    std::is_same_v<List, std::vector<element_of<List>>> && !std::is_same_v<element_of<List>, bool>;
 
 template <class To, class From> constexpr bool fits_in(From number) {
     if constexpr (std::is_signed_v<From>) {
@@ -257,7 +266,13 @@ class unpacker {
                 for (span rest = from; size_of(rest); count++) take<element>(rest);
                 out.reserve(count);
             }
-            while (size_of(from)) adapter_of<List>::add(out, next<element>(from));
+            while (size_of(from)) {
+                if constexpr (is_built_in_place<List>) {
+                    body(take<element>(from), out.emplace_back());
+                } else {
+                    adapter_of<List>::add(out, next<element>(from));
+                }
+            }
         }
     }
 

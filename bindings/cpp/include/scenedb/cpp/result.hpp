@@ -5,6 +5,7 @@
 #include "scenedb.h"
 
 #include <chrono>
+#include <exception>
 #include <memory>
 #include <stdexcept>
 #include <string>
@@ -65,16 +66,44 @@ inline result report(result outcome) {
     return outcome;
 }
 
+/// An exception cannot pass through C, so a callback's waits here for the call to return.
+class caught {
+  public:
+    /// False if the work throws. Once any has, no more is run.
+    template <class Work> bool guard(Work work) {
+#if defined(__cpp_exceptions) || defined(_CPPUNWIND)
+        try {
+            if (!thrown_) work();
+        } catch (...) {
+            thrown_ = std::current_exception();
+        }
+#else
+        work();
+#endif
+        return !thrown_;
+    }
+
+    void rethrow() const {
+        if (thrown_) std::rethrow_exception(thrown_);
+    }
+
+  private:
+    std::exception_ptr thrown_;
+};
+
 struct closer {
     void operator()(scn_batch *batch) const { scn_batch_destroy(batch); }
+    void operator()(scn_changeset *changeset) const { scn_changeset_destroy(changeset); }
     void operator()(scn_cursor *cursor) const { scn_cursor_close(cursor); }
     void operator()(scn_db *db) const { scn_db_close(db); }
     void operator()(scn_layout *layout) const { scn_layout_destroy(layout); }
+    void operator()(scn_listing *listing) const { scn_listing_close(listing); }
     void operator()(scn_live *live) const { scn_live_close(live); }
     void operator()(scn_query *query) const { scn_query_destroy(query); }
     void operator()(scn_rows *rows) const { scn_rows_close(rows); }
     void operator()(scn_ticket *ticket) const { scn_ticket_close(ticket); }
     void operator()(scn_txn *txn) const { scn_txn_abort(txn); }
+    void operator()(scn_undo_stack *stack) const { scn_undo_stack_close(stack); }
 };
 
 template <class Handle> using owned = std::unique_ptr<Handle, closer>;

@@ -36,6 +36,13 @@ class slot {
     }
     slot sealed(seal_key &&) const = delete;
 
+    /// To be written with the stored history, if the database keeps one.
+    [[nodiscard]] slot with_history() const {
+        slot changed = *this;
+        changed.has_history_ = true;
+        return changed;
+    }
+
     /// For the C API. Each points into the slot. Bytes make no target, and a save refuses them.
     scn_source source() const {
         auto made = detail::c_options<scn_source>();
@@ -50,6 +57,7 @@ class slot {
         auto made = detail::c_options<scn_target>();
         made.path = data_ ? nullptr : path_.c_str();
         made.packed = is_packed_;
+        made.with_history = has_history_;
         made.seal_key = key_;
         return made;
     }
@@ -59,7 +67,7 @@ class slot {
     const void *data_ = nullptr;
     size_t size_ = 0;
     const uint8_t *key_ = nullptr;
-    bool is_packed_ = false;
+    bool is_packed_ = false, has_history_ = false;
 };
 
 namespace detail {

@@ -2,6 +2,7 @@
 #ifndef SCENEDB_CPP_SNAPSHOT_HPP
 #define SCENEDB_CPP_SNAPSHOT_HPP
 
+#include "scenedb/cpp/changeset.hpp"
 #include "scenedb/cpp/matches.hpp"
 
 namespace scn {
@@ -209,6 +210,9 @@ class snapshot : public detail::stateful<detail::txn_state> {
         return version;
     }
 
+    /// What has changed after a revision that the stored history reaches.
+    changeset changeset_since(uint64_t earlier) const { return record(scn_history_since, earlier); }
+
   protected:
     using scope = detail::scope;
 
@@ -222,6 +226,16 @@ class snapshot : public detail::stateful<detail::txn_state> {
             const scn_id id = id_of(in, who);
             if (in.failure) work(in, id);
         });
+    }
+
+    /// Gives what `call(txn, arguments..., &changeset)` makes.
+    template <class Call, class... Arguments>
+    changeset record(Call call, Arguments... arguments) const {
+        auto made = std::make_shared<detail::changeset_state>();
+        const bool succeeded = attempt(
+            [&](scope &in) { succeeds(in, call(in.txn, arguments..., detail::into(made->own))); });
+        if (!succeeded) made->failure = outcome();
+        return changeset(std::move(made));
     }
 
     /// True for success. SCN_NOT_FOUND gives false, but is no failure.

@@ -111,8 +111,7 @@ class transaction : public snapshot {
     /// Copies a subtree to the shelf. An empty name keeps the entity's.
     entity make_prefab(const entity_or_key &original, const text &name = {}) {
         entity made;
-        change(original, scn_prefab_create, shelf.id, *name.c_str() ? name.c_str() : nullptr,
-               &made.id);
+        change(original, scn_prefab_create, shelf.id, detail::or_null(name), &made.id);
         return made;
     }
 
@@ -172,6 +171,50 @@ class transaction : public snapshot {
             const scn_value made = maker.make(value);
             if (in.failure) succeeds(in, scn_meta_set(in.txn, name.c_str(), &made));
         });
+    }
+
+    // ---- Changesets and the stored history. Each change is all or nothing. ----
+
+    /// What this transaction has changed so far.
+    scn::changeset changeset() const { return record(scn_txn_changeset); }
+
+    /// It must come from this database, or from a copy; merge() is for one that has gone its own
+    /// way.
+    void apply(const scn::changeset &changes, const conflicts &how = {}) {
+        attempt([&](scope &in) {
+            in.failure = changes.outcome();
+            if (!in.failure) return;
+            succeeds(in, how.settle([&](const scn_apply_options *options) {
+                return scn_changeset_apply(in.txn, changes.handle(), options);
+            }));
+        });
+    }
+
+    /// Makes the changes that lead from `base`, which both sides came from, to `theirs`.
+    void merge(const slot &theirs, const slot &base, const conflicts &how = {}) {
+        const scn_source to = theirs.source(), from = base.source();
+        attempt([&](scope &in) {
+            succeeds(in, how.settle([&](const scn_apply_options *options) {
+                return scn_txn_merge(in.txn, &to, &from, options);
+            }));
+        });
+    }
+
+    /// From now on every writer keeps its commits in the file. 0 is no limit; with neither, 64 MiB.
+    void start_history(uint64_t max_commits = 0, uint64_t max_bytes = 0) {
+        auto limits = detail::c_options<scn_history_options>();
+        limits.max_commits = max_commits;
+        limits.max_bytes = max_bytes;
+        attempt([&](scope &in) { succeeds(in, scn_history_start(in.txn, &limits)); });
+    }
+
+    void stop_history() {
+        attempt([&](scope &in) { succeeds(in, scn_history_stop(in.txn)); });
+    }
+
+    /// Makes the scene what it was at a revision in the stored history.
+    void revert(uint64_t to) {
+        attempt([&](scope &in) { succeeds(in, scn_history_revert(in.txn, to)); });
     }
 
   private:
