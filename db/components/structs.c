@@ -204,6 +204,8 @@ scn_status scn_component_get_packed(scn_txn *txn, const scn_layout *layout, cons
     SDB_REQUIRE(txn, out_packed);
     SDB_TRY(sdb_require_all_alive(txn, entities, count));
     sdb_buffer packed = {0};
+    sdb_buffer_extend(&packed, 1000); /* most components then fit without growing it */
+    packed.size = 0;
     scn_status status = sdb_component_read_packed(txn, layout, entities, count, &packed, out_found);
     if (status == SCN_OK) {
         *out_packed =

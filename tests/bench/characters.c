@@ -1,4 +1,5 @@
-/* A game's whole world beside cereal: save_nested, load_nested and small_save. */
+/* A game's whole world beside cereal: save_nested, load_nested, cpp_save, cpp_load and small_save.
+ */
 #include "characters.h"
 #include "workloads.h"
 
@@ -24,7 +25,8 @@ typedef struct playing {
     scn_id *ids;
     double submitted_ms, background_ms[64];
     size_t saves;
-    cereal_world *cereal, *cereal_loaded;
+    cpp_world *cpp, *cpp_loaded;
+    binding_saver *binding;
     file_path slot, cereal_slot;
 } playing;
 
@@ -134,7 +136,7 @@ static void play_on(void *context) {
         c->position[0] += random_float(&work->seed, 1);
         if (!random_below(&work->seed, 10)) ((item *)c->items.data)->count--;
     }
-    cereal_assign(work->cereal, work->live.characters, work->live.count);
+    cpp_world_assign(work->cpp, work->live.characters, work->live.count);
 }
 
 static uint64_t digest_character(const character *c, size_t index) {
@@ -236,26 +238,46 @@ static uint64_t finish_scenedb(void *context) {
 
 /* ---- cereal ---- */
 
-static uint64_t save_cereal(void *context) { return cereal_save(((playing *)context)->cereal); }
+static uint64_t save_cereal(void *context) { return cereal_save(((playing *)context)->cpp); }
 
 static uint64_t load_cereal(void *context) {
     playing *work = context;
-    cereal_load(work->cereal_loaded, work->cereal_slot.text);
+    cereal_load(work->cpp_loaded, work->cereal_slot.text);
     return 0;
 }
 
-static uint64_t digest_cereal(void *context) {
+static uint64_t digest_cpp(void *context) {
     playing *work = context;
-    uint64_t sum = cereal_digest(work->cereal_loaded, digest_character);
-    cereal_assign(work->cereal_loaded, NULL, 0);
+    uint64_t sum = cpp_world_digest(work->cpp_loaded, digest_character);
+    cpp_world_assign(work->cpp_loaded, NULL, 0);
     return sum;
 }
 
 static uint64_t finish_cereal(void *context) {
     playing *work = context;
-    cereal_write_saved(work->cereal, work->cereal_slot.text);
+    cereal_write_saved(work->cpp, work->cereal_slot.text);
     load_cereal(work);
-    return digest_cereal(work);
+    return digest_cpp(work);
+}
+
+/* ---- scenedb.hpp ---- */
+
+static uint64_t save_binding(void *context) {
+    playing *work = context;
+    binding_save(work->binding, work->cpp, work->slot.text);
+    return 0;
+}
+
+static uint64_t load_binding(void *context) {
+    playing *work = context;
+    binding_load(work->cpp_loaded, work->slot.text);
+    return 0;
+}
+
+static uint64_t finish_binding(void *context) {
+    binding_wait(((playing *)context)->binding);
+    load_binding(context);
+    return digest_cpp(context);
 }
 
 /* ---- Workloads ---- */
@@ -267,8 +289,8 @@ static playing start_playing(size_t count) {
                     .layout = character_layout(),
                     .keys = allocate(count, sizeof(scn_key)),
                     .ids = allocate(count, sizeof(scn_id)),
-                    .cereal = cereal_create(),
-                    .cereal_loaded = cereal_create(),
+                    .cpp = cpp_world_create(),
+                    .cpp_loaded = cpp_world_create(),
                     .slot = scratch_path("characters.slot"),
                     .cereal_slot = scratch_path("characters.cereal")};
     for (size_t i = 0; i < count; i++)
@@ -283,13 +305,23 @@ static playing start_playing(size_t count) {
     return work;
 }
 
+/* The slot is then the binding's. */
+static playing start_playing_in_cpp(size_t count) {
+    playing work = start_playing(count);
+    work.binding = binding_create(scratch_path("characters.cpp.scndb").text);
+    save_binding(&work);
+    binding_wait(work.binding);
+    return work;
+}
+
 static void stop_playing(playing *work) {
+    binding_destroy(work->binding);
     scn_batch_destroy(work->batch);
     scn_committer_close(work->committer);
     scn_db_close(work->db);
     scn_layout_destroy(work->layout);
-    cereal_destroy(work->cereal);
-    cereal_destroy(work->cereal_loaded);
+    cpp_world_destroy(work->cpp);
+    cpp_world_destroy(work->cpp_loaded);
     party_free(&work->live);
     free(work->keys);
     free(work->ids);
@@ -316,7 +348,30 @@ void bench_load_nested(bench_scene *scene) {
     race(&(bench_race){{"load_nested", "cereal", {.within = 2}},
                        &work,
                        {load_scenedb, .after = digest_loaded},
-                       {load_cereal, .after = digest_cereal},
+                       {load_cereal, .after = digest_cpp},
+                       .rounds = 11});
+    stop_playing(&work);
+}
+
+void bench_cpp_save(bench_scene *scene) {
+    (void)scene;
+    playing work = start_playing_in_cpp(amount(20000));
+    race(&(bench_race){{"cpp_save", "cereal", {.within = 1}},
+                       &work,
+                       {save_binding, .after = finish_binding},
+                       {save_cereal, .after = finish_cereal},
+                       play_on,
+                       .rounds = 11});
+    stop_playing(&work);
+}
+
+void bench_cpp_load(bench_scene *scene) {
+    (void)scene;
+    playing work = start_playing_in_cpp(amount(20000));
+    race(&(bench_race){{"cpp_load", "cereal", {.within = 2}},
+                       &work,
+                       {load_binding, .after = digest_cpp},
+                       {load_cereal, .after = digest_cpp},
                        .rounds = 11});
     stop_playing(&work);
 }

@@ -1,4 +1,4 @@
-/* A role-playing game's characters, in C for scenedb and in the standard containers for cereal. */
+/* A role-playing game's characters, in C and in C++ for cereal and scenedb.hpp. */
 #ifndef BENCH_CHARACTERS_H
 #define BENCH_CHARACTERS_H
 
@@ -27,21 +27,30 @@ typedef struct character {
     scn_slice name, items, quests;
 } character;
 
-/* A copy of the characters, with a stream that it reuses from save to save. */
-typedef struct cereal_world cereal_world;
+/* A copy of the characters in the standard containers. */
+typedef struct cpp_world cpp_world;
 
-cereal_world *cereal_create(void);
-void cereal_destroy(cereal_world *world);
-void cereal_assign(cereal_world *world, const character *characters, size_t count);
+cpp_world *cpp_world_create(void);
+void cpp_world_destroy(cpp_world *world);
+void cpp_world_assign(cpp_world *world, const character *characters, size_t count);
 
 /* Into memory, as a game would before it hands the bytes to another thread. Gives their size. */
-size_t cereal_save(cereal_world *world);
-void cereal_write_saved(const cereal_world *world, const char *path);
-void cereal_load(cereal_world *world, const char *path);
+size_t cereal_save(cpp_world *world);
+void cereal_write_saved(const cpp_world *world, const char *path);
+void cereal_load(cpp_world *world, const char *path);
+
+/* A database with a batch that it reuses from save to save. */
+typedef struct binding_saver binding_saver;
+
+binding_saver *binding_create(const char *path);
+void binding_destroy(binding_saver *saver);
+void binding_save(binding_saver *saver, const cpp_world *world, const char *slot);
+void binding_wait(binding_saver *saver);
+void binding_load(cpp_world *world, const char *slot);
 
 /* The sum of `digest_one` over the characters and their positions. */
-uint64_t cereal_digest(const cereal_world *world,
-                       uint64_t (*digest_one)(const character *one, size_t index));
+uint64_t cpp_world_digest(const cpp_world *world,
+                          uint64_t (*digest_one)(const character *one, size_t index));
 
 SCN_END_DECLS
 #endif

@@ -1,5 +1,5 @@
 // The baseline: what a C++ game would write with cereal's binary archive.
-#include "characters.h"
+#include "characters.hpp"
 
 #include <cereal/archives/binary.hpp>
 #include <cereal/types/array.hpp>
@@ -7,33 +7,18 @@
 #include <cereal/types/string.hpp>
 #include <cereal/types/vector.hpp>
 #include <fstream>
-#include <sstream>
 
-template <class Archive> void serialize(Archive &archive, quest &q) {
-    archive(q.stage, q.progress);
+template <class Archive> void serialize(Archive &archive, Item &one) { archive(one.id, one.count); }
+
+template <class Archive> void serialize(Archive &archive, Quest &one) {
+    archive(one.stage, one.progress);
+}
+
+template <class Archive> void serialize(Archive &archive, Character &one) {
+    archive(one.serial, one.target, one.position, one.health, one.name, one.items, one.quests);
 }
 
 namespace {
-
-struct Item {
-    std::string id;
-    int32_t count;
-
-    template <class Archive> void serialize(Archive &archive) { archive(id, count); }
-};
-
-struct Character {
-    int64_t serial, target;
-    std::array<float, 3> position;
-    float health;
-    std::string name;
-    std::vector<Item> items;
-    std::map<std::string, quest> quests;
-
-    template <class Archive> void serialize(Archive &archive) {
-        archive(serial, target, position, health, name, items, quests);
-    }
-};
 
 std::string text_of(scn_slice text) { return {static_cast<const char *>(text.data), text.count}; }
 
@@ -43,21 +28,16 @@ template <class Container> scn_slice slice_of(const Container &all) {
 
 } // namespace
 
-struct cereal_world {
-    std::vector<Character> characters;
-    std::ostringstream saved;
-};
+cpp_world *cpp_world_create(void) { return new cpp_world; }
+void cpp_world_destroy(cpp_world *world) { delete world; }
 
-cereal_world *cereal_create(void) { return new cereal_world; }
-void cereal_destroy(cereal_world *world) { delete world; }
-
-void cereal_assign(cereal_world *world, const character *characters, size_t count) {
+void cpp_world_assign(cpp_world *world, const character *characters, size_t count) {
     world->characters = std::vector<Character>(count);
     for (size_t i = 0; i < count; i++) {
         const character &from = characters[i];
         Character &to = world->characters[i];
-        to = {from.serial,
-              from.target_serial,
+        to = {Serial{from.serial},
+              Serial{from.target_serial},
               {from.position[0], from.position[1], from.position[2]},
               from.health,
               text_of(from.name)};
@@ -66,29 +46,30 @@ void cereal_assign(cereal_world *world, const character *characters, size_t coun
             to.items.push_back({text_of(items[n].id), items[n].count});
         const auto *quests = static_cast<const named_quest *>(from.quests.data);
         for (size_t n = 0; n < from.quests.count; n++)
-            to.quests[text_of(quests[n].name)] = quests[n].state;
+            to.quests[text_of(quests[n].name)] = {Stage{quests[n].state.stage},
+                                                  quests[n].state.progress};
     }
 }
 
-size_t cereal_save(cereal_world *world) {
+size_t cereal_save(cpp_world *world) {
     world->saved.seekp(0);
     cereal::BinaryOutputArchive archive(world->saved);
     archive(world->characters);
     return static_cast<size_t>(world->saved.tellp());
 }
 
-void cereal_write_saved(const cereal_world *world, const char *path) {
+void cereal_write_saved(const cpp_world *world, const char *path) {
     std::ofstream(path, std::ios::binary) << world->saved.str();
 }
 
-void cereal_load(cereal_world *world, const char *path) {
+void cereal_load(cpp_world *world, const char *path) {
     std::ifstream file(path, std::ios::binary);
     cereal::BinaryInputArchive archive(file);
     archive(world->characters);
 }
 
-uint64_t cereal_digest(const cereal_world *world,
-                       uint64_t (*digest_one)(const character *one, size_t index)) {
+uint64_t cpp_world_digest(const cpp_world *world,
+                          uint64_t (*digest_one)(const character *one, size_t index)) {
     uint64_t sum = 0;
     size_t index = 0;
     for (const Character &from : world->characters) {
@@ -97,11 +78,16 @@ uint64_t cereal_digest(const cereal_world *world,
         items.reserve(from.items.size());
         quests.reserve(from.quests.size());
         for (const Item &each : from.items) items.push_back({slice_of(each.id), each.count});
-        for (const auto &each : from.quests) quests.push_back({slice_of(each.first), each.second});
-        character one = {from.serial,     from.target,
-                         SCN_NO_ID,       {from.position[0], from.position[1], from.position[2]},
-                         from.health,     slice_of(from.name),
-                         slice_of(items), slice_of(quests)};
+        for (const auto &[name, each] : from.quests)
+            quests.push_back({slice_of(name), {static_cast<int32_t>(each.stage), each.progress}});
+        character one = {static_cast<int64_t>(from.serial),
+                         static_cast<int64_t>(from.target),
+                         SCN_NO_ID,
+                         {from.position[0], from.position[1], from.position[2]},
+                         from.health,
+                         slice_of(from.name),
+                         slice_of(items),
+                         slice_of(quests)};
         sum += digest_one(&one, index++);
     }
     return sum;

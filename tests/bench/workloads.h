@@ -13,7 +13,8 @@ enum {
 };
 
 #if WITH_CEREAL
-#define CEREAL_WORKLOADS(X) X(save_nested, 0) X(load_nested, 0) X(small_save, 0)
+#define CEREAL_WORKLOADS(X)                                                                        \
+    X(save_nested, 0) X(load_nested, 0) X(cpp_save, 0) X(cpp_load, 0) X(small_save, 0)
 #else
 #define CEREAL_WORKLOADS(X)
 #endif
