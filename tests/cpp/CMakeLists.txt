@@ -1,6 +1,6 @@
 # C++ is slow to compile, so each configuration does a part of the work: the sanitizers get the tests
 # with exceptions, the plain build gets them without and all the rest, and the smallest gets nothing.
-if(NOT SCENEDB_PACKED OR NOT SCENEDB_SEALED)
+if(NOT SCENEDB_PACKED OR NOT SCENEDB_SEALED OR NOT SCENEDB_FORMATS)
   return()
 endif()
 add_compile_options(-O0)
@@ -28,3 +28,11 @@ foreach(example first wolves)
 endforeach()
 add_test(NAME cpp_examples COMMAND ${in_scratch} sh ${CMAKE_CURRENT_SOURCE_DIR}/examples.sh
   ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR})
+
+set(compilers g++ clang++ x86_64-w64-mingw32-g++-win32)
+set(names gcc clang mingw)
+foreach(name compiler IN ZIP_LISTS names compilers)
+  add_test(NAME cpp_${name} COMMAND ${in_scratch} sh ${CMAKE_CURRENT_SOURCE_DIR}/compiler.sh
+    ${PROJECT_SOURCE_DIR} "$<$<BOOL:${SCENEDB_INCLUDE_entt}>:${SCENEDB_INCLUDE_entt}>" ${compiler})
+  set_tests_properties(cpp_${name} PROPERTIES SKIP_RETURN_CODE 77)
+endforeach()
