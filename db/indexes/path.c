@@ -136,7 +136,7 @@ void sdb_index_path_spell(const sdb_index_path *path, sdb_buffer *out) {
 /* ---- Keys ---- */
 
 sdb_number_coding sdb_coding_of(const sdb_datatype *type) {
-    uint64_t top_bit = (uint64_t)1 << (8 * type->size - 1);
+    uint64_t top_bit = sdb_bit(8 * type->size - 1);
     bool is_signed = (type->kind >= SCN_I8 && type->kind <= SCN_I64) || type->kind == SCN_ENUM;
     return (sdb_number_coding){type->size, is_signed || sdb_is_float(type->kind) ? top_bit : 0,
                                sdb_is_float(type->kind) ? top_bit - 1 : 0,

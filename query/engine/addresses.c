@@ -22,7 +22,7 @@ bool sdb_address_of(sdb_exec *exec, const sdb_expr *expr, scn_value room[SDB_LON
                     sdb_address *out) {
     *out = (sdb_address){room};
     const sdb_symbol *symbol = field_of(exec, expr);
-    if (!symbol) return sdb_is_own_property(expr, "name");
+    if (!symbol || !symbol->type) return sdb_is_own_property(expr, "name");
     room[out->count++] = sdb_string(symbol->type->name, strlen(symbol->type->name));
     room[out->count++] = sdb_string(symbol->field->name, strlen(symbol->field->name));
     for (const sdb_expr *step = expr->kind == SDB_EXPR_PATH ? expr->first->next : NULL; step;

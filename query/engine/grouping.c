@@ -70,8 +70,9 @@ static bool has_value(const sdb_block *block, size_t at, const scn_value *value)
 }
 
 /* Groups are mostly few, so a small table of recent ones spares making values of the keys. */
-static group *group_in_blocks(grouping *groups, sdb_block *const *keys, size_t at, scn_id id) {
-    size_t count = groups->find->groups.count, same = 0;
+static group *group_in_blocks(grouping *groups, sdb_block *const *keys, size_t count, size_t at,
+                              scn_id id) {
+    size_t same = 0;
     uint64_t hash = 0;
     for (size_t key = 0; key < count; key++)
         hash = (hash + hash_of(keys[key], at)) * 0x9E3779B97F4A7C15U;
@@ -97,8 +98,9 @@ static bool find_groups_in_blocks(grouping *groups, sdb_chunk *known) {
         is_regular = (keys[count++] = sdb_block_evaluate(exec, key->expr, known)) != NULL;
     if (!is_regular) *known = (sdb_chunk){known->number};
     scn_id *ids = groups->room->ids;
-    for (size_t at = 0, found = sdb_chunk_ids(known, ids); at < found; at++)
-        groups->room->owners[ids[at] % SDB_CHUNK_IDS] = group_in_blocks(groups, keys, at, ids[at]);
+    for (size_t at = 0, found = sdb_chunk_ids(known, ids); is_regular && at < found; at++)
+        groups->room->owners[ids[at] % SDB_CHUNK_IDS] =
+            group_in_blocks(groups, keys, count, at, ids[at]);
     while (count) sdb_block_give_back(exec, keys[--count]);
     return is_regular;
 }

@@ -162,7 +162,7 @@ static void add_list(sdb_plan *plan, sdb_plan_node *all, const sdb_plan_node *an
     sdb_ids_sort_once_each(ids);
     sdb_plan_node *list = sdb_exec_allocate(plan->exec, &plan->arena, 1, sizeof *list);
     const scn_id *kept = sdb_arena_copy(&plan->arena, ids->items, ids->count * sizeof *kept);
-    if (!sdb_exec_check_memory(plan->exec, !kept)) return;
+    if (!sdb_exec_check_memory(plan->exec, !kept) || !kept) return;
     /* A damaged index may name any id, but no source gives a forest or 0. */
     if (ids->count &&
         (!kept[0] || kept[ids->count - 1] > sdb_counter_get(plan->exec->txn, SDB_COUNTER_LAST_ID)))

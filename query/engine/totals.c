@@ -14,7 +14,8 @@ static bool is_vector(const scn_value *value) {
 
 /* A running vector reuses its memory. */
 static void store(const sdb_tally *tally, sdb_total *running, scn_value value) {
-    if (running->value.size == value.size && is_vector(&running->value) && is_vector(&value)) {
+    if (value.data && running->value.size == value.size && is_vector(&running->value) &&
+        is_vector(&value)) {
         memcpy((void *)running->value.data, value.data, value.size * sizeof value);
     } else if (sdb_exec_check_memory(tally->exec, !sdb_value_keep(&value, tally->arena))) {
         running->value = value;

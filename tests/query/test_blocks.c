@@ -237,7 +237,8 @@ static void results_do_not_depend_on_the_way(void **unused) {
             spell("", false, limit, &query);
             if (!rows_of(&query, SIZE_MAX, &fast)) continue;
             if (strcmp(sdb_buffer_text(&fast), sdb_buffer_text(&plain)) != 0)
-                fail_msg("%s gives %.300s, not %.300s", query.data, fast.data, plain.data);
+                fail_msg("%s gives %.300s, not %.300s", sdb_buffer_text(&query),
+                         sdb_buffer_text(&fast), sdb_buffer_text(&plain));
             spell("explain ", false, limit, &query);
             const char *plan = run(sdb_buffer_text(&query));
             listed += strstr(plan, "from index") != NULL;
