@@ -161,7 +161,7 @@ sdb_number_range sdb_prefix_keys(sdb_bytes prefix) {
     return (sdb_number_range){{sizeof bytes}, sdb_swap_bytes(bytes), UINT64_MAX >> 8 * size};
 }
 
-uint64_t sdb_text_key(sdb_bytes text) {
+uint64_t sdb_index_text_key(sdb_bytes text) {
     return sdb_prefix_keys(text).low | (uint32_t)sdb_hash(text.data, text.size);
 }
 
@@ -177,7 +177,7 @@ static scn_status add_leaf(const key_walk *walk, sdb_part leaf) {
         return sdb_refuse_malformed(&walk->codec);
     bool is_text = sdb_is_text(leaf.type->kind);
     sdb_bytes text = leaf.type->kind == SCN_CHARS ? sdb_chars_text(leaf.stored) : leaf.stored;
-    uint64_t key = is_text ? sdb_text_key(text) : number_key(leaf.type, leaf.stored);
+    uint64_t key = is_text ? sdb_index_text_key(text) : number_key(leaf.type, leaf.stored);
     if (is_text ? text.size != 0 : key || leaf.type->kind != SCN_ENTITY)
         sdb_array_push(walk->out, (sdb_pair){key, walk->id});
     return SCN_OK;

@@ -46,7 +46,7 @@ void sdb_index_path_keys(scn_txn *txn, const sdb_index_path *path, scn_id id, ui
 sdb_number_coding sdb_coding_of(const sdb_datatype *type);
 
 /* The first four bytes, and then a hash of all. Texts that share a key may still differ. */
-uint64_t sdb_text_key(sdb_bytes text);
+uint64_t sdb_index_text_key(sdb_bytes text);
 
 /* The keys of all that starts with a text. */
 sdb_number_range sdb_prefix_keys(sdb_bytes prefix);

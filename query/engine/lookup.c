@@ -32,7 +32,7 @@ static bool add_comparison(lookup *out, int operation, scn_value value, bool is_
     if (!sdb_is_text(leaf->kind))
         return sdb_range_of(leaf, operation, value, is_literal, &range) && add_range(out, range);
     if (operation != '=' || value.kind != SCN_KIND_STRING || !value.size) return false;
-    range.low = sdb_text_key((sdb_bytes){value.data, value.size});
+    range.low = sdb_index_text_key((sdb_bytes){value.data, value.size});
     return add_range(out, range);
 }
 
