@@ -91,42 +91,41 @@ namespace SceneDb
             ForgetSchema();
         }
 
-        public void Import(string path, Entity parent = default(Entity), string tag = null) => Import(new SaveSource(path), parent, tag);
+        /// <summary>Writes .jsonl, .gltf or .dot, by the extension.</summary>
+        public void Export(string path) => Check(C.scn_file_export(Handle, Text.Write(path), ref Arguments.Null<scn_export_options>(), out ulong unused));
 
-        /// <summary>Adds the scene of a glTF, Godot or Unity file, a dump or a save.</summary>
-        /// <param name="keyPrefix">Goes before each key, so that one level can be loaded twice.</param>
-        public void Import(SaveSource source, Entity parent = default(Entity), string tag = null, string keyPrefix = null)
+        /// <summary>The same for only these entities and their subtrees.</summary>
+        public void Export(string path, ReadOnlySpan<Entity> roots)
+        {
+            using (var scratch = new Scratch())
+            {
+                var options = new scn_export_options
+                {
+                    struct_size = Arguments.SizeOf<scn_export_options>(),
+                    roots = scratch.Copy(roots.ToArray()),
+                    root_count = Arguments.Length(roots),
+                };
+                Check(C.scn_file_export(Handle, Text.Write(path), ref options, out ulong unused));
+            }
+        }
+
+        /// <summary>What changed since a save, a dump, a source file or a project's folder.</summary>
+        /// <param name="project">For a source file, as in ImportOptions.</param>
+        public IReadOnlyList<Difference> Diff(SaveSource source, DiffMatch match = DiffMatch.Auto, string project = null) =>
+            ReadAll(OpenDiff(source, match, project));
+
+        static scn_diff_options DiffOptions(DiffMatch match) => new scn_diff_options { struct_size = Arguments.SizeOf<scn_diff_options>(), match = match };
+
+        DiffHandle OpenDiff(SaveSource source, DiffMatch match, string project = null)
         {
             using (var scratch = new Scratch())
             using (var transfer = new Transfer(source))
             {
-                var options = new scn_import_options
-                {
-                    struct_size = Arguments.SizeOf<scn_import_options>(),
-                    parent = parent.Id,
-                    tag = scratch.Name(tag),
-                    key_prefix = scratch.Name(keyPrefix),
-                };
-                Check(transfer.Checked(C.scn_file_import_from(Handle, ref transfer.Source, ref options, ref Arguments.Null<scn_import_report>())));
-                ForgetSchema();
+                scn_diff_options options = DiffOptions(match);
+                options.project = scratch.Name(project);
+                Check(transfer.Checked(C.scn_diff_open_from(Handle, ref transfer.Source, ref options, out DiffHandle diff)));
+                return diff;
             }
-        }
-
-        /// <summary>Writes .jsonl, .gltf or .dot, by the extension.</summary>
-        public void Export(string path) => Check(C.scn_file_export(Handle, Text.Write(path), ref Arguments.Null<scn_export_options>(), out ulong unused));
-
-        /// <summary>What changed since a save, a dump or a source file.</summary>
-        public IReadOnlyList<Difference> Diff(SaveSource source, DiffMatch match = DiffMatch.Auto) => ReadAll(OpenDiff(source, match));
-
-        static scn_diff_options DiffOptions(DiffMatch match) => new scn_diff_options { struct_size = Arguments.SizeOf<scn_diff_options>(), match = match };
-
-        DiffHandle OpenDiff(SaveSource source, DiffMatch match)
-        {
-            scn_diff_options options = DiffOptions(match);
-            DiffHandle diff;
-            using (var transfer = new Transfer(source))
-                Check(transfer.Checked(C.scn_diff_open_from(Handle, ref transfer.Source, ref options, out diff)));
-            return diff;
         }
 
         List<Difference> ReadAll(DiffHandle diff)

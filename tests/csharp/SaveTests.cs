@@ -69,7 +69,7 @@ static class SaveTests
                     txn.SetName(txn.FindPath("/Boss"), "Chief");
                     Difference change = txn.Diff(source()).Single();
                     Assert.Equal(new object[] { DifferenceKind.Renamed, "Boss", "Chief" }, new[] { change.Kind, change.Old, change.New });
-                    txn.Import(source(), keyPrefix: "again/");
+                    txn.Import(source(), new ImportOptions { KeyPrefix = "again/" });
                     Assert.Equal(txn.FindPath("/Boss"), txn.FindKey("again/boss"));
                 });
                 Assert.Equal(2L, Count(copy));
