@@ -74,7 +74,7 @@ typedef struct sdb_clash {
     sdb_bytes base, ours, theirs;
     const char *path;   /* to the part of the cell that those are; NULL for all of it */
     scn_id other;       /* the entity that is in the way or gone, if it is not the cell's */
-    const char *reason; /* of SCN_CONFLICT_TYPE */
+    const char *reason; /* of SCN_CONFLICT_TYPE; with SCN_CONFLICT_ID, what `other` was */
 } sdb_clash;
 
 /* With the cell's own values. */

@@ -3,6 +3,8 @@
 #include "db/entities/hierarchy.h"
 #include "storage/support/text.h"
 
+#include <inttypes.h>
+
 const char *scn_conflict_kind_name(scn_conflict_kind kind) {
     static const char *const names[] = {
         [SCN_CONFLICT_VALUE] = "value",       [SCN_CONFLICT_MISSING] = "missing",
@@ -83,7 +85,14 @@ static void describe(scn_txn *txn, const sdb_clash *clash, const scn_conflict *r
         }
         break;
     case SCN_CONFLICT_ID:
-        sdb_buffer_printf(out, "the id of a new entity is that of %s", own.text);
+        if (clash->other) {
+            sdb_buffer_printf(out,
+                              "one side uses %s as @%" PRIu64
+                              ", and on the other it has a newer id, as after an earlier merge",
+                              clash->reason, clash->other);
+        } else {
+            sdb_buffer_printf(out, "the id of a new entity is that of %s", own.text);
+        }
         break;
     case SCN_CONFLICT_KEY:
         sdb_buffer_printf(out, "%s has the key that %s would get", other.text, own.text);

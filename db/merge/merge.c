@@ -63,6 +63,7 @@ static scn_status merge(sdb_merger *merger, scn_changeset **changeset) {
     SDB_TRY(sdb_merger_evolve(merger));
     SDB_TRY(sdb_changeset_between(merger->ours, merger->base, merger->theirs, changeset));
     sdb_changeset_cells(*changeset, &merger->applier.cells);
+    SDB_TRY(sdb_merger_check_identities(merger));
     SDB_TRY(sdb_merger_number(merger));
     SDB_TRY(sdb_merger_anchor(merger));
     sdb_merger_renumber(merger);

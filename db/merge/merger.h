@@ -20,6 +20,10 @@ scn_status sdb_merger_check(const sdb_merger *merger);
  * theirs are replaced by copies if they have to change. */
 scn_status sdb_merger_evolve(sdb_merger *merger);
 
+/* Settles a conflict for each id that has come to mean another entity on one side, and that the
+ * other side uses. */
+scn_status sdb_merger_check_identities(sdb_merger *merger);
+
 /* Takes fresh ids and tag keys, and finds the twins. */
 scn_status sdb_merger_number(sdb_merger *merger);
 scn_id sdb_merger_our_id(const sdb_merger *merger, scn_id their_id);

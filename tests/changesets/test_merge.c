@@ -211,6 +211,38 @@ static void any_allocation_may_fail(void **state) {
     assert_true(status == SCN_OK && nth > 200);
 }
 
+/* The base has /Camp/Tent as @7 and @8. One side has been through a merge that put them after
+ * /Cave. */
+static void diverge_with_new_ids(bool on_our_side, const char *other_script) {
+    diverge("create /Camp/Tent Health", other_script, other_script);
+    scn_db **side = on_our_side ? &ours : &theirs;
+    scn_db_close(*side);
+    edit(*side = open_level(), "create /Cave Health; create /Camp/Tent Health");
+}
+
+static void an_id_that_means_two_entities_is_a_conflict(void **state) {
+    static const char *const uses[][2] = {
+        {"add /Camp Health { hp: 1 }", "/Camp as @7"},
+        {"create /Camp/Tent/Bed", "/Camp/Tent as @8"},
+        {"set //Chest Target.entity = //Tent", "/Camp/Tent as @8"}};
+    for (int on_our_side = 0; on_our_side < 2; on_our_side++) {
+        for (size_t at = 0; at < sizeof uses / sizeof *uses; at++) {
+            diverge_with_new_ids(on_our_side, uses[at][0]);
+            char *before = scene_contents(ours);
+            assert_status(merge(SCN_RESOLUTION_REFUSE), SCN_CONFLICT);
+            assert_non_null(strstr(conflicts_met(), "taken id: one side uses"));
+            assert_non_null(strstr(conflicts_met(), uses[at][1]));
+            assert_contents(ours, before);
+            close_both(state);
+        }
+        diverge_with_new_ids(on_our_side, "set //Troll Health.hp = 1");
+        assert_merges();
+        assert_rows(ours, "find [Health] select name(), Health.hp",
+                    "Goblin|8 Troll|1 Cave|100 Tent|100");
+        close_both(state);
+    }
+}
+
 #define merge_test(name) cmocka_unit_test_teardown(name, close_both)
 
 int main(void) {
@@ -222,6 +254,7 @@ int main(void) {
         merge_test(a_patch_on_one_side_meets_play_on_the_other),
         merge_test(what_either_side_dropped_stays_dropped),
         merge_test(types_that_disagree_are_a_conflict),
+        merge_test(an_id_that_means_two_entities_is_a_conflict),
         merge_test(other_formats_are_refused),
         merge_test(any_allocation_may_fail),
     };

@@ -109,6 +109,14 @@ static void a_conflict_is_listed_and_changes_nothing(void **state) {
                     "--merge rewrites a dump");
 }
 
+static void start_repository(void) {
+    output_of(run_line("git init -q -b main && git config user.name Test && git config user.email "
+                       "test@example.org &&"
+                       "git config merge.scenedb.driver '" PROGRAM
+                       " --merge %O %A %B' && echo '*.jsonl merge=scenedb' >.gitattributes &&"
+                       "git add . && git commit -qm start"));
+}
+
 static void commit_to(const char *branch, const char *file, const char *statements) {
     char line[600];
     snprintf(line, sizeof line,
@@ -121,11 +129,7 @@ static void commit_to(const char *branch, const char *file, const char *statemen
 static void git_merges_dumps(void **state) {
     (void)state;
     if (!HAS_FORMATS) skip();
-    output_of(run_line("git init -q -b main && git config user.name Test && git config user.email "
-                       "test@example.org &&"
-                       "git config merge.scenedb.driver '" PROGRAM
-                       " --merge %O %A %B' && echo '*.jsonl merge=scenedb' >.gitattributes &&"
-                       "git add . && git commit -qm start"));
+    start_repository();
     commit_to("main", "level.jsonl",
               "component Health { hp: i32, max: i32 }; create /Level/Goblin Health");
     commit_to("-b side", "level.jsonl", "set //Goblin Health.max = 9; create /Level/Bat Health");
@@ -147,6 +151,24 @@ static void git_merges_dumps(void **state) {
     assert_string_equal(contents_of("level.jsonl"), contents_of(".git/before"));
 }
 
+static void git_does_not_rebase_a_change_onto_another_entity(void **state) {
+    (void)state;
+    if (!HAS_FORMATS) skip();
+    start_repository();
+    commit_to("main", "level.jsonl", "component Health { hp: i32 }; create /Level");
+    commit_to("-b side", "level.jsonl", "create /Level/Bat Health");
+    commit_to("side", "level.jsonl", "set //Bat Health.hp = 7");
+    commit_to("main", "level.jsonl", "create /Level/Ant Health");
+    result done = run_line("git rebase main side 2>&1");
+    assert_int_equal(done.status, 1);
+    assert_contains(done.out, "one side uses /Level/Bat as @2");
+    output_of(run_line("git rebase --abort && git reset -q --soft HEAD~2 && git commit -qm both && "
+                       "git rebase -q main"));
+    assert_string_equal(output_of(run("--mode", "csv", "--memory", "import level.jsonl",
+                                      "find [Health] select name() as n, Health.hp as h")),
+                        "n,h\nAnt,0\nBat,7\n");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         shell_test(undo_needs_no_setting_up),
@@ -155,6 +177,7 @@ int main(void) {
         shell_test(a_revision_compares_as_its_save_would),
         shell_test(a_conflict_is_listed_and_changes_nothing),
         shell_test(git_merges_dumps),
+        shell_test(git_does_not_rebase_a_change_onto_another_entity),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -56,7 +56,7 @@ typedef enum scn_conflict_kind {
     SCN_CONFLICT_VALUE = 1,   /* "value": it is not the expected one. The change is made anyway. */
     SCN_CONFLICT_MISSING = 2, /* "missing": the entity or component is gone. A component is added,
                                  and a merge brings back either. */
-    SCN_CONFLICT_ID = 3,      /* "taken id": a new entity's id is alive. That entity is changed. */
+    SCN_CONFLICT_ID = 3,      /* "taken id": an id means another entity too. That one is changed. */
     SCN_CONFLICT_KEY = 4,     /* "taken key": another entity has the key. That one loses it. */
     SCN_CONFLICT_CYCLE = 5,   /* "cycle": the new parent is a descendant. Its branch moves out. */
     SCN_CONFLICT_ORPHAN = 6,  /* "orphan": a child would have no parent. It becomes a root. */
