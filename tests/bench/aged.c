@@ -21,12 +21,13 @@ static uint32_t *choose_slots(const bench_scene *scene, unsigned least_depth, si
     return slots;
 }
 
-static void delete_from_sqlite(sqlite3 *db, const scn_id *ids, size_t count) {
+static void delete_from_sqlite(bench_scene *scene, const scn_id *ids, size_t count) {
+    sqlite3 *db = scene->sqlite;
     sql_execute(db, "CREATE TEMP TABLE doomed(id INTEGER PRIMARY KEY)");
     sqlite3_stmt *insert = sql_prepare(db, "INSERT INTO doomed VALUES (?)");
     for (size_t i = 0; i < count; i++) sql_bind(insert, 1, ids[i]), sql_run(insert);
     sqlite3_finalize(insert);
-    sql_execute(db, SQL_DELETE_DOOMED);
+    sqlite_delete_doomed(scene);
 }
 
 static void recreate(bench_scene *scene, const uint32_t *slots, size_t count) {
@@ -43,7 +44,7 @@ static void recreate(bench_scene *scene, const uint32_t *slots, size_t count) {
     commit(txn);
     if (scene->sqlite) {
         sql_execute(scene->sqlite, "BEGIN");
-        delete_from_sqlite(scene->sqlite, old_ids, count);
+        delete_from_sqlite(scene, old_ids, count);
         sqlite_insert(scene, slots, count);
         sql_execute(scene->sqlite, "COMMIT");
     }

@@ -76,18 +76,20 @@ static uint64_t instantiate_sqlite(void *context) {
     " SELECT shift + ?2 - ?1 + 1 FROM copy WHERE shift + ?1 < ?4),"                                \
     " prefab AS MATERIALIZED (SELECT * FROM " table " WHERE " filter " id BETWEEN ?1 AND ?2)"      \
     " INSERT OR FAIL INTO " table " SELECT " columns " FROM copy CROSS JOIN prefab"
-    static const char *const statements[] = {
-        COPY("entity",
-             "id + shift, iif(id = ?1, parent, parent + shift), iif(id = ?1, id + shift, position),"
-             " name",
-             ""),
-        COPY("transform", "id + shift, blob", ""), COPY("health", "id + shift, hp, max", ""),
-        COPY("tag", "tag, id + shift", "tag IN (0, 1, 2) AND")};
+#define ENTITY                                                                                     \
+    "id + shift, iif(id = ?1, parent, parent + shift), iif(id = ?1, id + shift, position), name"
+    static const char *const one_table[] = {COPY("entity", ENTITY ", tags, hp, max, blob", ""),
+                                            NULL};
+    static const char *const four_tables[] = {
+        COPY("entity", ENTITY, ""), COPY("transform", "id + shift, blob", ""),
+        COPY("health", "id + shift, hp, max", ""),
+        COPY("tag", "tag, id + shift", "tag IN (0, 1, 2) AND"), NULL};
+#undef ENTITY
 #undef COPY
     copying *work = context;
     sql_execute(work->scene->sqlite, "BEGIN");
-    for (size_t i = 0; i < COUNT_OF(statements); i++) {
-        sqlite3_stmt *insert = sql_prepare(work->scene->sqlite, statements[i]);
+    for (const char *const *sql = work->scene->one_table ? one_table : four_tables; *sql; sql++) {
+        sqlite3_stmt *insert = sql_prepare(work->scene->sqlite, *sql);
         sql_bind(insert, 1, FIRST_PROP);
         sql_bind(insert, 2, FIRST_PROP + PARTS);
         sql_bind(insert, 3, work->first_copy);
@@ -144,7 +146,12 @@ static void mark_zones(void *context) {
     }
     scene_open(scene);
     scn_txn *txn = begin_write(scene->db);
-    sqlite3_stmt *insert = sql_prepare(scene->sqlite, "INSERT INTO tag VALUES (3, ?)");
+    if (scene->one_table)
+        sql_execute(scene->sqlite,
+                    "CREATE INDEX IF NOT EXISTS unload ON entity(id) WHERE tags & 8");
+    sqlite3_stmt *insert = sql_prepare(
+        scene->sqlite, scene->one_table ? "UPDATE entity SET tags = tags | 8 WHERE id = ?"
+                                        : "INSERT INTO tag VALUES (3, ?)");
     for (size_t i = 0; i < work->zones; i++) {
         scn_id zone = scene->entities[(i * stride + offset) * ZONE_SIZE].id;
         MUST(txn, scn_tag_add(txn, "unload", &zone, 1));
@@ -162,11 +169,17 @@ static uint64_t destroy_scenedb(void *context) {
 }
 
 static uint64_t destroy_sqlite(void *context) {
-    sql_execute(((unloading *)context)->scene->sqlite,
-                "BEGIN; CREATE TEMP TABLE doomed(id INTEGER PRIMARY KEY);"
-                "WITH RECURSIVE below(id) AS (SELECT id FROM tag WHERE tag = 3 UNION ALL"
-                " SELECT entity.id FROM below JOIN entity ON parent = below.id)"
-                " INSERT INTO doomed SELECT id FROM below;" SQL_DELETE_DOOMED "COMMIT");
+#define DOOM(tops)                                                                                 \
+    "BEGIN; CREATE TEMP TABLE doomed(id INTEGER PRIMARY KEY);"                                     \
+    "WITH RECURSIVE below(id) AS (SELECT id FROM " tops " UNION ALL"                               \
+    " SELECT entity.id FROM below JOIN entity ON parent = below.id)"                               \
+    " INSERT INTO doomed SELECT id FROM below"
+    bench_scene *scene = ((unloading *)context)->scene;
+    sql_execute(scene->sqlite,
+                scene->one_table ? DOOM("entity WHERE tags & 8") : DOOM("tag WHERE tag = 3"));
+#undef DOOM
+    sqlite_delete_doomed(scene);
+    sql_execute(scene->sqlite, "COMMIT");
     return 0;
 }
 

@@ -54,6 +54,10 @@ void report_figure(const char *name, const char *unit, double value, const char 
 /* An earlier row at the present size, or NULL. Valid until the next row. */
 const bench_row *row_named(const char *name);
 
+/* While `holds`, rows and figures against SQLite are kept back. Each then takes the place of the
+ * next one with its name if SQLite did better in it, and its baseline says "one_table". */
+void report_hold(bool holds);
+
 void report_heading(void);
 
 /* Compares each row's time per entity touched, at each size, with that at `middle_zones`. */

@@ -54,16 +54,23 @@ static void run_at_size(size_t zones) {
                         (WITH_SEALED ? 0U : NEEDS_SEALED);
     settings.zones = zones;
     report_heading();
-    bench_scene *scene = NULL;
+    bench_scene *scenes[2] = {NULL}; /* by `one_table` */
     for (size_t i = 0; i < COUNT_OF(workloads); i++) {
         if (!chosen[i] || workloads[i].flags & left_out) continue;
-        if (!scene) scene = scene_create("scene", zones);
-        workloads[i].run(scene);
-        if (!(workloads[i].flags & SPOILS)) continue;
-        scene_destroy(scene);
-        scene = NULL;
+        bool runs_twice = workloads[i].flags & BOTH_SCHEMAS && !settings.no_baseline;
+        for (int one_table = runs_twice; one_table >= 0; one_table--) {
+            bench_scene **scene = &scenes[one_table];
+            if (!*scene) *scene = scene_create(one_table ? "flat" : "scene", zones);
+            (*scene)->one_table = one_table;
+            report_hold(one_table);
+            workloads[i].run(*scene);
+            if (!(workloads[i].flags & SPOILS)) continue;
+            scene_destroy(*scene);
+            *scene = NULL;
+        }
     }
-    scene_destroy(scene);
+    scene_destroy(scenes[0]);
+    scene_destroy(scenes[1]);
 }
 
 static void run_growth(size_t middle) {

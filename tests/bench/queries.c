@@ -38,16 +38,22 @@ static bool next_matches(scn_txn *txn, scn_cursor *cursor, scn_matches *out_matc
 
 /* ---- The ids of the matches, into an array ---- */
 
-static uint64_t select_scenedb(void *context) {
-    query_race *work = context;
-    scn_txn *txn = begin_read(work->scene->db);
+size_t scenedb_select(scn_db *db, scn_query *selector, scn_id *out_ids) {
+    scn_txn *txn = begin_read(db);
     scn_cursor *cursor;
     scn_matches matches;
-    MUST(txn, scn_cursor_open(txn, work->selector, NULL, &cursor));
-    for (work->count = 0; next_matches(txn, cursor, &matches); work->count += matches.count)
-        memcpy(work->ids + work->count, matches.ids, matches.count * sizeof(scn_id));
+    size_t count = 0;
+    MUST(txn, scn_cursor_open(txn, selector, NULL, &cursor));
+    for (; next_matches(txn, cursor, &matches); count += matches.count)
+        memcpy(out_ids + count, matches.ids, matches.count * sizeof(scn_id));
     scn_cursor_close(cursor);
     scn_txn_abort(txn);
+    return count;
+}
+
+static uint64_t select_scenedb(void *context) {
+    query_race *work = context;
+    work->count = scenedb_select(work->scene->db, work->selector, work->ids);
     return 0;
 }
 
@@ -78,60 +84,94 @@ static void choose_wording(query_race *work, const char *const *wordings) {
     work->statement = sql_prepare(work->scene->sqlite, best);
 }
 
+/* How SQLite is asked in one schema. An index `extra` serves this query alone, so that no other
+ * workload pays for it. */
+typedef struct sql_forms {
+    const char *extra;
+    const char *wordings[4];
+} sql_forms;
+
+/* One change, so that nothing of the snapshot before is at hand. */
+static void commit_a_change(void *context) {
+    static uint64_t turn;
+    query_race *work = context;
+    scn_txn *txn = begin_write(work->scene->db);
+    MUST(txn, scn_meta_set(txn, "turn", &(scn_value){SCN_KIND_INT, (int64_t)++turn}));
+    commit(txn);
+    char pragma[48];
+    snprintf(pragma, sizeof pragma, "PRAGMA user_version = %u", (unsigned)turn);
+    if (work->scene->sqlite) sql_execute(work->scene->sqlite, pragma);
+}
+
+/* `forms` go by `one_table`. `after_commit` names a second row, or is NULL. */
 static void race_selector(bench_scene *scene, bench_row row, const char *selector,
-                          const char *const *wordings) {
+                          const sql_forms forms[2], const char *after_commit) {
     query_race work = query_race_create(scene, selector);
+    const char *extra = scene->sqlite ? forms[scene->one_table].extra : NULL;
     work.ids = allocate(scene->count, sizeof *work.ids);
-    if (scene->sqlite) choose_wording(&work, wordings);
+    if (extra) sql_execute(scene->sqlite, extra);
+    if (extra) sql_execute(scene->sqlite, "PRAGMA wal_checkpoint(TRUNCATE)");
+    if (scene->sqlite) choose_wording(&work, forms[scene->one_table].wordings);
     query_race fresh = {scene->fresh, work.selector, .ids = work.ids};
-    race(&(bench_race){.row = row,
-                       .context = &work,
-                       .fresh = scene->fresh ? &fresh : NULL,
-                       .scenedb = {select_scenedb, .after = selected},
-                       .baseline = {select_sqlite, .after = selected},
-                       .rounds = 11,
-                       .repeats = 9});
+    bench_race selecting = {.row = row,
+                            .context = &work,
+                            .fresh = scene->fresh ? &fresh : NULL,
+                            .scenedb = {select_scenedb, .after = selected},
+                            .baseline = {select_sqlite, .after = selected},
+                            .rounds = 11,
+                            .repeats = 9};
+    race(&selecting);
+    if (after_commit && !scene->fresh) {
+        selecting.row = (bench_row){after_commit, "sqlite", .touched = row.touched};
+        selecting.next_round = commit_a_change;
+        selecting.rounds = 31;
+        selecting.repeats = 1;
+        race(&selecting);
+    }
     query_race_destroy(&work);
+    if (extra) sql_execute(scene->sqlite, "DROP INDEX extra");
 }
 
 void bench_tags(bench_scene *scene) {
-    static const char *const wordings[] = {
-        "SELECT id FROM tag WHERE tag = 0 EXCEPT SELECT id FROM tag WHERE tag = 1 ORDER BY id",
-        "SELECT id FROM tag WHERE tag = 0 AND id NOT IN (SELECT id FROM tag WHERE tag = 1)", NULL};
-    bench_row row =
-        query_row(scene, "tags", "sqlite", (bench_target){.speedup = 100}, scene->count);
-    race_selector(scene, row, "[#enemy and not #dead]", wordings);
+    static const sql_forms forms[] = {
+        {NULL,
+         {"SELECT id FROM tag WHERE tag = 0 EXCEPT SELECT id FROM tag WHERE tag = 1 ORDER BY id",
+          "SELECT id FROM tag WHERE tag = 0 AND id NOT IN (SELECT id FROM tag WHERE tag = 1)"}},
+        {"CREATE INDEX extra ON entity(tags) WHERE tags & 1",
+         {"SELECT id FROM entity INDEXED BY extra WHERE tags & 1 AND NOT tags & 2",
+          "SELECT id FROM entity INDEXED BY extra WHERE tags & 1 AND tags IN (1, 5)"}}};
+    bench_row row = query_row(scene, "tags", "sqlite", (bench_target){.speedup = 25}, scene->count);
+    race_selector(scene, row, "[#enemy and not #dead]", forms, NULL);
 }
 
 void bench_field(bench_scene *scene) {
-    static const char *const wordings[] = {
-        "SELECT health.id FROM health CROSS JOIN tag ON tag = 0 AND tag.id = health.id"
-        " WHERE hp < 10",
-        "SELECT id FROM health INDEXED BY by_hp WHERE hp < 10"
-        " INTERSECT SELECT id FROM tag WHERE tag = 0 ORDER BY id",
-        "SELECT id FROM tag CROSS JOIN health USING (id) WHERE tag = 0 AND +hp < 10", NULL};
-    scene_open(scene);
-    /* The index serves this query alone, so no other workload pays for it. */
-    if (scene->sqlite)
-        sql_execute(scene->sqlite,
-                    "CREATE INDEX by_hp ON health(hp); PRAGMA wal_checkpoint(TRUNCATE)");
-    bench_row row =
-        query_row(scene, "field", "sqlite", (bench_target){.speedup = 25}, scene->count);
-    race_selector(scene, row, "#enemy[Health.hp < 10]", wordings);
-    if (scene->sqlite) sql_execute(scene->sqlite, "DROP INDEX by_hp");
+    static const sql_forms forms[] = {
+        {"CREATE INDEX extra ON health(hp)",
+         {"SELECT health.id FROM health CROSS JOIN tag ON tag = 0 AND tag.id = health.id"
+          " WHERE hp < 10",
+          "SELECT id FROM health INDEXED BY extra WHERE hp < 10"
+          " INTERSECT SELECT id FROM tag WHERE tag = 0 ORDER BY id",
+          "SELECT id FROM tag CROSS JOIN health USING (id) WHERE tag = 0 AND +hp < 10"}},
+        {"CREATE INDEX extra ON entity(hp, tags) WHERE tags & 1",
+         {"SELECT id FROM entity INDEXED BY extra WHERE tags & 1 AND hp < 10"}}};
+    bench_row row = query_row(scene, "field", "sqlite", (bench_target){.speedup = 2}, scene->count);
+    race_selector(scene, row, "#enemy[Health.hp < 10]", forms, "field_after_commit");
 }
 
 void bench_subtree(bench_scene *scene) {
-#define BELOW                                                                                      \
-    "WITH RECURSIVE below(id) AS (SELECT id FROM entity WHERE parent ="                            \
+#define BELOW(more)                                                                                \
+    "WITH RECURSIVE below AS (SELECT id" more " FROM entity WHERE parent ="                        \
     " (SELECT id FROM entity WHERE parent = 0 AND name = 'zone1')"                                 \
-    " UNION ALL SELECT entity.id FROM below JOIN entity ON parent = below.id) "
-    static const char *const wordings[] = {
-        BELOW "SELECT below.id FROM below CROSS JOIN tag ON tag = 0 AND tag.id = below.id",
-        BELOW "SELECT id FROM tag WHERE tag = 0 AND id IN below", NULL};
+    " UNION ALL SELECT entity.id" more " FROM below JOIN entity ON parent = below.id) "
+    static const sql_forms forms[] = {
+        {NULL,
+         {BELOW("") "SELECT below.id FROM below CROSS JOIN tag ON tag = 0 AND tag.id = below.id",
+          BELOW("") "SELECT id FROM tag WHERE tag = 0 AND id IN below"}},
+        {"CREATE INDEX extra ON entity(parent, tags)",
+         {BELOW(", entity.tags") "SELECT id FROM below WHERE tags & 1"}}};
 #undef BELOW
     bench_row row = query_row(scene, "subtree", "sqlite", (bench_target){.speedup = 15}, 0);
-    race_selector(scene, row, "/zone1//*[#enemy]", wordings);
+    race_selector(scene, row, "/zone1//*[#enemy]", forms, NULL);
 }
 
 /* ---- scan ---- */
@@ -144,19 +184,23 @@ static double sum_x(const scn_transform *transforms, size_t count) {
 
 static uint64_t answer_of(double sum) { return digest(0, &sum, sizeof sum); }
 
-static uint64_t scan_scenedb(void *context) {
-    query_race *work = context;
+double scenedb_scan(scn_db *db, scn_query *selector) {
     scn_fetch fetch = {scn_layout_transform()};
     scn_cursor_options options = {sizeof options, &fetch, 1};
-    scn_txn *txn = begin_read(work->scene->db);
+    scn_txn *txn = begin_read(db);
     scn_cursor *cursor;
     scn_matches matches;
     double sum = 0;
-    MUST(txn, scn_cursor_open(txn, work->selector, &options, &cursor));
+    MUST(txn, scn_cursor_open(txn, selector, &options, &cursor));
     while (next_matches(txn, cursor, &matches)) sum += sum_x(matches.components[0], matches.count);
     scn_cursor_close(cursor);
     scn_txn_abort(txn);
-    return answer_of(sum);
+    return sum;
+}
+
+static uint64_t scan_scenedb(void *context) {
+    query_race *work = context;
+    return answer_of(scenedb_scan(work->scene->db, work->selector));
 }
 
 static uint64_t scan_array(void *context) {

@@ -68,7 +68,8 @@ static uint64_t save_sqlite_blobs(void *context) {
     sqlite3 *db = work->scene->sqlite;
     sqlite3_blob *blob;
     sql_run(work->begin);
-    int code = sqlite3_blob_open(db, "main", "transform", "blob", (int64_t)work->ids[0], 1, &blob);
+    int code = sqlite3_blob_open(db, "main", sqlite_transforms(work->scene), "blob",
+                                 (int64_t)work->ids[0], 1, &blob);
     for (size_t i = 0; i < work->count && code == SQLITE_OK; i++) {
         code = sqlite3_blob_reopen(blob, (int64_t)work->ids[i]);
         if (code == SQLITE_OK)
@@ -99,7 +100,9 @@ saving saving_begin(bench_scene *scene, size_t count, bool scattered) {
     scene_open(scene);
     saving work = saving_create(scene, count, scattered);
     work.begin = sql_prepare(scene->sqlite, "BEGIN");
-    work.update = sql_prepare(scene->sqlite, "UPDATE transform SET blob = ?2 WHERE id = ?1");
+    work.update = sql_prepare(scene->sqlite, scene->one_table
+                                                 ? "UPDATE entity SET blob = ?2 WHERE id = ?1"
+                                                 : "UPDATE transform SET blob = ?2 WHERE id = ?1");
     work.commit = sql_prepare(scene->sqlite, "COMMIT");
     return work;
 }

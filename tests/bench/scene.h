@@ -46,6 +46,7 @@ typedef struct bench_scene {
     file_path path, sqlite_path;
     scn_db *db;
     sqlite3 *sqlite;
+    bool one_table; /* SQLite has all in `entity`, and its three other tables are views */
 } bench_scene;
 
 extern const char *const tag_names[TAG_COUNT];
@@ -95,10 +96,10 @@ void sqlite_load(bench_scene *scene);
 uint64_t sqlite_digest(bench_scene *scene, scn_id first);
 
 /* Deletes the entities that the temporary table `doomed` lists, and drops it. */
-#define SQL_DELETE_DOOMED                                                                          \
-    "DELETE FROM entity WHERE id IN doomed; DELETE FROM transform WHERE id IN doomed;"             \
-    "DELETE FROM health WHERE id IN doomed; DELETE FROM tag WHERE +id IN doomed; DROP TABLE "      \
-    "doomed;"
+void sqlite_delete_doomed(bench_scene *scene);
+
+/* The table that has the column `blob`. */
+const char *sqlite_transforms(const bench_scene *scene);
 
 void sql_execute(sqlite3 *db, const char *sql);
 

@@ -1,4 +1,4 @@
-/* The reference scene in SQLite, as a careful engineer would keep it. */
+/* The reference scene in SQLite, as a careful engineer would keep it: in four tables or in one. */
 #include "scene.h"
 
 /* Inserting many rows a statement is much faster than one each. */
@@ -44,12 +44,20 @@ void sqlite_reset(bench_scene *scene) {
     sqlite3_close(scene->sqlite);
     remove_database(scene->sqlite_path.text);
     sqlite_connect(scene);
-    sql_execute(scene->sqlite,
-                "PRAGMA journal_mode = WAL;"
-                "CREATE TABLE entity(id INTEGER PRIMARY KEY, parent INT, position INT, name TEXT);"
-                "CREATE TABLE transform(id INTEGER PRIMARY KEY, blob BLOB);"
-                "CREATE TABLE health(id INTEGER PRIMARY KEY, hp INT, max INT);"
-                "CREATE TABLE tag(tag INT, id INT, PRIMARY KEY(tag, id)) WITHOUT ROWID");
+    sql_execute(scene->sqlite, "PRAGMA journal_mode = WAL");
+    sql_execute(
+        scene->sqlite,
+        scene->one_table
+            ? "CREATE TABLE entity(id INTEGER PRIMARY KEY, parent INT, position INT, name TEXT,"
+              " tags INT, hp INT, max INT, blob BLOB);"
+              "CREATE VIEW transform AS SELECT id, blob FROM entity;"
+              "CREATE VIEW health AS SELECT id, hp, max FROM entity WHERE hp NOTNULL;"
+              "CREATE VIEW tag AS SELECT column1 AS tag, id FROM (VALUES (0), (1), (2)), entity"
+              " WHERE tags >> column1 & 1"
+            : "CREATE TABLE entity(id INTEGER PRIMARY KEY, parent INT, position INT, name TEXT);"
+              "CREATE TABLE transform(id INTEGER PRIMARY KEY, blob BLOB);"
+              "CREATE TABLE health(id INTEGER PRIMARY KEY, hp INT, max INT);"
+              "CREATE TABLE tag(tag INT, id INT, PRIMARY KEY(tag, id)) WITHOUT ROWID");
 }
 
 /* Each binds what follows the id, from the parameter after `at` on. */
@@ -70,6 +78,18 @@ static void bind_transform(sqlite3_stmt *insert, int at, const bench_scene *scen
 static void bind_health(sqlite3_stmt *insert, int at, const bench_scene *scene, uint32_t slot) {
     sqlite3_bind_int(insert, at + 1, scene->entities[slot].health.hp);
     sqlite3_bind_int(insert, at + 2, scene->entities[slot].health.max);
+}
+
+static void bind_all(sqlite3_stmt *insert, int at, const bench_scene *scene, uint32_t slot) {
+    bind_entity(insert, at, scene, slot);
+    sqlite3_bind_int(insert, at + 4, scene->entities[slot].tags);
+    if (scene->entities[slot].has_health) {
+        bind_health(insert, at + 4, scene, slot);
+    } else {
+        sqlite3_bind_null(insert, at + 5);
+        sqlite3_bind_null(insert, at + 6);
+    }
+    bind_transform(insert, at + 6, scene, slot);
 }
 
 typedef struct table {
@@ -134,7 +154,11 @@ void sqlite_insert(bench_scene *scene, const uint32_t *slots, size_t count) {
     static const table whole[] = {
         {"entity", "(NULL, ?, ?, ?)", bind_entity, .numbers_itself = true},
         {"transform", "(NULL, ?)", bind_transform, .numbers_itself = true}};
-    for (size_t i = 0; i < COUNT_OF(tables); i++)
+    static const table single[] = {
+        {"entity", "(?, ?, ?, ?, ?, ?, ?, ?)", bind_all},
+        {"entity", "(NULL, ?, ?, ?, ?, ?, ?, ?)", bind_all, .numbers_itself = true}};
+    if (scene->one_table) fill_table(scene, &single[!slots], slots, count);
+    for (size_t i = 0; !scene->one_table && i < COUNT_OF(tables); i++)
         fill_table(scene, !slots && i < COUNT_OF(whole) ? &whole[i] : &tables[i], slots, count);
 }
 
@@ -142,6 +166,20 @@ void sqlite_load(bench_scene *scene) {
     sql_execute(scene->sqlite, "BEGIN");
     sqlite_insert(scene, NULL, scene->count);
     sql_execute(scene->sqlite, "CREATE INDEX child ON entity(parent, name); COMMIT");
+}
+
+void sqlite_delete_doomed(bench_scene *scene) {
+    sql_execute(scene->sqlite, "DELETE FROM entity WHERE id IN doomed");
+    if (!scene->one_table)
+        sql_execute(
+            scene->sqlite,
+            "DELETE FROM transform WHERE id IN doomed; DELETE FROM health WHERE id IN doomed;"
+            "DELETE FROM tag WHERE +id IN doomed");
+    sql_execute(scene->sqlite, "DROP TABLE doomed");
+}
+
+const char *sqlite_transforms(const bench_scene *scene) {
+    return scene->one_table ? "entity" : "transform";
 }
 
 static uint64_t entity_fact(scn_id id, sqlite3_stmt *row) {

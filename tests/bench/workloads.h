@@ -9,7 +9,9 @@ enum {
     GROWS = 2,  /* part of --growth */
     NEEDS_SQL = 4,
     NEEDS_FORMATS = 8,
-    NEEDS_SEALED = 16
+    NEEDS_SEALED = 16,
+    BOTH_SCHEMAS =
+        32 /* it runs for each of SQLite's, and each row is the one that favours SQLite */
 };
 
 #if WITH_CEREAL
@@ -20,22 +22,25 @@ enum {
 #endif
 
 #define WORKLOADS(X)                                                                               \
-    X(build, GROWS)                                                                                \
+    X(build, GROWS | BOTH_SCHEMAS)                                                                 \
     X(path, GROWS)                                                                                 \
-    X(tags, GROWS)                                                                                 \
-    X(subtree, GROWS)                                                                              \
-    X(scan, GROWS)                                                                                 \
+    X(tags, GROWS | BOTH_SCHEMAS)                                                                  \
+    X(subtree, GROWS | BOTH_SCHEMAS)                                                               \
+    X(scan, GROWS | BOTH_SCHEMAS)                                                                  \
     X(scan_nested, 0)                                                                              \
     X(open_trusted, GROWS)                                                                         \
     X(open_checked, GROWS)                                                                         \
     X(peek, GROWS)                                                                                 \
-    X(field, GROWS)                                                                                \
+    X(field, GROWS | BOTH_SCHEMAS)                                                                 \
     X(world, GROWS)                                                                                \
-    X(near, GROWS)                                                                                 \
-    X(save_one, GROWS)                                                                             \
-    X(save_scattered, GROWS)                                                                       \
-    X(save_clustered, GROWS)                                                                       \
-    X(save_all, GROWS)                                                                             \
+    X(nearest, 0)                                                                                  \
+    X(near, SPOILS | GROWS)                                                                        \
+    X(questions, SPOILS | BOTH_SCHEMAS)                                                            \
+    X(indexes, SPOILS | BOTH_SCHEMAS)                                                              \
+    X(save_one, GROWS | BOTH_SCHEMAS)                                                              \
+    X(save_scattered, GROWS | BOTH_SCHEMAS)                                                        \
+    X(save_clustered, GROWS | BOTH_SCHEMAS)                                                        \
+    X(save_all, GROWS | BOTH_SCHEMAS)                                                              \
     X(readers, 0)                                                                                  \
     X(notify, 0)                                                                                   \
     X(autosave, SPOILS)                                                                            \
@@ -45,8 +50,8 @@ enum {
     X(import_gltf, NEEDS_FORMATS | GROWS)                                                          \
     X(import_godot, NEEDS_FORMATS | GROWS)                                                         \
     X(import_unity, NEEDS_FORMATS | GROWS)                                                         \
-    X(instantiate, SPOILS | GROWS)                                                                 \
-    X(destroy, SPOILS | GROWS)                                                                     \
+    X(instantiate, SPOILS | GROWS | BOTH_SCHEMAS)                                                  \
+    X(destroy, SPOILS | GROWS | BOTH_SCHEMAS)                                                      \
     X(mirror_build, NEEDS_SQL)                                                                     \
     X(mirror_update, NEEDS_SQL | SPOILS)                                                           \
     X(diff, NEEDS_FORMATS | SPOILS)                                                                \
@@ -55,7 +60,7 @@ enum {
     X(commit_memory, SPOILS)                                                                       \
     X(pack, NEEDS_SEALED | SPOILS)                                                                 \
     X(heap, SPOILS | GROWS)                                                                        \
-    X(aged, SPOILS)                                                                                \
+    X(aged, SPOILS | BOTH_SCHEMAS)                                                                 \
     X(churn, 0)
 
 #define DECLARE_WORKLOAD(name, flags) void bench_##name(bench_scene *scene);
@@ -67,6 +72,12 @@ WORKLOADS(DECLARE_WORKLOAD)
 /* A query's row in this scene: under another name and without a target once it has aged. */
 bench_row query_row(const bench_scene *scene, const char *name, const char *baseline,
                     bench_target target, size_t touched);
+
+/* Stores the ids of the matches, and gives their number. */
+size_t scenedb_select(scn_db *db, scn_query *selector, scn_id *out_ids);
+
+/* The sum of the matches' position.x. */
+double scenedb_scan(scn_db *db, scn_query *selector);
 
 /* The absolute paths of the parts that scene_pick gives from PATH_SEED. */
 enum { PATH_SEED = 1 };

@@ -1,4 +1,4 @@
-/* World space: world and near. */
+/* Every world matrix. */
 #include "workloads.h"
 
 #include "scenedb/world.h"
@@ -51,8 +51,6 @@ static void plain_world_destroy(plain_world *world) {
     free(world->parents);
     free(world->matrices);
 }
-
-/* ---- world ---- */
 
 typedef struct world_race {
     plain_world plain;
@@ -120,88 +118,4 @@ void bench_world(bench_scene *scene) {
     scn_world_destroy(work.caches[0]);
     scn_world_destroy(work.caches[1]);
     plain_world_destroy(&work.plain);
-}
-
-/* ---- near ---- */
-
-enum { FEWEST_HITS = 90, MOST_HITS = 110 };
-
-typedef struct near_race {
-    const bench_scene *scene;
-    scn_vec3 *positions;
-    uint64_t seed;
-    scn_vec3 center;
-    float radius;
-    scn_id hits[MOST_HITS];
-    size_t hit_count;
-} near_race;
-
-static float squared_distance(scn_vec3 a, scn_vec3 b) {
-    float x = a.x - b.x, y = a.y - b.y, z = a.z - b.z;
-    return x * x + y * y + z * z;
-}
-
-static uint64_t near_scenedb(void *context) {
-    near_race *work = context;
-    scn_txn *txn = begin_read(work->scene->db);
-    MUST(txn, scn_entity_find_near(txn, &work->center, work->radius, work->hits, MOST_HITS,
-                                   &work->hit_count));
-    scn_txn_abort(txn);
-    return 0;
-}
-
-static uint64_t near_array(void *context) {
-    near_race *work = context;
-    scn_vec3 center = work->center;
-    float limit = work->radius * work->radius;
-    size_t count = 0;
-    for (size_t slot = 0, end = work->scene->count; slot < end; slot++)
-        if (squared_distance(work->positions[slot], center) <= limit && count < MOST_HITS)
-            work->hits[count++] = slot + 1;
-    work->hit_count = count;
-    return 0;
-}
-
-static uint64_t hits_found(void *context) {
-    near_race *work = context;
-    if (work->hit_count > MOST_HITS) die("near found %zu entities", work->hit_count);
-    return digest_ids(work->hits, work->hit_count);
-}
-
-/* Puts the sphere's edge in the widest gap near the hundredth neighbour, where rounding is moot. */
-static void choose_sphere(void *context) {
-    near_race *work = context;
-    work->center = work->positions[scene_pick(work->scene, PART, &work->seed)];
-    float nearest[MOST_HITS + 1];
-    for (size_t i = 0; i <= MOST_HITS; i++) nearest[i] = INFINITY;
-    for (size_t slot = 0; slot < work->scene->count; slot++) {
-        float distance = squared_distance(work->positions[slot], work->center);
-        if (distance >= nearest[MOST_HITS]) continue;
-        size_t at = MOST_HITS;
-        for (; at > 0 && nearest[at - 1] > distance; at--) nearest[at] = nearest[at - 1];
-        nearest[at] = distance;
-    }
-    size_t hits = FEWEST_HITS;
-    for (size_t i = FEWEST_HITS; i <= MOST_HITS; i++)
-        if (nearest[i] - nearest[i - 1] > nearest[hits] - nearest[hits - 1]) hits = i;
-    work->radius = sqrtf((nearest[hits] + nearest[hits - 1]) / 2);
-    near_scenedb(work); /* warms the index */
-}
-
-void bench_near(bench_scene *scene) {
-    scene_open_scenedb(scene);
-    near_race work = {scene, allocate(scene->count, sizeof(scn_vec3))};
-    plain_world plain = plain_world_create(scene);
-    for (size_t slot = 0; slot < scene->count; slot++)
-        memcpy(&work.positions[slot], &plain.matrices[slot].m[12], sizeof(scn_vec3));
-    plain_world_destroy(&plain);
-    race(&(bench_race){.row = {"near", "array", {.speedup = 50}},
-                       .context = &work,
-                       .scenedb = {near_scenedb, .after = hits_found},
-                       .baseline = {near_array, .after = hits_found},
-                       .next_round = choose_sphere,
-                       .rounds = 21,
-                       .repeats = 3});
-    free(work.positions);
-    scene_close(scene); /* which frees the index */
 }
