@@ -4,12 +4,15 @@
 
 #include <stdlib.h>
 
+enum { READS_PER_REPORT = 1024 };
+
 typedef struct tag_counts {
     scn_tag_info *types; /* by name; `entities` counts those in the picture */
     size_t type_count;
     const char *chosen[LEGEND_TAGS]; /* the commonest first */
     scn_tag_instance *held;          /* by the entity last read */
     size_t held_count, held_capacity;
+    size_t reads;
 } tag_counts;
 
 static bool read_tags(call *c, tag_counts *tags, scn_id entity) {
@@ -20,7 +23,8 @@ static bool read_tags(call *c, tag_counts *tags, scn_id entity) {
                 scn_tag_list(c->txn, entity, tags->held, tags->held_capacity, &tags->held_count)))
             return false;
     } while (tags->held_count > tags->held_capacity);
-    return c->progress->report(c->progress->context, 0, 0) || fail(c, "cancelled");
+    return ++tags->reads % READS_PER_REPORT || c->progress->report(c->progress->context, 0, 0) ||
+           fail(c, "cancelled");
 }
 
 static int compare_to_type(const void *name, const void *type) {

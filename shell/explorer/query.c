@@ -132,29 +132,36 @@ static bool run_sql(request *r, size_t offset) {
 
 /* ---- Writing ---- */
 
-static bool has_literal(call *c, const scn_value *value, const char *expected) {
-    text literal = {0};
-    text_add_literal(&literal, value);
-    bool same = strcmp(literal.data, expected) == 0;
-    if (!same) fail_as(c, SCN_CONFLICT, "someone else has changed this to %s", literal.data);
-    text_free(&literal);
-    return same;
-}
-
-/* `check` reads the value that is being edited, and `was` is what the user saw of it. */
-static bool is_unchanged(request *r) {
-    call *c = &r->call;
-    const char *check = text_parameter(r, "check");
-    if (!*check) return true;
+/* `check` reads the value that is being edited. It is left empty if its entity is gone. */
+static bool read_checked(call *c, const char *check, text *out_literal) {
     scn_rows *rows = NULL;
     const scn_value *value = NULL;
     scn_status status = scn_txn_execute(c->txn, check, &rows);
     if (ok(c, status)) status = scn_rows_next(rows, &value, &c->error);
-    if (status == SCN_DONE) fail_as(c, SCN_CONFLICT, "someone else has destroyed this entity");
-    bool unchanged = status == SCN_OK && has_literal(c, value, text_parameter(r, "was"));
-    if (!unchanged) c->error.offset = -1;
+    if (status == SCN_OK) text_add_literal(out_literal, value);
+    c->error.offset = -1;
     scn_rows_close(rows);
-    return unchanged;
+    return status == SCN_OK || status == SCN_DONE;
+}
+
+static bool is_unchanged(request *r, const char *check) {
+    call *c = &r->call;
+    text now = {0};
+    bool same = read_checked(c, check, &now) &&
+                (now.size || fail_as(c, SCN_CONFLICT, "someone else has destroyed this entity")) &&
+                (strcmp(now.data, text_parameter(r, "was")) == 0 ||
+                 fail_as(c, SCN_CONFLICT, "someone else has changed this to %s", now.data));
+    text_free(&now);
+    return same;
+}
+
+/* What the next edit of that value starts from. */
+static bool put_checked(request *r, const char *check) {
+    text now = {0};
+    bool read = read_checked(&r->call, check, &now);
+    put_string(&r->json, "now", text_string(&now));
+    text_free(&now);
+    return read;
 }
 
 static bool run_change(request *r, const scn_query *query) {
@@ -166,13 +173,16 @@ static bool run_change(request *r, const scn_query *query) {
     if (scn_txn_begin_write(c->shell->db, &options, &c->txn, &c->error) != SCN_OK) return false;
     scn_txn_set_progress(c->txn, c->progress);
     scn_rows *rows = NULL;
-    if (!is_unchanged(r) || !ok(c, scn_query_run(c->txn, query, current_entity(c->shell), &rows)))
+    const char *check = text_parameter(r, "check");
+    if ((*check && !is_unchanged(r, check)) ||
+        !ok(c, scn_query_run(c->txn, query, current_entity(c->shell), &rows)))
         return false;
     scn_id created = SCN_NO_ID;
     scn_rows_created(rows, &created, 1);
     put_value(&r->json, "created", entity_value(created));
     put_count(&r->json, "changed", scn_rows_changed(rows));
     scn_rows_close(rows);
+    if (*check && !put_checked(r, check)) return false;
 
     uint64_t revision = 0;
     scn_status status = scn_txn_commit(c->txn, &revision, &c->error);

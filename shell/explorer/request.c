@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 static const double PROBE_SECONDS = 0.2;
+static const size_t UNKNOWN_SIZE = SIZE_MAX;
 enum { PIECE = 1 << 16 };
 
 static const char JSON_TYPE[] = "application/json";
@@ -19,12 +20,17 @@ static const char POLICY[] =
     "X-Content-Type-Options: nosniff\r\n"
     "Cache-Control: no-store\r\n";
 
-/* The content ends where the connection does. */
-static void send_head(request *r, int status, const char *type) {
+/* Content of UNKNOWN_SIZE ends where the connection does. */
+static void send_head(request *r, int status, const char *type, size_t size) {
     if (r->has_sent_head) return;
     r->has_sent_head = true;
-    mg_printf(r->connection, "HTTP/1.1 %d %s\r\nContent-Type: %s\r\n%sConnection: close\r\n\r\n",
-              status, mg_get_response_code_text(r->connection, status), type, POLICY);
+    text head = {0};
+    text_printf(&head, "HTTP/1.1 %d %s\r\nContent-Type: %s\r\n%s", status,
+                mg_get_response_code_text(r->connection, status), type, POLICY);
+    if (size != UNKNOWN_SIZE) text_printf(&head, "Content-Length: %zu\r\n", size);
+    text_add(&head, "Connection: close\r\n\r\n");
+    mg_write(r->connection, head.data, head.size);
+    text_free(&head);
 }
 
 /* Only a write can tell that the page has hung up, and JSON may start with blanks. */
@@ -33,7 +39,7 @@ static bool is_still_wanted(void *context, uint64_t done, uint64_t total) {
     request *r = context;
     if (interrupted()) return false;
     if (seconds_now() < r->next_probe) return true;
-    send_head(r, 200, JSON_TYPE);
+    send_head(r, 200, JSON_TYPE, UNKNOWN_SIZE);
     if (mg_write(r->connection, " ", 1) != 1) return false;
     r->next_probe = seconds_now() + PROBE_SECONDS;
     return true;
@@ -130,15 +136,16 @@ static void send_bytes(request *r, const char *bytes, size_t size) {
 }
 
 int send_content(request *r, int status, const char *type, const void *bytes, size_t size) {
-    send_head(r, status, type);
+    send_head(r, status, type, size);
     send_bytes(r, bytes, size);
     return status;
 }
 
 int send_json(request *r) {
     text_add(&r->json, "}\n");
-    send_content(r, 200, r->binary.size ? "application/octet-stream" : JSON_TYPE, r->json.data,
-                 r->json.size);
+    send_head(r, 200, r->binary.size ? "application/octet-stream" : JSON_TYPE,
+              r->json.size + r->binary.size);
+    send_bytes(r, r->json.data, r->json.size);
     send_bytes(r, r->binary.data, r->binary.size);
     return 200;
 }

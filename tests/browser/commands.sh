@@ -37,3 +37,12 @@ format_page() {
     need_node_tools
     sources '*.js' '*.css' '*.html' | xargs prettier --log-level warn --write
 }
+
+# Takes the options of `./dev bench`.
+bench_explorer() {
+    [[ " $* " != *" --help "* ]] || echo "The explorer's rows come last; \`--only explorer\` runs just them."
+    [[ " $* " != *" --help "* && " $* " != *" --growth "* ]] || return 0
+    [[ " $* " != *" --only "* || " $* " == *" --only explorer "* ]] || return 0
+    need_browser
+    node tests/bench/explorer.js "$@"
+}

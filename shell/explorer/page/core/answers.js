@@ -57,6 +57,7 @@
 
 /**
  * @typedef {object} Details
+ * @property {number} revision
  * @property {string} name_text
  * @property {string} key
  * @property {boolean} static
@@ -92,6 +93,8 @@
  * @property {Names} [names]
  * @property {number} [changed] only from a change
  * @property {number | null} [created]
+ * @property {string} [now] the literal of what was checked
+ * @property {number} [revision]
  */
 
 /**

@@ -3,7 +3,7 @@ import { h } from "../core/dom.js";
 import { entityOf, plain, quoted } from "../core/literal.js";
 import { canEdit } from "../core/state.js";
 import { entityLink } from "../core/widgets.js";
-import { draftOf, dropDraft, keepDraft, submit, submitAtOnce } from "./drafts.js";
+import { beginDraft, draftOf, dropDraft, submit, submitAtOnce, typeInto } from "./drafts.js";
 
 /** @import { Names, Value } from "../core/answers.js" */
 /** @import { Slot } from "./drafts.js" */
@@ -28,22 +28,22 @@ export function textControl(slot, shown, more = {}) {
     autocomplete: "off",
     "aria-label": slot.path.replaceAll("`", ""),
     "aria-invalid": Boolean(draft?.problem),
-    onfocus: () => canEdit() && keepDraft(slot, shown, false),
-    oninput: (/** @type {InputEvent} */ { target }) => keepDraft(slot, target.value, true),
+    onfocus: () => void (canEdit() && beginDraft(slot, shown)),
+    oninput: (/** @type {InputEvent} */ { target }) => typeInto(slot, target.value),
     onkeydown(/** @type {KeyboardEvent & InputEvent} */ event) {
       const step = /** @type {Record<string, number>} */ (steps)[event.key];
       if (event.key === "Enter" && !event.isComposing) submit(slot);
       else if (event.key === "Escape") dropDraft(slot);
       else if (step && canEdit()) {
         event.preventDefault();
-        keepDraft(slot, (event.target.value = stepped(event.target.value, step)), true);
+        typeInto(slot, (event.target.value = stepped(event.target.value, step)));
       }
     },
     onblur() {
       const left = draftOf(slot);
       // Going to another window, such as the game's, does not finish an edit.
       if (!left || !document.hasFocus()) return;
-      if (!left.isTyped) dropDraft(slot);
+      if (left.stage === "held") dropDraft(slot);
       else if (!left.problem) submit(slot);
     },
     ...more,

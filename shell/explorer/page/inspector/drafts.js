@@ -20,15 +20,19 @@ import { sentence } from "../core/words.js";
 
 /**
  * @typedef {object} Draft
- * @property {Slot} slot as it was when the draft began
+ * @property {Slot} slot as the user last saw it
  * @property {string} text
- * @property {boolean} [isTyped]
- * @property {boolean} [isSent]
+ * @property {"held" | "typed" | "sent"} stage
+ * @property {number} [saved] the revision that has the text
+ * @property {Promise<void>} sending each try waits for the one before
  * @property {Error} [problem]
  */
 
 /** @type {Map<string, Draft>} */
 const drafts = new Map();
+
+/** The slots that the inspector shows. @type {Set<string>} */
+export const shownSlots = new Set();
 
 /** @param {Slot} slot */
 const keyOf = ({ entity, path }) => `${entity} ${path}`;
@@ -37,15 +41,29 @@ function redraw() {
   inspected.set(inspected.value, "draft");
 }
 
+/** Notes that the inspector shows it. A draft ends once the scene that is shown has its text.
+ * @param {Slot} slot */
+export function shown(slot) {
+  shownSlots.add(keyOf(slot));
+  if ((draftOf(slot)?.saved ?? Infinity) <= (inspected.value?.revision ?? 0)) drafts.delete(keyOf(slot));
+  return slot;
+}
+
 /** @param {Slot} slot */
 export function draftOf(slot) {
   return drafts.get(keyOf(slot));
 }
 
-/** @param {Slot} slot @param {string} text @param {boolean} isTyped */
-export function keepDraft(slot, text, isTyped) {
-  const draft = draftOf(slot) ?? { slot, text };
-  drafts.set(keyOf(slot), isTyped ? { ...draft, text, isTyped, isSent: false } : draft);
+/** Holds a value still while the user is in its field. @param {Slot} slot @param {string} text */
+export function beginDraft(slot, text) {
+  const draft = draftOf(slot) ?? { slot, text, stage: "held", sending: Promise.resolve() };
+  drafts.set(keyOf(slot), draft);
+  return draft;
+}
+
+/** @param {Slot} slot @param {string} text */
+export function typeInto(slot, text) {
+  Object.assign(beginDraft(slot, text), { text, stage: "typed", saved: undefined });
 }
 
 /** @param {Slot} slot */
@@ -53,56 +71,51 @@ export function dropDraft(slot) {
   if (drafts.delete(keyOf(slot))) queueMicrotask(redraw);
 }
 
-/** @param {Slot} slot */
-export async function submit(slot) {
-  const draft = draftOf(slot);
-  if (!draft?.isTyped || draft.isSent) return;
+/** @param {Draft} draft @param {string} text */
+async function send(draft, text) {
   const { entity, path, literal, statement, label } = draft.slot;
-  const check = `find @${entity} select ${path}`;
-  draft.isSent = true;
+  const form = { label: label.slice(0, LONGEST_LABEL), check: `find @${entity} select ${path}`, was: literal };
   try {
-    const form = { label: label.slice(0, LONGEST_LABEL), check, was: literal };
-    await ask("query", { text: statement(draft.text), ...form });
-    await settled.refresh();
-    const next = draftOf(slot);
-    if (next === draft) drafts.delete(keyOf(slot));
-    else if (next) next.slot = settled.slots.get(keyOf(slot)) ?? next.slot;
+    const { now = "", revision } = await ask("query", { text: statement(text), ...form });
+    Object.assign(draft, { slot: { ...draft.slot, literal: now }, problem: undefined });
+    if (draft.stage === "sent" && draft.text === text) draft.saved = revision;
   } catch (error) {
     if (!(error instanceof Refusal || error instanceof Gone)) throw error;
-    Object.assign(draftOf(slot) ?? draft, { problem: error, isSent: false });
+    Object.assign(draft, { problem: error, stage: "typed" });
     if (inspected.value?.id !== entity) notify(new Error(`${label} failed: ${error.message}`));
   }
   redraw();
 }
 
-/** For controls that have no half-way state. @param {Slot} slot @param {string} text */
-export function submitAtOnce(slot, text) {
-  drafts.delete(keyOf(slot));
-  keepDraft(slot, text, true);
-  return submit(slot);
+/** @param {Slot} slot */
+export function submit(slot) {
+  const draft = draftOf(slot);
+  if (draft?.stage !== "typed") return;
+  const { text } = draft;
+  draft.stage = "sent";
+  draft.sending = draft.sending.then(() => send(draft, text));
 }
 
-/** The inspector's side: it reloads, and notes each slot that it shows. */
-export const settled = {
-  refresh: async () => {},
-  /** @type {Map<string, Slot>} */ slots: new Map(),
-  /** @param {Slot} slot */
-  show(slot) {
-    this.slots.set(keyOf(slot), slot);
-    return slot;
-  },
-};
+/** For controls that have no half-way state. @param {Slot} slot @param {string} text */
+export function submitAtOnce(slot, text) {
+  const draft = beginDraft(slot, text);
+  draft.slot = draft.stage === "sent" ? { ...slot, literal: draft.slot.literal } : slot;
+  typeInto(slot, text);
+  submit(slot);
+}
 
 /** Why a draft was refused, and the ways on. @param {Slot} slot */
 export function draftProblem(slot) {
-  const { problem, text = "" } = draftOf(slot) ?? {};
-  if (!problem) return null;
+  const draft = draftOf(slot);
+  if (!draft?.problem) return null;
+  const { problem, text } = draft;
+  const insist = () => submitAtOnce({ ...draft.slot, literal: slot.literal }, text);
   const isConflict = problem instanceof Refusal && problem.status === "SCN_CONFLICT";
   return h(
     "div.problem",
     { role: "alert" },
     h("span", {}, `Not saved. ${sentence(problem.message)}`),
-    isConflict && button("Use mine", () => submitAtOnce(slot, text)),
+    isConflict && button("Use mine", insist),
     button(isConflict ? "Keep theirs" : "Discard", () => dropDraft(slot)),
   );
 }
@@ -110,7 +123,7 @@ export function draftProblem(slot) {
 /** Typed text whose field has gone from under it. @param {number} entity */
 export function strandedDrafts(entity) {
   return [...drafts]
-    .filter(([key, d]) => d.slot.entity === entity && d.isTyped && !settled.slots.has(key))
+    .filter(([key, d]) => d.slot.entity === entity && d.stage === "typed" && !shownSlots.has(key))
     .map(([key, { slot, text }]) =>
       h(
         "div.problem",

@@ -5,7 +5,7 @@ import { canEdit, comparison, inspected } from "../core/state.js";
 import { iconButton, shownValue } from "../core/widgets.js";
 import { counted } from "../core/words.js";
 import { asString, control, textControl } from "./controls.js";
-import { draftProblem, settled, submitAtOnce } from "./drafts.js";
+import { draftProblem, shown, submitAtOnce } from "./drafts.js";
 import { adder } from "./adder.js";
 
 /** @import { Entity, Value } from "../core/answers.js" */
@@ -18,15 +18,19 @@ const MOST_IN_PLACE = 4;
 /** Paths, so the same parts stay open from one entity to the next. @type {Set<string>} */
 const unfolded = new Set();
 
-/** When each value of the inspected entity was first seen as it is now. */
-let seen = { entity: 0, values: /** @type {Map<string, [string, number]>} */ (new Map()) };
+/** The literals of the inspected entity as they were last drawn, and those that are new. */
+let seen = { entity: 0, literals: new Map(), fresh: new Map() };
 
 /** @param {Slot} slot */
 function hasJustChanged({ entity, path, literal }) {
-  if (seen.entity !== entity) seen = { entity, values: new Map() };
-  const before = seen.values.get(path);
-  if (before?.[0] !== literal) seen.values.set(path, [literal, before ? Date.now() : 0]);
-  return Date.now() - (seen.values.get(path)?.[1] ?? 0) < FLASH_MS - 100;
+  if (seen.entity !== entity) seen = { entity, literals: new Map(), fresh: new Map() };
+  const { literals, fresh } = seen;
+  if ((literals.get(path) ?? literal) !== literal) {
+    clearTimeout(fresh.get(path));
+    fresh.set(path, setTimeout(() => (fresh.delete(path), inspected.set(inspected.value, "flash")), FLASH_MS));
+  }
+  literals.set(path, literal);
+  return fresh.has(path);
 }
 
 /** @param {Entity} entity @param {string} path @param {Value} value @returns {Slot} */
@@ -92,7 +96,7 @@ function fieldButtons(slot, value, holder) {
 
 /** @param {Entity} entity @param {string} path @param {Value[]} parts */
 function vectorSlots(entity, path, parts) {
-  return parts.map((part) => settled.show(slotOf(entity, path + part.step, part)));
+  return parts.map((part) => shown(slotOf(entity, path + part.step, part)));
 }
 
 /** @param {Slot[]} slots */
@@ -120,7 +124,7 @@ export function field(entity, parent, value, depth, holder) {
   const path = parent + value.step;
   const { parts = [], size = 0 } = value;
   const general = slotOf(entity, path, value);
-  const slot = settled.show(value.control === "string" ? asString(general) : general);
+  const slot = shown(value.control === "string" ? asString(general) : general);
   const axes = value.control === "vector" ? vectorSlots(entity, path, parts) : [];
   const folds = value.parts !== undefined && !axes.length;
   const isOpen = folds && unfolded.has(path);

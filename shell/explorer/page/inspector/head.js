@@ -9,7 +9,7 @@ import { button, entityLink, iconButton, shownValue, tagChip } from "../core/wid
 import { coordinate } from "../core/words.js";
 import { adder } from "./adder.js";
 import { asString, flagControl, stringControl } from "./controls.js";
-import { draftProblem, settled } from "./drafts.js";
+import { draftProblem, shown } from "./drafts.js";
 
 /** @import { Entity } from "../core/answers.js" */
 /** @import { Child } from "../core/dom.js" */
@@ -47,7 +47,7 @@ function copy(text) {
 
 /** @param {Entity} entity @param {string} flag @param {boolean} isSet @param {string[]} verbs */
 function flagBox({ id }, flag, isSet, [set, clear]) {
-  const slot = settled.show({
+  const slot = shown({
     entity: id,
     path: `${flag}()`,
     literal: String(isSet),
@@ -81,7 +81,7 @@ function fact(name, content) {
 /** @param {Entity} entity */
 export function head(entity) {
   const { id, names } = entity;
-  const name = settled.show(
+  const name = shown(
     asString({
       entity: id,
       path: "name()",

@@ -6,7 +6,7 @@ import { Refresher } from "../core/refresher.js";
 import * as state from "../core/state.js";
 import { emptyState, entityLink } from "../core/widgets.js";
 import { counted } from "../core/words.js";
-import { settled, strandedDrafts } from "./drafts.js";
+import { shownSlots, strandedDrafts } from "./drafts.js";
 import { componentAdder, head, selectionButtons, tagAdder } from "./head.js";
 import { historySection, startHistory } from "./history.js";
 import { componentSections, differenceSection, linkSections } from "./sections.js";
@@ -26,18 +26,17 @@ const KEYS = [
 /** What was last loaded: the selection, and the first few of its rows if it is several. */
 let loaded = { ids: /** @type {number[]} */ ([]), rows: /** @type {Row[]} */ ([]) };
 
-/** @param {AbortSignal} [signal] */
+/** @param {AbortSignal} signal */
 async function load(signal) {
   const ids = state.selection.value;
   const listed = { ids: ids.slice(0, MOST_LISTED) };
   const rows = ids.length > 1 ? (await ask("entities", listed, signal)).rows : [];
   const entity = ids.length === 1 ? await entityOrNull(ids[0], signal) : null;
-  if (ids !== state.selection.value) return;
   loaded = { ids, rows };
   state.inspected.set(entity);
 }
 
-/** @param {number} id @param {AbortSignal} [signal] */
+/** @param {number} id @param {AbortSignal} signal */
 async function entityOrNull(id, signal) {
   try {
     return await ask("entity", { id }, signal);
@@ -98,7 +97,7 @@ function content() {
 
 function draw() {
   const [id] = loaded.ids;
-  settled.slots.clear();
+  shownSlots.clear();
   const shown = content();
   render(byId("inspector"), [h("div", { key: id }, strandedDrafts(id), shown)]);
 }
@@ -106,9 +105,8 @@ function draw() {
 export function startInspector() {
   const refresher = new Refresher(load);
   startHistory();
-  settled.refresh = () => refresher.now();
   state.selection.watch(() => refresher.now());
   state.news.watch(() => state.selection.value.length > 0 && refresher.soon());
-  const { inspected, scene, ended, comparison, flashed } = state;
-  for (const cell of [inspected, scene, ended, comparison, flashed]) cell.watch(draw);
+  const { inspected, scene, ended, comparison } = state;
+  for (const cell of [inspected, scene, ended, comparison]) cell.watch(draw);
 }

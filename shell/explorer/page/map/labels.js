@@ -8,11 +8,11 @@ import { MOST_DOTS } from "./paint_marks.js";
 
 const CELL = 4;
 const HEIGHT = 16;
-const WIDEST = 150;
+const [NARROWEST, WIDEST] = [40, 150];
 const GAP = 11;
 const MOST_TRIED = 300;
-const PIXELS_PER_LABEL = 14_000;
-const MOST_OF_ONE_NAME = 2;
+const PIXELS_PER_LABEL = 11_000;
+const MOST_OF_ONE_NAME = 3;
 /** The grid's numbers run along these edges. */
 const [RULER_LEFT, RULER_TOP] = [28, 18];
 
@@ -44,11 +44,24 @@ class Room {
   }
 
   /** @param {number[]} box @param {number} weight what is lighter may be covered */
-  isFree(box, weight) {
+  #isFree(box, weight) {
     const [x, y, width, height] = box;
     if (x < RULER_LEFT || y < RULER_TOP || x + width > this.width || y + height > this.height)
       return false;
     return !this.#some(box, (cell) => this.cells[cell] >= weight);
+  }
+
+  /** A free box by that point, if there is one.
+   * @param {number} x @param {number} y @param {number} width @param {number} weight */
+  beside(x, y, width, weight) {
+    return [
+      [x + GAP, y - HEIGHT / 2],
+      [x - GAP - width, y - HEIGHT / 2],
+      [x - width / 2, y - GAP - HEIGHT],
+      [x - width / 2, y + GAP],
+    ]
+      .map(([left, top]) => [Math.round(left), Math.round(top), width, HEIGHT])
+      .find((box) => this.#isFree(box, weight));
   }
 }
 
@@ -75,26 +88,21 @@ export function placeLabels(camera, seen, names, urgent, preferred) {
   /** @type {Map<string, number>} */
   const uses = new Map();
   const labels = [];
+  const most = (camera.width * camera.height) / PIXELS_PER_LABEL;
   let tried = 0;
   for (const index of candidates) {
     const [x, y] = camera.place(seen.marks, index);
-    if (x < 0 || y < 0 || x > camera.width || y > camera.height) continue;
-    if (++tried > MOST_TRIED || labels.length * PIXELS_PER_LABEL > camera.width * camera.height)
-      break;
-    const name = names.get(seen.marks.ids[index])?.name;
     const isUrgent = urgent.includes(index);
+    const weight = isUrgent ? LABEL : MARK;
+    const isInView = x >= 0 && y >= 0 && x <= camera.width && y <= camera.height;
+    if (!isInView || !room.beside(x, y, NARROWEST, weight)) continue;
+    if (++tried > MOST_TRIED || labels.length >= most) break;
+    const name = names.get(seen.marks.ids[index])?.name;
     const stem = name?.replace(/[\s\d()_.]+$/, "") ?? "";
-    const isWorn = (uses.get(stem) ?? 0) >= MOST_OF_ONE_NAME && candidates.size > 60;
+    const isWorn = (uses.get(stem) ?? 0) >= MOST_OF_ONE_NAME && candidates.size > 2 * most;
     if (!name || (isWorn && !isUrgent)) continue;
     const width = Math.min(Math.ceil(ruler.measureText(name.slice(0, 80)).width) + 9, WIDEST);
-    const box = [
-      [x + GAP, y - HEIGHT / 2],
-      [x - GAP - width, y - HEIGHT / 2],
-      [x - width / 2, y - GAP - HEIGHT],
-      [x - width / 2, y + GAP],
-    ]
-      .map(([left, top]) => [Math.round(left), Math.round(top), width, HEIGHT])
-      .find((each) => room.isFree(each, isUrgent ? LABEL : MARK));
+    const box = room.beside(x, y, width, weight);
     if (!box) continue;
     room.take(box, LABEL);
     room.take([x - GAP / 2, y - GAP / 2, GAP, GAP], LABEL);

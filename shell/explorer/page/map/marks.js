@@ -8,6 +8,9 @@
 export const OTHERS = 7;
 export const PLAIN = 8;
 
+/** A sample in steps of this share does not keep time with a grid of entities. */
+const GOLDEN = (Math.sqrt(5) - 1) / 2;
+
 export class Marks {
   /** @param {Picture & { rest: ArrayBuffer }} picture */
   constructor(picture) {
@@ -36,10 +39,10 @@ export class Marks {
     let [least, most] = [-Infinity, Infinity];
     if (trim && count > 50) {
       const length = Math.min(count, 1000);
-      const sample = Float32Array.from({ length }, (_, i) => at(Math.floor((i * count) / length)));
+      const sample = Float32Array.from({ length }, (_, i) => at(count > length ? Math.floor(((i * GOLDEN) % 1) * count) : i));
       sample.sort();
       const [low, high] = [0.03, 0.97].map((share) => sample[Math.floor(share * length)]);
-      if (high > low) [least, most] = [low - (high - low), high + (high - low)];
+      if (high > low) [least, most] = [low - 2 * (high - low), high + 2 * (high - low)];
     }
     let [low, high] = [Infinity, -Infinity];
     for (let i = 0; i < count; i++) {

@@ -150,7 +150,7 @@ function actionOf(event) {
     case "Enter":
       return row && (() => activate(row));
     case "F2":
-      return () => document.getElementById("entity-name")?.focus();
+      return () => /** @type {HTMLInputElement | null} */ (byId("entity-name"))?.select();
     case "Delete":
       return edits && (() => destroy(chosen));
     case "Ctrl x":
