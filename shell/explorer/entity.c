@@ -182,7 +182,7 @@ static bool put_ancestors(request *r, scn_id parent) {
 static bool put_details(request *r, const details *s) {
     text *t = &r->json;
     scn_value name = string_value(s->summary.name);
-    put_summary(t, &s->summary);
+    put_summary(r, &s->summary);
     put_string(t, "locator", s->summary.locator.data);
     put_literal(r, "name_text", &name);
     put_literal(r, "key", &s->key);

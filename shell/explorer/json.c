@@ -53,10 +53,13 @@ bool put_names(request *r) {
     return true;
 }
 
-void put_summary(text *t, const summary *f) {
+void put_summary(request *r, const summary *f) {
+    text *t = &r->json, makeup = {0};
+    text_add_makeup(&r->call, &makeup, f);
     put_count(t, "id", f->id);
     put_string(t, "name", f->name);
-    put_value(t, "class", f->class_name);
+    put_string(t, "class", text_string(&makeup));
+    text_free(&makeup);
     put_flag(t, "enabled", f->enabled);
     put_count(t, "children", f->children);
     put_value(t, "tags", f->tags);

@@ -33,7 +33,7 @@ void mention(request *r, scn_id entity);
 bool put_names(request *r);
 
 /* The members of a row of the tree. */
-void put_summary(text *t, const summary *f);
+void put_summary(request *r, const summary *f);
 
 /* All but its entity. */
 void put_difference(request *r, const scn_difference *d);

@@ -137,7 +137,7 @@ static bool add_row(request *r, const stretch *s, size_t index, summary *f) {
         if (!ok(c, scn_entity_children(c->txn, s->parent, index, &id, 1, &count)) ||
             !summary_read(c, id, f))
             return false;
-        put_summary(t, f);
+        put_summary(r, f);
     }
     put_value(t, "parent", place_value(s->parent));
     put_count(t, "index", index);
@@ -202,7 +202,7 @@ bool route_entities(request *r) {
                (!alive || summary_read(c, wanted.items[i], &f));
         if (!read || !alive) continue;
         begin_element(&r->json, "{");
-        put_summary(&r->json, &f);
+        put_summary(r, &f);
         put_string(&r->json, "locator", f.locator.data);
         text_add(&r->json, "}");
     }

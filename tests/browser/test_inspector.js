@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { writeFileSync } from "node:fs";
+import { mkdtempSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { eventually, explore, IDS, LEVEL, makeFile } from "./fixture.js";
@@ -134,14 +134,18 @@ test("lists the history where it is kept", async (t) => {
   await shows("[aria-label=History] .when", /^explorer.*,shell/);
 });
 
-test("shows an imported node's class, file and line", async (t) => {
-  const scene = join(folder, "cave.tscn");
-  writeFileSync(scene, '[gd_scene format=3]\n\n[node name="Lamp" type="OmniLight3D"]\n');
-  const file = makeFile(`import "${scene}"
-    component Source { file: string, line: u32 }
-    add /Lamp Source { file: "cave.tscn", line: 3 }`);
+test("shows a project one scene at a time, with each node's class, file and line", async (t) => {
+  const file = mkdtempSync(join(folder, "game"));
+  const start = '[gd_scene format=3]\n\n[node name="Lamp" type="OmniLight3D"]\n';
+  writeFileSync(join(file, "project.godot"), "config_version=5\n");
+  writeFileSync(join(file, "cave.tscn"), start);
+  writeFileSync(join(file, "town.tscn"), `${start}[node name="Post" type="Node3D" parent="."]\n`);
   const { row, shows } = await explore(t, { file });
+  await shows("#header .chip", /not saved/);
+  await shows("#map-tools .chip", ["town.tscn"]);
+  await row("cave.tscn").locator(".twisty").click();
   await shows("#tree .class", /OmniLight3D/);
   await row("Lamp").click();
   await shows("#inspector .head", /cave\.tscn:3/);
+  await shows("#map-tools .chip", ["cave.tscn"]);
 });

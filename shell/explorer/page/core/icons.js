@@ -48,7 +48,9 @@ export function icon(name) {
 
 /** The first that fits a class or component wins. @type {[RegExp, IconName][]} */
 const KINDS = [
-  [/^folder$/i, "folder"],
+  [/^Asset (scene|prefab)/, "scene"],
+  [/^Asset model/, "mesh"],
+  [/^Asset /, "file"],
   [/Light|Environment/, "light"],
   [/Camera/, "camera"],
   [/Audio/, "sound"],
@@ -59,12 +61,12 @@ const KINDS = [
   [/Sprite|Texture|Tile|Image/, "picture"],
   [/Mesh|CSG|Material/, "mesh"],
   [/Control|Label|Button|Container|Canvas|Panel|Rect/, "panel"],
-  [/^Asset$/, "file"],
 ];
 
 /** @param {import("./answers.js").Row} row */
 export function entityIcon(row) {
-  const words = row.class ? [row.class] : (row.components ?? []);
-  const kind = KINDS.find(([pattern]) => words.some((word) => pattern.test(word)));
-  return icon(kind?.[1] ?? (row.children ? "group" : "entity"));
+  const words = row.components?.includes("Asset") ? `Asset ${row.class}` : (row.class ?? "");
+  const kind = KINDS.find(([pattern]) => pattern.test(words));
+  const holder = row.components?.length ? "group" : "folder";
+  return icon(kind?.[1] ?? (row.children ? holder : "entity"));
 }

@@ -27,3 +27,9 @@ export function moment(time) {
 export function coordinate(number) {
   return typeof number === "string" ? number : String(+number.toFixed(3));
 }
+
+/** Its class or its components, less those that nearly all have.
+ * @param {import("./answers.js").Row} row */
+export function classOf(row) {
+  return (row.class ?? "").replace(/(^| )(Post)?Transform(?= |$)/g, "").trim();
+}

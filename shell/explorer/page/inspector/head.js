@@ -6,7 +6,7 @@ import { identifier, plain, quoted } from "../core/literal.js";
 import { notify } from "../core/notice.js";
 import { canEdit, framed, mapped, scene, selection } from "../core/state.js";
 import { button, entityLink, iconButton, shownValue, tagChip } from "../core/widgets.js";
-import { coordinate } from "../core/words.js";
+import { classOf, coordinate } from "../core/words.js";
 import { adder } from "./adder.js";
 import { asString, flagControl, stringControl } from "./controls.js";
 import { draftProblem, shown } from "./drafts.js";
@@ -110,7 +110,7 @@ export function head(entity) {
       "div.flags",
       {},
       button(`@${id}`, () => copy(entity.locator), { title: "Copy its path", is: { id: true } }),
-      entity.class && h("span.remark", {}, entity.class),
+      h("span.remark", { title: classOf(entity) }, classOf(entity)),
       flagBox(entity, "enabled", entity.enabled, ["enable", "disable"]),
       flagBox(entity, "static", entity.static, ["static", "dynamic"]),
     ),

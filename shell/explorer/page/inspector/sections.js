@@ -11,8 +11,8 @@ import { field } from "./fields.js";
 /** @import { Entity, Links } from "../core/answers.js" */
 /** @import { Child } from "../core/dom.js" */
 
-/** @type {Set<string>} */
-const closed = new Set();
+/** What an import notes for itself starts out closed. */
+const closed = new Set(["Source", "ImportState"]);
 
 /** @param {string} title @param {() => Child} content @param {Child} [extra] */
 export function section(title, content, extra) {

@@ -2,7 +2,7 @@
 import { h } from "../core/dom.js";
 import { entityIcon } from "../core/icons.js";
 import { tagChip } from "../core/widgets.js";
-import { coordinate, counted, nameOf } from "../core/words.js";
+import { classOf, coordinate, counted, nameOf } from "../core/words.js";
 import { entryColours, palette } from "./palette.js";
 
 /** @import { Camera } from "./camera.js" */
@@ -26,7 +26,7 @@ export function tip(camera, marks, [index, ...others], names) {
       h(
         "div",
         {},
-        row?.class,
+        row && classOf(row),
         [...new Set(row?.tags)].slice(0, 4).map((tag) => tagChip(tag)),
       ),
       h("div.remark", {}, world.join(", "), others.length > 0 && ` · ${others.length} more here`),

@@ -3,6 +3,7 @@ import { h } from "../core/dom.js";
 import { entityIcon, icon } from "../core/icons.js";
 import { comparison, flashed, matches, SCENE, SHELF } from "../core/state.js";
 import { tagChip } from "../core/widgets.js";
+import { classOf } from "../core/words.js";
 import { FIRST_ABSENT } from "./sources.js";
 
 /** @import { Row } from "../core/answers.js" */
@@ -10,11 +11,6 @@ import { FIRST_ABSENT } from "./sources.js";
 const SHOWN_TAGS = 2;
 const DEEPEST_INDENT = 12;
 const SIGNS = { added: "+", changed: "~", removed: "−" };
-
-/** @param {Row} row */
-export function classOf(row) {
-  return row.class || (row.components ?? []).filter((name) => !/Transform$/.test(name)).join(" ");
-}
 
 /** @param {number} id */
 function differenceOf(id) {
