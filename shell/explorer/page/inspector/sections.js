@@ -11,8 +11,8 @@ import { field } from "./fields.js";
 /** @import { Entity, Links } from "../core/answers.js" */
 /** @import { Child } from "../core/dom.js" */
 
-/** What an import notes for itself starts out closed. */
-const closed = new Set(["Source", "ImportState"]);
+const NOTES = ["Source", "ImportState"];
+const closed = new Set(NOTES);
 
 /** @param {string} title @param {() => Child} content @param {Child} [extra] */
 export function section(title, content, extra) {
@@ -32,7 +32,10 @@ export function section(title, content, extra) {
 
 /** @param {Entity} entity */
 export function componentSections(entity) {
-  return entity.values.map(({ name, parts }) => {
+  // Its place comes first, then its own class, and what an import notes for itself comes last.
+  const rank = (/** @type {string} */ name) =>
+    name.endsWith("Transform") ? 0 : NOTES.includes(name) ? 3 : name === entity.class.split(" ")[0] ? 1 : 2;
+  return entity.values.toSorted((a, b) => rank(a.name) - rank(b.name)).map(({ name, parts }) => {
     const label = `Remove ${name}`;
     const remove = () => change(label, `remove @${entity.id} ${identifier(name)}`);
     const fields = () => parts.map((part) => field(entity, identifier(name), part, 0));
