@@ -24,10 +24,16 @@ static bool read_lists(call *c, summary *f) {
     return read;
 }
 
+/* The strings of a field have a size, and no NUL at their end. */
+static bool is_string(const scn_value *value, const char *name) {
+    return value->kind == SCN_KIND_STRING && value->size == strlen(name) &&
+           memcmp(value->data, name, value->size) == 0;
+}
+
 static bool is_among(const scn_value *list, const char *name) {
     const scn_value *items = list->data;
     for (size_t i = 0; list->kind == SCN_KIND_LIST && i < list->size; i++)
-        if (items[i].kind == SCN_KIND_STRING && strcmp(items[i].data, name) == 0) return true;
+        if (is_string(&items[i], name)) return true;
     return false;
 }
 
@@ -100,17 +106,20 @@ static scn_value imported_components(call *c, const summary *f) {
     return file ? field_of(c, file, "ImportState", "components") : null_value();
 }
 
-static bool is_on_every_import(const char *component) {
+static bool is_on_every_import(const scn_value *component) {
     static const char *const names[] = {"Transform",  "PostTransform", "GodotNode", "UnityObject",
                                         "GameObject", "Source",        "Asset",     "ImportState"};
     for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (strcmp(component, names[i]) == 0) return true;
+        if (is_string(component, names[i])) return true;
     return false;
 }
 
-static void add_listed(text *t, size_t start, const char *name) {
+static void add_listed(text *t, size_t start, const scn_value *name) {
+    text ended = {0};
+    text_add_bytes(&ended, name->data, name->size);
     if (t->size > start) text_add(t, " ");
-    text_add_identifier(t, name);
+    text_add_identifier(t, text_string(&ended));
+    text_free(&ended);
 }
 
 void text_add_makeup(call *c, text *t, const summary *f) {
@@ -128,14 +137,14 @@ void text_add_makeup(call *c, text *t, const summary *f) {
     scn_value listed =
         is_unity && !is_full ? field_of(c, f->id, "UnityObject", "components") : null_value();
     const scn_value *names = listed.data;
-    if (f->class_name.size) add_listed(t, start, f->class_name.data);
+    if (f->class_name.size) add_listed(t, start, &f->class_name);
     for (size_t i = 0; listed.kind == SCN_KIND_LIST && i < listed.size; i++)
-        if (names[i].kind == SCN_KIND_STRING && !is_on_every_import(names[i].data))
-            add_listed(t, start, names[i].data);
+        if (names[i].kind == SCN_KIND_STRING && !is_on_every_import(&names[i]))
+            add_listed(t, start, &names[i]);
     names = f->components.data;
     for (size_t i = 0; i < f->components.size; i++)
-        if (!is_on_every_import(names[i].data) && !is_among(&implied, names[i].data))
-            add_listed(t, start, names[i].data);
+        if (!is_on_every_import(&names[i]) && !is_among(&implied, names[i].data))
+            add_listed(t, start, &names[i]);
 }
 
 bool wants_id_locators(const argument *locators) {

@@ -82,7 +82,12 @@ async function measure(browser, file) {
     const selectors = ["#tree .name", "#map[data-manner]"];
     const [view, map] = await Promise.all(selectors.map((each) => timeOf(page, each)));
     const commit = await timeCommits(page, file);
-    return { first_view: view - begun, first_map: map - begun, commit, frame: await timeFrames(page) };
+    return {
+      first_view: view - begun,
+      first_map: map - begun,
+      commit,
+      frame: await timeFrames(page),
+    };
   } finally {
     await page.close();
     await server.stop();
@@ -99,11 +104,15 @@ function median(times) {
 function report(name, entities, own, small, target) {
   const [workload, baseline] = [`explorer_${name}`, `${ZONE_SIZE}_entities`];
   if (options.json)
-    return console.log(JSON.stringify({ workload, entities, scenedb_ms: own, baseline, baseline_ms: small }));
+    return console.log(
+      JSON.stringify({ workload, entities, scenedb_ms: own, baseline, baseline_ms: small }),
+    );
   const cell = (/** @type {number} */ ms) => `${ms.toFixed(1).padStart(10)} ms`;
   const verdict = target ? ` within ${target} ms: ${own <= target ? "met" : "MISSED"}` : "";
   const ratio = `${(own / small).toFixed(2).padStart(7)}x the time`;
-  console.log(`${workload.padEnd(24)} ${cell(own)} ${cell(small)} ${baseline.padEnd(14)} ${ratio}${verdict}`);
+  console.log(
+    `${workload.padEnd(24)} ${cell(own)} ${cell(small)} ${baseline.padEnd(14)} ${ratio}${verdict}`,
+  );
 }
 
 const { values: options } = parseArgs({

@@ -18,7 +18,10 @@ process.on("exit", () => rmSync(folder, { recursive: true, force: true }));
  * @param {string} file @param {string[]} statements */
 export function shell(file, ...statements) {
   const options = { env, input: statements.join("\n"), stdio: /** @type {const} */ ("pipe") };
-  return execFileSync(PROGRAM, ["--mode", "csv", file], options).toString().replace(/^.*\n/, "").trimEnd();
+  return execFileSync(PROGRAM, ["--mode", "csv", file], options)
+    .toString()
+    .replace(/^.*\n/, "")
+    .trimEnd();
 }
 
 /** @param {string[]} words @param {NodeJS.ProcessEnv} [more] for its environment */

@@ -144,7 +144,7 @@ test("shows a project one scene at a time, with each node's class, file and line
   await shows("#header .chip", /not saved/);
   await shows("#map-tools .chip", ["town.tscn"]);
   await row("cave.tscn").locator(".twisty").click();
-  await shows("#tree .class", /OmniLight3D/);
+  await shows("#tree .class", /,OmniLight3D,/);
   await row("Lamp").click();
   await shows("#inspector .head", /cave\.tscn:3/);
   await shows("#map-tools .chip", ["cave.tscn"]);

@@ -85,7 +85,7 @@ test("colours by tag or by an expression, and hides a colour", async (t) => {
 test("draws the selection's group and references, and maps one subtree", async (t) => {
   const { page, shows, row, click } = await explore(t, { hash: `#select=${IDS.Ogre}` });
   await eventually(said(page), /3 lines/);
-  await shows("#legend .line", ["group", "refers to", "referred to by"]);
+  await shows("#map-lines .line", ["group", "refers to", "referred to by"]);
   await row("Cellar").click();
   await eventually(() => page.inputValue("#entity-name"), "Cellar");
   await click("Map only this");

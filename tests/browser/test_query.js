@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { readdirSync, readFileSync } from "node:fs";
 import { text } from "node:stream/consumers";
 import { test } from "node:test";
 import { eventually, explore, IDS, makeFile } from "./fixture.js";
@@ -60,11 +61,18 @@ test("completes, points at a mistake, and remembers", async (t) => {
 });
 
 test("cancels a query that would never end", async (t) => {
-  const { ask, shows, click } = await explore(t);
+  const { ask, shows, click, server } = await explore(t);
+  const threads = `/proc/${server.child.pid}/task`;
+  const isWorking = () =>
+    readdirSync(threads).some((id) =>
+      readFileSync(`${threads}/${id}/stat`, "utf8").includes(") R "),
+    );
   await ask(
     "sql WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT max(i) FROM n",
   );
+  await eventually(isWorking, true);
   await click("Cancel");
+  await eventually(isWorking, false);
   await shows("#query-status", ["Cancelled"]);
   await ask("sql SELECT count(*) FROM entities");
   await shows(CELLS, ["9"]);

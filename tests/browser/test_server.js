@@ -31,7 +31,9 @@ async function served(t, options, file = makeFile()) {
 
   /** @param {string} route @param {Record<string, string>} [form] */
   async function api(route, form) {
-    return JSON.parse((await send(`${root}api/${route}`, String(new URLSearchParams(form)))).body.split("\n")[0]);
+    return JSON.parse(
+      (await send(`${root}api/${route}`, String(new URLSearchParams(form)))).body.split("\n")[0],
+    );
   }
   return { ...server, file, port, root, send, api };
 }

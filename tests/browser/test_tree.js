@@ -1,6 +1,9 @@
 import assert from "node:assert/strict";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
 import { eventually, explore, IDS, makeFile } from "./fixture.js";
+import { folder } from "./support.js";
 
 const SELECTED = "#tree [aria-selected=true] .name";
 
@@ -13,6 +16,23 @@ test("opens rows, the shelf's too, and shows tags and components", async (t) => 
     "Scene Keep Hall Goblin Chest Cellar Player Aura Shelf Crate".split(" "),
   );
   await shows(`#row${IDS.Goblin} :is(.tag, .class)`, ["#enemy", "Health"]);
+});
+
+test("shows each imported node's own class", async (t) => {
+  const scene = join(folder, "cave.tscn");
+  const nodes = [
+    '"Cave" type="Node3D"',
+    '"Lamp" type="OmniLight3D" parent="."',
+    '"Eye" type="Camera3D" parent="."',
+  ];
+  writeFileSync(
+    scene,
+    `[gd_scene format=3]\n${nodes.map((node) => `[node name=${node}]\n`).join("")}`,
+  );
+  for (const manner of ["", "full"]) {
+    const { shows } = await explore(t, { file: makeFile(`import "${scene}" ${manner}`) });
+    await shows("#tree .class", ["", "Node3D", "OmniLight3D", "Camera3D", ""]);
+  }
 });
 
 test("works by keyboard", async (t) => {

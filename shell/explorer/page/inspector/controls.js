@@ -100,6 +100,11 @@ export function control(slot, value, names) {
   if (kind === "enum") return choiceControl(slot, value.choices ?? []);
   if (kind === "string") return stringControl(slot);
   const target = entityOf(literal);
-  const is = { number: kind === "integer" || kind === "float", reference: target > 0, code: true, none: literal === "null" };
+  const is = {
+    number: kind === "integer" || kind === "float",
+    reference: target > 0,
+    code: true,
+    none: literal === "null",
+  };
   return [textControl(slot, literal, { is }), target > 0 && entityLink(target, names)];
 }

@@ -45,7 +45,8 @@ function redraw() {
  * @param {Slot} slot */
 export function shown(slot) {
   shownSlots.add(keyOf(slot));
-  if ((draftOf(slot)?.saved ?? Infinity) <= (inspected.value?.revision ?? 0)) drafts.delete(keyOf(slot));
+  if ((draftOf(slot)?.saved ?? Infinity) <= (inspected.value?.revision ?? 0))
+    drafts.delete(keyOf(slot));
   return slot;
 }
 
@@ -74,7 +75,11 @@ export function dropDraft(slot) {
 /** @param {Draft} draft @param {string} text */
 async function send(draft, text) {
   const { entity, path, literal, statement, label } = draft.slot;
-  const form = { label: label.slice(0, LONGEST_LABEL), check: `find @${entity} select ${path}`, was: literal };
+  const form = {
+    label: label.slice(0, LONGEST_LABEL),
+    check: `find @${entity} select ${path}`,
+    was: literal,
+  };
   try {
     const { now = "", revision } = await ask("query", { text: statement(text), ...form });
     Object.assign(draft, { slot: { ...draft.slot, literal: now }, problem: undefined });

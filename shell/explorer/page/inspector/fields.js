@@ -27,7 +27,10 @@ function hasJustChanged({ entity, path, literal }) {
   const { literals, fresh } = seen;
   if ((literals.get(path) ?? literal) !== literal) {
     clearTimeout(fresh.get(path));
-    fresh.set(path, setTimeout(() => (fresh.delete(path), inspected.set(inspected.value, "flash")), FLASH_MS));
+    fresh.set(
+      path,
+      setTimeout(() => (fresh.delete(path), inspected.set(inspected.value, "flash")), FLASH_MS),
+    );
   }
   literals.set(path, literal);
   return fresh.has(path);
@@ -156,7 +159,7 @@ export function field(entity, parent, value, depth, holder) {
             { title, "aria-expanded": isOpen, onclick: fold },
             icon("chevron"),
             name,
-            h("span.count", {}, String(size)),
+            removable && h("span.count", {}, `(${size})`),
           )
         : h("span.key", { title }, name),
       h("div.editor", {}, editor, fieldButtons(slot, value, holder)),

@@ -34,13 +34,21 @@ export function section(title, content, extra) {
 export function componentSections(entity) {
   // Its place comes first, then its own class, and what an import notes for itself comes last.
   const rank = (/** @type {string} */ name) =>
-    name.endsWith("Transform") ? 0 : NOTES.includes(name) ? 3 : name === entity.class.split(" ")[0] ? 1 : 2;
-  return entity.values.toSorted((a, b) => rank(a.name) - rank(b.name)).map(({ name, parts }) => {
-    const label = `Remove ${name}`;
-    const remove = () => change(label, `remove @${entity.id} ${identifier(name)}`);
-    const fields = () => parts.map((part) => field(entity, identifier(name), part, 0));
-    return section(name, fields, canEdit() && iconButton("close", label, remove));
-  });
+    name.endsWith("Transform")
+      ? 0
+      : NOTES.includes(name)
+        ? 3
+        : name === entity.class.split(" ")[0]
+          ? 1
+          : 2;
+  return entity.values
+    .toSorted((a, b) => rank(a.name) - rank(b.name))
+    .map(({ name, parts }) => {
+      const label = `Remove ${name}`;
+      const remove = () => change(label, `remove @${entity.id} ${identifier(name)}`);
+      const fields = () => parts.map((part) => field(entity, identifier(name), part, 0));
+      return section(name, fields, canEdit() && iconButton("close", label, remove));
+    });
 }
 
 /** @param {Entity} entity */

@@ -98,7 +98,7 @@ export function placeLabels(camera, seen, names, urgent, preferred) {
     if (!isInView || !room.beside(x, y, NARROWEST, weight)) continue;
     if (++tried > MOST_TRIED || labels.length >= most) break;
     const name = names.get(seen.marks.ids[index])?.name;
-    const stem = name?.replace(/[\s\d()_.]+$/, "") ?? "";
+    const stem = name?.replace(/[\s\d()_.-]+$/, "") ?? "";
     const isWorn = (uses.get(stem) ?? 0) >= MOST_OF_ONE_NAME && candidates.size > 2 * most;
     if (!name || (isWorn && !isUrgent)) continue;
     const width = Math.min(Math.ceil(ruler.measureText(name.slice(0, 80)).width) + 9, WIDEST);

@@ -186,9 +186,9 @@ function draw() {
   const toggle = (/** @type {number} */ entry) => ((hidden[entry] = !hidden[entry]), redraw());
   render(byId("legend"), [
     manner === "density" ? densityLegend(seen.count) : legend(marks, hidden, toggle),
-    lineLegend(lines),
     marks.picture.remark && h("span.entry.remark", {}, marks.picture.remark),
   ]);
+  render(byId("map-lines"), lineLegend(lines));
   drawPointer();
 }
 

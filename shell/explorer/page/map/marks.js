@@ -39,7 +39,9 @@ export class Marks {
     let [least, most] = [-Infinity, Infinity];
     if (trim && count > 50) {
       const length = Math.min(count, 1000);
-      const sample = Float32Array.from({ length }, (_, i) => at(count > length ? Math.floor(((i * GOLDEN) % 1) * count) : i));
+      const sample = Float32Array.from({ length }, (_, i) =>
+        at(count > length ? Math.floor(((i * GOLDEN) % 1) * count) : i),
+      );
       sample.sort();
       const [low, high] = [0.03, 0.97].map((share) => sample[Math.floor(share * length)]);
       if (high > low) [least, most] = [low - 2 * (high - low), high + 2 * (high - low)];

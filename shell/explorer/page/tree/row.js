@@ -63,7 +63,11 @@ export function treeRow(row, { isOpen, isSelected, isCursor, toggle }, handlers)
     },
     opens ? h("span.twisty", { onclick, ondblclick }, icon("chevron")) : h("span.twisty"),
     label(row),
-    h("span.class", {}, h("span", {}, locator ? locator.slice(0, locator.lastIndexOf("/")) : classOf(row))),
+    h(
+      "span.class",
+      {},
+      h("span", {}, locator ? locator.slice(0, locator.lastIndexOf("/")) : classOf(row)),
+    ),
     opens && !isOpen && h("span.count", {}, row.children.toLocaleString("en")),
     difference && h("span.sign", { title: difference }, SIGNS[difference]),
   );
