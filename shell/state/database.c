@@ -118,7 +118,8 @@ bool database_open(call *c, bool create) {
     if (status == SCN_NOT_A_DATABASE && !strstr(c->error.message, "LFS")) suggest_importing(c);
     scn_session_options options = {.struct_size = sizeof options, .origin = ORIGIN};
     if (status == SCN_OK) status = scn_session_open(sh->db, &options, &sh->session, &c->error);
-    scn_undo_options undo = {.struct_size = sizeof undo, .origin = ORIGIN, .resume = true};
+    scn_undo_options undo = {
+        .struct_size = sizeof undo, .origin = ORIGIN, .max_bytes = 1 << 30, .resume = true};
     if (status == SCN_OK && !sh->never_undoes)
         status = scn_undo_stack_open(sh->db, &undo, &sh->undo, &c->error);
     if (status == SCN_OK)
