@@ -88,14 +88,31 @@ static bool has_nul(const text *form) {
     return strlen(text_string(form)) < form->size || strstr(text_string(form), "%00");
 }
 
+/* CivetWeb's own threads may have as little as 100 KiB, and a statement can need much more. */
+enum { STACK_SIZE = 8 << 20 };
+
+typedef struct errand {
+    request *request;
+    const route *route;
+    bool is_done;
+} errand;
+
+static void make_answer(void *context) {
+    errand *e = context;
+    request *r = e->request;
+    e->is_done = (e->route->needs != NEEDS_SNAPSHOT || begin_reading(r)) && e->route->answer(r) &&
+                 (!r->call.txn || put_names(r));
+    scn_txn_abort(r->call.txn);
+}
+
 static int run_route(request *r, const route *chosen) {
     call *c = &r->call;
-    bool done = read_body(r, chosen->takes_save ? LARGEST_SAVE : LARGEST_FORM) &&
-                (chosen->takes_save || !has_nul(&r->body) || fail(c, "text cannot hold a NUL")) &&
-                (chosen->needs != NEEDS_SNAPSHOT || begin_reading(r)) && chosen->answer(r) &&
-                (!c->txn || put_names(r));
-    scn_txn_abort(c->txn);
-    return done ? send_json(r) : send_failure(r);
+    errand e = {r, chosen};
+    if (read_body(r, chosen->takes_save ? LARGEST_SAVE : LARGEST_FORM) &&
+        (chosen->takes_save || !has_nul(&r->body) || fail(c, "text cannot hold a NUL")) &&
+        !run_with_stack(&(job){make_answer, &e}, STACK_SIZE))
+        fail(c, "the system gives no more threads");
+    return e.is_done ? send_json(r) : send_failure(r);
 }
 
 static int answer(request *r) {

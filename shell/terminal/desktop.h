@@ -12,4 +12,11 @@ void browser_open(const char *address);
 
 void wait_for_interrupt(void);
 
+/* Runs the job on a thread with that much stack, and waits for it. False if there is no thread. */
+typedef struct job {
+    void (*run)(void *context);
+    void *context;
+} job;
+bool run_with_stack(job *work, size_t stack_size);
+
 #endif

@@ -1,6 +1,7 @@
 #include "shell/terminal/desktop.h"
 
 #include <poll.h>
+#include <pthread.h>
 #include <spawn.h>
 #include <sys/random.h>
 #include <sys/wait.h>
@@ -33,4 +34,20 @@ void browser_open(const char *address) {
 /* The signal may go to another thread, which would not end a longer sleep. */
 void wait_for_interrupt(void) {
     while (!interrupted()) poll(NULL, 0, 250);
+}
+
+static void *run_job(void *work) {
+    ((job *)work)->run(((job *)work)->context);
+    return NULL;
+}
+
+bool run_with_stack(job *work, size_t stack_size) {
+    pthread_attr_t attributes;
+    pthread_t thread;
+    if (pthread_attr_init(&attributes) != 0) return false;
+    bool started = pthread_attr_setstacksize(&attributes, stack_size) == 0 &&
+                   pthread_create(&thread, &attributes, run_job, work) == 0;
+    pthread_attr_destroy(&attributes);
+    if (started) pthread_join(thread, NULL);
+    return started;
 }

@@ -18,3 +18,17 @@ void browser_open(const char *address) {
 void wait_for_interrupt(void) {
     while (!interrupted()) Sleep(100);
 }
+
+static DWORD WINAPI run_job(void *work) {
+    ((job *)work)->run(((job *)work)->context);
+    return 0;
+}
+
+bool run_with_stack(job *work, size_t stack_size) {
+    HANDLE thread =
+        CreateThread(NULL, stack_size, run_job, work, STACK_SIZE_PARAM_IS_A_RESERVATION, NULL);
+    if (!thread) return false;
+    WaitForSingleObject(thread, INFINITE);
+    CloseHandle(thread);
+    return true;
+}

@@ -1,5 +1,5 @@
 // Follows the commits, and notices when the program has ended.
-import { ask, Gone } from "./api.js";
+import { ask, Gone, Refusal } from "./api.js";
 import { IdSet } from "./id_set.js";
 import { notify } from "./notice.js";
 import { pause, Refresher } from "./refresher.js";
@@ -47,7 +47,7 @@ export async function followCommits() {
       await pause(REST_MS);
     } catch (error) {
       if (error instanceof Gone) ended.set(error.isReplaced ? REPLACED : ENDED);
-      else if (!String(error).endsWith("cancelled")) notify(error);
+      else if (!(error instanceof Refusal && error.status === "SCN_CANCELLED")) notify(error);
       place = {};
       await pause(RETRY_MS);
     }
