@@ -9,8 +9,9 @@ bool sdb_is_bookkeeping(const char *component, const char *field) {
         {"Source", "*"},           {"ImportState", "*"},          {"Signals", ""},
         {"PostTransform", ""},     {"GodotNode", "script"},       {"GodotNode", "instance"},
         {"UnityObject", "prefab"}, {"UnityObject", "components"}, {"UnityObject", "scripts"},
-        {"GltfMesh", "index"},     {"GltfCamera", "index"},       {"GltfSkin", "index"},
-        {"GltfLight", "index"},    {"GltfExtras", "properties"}};
+        {"Node2D", "position"},    {"Node2D", "rotation"},        {"Node2D", "scale"},
+        {"Node2D", "skew"},        {"GltfMesh", "index"},         {"GltfCamera", "index"},
+        {"GltfSkin", "index"},     {"GltfLight", "index"},        {"GltfExtras", "properties"}};
     for (size_t at = 0; at < SDB_COUNT(parts); at++) {
         if (!strcmp(component, parts[at][0]) &&
             (*parts[at][1] == '*' || !strcmp(field ? field : "", parts[at][1])))

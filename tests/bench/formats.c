@@ -16,6 +16,7 @@ typedef struct transfer {
     const char *counted; /* occurs once for each entity */
     uint64_t count;
     scn_db *db;
+    uint64_t flags; /* of the import */
 } transfer;
 
 static transfer transfer_of(bench_scene *scene, const char *name, const char *counted) {
@@ -139,7 +140,8 @@ static void create_database(void *context) {
 static uint64_t import_file(void *context) {
     transfer *work = context;
     scn_txn *txn = begin_write(work->db);
-    MUST(txn, scn_file_import(txn, work->file.text, NULL, NULL));
+    scn_import_options options = {sizeof options, .flags = work->flags};
+    MUST(txn, scn_file_import(txn, work->file.text, &options, NULL));
     commit(txn);
     return 0;
 }
@@ -152,7 +154,7 @@ static uint64_t count_and_remove(void *context) {
     scn_txn_abort(txn);
     scn_db_close(work->db);
     remove_database(work->database.text);
-    return stats.entities;
+    return stats.entities - stats.shelved;
 }
 
 static void race_import(transfer *work, const char *name, const char *baseline,
@@ -195,11 +197,12 @@ static void write_godot_path(FILE *file, const bench_scene *scene, uint32_t slot
     fputs(slot ? scene->entities[slot].name : ".", file);
 }
 
-void bench_import_godot(bench_scene *scene) {
+static void race_godot(bench_scene *scene, const char *name, uint64_t flags, size_t count) {
     transfer work = transfer_of(scene, "scene.tscn", "node");
+    work.flags = flags;
     FILE *file = open_file(&work, "wb");
     fputs("[gd_scene format=3]\n", file);
-    for (size_t slot = 0; slot < scene->count; slot++) {
+    for (size_t slot = 0; slot < count; slot++) {
         const scene_entity *entity = &scene->entities[slot];
         scn_vec3 at = scene->transforms[slot].position;
         fprintf(file, "\n[node name=\"%s\" type=\"Node3D\"%s", entity->name,
@@ -211,7 +214,13 @@ void bench_import_godot(bench_scene *scene) {
         if (entity->has_health) fprintf(file, "hp = %d\n", entity->health.hp);
     }
     fclose(file);
-    race_import(&work, "import_godot", "lexer", parse_godot, scene->count);
+    race_import(&work, name, "lexer", parse_godot, count);
+}
+
+void bench_import_godot(bench_scene *scene) { race_godot(scene, "import_godot", 0, scene->count); }
+
+void bench_full_godot(bench_scene *scene) {
+    race_godot(scene, "full_godot", SCN_IMPORT_FULL, scene->count / 10);
 }
 
 static void write_unity_object(FILE *file, const bench_scene *scene, size_t slot) {
@@ -230,15 +239,19 @@ static void write_unity_object(FILE *file, const bench_scene *scene, size_t slot
 }
 
 /* A tenth of the scene, as YAML is that much slower to parse. */
-void bench_import_unity(bench_scene *scene) {
+static void race_unity(bench_scene *scene, const char *name, uint64_t flags) {
     transfer work = transfer_of(scene, "scene.unity", "GameObject");
+    work.flags = flags;
     FILE *file = open_file(&work, "wb");
     size_t count = scene->count / 10;
     fputs("%YAML 1.1\n", file);
     for (size_t slot = 0; slot < count; slot++) write_unity_object(file, scene, slot);
     fclose(file);
-    race_import(&work, "import_unity", "libyaml", parse_yaml, count);
+    race_import(&work, name, "libyaml", parse_yaml, count);
 }
+
+void bench_import_unity(bench_scene *scene) { race_unity(scene, "import_unity", 0); }
+void bench_full_unity(bench_scene *scene) { race_unity(scene, "full_unity", SCN_IMPORT_FULL); }
 
 #else
 
@@ -246,5 +259,7 @@ void bench_dump(bench_scene *scene) { (void)scene; }
 void bench_import_gltf(bench_scene *scene) { (void)scene; }
 void bench_import_godot(bench_scene *scene) { (void)scene; }
 void bench_import_unity(bench_scene *scene) { (void)scene; }
+void bench_full_godot(bench_scene *scene) { (void)scene; }
+void bench_full_unity(bench_scene *scene) { (void)scene; }
 
 #endif

@@ -50,6 +50,8 @@ enum {
     X(import_gltf, NEEDS_FORMATS | GROWS)                                                          \
     X(import_godot, NEEDS_FORMATS | GROWS)                                                         \
     X(import_unity, NEEDS_FORMATS | GROWS)                                                         \
+    X(full_godot, NEEDS_FORMATS | GROWS)                                                           \
+    X(full_unity, NEEDS_FORMATS | GROWS)                                                           \
     X(instantiate, SPOILS | GROWS | BOTH_SCHEMAS)                                                  \
     X(destroy, SPOILS | GROWS | BOTH_SCHEMAS)                                                      \
     X(mirror_build, NEEDS_SQL)                                                                     \

@@ -78,6 +78,21 @@ FIXTURE_TEST(imports) {
     sweep(fx, import, SEED("dump/nested.jsonl"), NULL);
 }
 
+static scn_status import_and_update(scn_txn *txn, const char *path) {
+    scn_import_options options = {sizeof options, .flags = SCN_IMPORT_FULL};
+    SDB_TRY(scn_file_import(txn, path, &options, NULL));
+    /* Under the same path, it is another revision of the file. */
+    options.flags = SCN_IMPORT_UPDATE;
+    options.path_in_project = "levels/cave.tscn";
+    return scn_file_import(txn, SOURCE_DIR "/examples/cave/props/torch.tscn", &options, NULL);
+}
+
+FIXTURE_TEST(projects) {
+    sweep(fx, import, SOURCE_DIR "/examples/harbor", NULL);
+    sweep(fx, import, SOURCE_DIR "/examples/harbor/Assets/Pier.unity", NULL);
+    sweep(fx, import_and_update, SOURCE_DIR "/examples/cave/levels/cave.tscn", NULL);
+}
+
 FIXTURE_TEST(saves) {
     fixture *level = fixture_open();
     import_file(level, SEED("dump/everything.jsonl"));
@@ -113,8 +128,8 @@ FIXTURE_TEST(exports_and_diffs) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(imports), cmocka_unit_test(saves),
-                                       cmocka_unit_test(nested_diffs),
+    const struct CMUnitTest tests[] = {cmocka_unit_test(imports), cmocka_unit_test(projects),
+                                       cmocka_unit_test(saves), cmocka_unit_test(nested_diffs),
                                        cmocka_unit_test(exports_and_diffs)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -133,12 +133,18 @@ static void the_page_on_history_prints_what_it_says(void **state) {
     run_page(SOURCE_DIR "/docs/history.md");
 }
 
+static void the_audit_recipes_print_what_they_say(void **state) {
+    (void)state;
+    run_page(SOURCE_DIR "/docs/audits.md");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         shell_test(every_example_in_help_runs),
         shell_test(the_overview_fits_80_columns),
         shell_test(the_manual_page_has_every_command),
         shell_test(the_readme_prints_what_it_says),
+        shell_test(the_audit_recipes_print_what_they_say),
         shell_test(the_tour_prints_what_it_says),
         shell_test(the_page_on_history_prints_what_it_says),
     };

@@ -53,6 +53,7 @@ typedef struct sdb_gltf {
     SDB_ARRAY(sdb_gltf_node) nodes;
     sdb_ids indexes;
     SDB_ARRAY(scn_node_links) links; /* of the scene; they name a node by its index plus one */
+    const char *scene_name;          /* or NULL */
     bool has_animations;
     bool has_single_root; /* which stands for the whole model in Godot */
 } sdb_gltf;

@@ -203,6 +203,10 @@ static scn_status read_node(reader *self, const sdb_json *object) {
 static scn_status read_scene(reader *self, const sdb_json *object) {
     index_list roots = {0};
     SDB_TRY(read_indexes(self, sdb_json_get(object, "nodes"), &roots));
+    const sdb_json *name = sdb_json_get(object, "name");
+    if (sdb_json_is(name, SDB_JSON_STRING) &&
+        (!self->scenes.count || self->scenes.count == self->default_scene))
+        self->file->scene_name = sdb_builder_keep(self->builder, name->text, name->size);
     sdb_array_push(&self->scenes, roots);
     return check_memory(self, self->scenes.failed);
 }

@@ -66,10 +66,9 @@ static void take_default(sdb_godot *godot, const sdb_godot_class *class, bool is
         sdb_pool_push(&godot->project->pool, value.name, value);
 }
 
-/* The Transform holds the place of a 2D or 3D node. */
+/* The Transform holds the place of a 3D node. */
 static bool is_in_pose(const sdb_godot_class *class, uint32_t property) {
     const char *name = class->component->name;
-    if (!strcmp(name, "Node2D")) return sdb_godot_part_size(SDB_GODOT_2D, property);
     return (!strcmp(name, "Node3D") || !strcmp(name, "Spatial")) &&
            sdb_godot_part_size(SDB_GODOT_3D, property);
 }

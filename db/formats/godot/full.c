@@ -122,7 +122,8 @@ static void add_section(maker *self, const sdb_godot_section *section) {
     for (size_t at = 0; at < section->property_count; at++) {
         const sdb_godot_property *property =
             &self->node.godot->properties.items[section->first_property + at];
-        if (!property->value || sdb_godot_is_in_pose(self->node.family, property)) continue;
+        bool is_3d = self->node.family == SDB_GODOT_3D;
+        if (!property->value || (is_3d && sdb_godot_is_in_pose(SDB_GODOT_3D, property))) continue;
         /* Godot 3 may write the script anywhere. */
         int side = !script || (self->is_old && property < script) ? 0 : property > script ? 1 : -1;
         add_field(self, class_for(self, property->name, side), property->name, *property->value);

@@ -8,7 +8,7 @@
 #include <math.h>
 #include <stdio.h>
 
-enum { MAX_SETTINGS_SIZE = 16384, LONGEST_NAME = 1024 };
+enum { MAX_SETTINGS_SIZE = 16 << 20, LONGEST_NAME = 1024 };
 
 #define NONE SDB_GLTF_NONE
 #define DEGREES_PER_RADIAN (180 / 3.14159265358979323846)
@@ -32,6 +32,7 @@ typedef struct converter {
     sdb_ids skinned, order;
     double scale; /* that is applied to every position */
     bool uses_suffixes;
+    bool has_old_names; /* as before Godot 4.2 */
 } converter;
 
 /* ---- Names ---- */
@@ -289,7 +290,16 @@ static void find_joints(converter *self) {
     }
 }
 
+static void reserve_name_of_scene(converter *self) {
+    const char *name = self->file->scene_name;
+    scn_slice stem = sdb_asset_stem(self->asset);
+    if (!name || !*name || sdb_starts_with(name, strlen(name), "Scene"))
+        name = sdb_builder_keep(self->godot->builder, stem.data, stem.count);
+    unique_name(self, name);
+}
+
 static void name_nodes(converter *self) {
+    if (self->has_old_names) reserve_name_of_scene(self);
     unique_name(self, class_name(self, "Skeleton3D"));
     for (size_t at = 0; at < self->file->nodes.count; at++) {
         const sdb_gltf_node *node = &self->file->nodes.items[at];
@@ -297,6 +307,8 @@ static void name_nodes(converter *self) {
                            : node->references[SDB_GLTF_MESH] != NONE   ? "Mesh"
                            : node->references[SDB_GLTF_CAMERA] != NONE ? "Camera"
                                                                        : "Node";
+        if (self->has_old_names && !*node->name)
+            name = sdb_godot_name_text(self->godot, unique_name(self, name)).data;
         self->fates[at].name =
             self->fates[at].is_joint ? valid_name(self, name) : unique_name(self, name);
     }
@@ -319,6 +331,8 @@ static bool add_root(converter *self, const sdb_gltf_node *single) {
     if (!sdb_parse_f64(scale, strcspn(scale, "\n"), &self->scale)) self->scale = 1;
     self->uses_suffixes = *setting(settings, "\nnodes/use_name_suffixes=") != 'f' &&
                           *setting(settings, "\nnodes/use_node_type_suffixes=") != 'f';
+    char naming = *setting(settings, "\ngltf/naming_version=");
+    self->has_old_names = self->scene->is_old || naming == '0' || (!naming && *settings);
     bool scales_root =
         self->scene->is_old || *setting(settings, "\nnodes/apply_root_scale=") == 'f';
     bool has_player =
@@ -343,10 +357,10 @@ static scn_status convert(converter *self) {
     sdb_source source = {file->links.items, file->links.count, self, name_of, note_node};
     SDB_TRY(sdb_builder_walk_source(self->godot->builder, &source));
     find_joints(self);
-    name_nodes(self);
     bool is_single = file->has_single_root && !self->scene->is_old && self->order.count &&
                      !self->fates[self->order.items[0]].is_joint;
     bool has_player = add_root(self, is_single ? &file->nodes.items[self->order.items[0]] : NULL);
+    name_nodes(self);
     for (size_t at = is_single; at < self->order.count; at++)
         convert_node(self, (uint32_t)self->order.items[at]);
     /* A mesh with a skin goes below its skeleton, wherever the file has it. */

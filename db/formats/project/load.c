@@ -38,12 +38,14 @@ scn_status sdb_project_work_on(sdb_project *project, sdb_asset *asset, sdb_asset
     return run_on(project, &named, asset, task, context);
 }
 
-/* Unity keeps terrains and baked lighting in binary files even in a project of text. */
-static bool is_rightly_binary(sdb_input *input, const sdb_asset *asset) {
+/* Even in a project of text, Unity keeps terrains and baked lighting in binary, and some settings
+ * in JSON. */
+static bool is_rightly_unread(sdb_input *input, const sdb_asset *asset) {
     char head[16];
-    return !asset->type->has_nodes && asset->type->format == SCN_FORMAT_UNITY &&
+    return sdb_path_has_extension(asset->path, ".asset") && input->reader &&
            input->end >= sizeof head && input->encoding == SDB_UTF8 &&
-           sdb_input_bytes(input, 0, head, sizeof head) == SCN_OK && memchr(head, 0, sizeof head);
+           sdb_input_bytes(input, input->start, head, sizeof head) == SCN_OK &&
+           (*head == '{' || memchr(head, 0, sizeof head));
 }
 
 static scn_status parse_file(sdb_project *project, sdb_asset *asset, sdb_asset_task *parse,
@@ -55,7 +57,7 @@ static scn_status parse_file(sdb_project *project, sdb_asset *asset, sdb_asset_t
     source.path = sdb_project_full_path(project, asset->path, "");
     scn_status status = sdb_input_open_source(sdb_project_txn(project), &source, &input);
     input.source.name = source.name;
-    if (status == SCN_OK && !is_rightly_binary(&input, asset)) {
+    if (status == SCN_OK && !is_rightly_unread(&input, asset)) {
         status = sdb_input_format(&input, &found);
         if (status == SCN_OK && found != format)
             status = sdb_input_fail(&input, 1, "not a %s %s", scn_format_name(format),

@@ -131,7 +131,8 @@ typedef struct sdb_unity {
     size_t item_count;
     sdb_map items_by_id;
     uint32_t root_item;
-    bool has_models; /* or other instances that are not expanded */
+    bool configures_package; /* it is an asset whose script is in one */
+    bool has_models;         /* or other instances that are not expanded */
 } sdb_unity;
 
 /* The file id of a prefab's object in a file that instances it. */

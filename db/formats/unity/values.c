@@ -148,14 +148,25 @@ static const char *built_in_id(const char *guid, int64_t id, char *out, size_t c
     return out;
 }
 
+/* Without the package cache, nothing else tells a GUID in a package from one that is gone. */
+static bool is_likely_packaged(const sdb_unity *unity, role meaning, int64_t id) {
+    enum { SHADER = 4800000, COMPUTE_SHADER = 7200000, SCRIPT = 11500000 };
+    return meaning == CODE || id == SHADER || id == COMPUTE_SHADER || id == SCRIPT ||
+           unity->configures_package || strstr(unity->asset->path, "ProjectSettings/");
+}
+
 static sdb_datum reference(sdb_unity *unity, role meaning, int64_t id, const sdb_json *guid) {
     char name[48];
     if (!id) return (sdb_datum){SDB_DATUM_PART};
     if (!guid || !guid->text[strspn(guid->text, "0")])
         return sdb_datum_slot((int64_t)slot_of(unity, (uint64_t)id));
-    sdb_asset *asset = sdb_project_find(unity->project, unity->asset,
-                                        meaning == CODE ? SDB_LOOKUP_CODE : SDB_LOOKUP_REFERENCE,
-                                        built_in_id(guid->text, id, name, sizeof name), "");
+    sdb_asset *asset = sdb_project_find(
+        unity->project, unity->asset,
+        is_likely_packaged(unity, meaning, id) ? SDB_LOOKUP_CODE : SDB_LOOKUP_REFERENCE,
+        built_in_id(guid->text, id, name, sizeof name), "");
+    unity->configures_package |= meaning == CODE && asset && asset->is_foreign &&
+                                 !asset->is_missing &&
+                                 sdb_path_has_extension(unity->asset->path, ".asset");
     bool has_parts = asset && asset->type->format == SCN_FORMAT_UNITY && !asset->type->has_nodes;
     return sdb_project_reference(unity->project, asset,
                                  has_parts ? sdb_unity_resource_key(unity->project, (uint64_t)id)

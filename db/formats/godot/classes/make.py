@@ -22,6 +22,7 @@ HERE = pathlib.Path(__file__).resolve().parent
 ROOTS = ("Node", "Resource")
 NIL, FLOAT = 0, 3  # of Variant.Type
 UNLISTED = re.compile(r"^global_|\d/")  # derived values, and the parts of arrays
+RANDOM = {("CPUParticles", "seed"), ("GPUParticles", "seed")}
 STORED = {"3": 1, "4": 2}  # PROPERTY_USAGE_STORAGE
 
 
@@ -62,7 +63,7 @@ def line_of(name: str, classes: dict[str, Any], stored: int) -> str:
                 continue
             seen.add(key)
             word = key if key.isidentifier() else json.dumps(key)
-            if usage & stored and key in defaults:
+            if usage & stored and key in defaults and (owner[:12], key) not in RANDOM:
                 if owner == name or defaults[key] != inherited.get(key):
                     words.append(f"{word}={spell(defaults[key], kind)}")
             elif owner == name:

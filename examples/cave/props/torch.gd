@@ -1,0 +1,4 @@
+extends Node3D
+
+@export var fuel := 10.0
+@export var opens: Node3D

@@ -1,0 +1,5 @@
+public class Flicker : UnityEngine.MonoBehaviour
+{
+    public float speed;
+    public UnityEngine.Light target;
+}
