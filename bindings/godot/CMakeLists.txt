@@ -12,7 +12,9 @@ target_include_directories(scenedb_godot_native SYSTEM PRIVATE ${CMAKE_CURRENT_B
 target_link_libraries(scenedb_godot_native PRIVATE scenedb_static)
 scenedb_use(scenedb_godot_native libxxhash-dev xxhash.h)
 target_link_options(scenedb_godot_native PRIVATE $<$<CONFIG:Release>:-s>)
-if(NOT WIN32 AND NOT APPLE)
+if(MINGW)
+  target_link_options(scenedb_godot_native PRIVATE -static-libgcc)
+elseif(NOT WIN32 AND NOT APPLE)
   # The engine has copies of some of the dependencies.
   target_link_options(scenedb_godot_native PRIVATE LINKER:--exclude-libs,ALL)
 endif()

@@ -33,7 +33,7 @@ func _list() -> void:
 		button.queue_free()
 	for slot in SceneSaver.list_slots():
 		var button := Button.new()
-		var summary := "%s coins after %s s" % [slot.meta.get("coins"), slot.meta.get("seconds")]
+		var summary := "Coins %s, after %s s" % [slot.meta.get("coins"), slot.meta.get("seconds")]
 		button.text = "%s\n%s" % [slot.name, "Damaged" if slot.error else summary]
 		button.icon = slot.thumbnail
 		button.alignment = HORIZONTAL_ALIGNMENT_LEFT

@@ -57,8 +57,13 @@ godot_package() {
     build_addon windows -DSCENEDB_SHELL=OFF
     rm -rf "$stage"
     for platform in linux windows; do cmake -E copy_directory build-godot-$platform/godot "$stage"; done
+    if x86_64-w64-mingw32-objdump -p "$stage"/addons/scenedb/bin/*.dll | grep 'DLL Name: lib' ||
+        objdump -p "$stage"/addons/scenedb/bin/*.so | grep NEEDED | grep -vE 'lib[cm]\.so|ld-linux'; then
+        echo "The add-on needs those libraries, which a player may not have." >&2
+        exit 1
+    fi
     cp LICENSE "$stage/addons/scenedb"
-    cp docs/godot.md "$stage/addons/scenedb/README.md"
+    cp docs/godot.md docs/godot.png "$stage/addons/scenedb"
     cp -r "$DEPENDENCIES/linux/licences" "$stage/addons/scenedb"
     version=$(sed -n 's/^version="\(.*\)"/\1/p' "$stage/addons/scenedb/plugin.cfg")
     mkdir -p build/dist

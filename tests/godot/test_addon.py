@@ -5,6 +5,7 @@ import random
 import re
 import shutil
 import subprocess
+import textwrap
 import time
 from pathlib import Path
 
@@ -163,3 +164,14 @@ def test_the_example_game(tmp_path):
     said = dict(re.findall("^(before|new|loaded) (.*)", output, re.MULTILINE))
     assert said["loaded"] == said["before"] != said["new"]
     assert said["loaded"].startswith("[1, ")
+
+
+def test_the_manual_uses_the_database(copy):
+    manual = (HERE.parents[1] / "docs/godot.md").read_text()
+    code = re.search("## The database\n\n```gdscript\n(.*?)```", manual, re.DOTALL)[1]
+    ending = "print(db.query_arrays('find /Goblin select Health.hp, #angry'))\nquit()\n"
+    script = "extends SceneTree\nfunc _init():\n" + textwrap.indent(code + ending, "\t")
+    (copy.project / "manual.gd").write_text(
+        '@warning_ignore_start("untyped_declaration")\n' + script
+    )
+    assert "Goblin\n[[7, false]]" in copy.run("--script", "manual.gd")

@@ -22,11 +22,11 @@ const Planner := preload("internal/planner.gd")
 ## Whether it also runs in a release build, where players could then change the game.
 @export var in_release_builds := false
 
-enum _Stage { WAITING, READING, COMMITTING }
+enum _Stage { STOPPED, STARTING, WAITING, READING, COMMITTING }
 
 var _mirror: SceneDBMirror
 var _planner: Planner
-var _stage := _Stage.WAITING
+var _stage := _Stage.STOPPED
 var _due_us := 0
 var _last_failure := ""
 
@@ -37,31 +37,34 @@ func is_running() -> bool:
 
 func _ready() -> void:
 	if OS.is_debug_build() or in_release_builds:
-		var reason := _start()
-		if reason:
-			_stop.call_deferred(reason)
+		_stage = _Stage.STARTING
+		get_tree().process_frame.connect(_on_frame)
 
 
-func _start() -> String:
+## It starts in a frame, by when the link of the last scene has gone. While someone else is writing
+## it does nothing, and the next frame tries again.
+func _start() -> void:
 	var db := SceneDB.new()
 	var number := Planner.random_number()
 	var origin := "SceneLink %d" % (number % 1000000000)
 	db.prints_errors = false
 	if _take_file(db, origin, number) != OK:
-		return db.error_message
+		if db.error != ERR_BUSY:
+			_stop(db.error_message)
+		return
 	var mirror := SceneDBMirror.new()
 	var tree := get_tree()
 	_planner = Planner.new(db, Planner.Purpose.LINK)
 	mirror.start(tree.root, "", number)
 	var result: Variant = mirror.attach(db._native, _planner, origin)
 	if result is Dictionary:
-		return result.message
+		_stop(result.message)
+		return
 	_mirror = mirror
+	_stage = _Stage.WAITING
 	tree.node_added.connect(mirror.node_added)
 	tree.node_removed.connect(mirror.node_removed)
-	tree.process_frame.connect(_on_frame)
 	print("SceneLink: publishing to ", ProjectSettings.globalize_path(path))
-	return ""
 
 
 ## The file is emptied in place, so that a shell can stay open from one run to the next. The game
@@ -83,11 +86,14 @@ func _take_file(db: SceneDB, origin: String, number: int) -> Error:
 func _stop(reason: String) -> void:
 	_mirror = null
 	_planner = null
+	_stage = _Stage.STOPPED
 	push_warning("SceneLink: ", reason)
 	stopped.emit(reason)
 
 
 func _on_frame() -> void:
+	if _stage == _Stage.STARTING and is_inside_tree():
+		_start()
 	if not _mirror or not is_inside_tree():
 		return
 	if _stage == _Stage.COMMITTING:

@@ -20,6 +20,8 @@ extends Node
 ## The slot is safely on the disk.
 signal saved(slot: String)
 signal loaded(slot: String)
+## A load has made a node again that code once made. Connect here what that code connected.
+signal spawned(node: Node)
 ## A save left the slot as it was, or a load left the game as it was.
 signal failed(slot: String, reason: String)
 ## A node or a value was left out, and the rest was saved or loaded. It is a warning too.
@@ -42,6 +44,9 @@ static var accepts_unsealed := false
 
 ## The nodes to save. Set it before the saver enters the tree.
 @export var group := &"persist"
+## Whether a load starts the scene anew first. That also resets all that is not saved, such as
+## timers, animations and a "game over" screen, and replaces a saver that is in the scene.
+@export var reloads_scene := false
 ## Compresses slots. The shell can then read them, but not change them.
 @export var packed := false
 ## In pixels; 0 for no thumbnails.
@@ -340,7 +345,7 @@ func _enter_scene(tree: SceneTree, db: SceneDB, planner: Planner) -> String:
 		planner.components[planner.assets.current_path(str(script))] = component
 	var path := planner.assets.current_path(str(stored.get("scene", "")))
 	var old := tree.current_scene
-	if path.is_empty() or (old and old.scene_file_path == path):
+	if path.is_empty() or (old and old.scene_file_path == path and not reloads_scene):
 		return ""
 	var scene := planner.assets.fetch(path) as PackedScene
 	if not scene or not scene.can_instantiate():
@@ -374,4 +379,7 @@ func _restore(tree: SceneTree, db: SceneDB, planner: Planner, loader: Loader) ->
 	planner.purpose = Planner.Purpose.SAVE
 	_played = 0
 	tree.root.reset_physics_interpolation()
+	for node: Variant in loader.spawned:
+		if is_instance_valid(node):
+			spawned.emit(node)
 	tree.call_group(group, "_after_load")

@@ -5,7 +5,7 @@
 #include <string.h>
 
 static const native_class *const CLASSES[] = {&DATABASE_CLASS, &WATCH_CLASS, &UNDO_CLASS,
-                                              &MIRROR_CLASS};
+                                              &MIRROR_CLASS, NULL};
 static bool is_registered;
 
 variant failure(scn_status status, const char *message) {
@@ -120,13 +120,13 @@ static void initialize(void *context, GDExtensionInitializationLevel level) {
     (void)context;
     if (level != GDEXTENSION_INITIALIZATION_SCENE) return;
     is_registered = engine_start();
-    for (size_t i = 0; is_registered && i < COUNT_OF(CLASSES); i++) register_class(CLASSES[i]);
+    for (size_t i = 0; is_registered && CLASSES[i]; i++) register_class(CLASSES[i]);
 }
 
 static void deinitialize(void *context, GDExtensionInitializationLevel level) {
     (void)context;
     if (level != GDEXTENSION_INITIALIZATION_SCENE) return;
-    for (size_t i = 0; is_registered && i < COUNT_OF(CLASSES); i++) {
+    for (size_t i = 0; is_registered && CLASSES[i]; i++) {
         handle name = name_from(CLASSES[i]->name);
         gd.classdb_unregister_extension_class(gd.library, &name);
         drop_raw(TYPE(STRING_NAME), &name);

@@ -151,7 +151,7 @@ variant construct(variant_type type, const variant *from);
 variant call(const variant *self, const handle *method, const variant *const *arguments,
              size_t count);
 #define ARGUMENTS(...)                                                                             \
-    (const variant *const[]){__VA_ARGS__}, COUNT_OF(((const variant *const[]){__VA_ARGS__}))
+    (const variant *const[]){__VA_ARGS__}, COUNT_OF(((const void *[]){__VA_ARGS__}))
 #define CALL(self, method, ...) call(self, &gd.names.method, ARGUMENTS(__VA_ARGS__))
 #define ASK(self, method) call(self, &gd.names.method, NULL, 0)
 

@@ -119,7 +119,7 @@ bool step_pass(mirror *self, uint64_t budget_us);
 void finish_pass(mirror *self);
 
 /* restore.c */
-void restore_field(mirror *self, object *node, const field *of, const scn_value *value,
+void restore_field(mirror *self, object *target, const field *of, const scn_value *stored,
                    bool is_ready);
 
 /* Reads an entity's tags into the scratch memory, and gives their mark. */

@@ -34,6 +34,8 @@ const _QUERY := """find [GodotNode and GodotOrigin] select id(), key(), parent()
 	GodotOrigin.home, GodotOrigin.index, GodotOrigin.children, GodotOrigin.saved, GodotOrigin.freed,
 	null, false"""
 
+var spawned := []
+
 var _db: SceneDB
 var _mirror: SceneDBMirror
 var _planner: Planner
@@ -137,6 +139,8 @@ func _find_or_make(row: Array, may_make: bool) -> Node:
 	node = _revive(row, home) if row[_PART] else _spawn(row)
 	if node:
 		_enter(row, node, parent)
+		if not row[_PART]:
+			spawned.append(node)
 	return node
 
 

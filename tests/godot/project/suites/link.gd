@@ -98,3 +98,27 @@ func test_a_file_from_before_a_power_cut_is_replaced() -> void:
 	FileAccess.open(link.path, FileAccess.WRITE).store_buffer(bytes)
 	await _start()
 	same([db.query_value("count /Old"), db.query_value("count #enemies")], [0, 2])
+
+
+func test_the_next_scene_has_its_own_link_and_waits_for_a_writer() -> void:
+	await _start()
+	at("Player").gold = 1
+	await frames(2)
+	link = SceneLink.new()
+	var begun := Semaphore.new()
+	var may_end := Semaphore.new()
+	var write := func() -> void:
+		begun.post()
+		may_end.wait()
+	var writer := Thread.new()
+	writer.start(db.transaction.bind(write))
+	begun.wait()
+	play()
+	level.add_child(link)
+	at("Player").gold = 2
+	await frames(5)
+	check(not link.is_running(), "not yet")
+	may_end.post()
+	same(writer.wait_to_finish(), OK)
+	await link.published
+	same(db.query_arrays("find //Player select Player.gold"), [[2]])

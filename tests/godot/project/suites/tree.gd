@@ -152,6 +152,28 @@ func test_a_load_changes_the_scene() -> void:
 	await after_loads(func() -> void: same(at("Player").gold, 4))
 
 
+func test_a_load_that_starts_the_scene_anew() -> void:
+	play()
+	spawn("Spawned")
+	await save()
+	at("Enemies/Grub").unsaved = 1
+	saver.reloads_scene = true
+	await load_slot()
+	same([level.name, at("Enemies/Grub").unsaved], [&"Level", 0])
+	same(names_under("Enemies"), "Grub Rock Snag Spawned")
+
+
+func test_a_signal_for_each_node_that_is_spawned_again() -> void:
+	play()
+	spawn("Spawned", 3)
+	await save()
+	play()
+	var heard := []
+	saver.spawned.connect(func(node: Node) -> void: heard.append([node.name, node.hp]))
+	await load_slot()
+	same(heard, [[&"Spawned", 3]])
+
+
 func test_the_save_reads_naturally() -> void:
 	play()
 	await save()
