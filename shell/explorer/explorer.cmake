@@ -16,7 +16,7 @@ if(CMAKE_SCRIPT_MODE_FILE)
 endif()
 
 if(WIN32)
-  target_link_libraries(scenedb PRIVATE bcrypt ws2_32)
+  target_link_libraries(scenedb PRIVATE bcrypt)
 endif()
 if(NOT SCENEDB_EXPLORER)
   target_sources(scenedb PRIVATE ${CMAKE_CURRENT_LIST_DIR}/left_out.c)
@@ -31,3 +31,11 @@ add_custom_command(OUTPUT ${embedded} DEPENDS ${page_paths} ${CMAKE_CURRENT_LIST
   COMMAND ${CMAKE_COMMAND} -DOUTPUT=${embedded} -P ${CMAKE_CURRENT_LIST_FILE})
 target_sources(scenedb PRIVATE ${server} ${embedded})
 scenedb_use(scenedb libcivetweb-dev civetweb.h civetweb)
+if(WIN32)
+  target_link_libraries(scenedb PRIVATE ws2_32)
+endif()
+
+# Never built: it tells the linter how to compile the stand-in.
+add_library(scenedb_left_out OBJECT EXCLUDE_FROM_ALL ${CMAKE_CURRENT_LIST_DIR}/left_out.c)
+target_include_directories(scenedb_left_out PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(scenedb_left_out PRIVATE scenedb_static)

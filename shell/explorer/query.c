@@ -149,7 +149,7 @@ static bool is_unchanged(request *r, const char *check) {
     text now = {0};
     bool same = read_checked(c, check, &now) &&
                 (now.size || fail_as(c, SCN_CONFLICT, "someone else has destroyed this entity")) &&
-                (strcmp(now.data, text_parameter(r, "was")) == 0 ||
+                (strcmp(text_string(&now), text_parameter(r, "was")) == 0 ||
                  fail_as(c, SCN_CONFLICT, "someone else has changed this to %s", now.data));
     text_free(&now);
     return same;

@@ -21,7 +21,7 @@ bool secret_bytes(unsigned char *out_bytes, size_t size) {
 
 /* The browser gets a process group of its own, so that Ctrl-C does not close it. */
 void browser_open(const char *address) {
-    char *words[] = {"sh", "-c", OPENER " \"$0\" >/dev/null 2>&1 &", (char *)address, NULL};
+    char *words[] = {"sh", "-c", "\"$0\" \"$1\" >/dev/null 2>&1 &", OPENER, (char *)address, NULL};
     posix_spawnattr_t attributes;
     pid_t child;
     if (posix_spawnattr_init(&attributes) != 0) return;
