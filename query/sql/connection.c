@@ -65,13 +65,15 @@ static void open_with(sdb_sql *sql, const char *name, bool writable, const char 
 
 void sdb_sql_open(sdb_sql *sql, const char *path, bool writable) {
     /* SQLite would take a relative path that starts with "file:" for a URI. */
-    char *absolute = NULL;
+    char *absolute = NULL, *name = NULL;
     if (!sdb_sql_ok(sql)) return;
     if (sdb_path_resolve(path, &absolute, &sql->failure) != SCN_OK) {
         sql->unusable = sql->failure.status == SCN_NO_FILE;
         return;
     }
-    open_with(sql, absolute, writable, NULL);
+    if (sdb_path_for_system(absolute, &name, &sql->failure) == SCN_OK)
+        open_with(sql, name, writable, NULL);
+    sdb_free(name);
     sdb_free(absolute);
 }
 

@@ -53,7 +53,10 @@ scn_status sdb_lmdb_open(const sdb_handle *file, unsigned flags, uint64_t map_si
     const char *path = sdb_handle_path(file);
     mdb_filehandle_t descriptor;
     *out_lmdb = NULL;
-    int code = open_by_name(sdb_handle_system_path(file), flags, map_size, out_lmdb);
+    char *system_path;
+    SDB_TRY(sdb_path_for_system(path, &system_path, error));
+    int code = open_by_name(system_path, flags, map_size, out_lmdb);
+    sdb_free(system_path);
     if (!code) code = mdb_env_get_fd(*out_lmdb, &descriptor);
     if (!code && sdb_handle_matches_descriptor(file, (intptr_t)descriptor)) return SCN_OK;
     if (*out_lmdb) mdb_env_close(*out_lmdb);

@@ -101,9 +101,11 @@ static sdb_byte_range member_byte(const sdb_sharing *sharing) {
     return (sdb_byte_range){SDB_MEMBERS.start + inode % SDB_MEMBERS.size, 1};
 }
 
-/* On a full disk, the first write through a map would be a SIGBUS. */
+/* On a full disk, the first write through a map would be a SIGBUS. LMDB writes its magic last, so a
+ * kill just before that would leave a file that passes for someone else's. */
 static scn_status prepare_lock_file(sdb_sharing *sharing, scn_error *error) {
     SDB_TRY(sdb_handle_allocate(sharing->lock_file, LOCK_FILE.size, error));
+    SDB_TRY(sdb_handle_write(sharing->lock_file, 0, LOCK_FILE.magic, error));
     sharing->signals->lock_file = sdb_handle_identity(sharing->lock_file);
     return SCN_OK;
 }

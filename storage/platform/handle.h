@@ -40,9 +40,6 @@ void sdb_handle_close(sdb_handle *handle);
 void sdb_handle_close_and_remove(sdb_handle *handle);
 
 const char *sdb_handle_path(const sdb_handle *handle);
-
-/* The same path as another library must give it to the system. */
-const char *sdb_handle_system_path(const sdb_handle *handle);
 sdb_identity sdb_handle_identity(const sdb_handle *handle);
 uint64_t sdb_handle_size(const sdb_handle *handle);
 bool sdb_handle_has_other_names(const sdb_handle *handle);

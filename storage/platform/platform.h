@@ -78,6 +78,9 @@ scn_status sdb_path_resolve(const char *path, char **out_path, scn_error *error)
 bool sdb_path_exists(const char *path);
 bool sdb_path_is_folder(const char *path);
 
+/* The path as another library must give it to the system, for the caller to free. */
+scn_status sdb_path_for_system(const char *path, char **out_path, scn_error *error);
+
 /* Changes when the file does; 0 for a missing or empty one. It does not open the file. */
 uint64_t sdb_path_stamp(const char *path);
 

@@ -57,7 +57,6 @@ void sdb_handle_close_and_remove(sdb_handle *handle) {
 }
 
 const char *sdb_handle_path(const sdb_handle *handle) { return handle->path; }
-const char *sdb_handle_system_path(const sdb_handle *handle) { return handle->path; }
 
 static sdb_identity identity_of(const struct stat *info) {
     return (sdb_identity){(uint64_t)info->st_dev, (uint64_t)info->st_ino};

@@ -39,6 +39,10 @@ scn_status sdb_path_resolve(const char *path, char **out_path, scn_error *error)
     return *out_path ? SCN_OK : sdb_no_memory(error);
 }
 
+scn_status sdb_path_for_system(const char *path, char **out_path, scn_error *error) {
+    return (*out_path = sdb_strdup(path)) ? SCN_OK : sdb_no_memory(error);
+}
+
 bool sdb_path_exists(const char *path) { return access(path, F_OK) == 0; }
 
 bool sdb_path_is_folder(const char *path) {

@@ -48,11 +48,9 @@ static DWORD open_file(sdb_handle *handle, const wchar_t *path, sdb_access acces
 
 static scn_status start(sdb_handle *handle, sdb_access access, scn_error *error) {
     const char *action = access == SDB_ACCESS_CREATE ? "create" : "open";
-    wchar_t *path = sdb_path_widen(handle->path);
-    if (!path) return fail(handle, action, error);
-    handle->system_path = sdb_text_narrow(path);
-    DWORD code = handle->system_path ? open_file(handle, path, access) : ERROR_NOT_ENOUGH_MEMORY;
-    sdb_free(path);
+    sdb_wide_path path;
+    if (!sdb_path_widen(handle->path, &path)) return fail(handle, action, error);
+    DWORD code = open_file(handle, path.text, access);
     if (code) return sdb_system_fail(error, (int)code, action, handle->path);
     if (GetFileType(handle->file) != FILE_TYPE_DISK)
         return sdb_fail(error, SCN_IO, "cannot open %s: it is not a regular file", handle->path);
@@ -90,7 +88,6 @@ void sdb_handle_close(sdb_handle *handle) {
     if (!handle) return;
     unmap(handle);
     if (handle->file != INVALID_HANDLE_VALUE) CloseHandle(handle->file);
-    sdb_free(handle->system_path);
     sdb_free(handle);
 }
 
@@ -103,7 +100,6 @@ void sdb_handle_close_and_remove(sdb_handle *handle) {
 }
 
 const char *sdb_handle_path(const sdb_handle *handle) { return handle->path; }
-const char *sdb_handle_system_path(const sdb_handle *handle) { return handle->system_path; }
 sdb_identity sdb_handle_identity(const sdb_handle *handle) { return handle->identity; }
 
 bool sdb_path_identity(const char *path, sdb_identity *out_identity) {

@@ -67,23 +67,12 @@ static bool starts_with(const wchar_t *text, const wchar_t *start) {
     return wcsncmp(text, start, wcslen(start)) == 0;
 }
 
-static void *allocate(size_t count, size_t size) {
-    void *memory = sdb_calloc(count, size);
-    if (!memory) SetLastError(ERROR_NOT_ENOUGH_MEMORY);
-    return memory;
-}
-
-static void free_keeping_error(void *memory) {
-    DWORD code = GetLastError();
-    sdb_free(memory);
-    SetLastError(code);
-}
-
-char *sdb_text_narrow(const wchar_t *text) {
+/* NULL when out of memory. */
+static char *narrow(const wchar_t *text) {
     int size = WideCharToMultiByte(CP_UTF8, 0, text, -1, NULL, 0, NULL, NULL);
-    char *narrow = size > 0 ? allocate((size_t)size, 1) : NULL;
-    if (narrow) WideCharToMultiByte(CP_UTF8, 0, text, -1, narrow, size, NULL, NULL);
-    return narrow;
+    char *bytes = sdb_malloc((size_t)size);
+    if (bytes) WideCharToMultiByte(CP_UTF8, 0, text, -1, bytes, size, NULL, NULL);
+    return bytes;
 }
 
 /* The text must have room. */
@@ -110,67 +99,60 @@ static void fit_prefix(wchar_t *path) {
         replace_start(path, 0, EXTENDED);
 }
 
-wchar_t *sdb_path_widen(const char *path) {
-    int count = MultiByteToWideChar(CP_UTF8, MB_ERR_INVALID_CHARS, path, -1, NULL, 0);
-    if (!*path) SetLastError(ERROR_PATH_NOT_FOUND);
-    wchar_t *given = count > 1 ? allocate((size_t)count, sizeof *given) : NULL;
-    if (!given) return NULL;
-    MultiByteToWideChar(CP_UTF8, 0, path, -1, given, count);
+static bool refuse(DWORD code) {
+    SetLastError(code);
+    return false;
+}
+
+bool sdb_path_widen(const char *path, sdb_wide_path *out_wide) {
+    enum { LONGEST = SDB_COUNT(out_wide->text) - PREFIX_ROOM };
+    wchar_t given[LONGEST];
+    if (!*path) return refuse(ERROR_PATH_NOT_FOUND);
+    if (strlen(path) >= LONGEST) return refuse(ERROR_FILENAME_EXCED_RANGE);
+    if (!MultiByteToWideChar(CP_UTF8, MB_ERR_INVALID_CHARS, path, -1, given, LONGEST)) return false;
     for (wchar_t *slash = given; (slash = wcschr(slash, L'/'));) *slash = L'\\';
-    DWORD size = GetFullPathNameW(given, 0, NULL, NULL);
-    wchar_t *full = size ? allocate(size + PREFIX_ROOM, sizeof *full) : NULL;
-    if (full) {
-        GetFullPathNameW(given, size, full, NULL);
-        fit_prefix(full);
-    }
-    free_keeping_error(given);
-    return full;
+    DWORD length = GetFullPathNameW(given, LONGEST, out_wide->text, NULL);
+    if (length >= LONGEST) return refuse(ERROR_FILENAME_EXCED_RANGE);
+    if (length > 0) fit_prefix(out_wide->text);
+    return length > 0;
+}
+
+scn_status sdb_path_for_system(const char *path, char **out_path, scn_error *error) {
+    sdb_wide_path wide;
+    if (!sdb_path_widen(path, &wide)) return sdb_system_fail(error, sdb_last_error(), "open", path);
+    return (*out_path = narrow(wide.text)) ? SCN_OK : sdb_no_memory(error);
 }
 
 /* ---- Files ---- */
 
-HANDLE sdb_path_open_to_ask(const char *path) {
-    wchar_t *wide = sdb_path_widen(path);
-    if (!wide) return INVALID_HANDLE_VALUE;
-    HANDLE file =
-        CreateFileW(wide, 0, SDB_SHARE_ALL, NULL, OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS, NULL);
-    free_keeping_error(wide);
-    return file;
+static HANDLE open_existing(const char *path, DWORD rights) {
+    sdb_wide_path wide;
+    if (!sdb_path_widen(path, &wide)) return INVALID_HANDLE_VALUE;
+    return CreateFileW(wide.text, rights, SDB_SHARE_ALL, NULL, OPEN_EXISTING,
+                       FILE_FLAG_BACKUP_SEMANTICS, NULL);
 }
 
 bool sdb_path_describe(const char *path, BY_HANDLE_FILE_INFORMATION *out_info) {
-    HANDLE file = sdb_path_open_to_ask(path);
+    HANDLE file = open_existing(path, 0);
     if (file == INVALID_HANDLE_VALUE) return false;
     bool known = GetFileInformationByHandle(file, out_info);
     CloseHandle(file);
     return known;
 }
 
-/* NULL where the file's volume cannot tell, as some virtual drives cannot. */
-static wchar_t *final_path(HANDLE file) {
-    DWORD size = GetFinalPathNameByHandleW(file, NULL, 0, 0);
-    wchar_t *final = size ? allocate(size + PREFIX_ROOM, sizeof *final) : NULL;
-    if (final && GetFinalPathNameByHandleW(file, final, size + 1, 0)) return final;
-    free_keeping_error(final);
-    return NULL;
-}
-
 /* It also gives each name the letter case that it has on the disk. */
 scn_status sdb_path_resolve(const char *path, char **out_path, scn_error *error) {
     *out_path = NULL;
-    HANDLE file = sdb_path_open_to_ask(path);
+    HANDLE file = open_existing(path, 0);
     if (file == INVALID_HANDLE_VALUE) return sdb_system_fail(error, sdb_last_error(), "open", path);
-    wchar_t *resolved = final_path(file);
-    if (!resolved && GetLastError() != ERROR_NOT_ENOUGH_MEMORY) resolved = sdb_path_widen(path);
-    if (resolved) {
-        drop_prefix(resolved);
-        for (wchar_t *slash = resolved; (slash = wcschr(slash, L'\\'));) *slash = L'/';
-        *out_path = sdb_text_narrow(resolved);
-    }
-    int code = sdb_last_error();
-    sdb_free(resolved);
+    sdb_wide_path final;
+    DWORD length = GetFinalPathNameByHandleW(file, final.text, SDB_COUNT(final.text), 0);
     CloseHandle(file);
-    return *out_path ? SCN_OK : sdb_system_fail(error, code, "open", path);
+    /* Some virtual drives cannot tell. */
+    if (length == 0 || length >= SDB_COUNT(final.text)) sdb_path_widen(path, &final);
+    drop_prefix(final.text);
+    for (wchar_t *slash = final.text; (slash = wcschr(slash, L'\\'));) *slash = L'/';
+    return (*out_path = narrow(final.text)) ? SCN_OK : sdb_no_memory(error);
 }
 
 bool sdb_path_exists(const char *path) {
@@ -183,10 +165,10 @@ bool sdb_path_is_folder(const char *path) {
 }
 
 int sdb_path_is_taken(const char *path, bool *out_is_taken) {
-    wchar_t *wide = sdb_path_widen(path);
-    *out_is_taken = wide && GetFileAttributesW(wide) != INVALID_FILE_ATTRIBUTES;
+    sdb_wide_path wide;
+    *out_is_taken =
+        sdb_path_widen(path, &wide) && GetFileAttributesW(wide.text) != INVALID_FILE_ATTRIBUTES;
     int code = *out_is_taken ? 0 : sdb_last_error();
-    sdb_free(wide);
     return code == ERROR_FILE_NOT_FOUND ? 0 : code;
 }
 
@@ -204,28 +186,24 @@ uint64_t sdb_path_stamp(const char *path) {
 
 /* It is absolute, and extended if need be, so that libraries can open a draft by its path. */
 char *sdb_path_folder(const char *path) {
-    wchar_t *wide = sdb_path_widen(path);
-    if (!wide) return NULL;
-    wchar_t *slash = wcsrchr(wide, L'\\');
+    sdb_wide_path wide;
+    if (!sdb_path_widen(path, &wide)) return NULL;
+    wchar_t *slash = wcsrchr(wide.text, L'\\');
     if (slash) slash[1] = L'\0';
-    char *folder = sdb_text_narrow(wide);
-    sdb_free(wide);
-    return folder;
+    return narrow(wide.text);
 }
 
 /* Replacing a file that is open is refused as if for lack of permission. */
 static int move(const char *from, const char *to, DWORD flags) {
-    wchar_t *source = sdb_path_widen(from), *target = source ? sdb_path_widen(to) : NULL;
-    int code = sdb_last_error();
+    sdb_wide_path source, target;
+    if (!sdb_path_widen(from, &source) || !sdb_path_widen(to, &target)) return sdb_last_error();
     uint64_t deadline = sdb_deadline_after(SDB_SHARING_PATIENCE_MS);
-    while (target) {
-        code = MoveFileExW(source, target, flags | MOVEFILE_WRITE_THROUGH) ? 0 : sdb_last_error();
-        if (code == ERROR_ACCESS_DENIED && flags) code = ERROR_SHARING_VIOLATION;
-        if (code != ERROR_SHARING_VIOLATION || !sdb_back_off(deadline)) break;
-    }
-    sdb_free(source);
-    sdb_free(target);
-    return code;
+    do {
+        if (MoveFileExW(source.text, target.text, flags | MOVEFILE_WRITE_THROUGH)) return 0;
+        int code = sdb_last_error();
+        if (code != ERROR_SHARING_VIOLATION && !(code == ERROR_ACCESS_DENIED && flags)) return code;
+    } while (sdb_back_off(deadline));
+    return ERROR_SHARING_VIOLATION;
 }
 
 scn_status sdb_path_move_to_free_name(const char *from, const char *to, scn_error *error) {
@@ -242,32 +220,25 @@ scn_status sdb_path_move_over(const char *from, sdb_handle *old, const char *to,
 
 /* The moves wrote through. Flushing the folder too is allowed on some file systems. */
 int sdb_folder_sync(const char *path) {
-    wchar_t *wide = sdb_path_widen(path);
-    if (!wide) return sdb_last_error();
-    HANDLE folder = CreateFileW(wide, GENERIC_WRITE, SDB_SHARE_ALL, NULL, OPEN_EXISTING,
-                                FILE_FLAG_BACKUP_SEMANTICS, NULL);
-    sdb_free(wide);
+    HANDLE folder = open_existing(path, GENERIC_WRITE);
     if (folder == INVALID_HANDLE_VALUE) return 0;
     FlushFileBuffers(folder);
     CloseHandle(folder);
     return 0;
 }
 
-static int remove_once(const wchar_t *path) {
-    DWORD attributes = GetFileAttributesW(path);
-    if (attributes == INVALID_FILE_ATTRIBUTES) return sdb_last_error();
-    bool removed =
-        attributes & FILE_ATTRIBUTE_DIRECTORY ? RemoveDirectoryW(path) : DeleteFileW(path);
+static int remove_once(const char *path) {
+    sdb_wide_path wide;
+    if (!sdb_path_widen(path, &wide)) return sdb_last_error();
+    bool removed = sdb_path_is_folder(path) ? RemoveDirectoryW(wide.text) : DeleteFileW(wide.text);
     return removed ? 0 : sdb_last_error();
 }
 
 scn_status sdb_path_remove(const char *path, scn_error *error) {
-    wchar_t *wide = sdb_path_widen(path);
-    int code = sdb_last_error();
     uint64_t deadline = sdb_deadline_after(SDB_SHARING_PATIENCE_MS);
-    while (wide && (code = remove_once(wide)) == ERROR_SHARING_VIOLATION && sdb_back_off(deadline))
+    int code;
+    while ((code = remove_once(path)) == ERROR_SHARING_VIOLATION && sdb_back_off(deadline))
         continue;
-    sdb_free(wide);
     if (code == 0 || code == ERROR_FILE_NOT_FOUND || code == ERROR_PATH_NOT_FOUND) return SCN_OK;
     return sdb_system_fail(error, code, "remove", path);
 }
@@ -276,30 +247,26 @@ scn_status sdb_path_remove(const char *path, scn_error *error) {
 
 /* The drive and the share at the start cannot be made, so only the last failure counts. */
 scn_status sdb_folder_make(const char *path, scn_error *error) {
-    wchar_t *wide = sdb_path_widen(path);
-    if (!wide) return sdb_system_fail(error, sdb_last_error(), "create", path);
-    for (wchar_t *slash = wide; (slash = wcschr(slash + 1, L'\\'));) {
+    sdb_wide_path wide;
+    if (!sdb_path_widen(path, &wide))
+        return sdb_system_fail(error, sdb_last_error(), "create", path);
+    for (wchar_t *slash = wide.text; (slash = wcschr(slash + 1, L'\\'));) {
         *slash = L'\0';
-        CreateDirectoryW(wide, NULL);
+        CreateDirectoryW(wide.text, NULL);
         *slash = L'\\';
     }
-    int code = CreateDirectoryW(wide, NULL) ? 0 : sdb_last_error();
-    sdb_free(wide);
+    int code = CreateDirectoryW(wide.text, NULL) ? 0 : sdb_last_error();
     if (code == 0 || code == ERROR_ALREADY_EXISTS) return SCN_OK;
     return sdb_system_fail(error, code, "create", path);
 }
 
 static HANDLE find_first(const char *folder, const char *prefix, WIN32_FIND_DATAW *out_found) {
-    size_t size = strlen(folder) + strlen(prefix) + sizeof "/*";
-    char *pattern = allocate(size, 1);
-    if (!pattern) return INVALID_HANDLE_VALUE;
+    sdb_wide_path wide;
+    char pattern[SDB_COUNT(wide.text)];
     bool has_slash = *folder && strchr("/\\", folder[strlen(folder) - 1]);
-    snprintf(pattern, size, "%s%s%s*", folder, has_slash ? "" : "/", prefix);
-    wchar_t *wide = sdb_path_widen(pattern);
-    HANDLE search = wide ? FindFirstFileW(wide, out_found) : INVALID_HANDLE_VALUE;
-    free_keeping_error(wide);
-    free_keeping_error(pattern);
-    return search;
+    snprintf(pattern, sizeof pattern, "%s%s%s*", folder, has_slash ? "" : "/", prefix);
+    return sdb_path_widen(pattern, &wide) ? FindFirstFileW(wide.text, out_found)
+                                          : INVALID_HANDLE_VALUE;
 }
 
 scn_status sdb_folder_search(const char *path, const char *prefix, bool with_folders,
@@ -336,9 +303,8 @@ scn_status sdb_cache_folder(char **out_path, scn_error *error) {
     if (length == 0 || length > MAX_PATH)
         return sdb_fail(error, SCN_IO, "this user has no folder for caches or temporary files");
     const char *name = base[length - 1] == L'\\' ? "scenedb" : "\\scenedb";
-    char *narrow = sdb_text_narrow(base),
-         *path = narrow ? sdb_path_with_suffix(narrow, name) : NULL;
-    sdb_free(narrow);
+    char *start = narrow(base), *path = start ? sdb_path_with_suffix(start, name) : NULL;
+    sdb_free(start);
     if (!path) return sdb_no_memory(error);
     scn_status status = sdb_folder_make(path, error);
     if (status == SCN_OK)

@@ -29,7 +29,6 @@ struct sdb_handle {
     size_t map_size;
     struct sdb_handle *next_mapped;
     bool is_in_gate;
-    char *system_path;
     char path[];
 };
 
@@ -48,15 +47,15 @@ static inline int64_t sdb_unix_ms_of(FILETIME time) {
            ms_from_1601_to_1970;
 }
 
-/* The absolute form that the system's calls take, at any length, for the caller to free. NULL after
- * a failure, whose cause is in GetLastError. */
-wchar_t *sdb_path_widen(const char *path);
+/* The absolute form that the system's calls take. It may be as long as a path on Linux, and is not
+ * allocated, so that a question about a file cannot run out of memory. */
+typedef struct sdb_wide_path {
+    wchar_t text[4096];
+} sdb_wide_path;
 
-/* UTF-8, the same way. */
-char *sdb_text_narrow(const wchar_t *text);
+/* False after a failure, whose cause is in GetLastError. */
+bool sdb_path_widen(const char *path, sdb_wide_path *out_wide);
 
-/* Opens a file or folder only to ask about it. INVALID_HANDLE_VALUE after a failure. */
-HANDLE sdb_path_open_to_ask(const char *path);
 bool sdb_path_describe(const char *path, BY_HANDLE_FILE_INFORMATION *out_info);
 
 /* If the address lies in a handle's map, gives the file and the offset there. */
