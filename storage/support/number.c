@@ -1,6 +1,7 @@
 #include "storage/support/number.h"
 
-#include <errno.h>
+#include "storage/support/compiler.h"
+
 #include <float.h>
 #include <math.h>
 #include <stdint.h>
@@ -9,9 +10,9 @@
 
 /* ---- Exact scaling ---- */
 
-/* Wide enough for 2^56 times 5^327, the most that the smallest f64 needs. */
+/* Wide enough for 2^63 times 5^1095, the most that the longest text of the smallest f64 needs. */
 typedef struct wide {
-    uint32_t limbs[28]; /* lowest first */
+    uint32_t limbs[84]; /* lowest first */
     int count;
     bool inexact; /* a division left a remainder */
 } wide;
@@ -25,8 +26,7 @@ static uint32_t power_of_five(int exponent) {
     return powers[exponent < FIVES_PER_LIMB ? exponent : FIVES_PER_LIMB];
 }
 
-static void wide_multiply(wide *number, uint32_t factor) {
-    uint64_t carry = 0;
+static void wide_multiply_add(wide *number, uint32_t factor, uint64_t carry) {
     for (int i = 0; i < number->count; i++) {
         carry += (uint64_t)number->limbs[i] * factor;
         number->limbs[i] = (uint32_t)carry;
@@ -64,22 +64,26 @@ typedef struct scaled {
     bool inexact;
 } scaled;
 
-/* value x 2^twos x 10^tens, which must be below 2^64. */
+/* number x 2^twos x 10^tens, which must be below 2^64. */
+static scaled wide_scale(wide *number, int twos, int tens) {
+    twos += tens;
+    for (int left = tens; left > 0; left -= FIVES_PER_LIMB)
+        wide_multiply_add(number, power_of_five(left), 0);
+    for (int left = twos; left > 0; left -= TWOS_PER_LIMB)
+        wide_multiply_add(number, 1U << (left < TWOS_PER_LIMB ? left : TWOS_PER_LIMB), 0);
+    for (int left = -tens; left > 0; left -= FIVES_PER_LIMB)
+        wide_divide(number, power_of_five(left));
+    uint64_t floor = wide_shift_down(number, twos < 0 ? -twos : 0);
+    return (scaled){floor, number->inexact};
+}
+
 static scaled scale(uint64_t value, int twos, int tens) {
     wide number;
     number.limbs[0] = (uint32_t)value;
     number.limbs[1] = (uint32_t)(value >> 32);
     number.count = 2;
     number.inexact = false;
-    twos += tens;
-    for (int left = tens; left > 0; left -= FIVES_PER_LIMB)
-        wide_multiply(&number, power_of_five(left));
-    for (int left = twos; left > 0; left -= TWOS_PER_LIMB)
-        wide_multiply(&number, 1U << (left < TWOS_PER_LIMB ? left : TWOS_PER_LIMB));
-    for (int left = -tens; left > 0; left -= FIVES_PER_LIMB)
-        wide_divide(&number, power_of_five(left));
-    uint64_t floor = wide_shift_down(&number, twos < 0 ? -twos : 0);
-    return (scaled){floor, number.inexact};
+    return wide_scale(&number, twos, tens);
 }
 
 /* ---- Formatting ---- */
@@ -204,10 +208,10 @@ size_t sdb_format_f32(float value, char out[SDB_NUMBER_TEXT_SIZE]) {
 /* ---- Parsing ---- */
 
 /* No more digits than this can matter, save for whether any later one is nonzero. */
-enum { DECISIVE_DIGITS = 768, EXPONENT_TEXT_SIZE = 8, HOPELESS_EXPONENT = 9999 };
+enum { DECISIVE_DIGITS = 768, DIGITS_OF_NUMBER = 19 };
 
 typedef struct significand {
-    char digits[DECISIVE_DIGITS + 1 + EXPONENT_TEXT_SIZE]; /* without leading zeros */
+    char digits[DECISIVE_DIGITS + 1]; /* without leading zeros */
     int count;
     uint64_t number; /* the digits' value, while it fits */
     int64_t exponent;
@@ -247,26 +251,48 @@ static bool read_exponent(const char **at, const char *end, significand *into) {
     return true;
 }
 
-static double nearest_f64(significand *read) {
+static scaled scale_digits(const significand *read, int twos) {
+    if (read->count <= DIGITS_OF_NUMBER) return scale(read->number, twos, (int)read->exponent);
+    wide number = {0};
+    for (int i = 0; i < read->count; i++)
+        wide_multiply_add(&number, 10, (uint64_t)(read->digits[i] - '0'));
+    return wide_scale(&number, twos, (int)read->exponent);
+}
+
+/* The C library will not do: MinGW's strtod is a bit off beside some powers of two. The value is
+ * below 10^magnitude, and at least a tenth of that. */
+static double round_exactly(const significand *read, int magnitude) {
+    enum { LEAST_TWOS = DBL_MIN_EXP - DBL_MANT_DIG };
+    int twos = 61 - magnitude * 3402 / 1024; /* by log2(10), which leaves 57 to 63 bits */
+    scaled value = scale_digits(read, twos);
+    int dropped = (int)sdb_highest_bit(value.floor) + 1 - DBL_MANT_DIG;
+    if (dropped - twos < LEAST_TWOS) dropped = twos + LEAST_TWOS;
+    if (dropped > 63) return 0;
+    uint64_t half = UINT64_C(1) << (dropped - 1);
+    uint64_t kept = value.floor >> dropped, rest = value.floor & (2 * half - 1);
+    kept += rest > half || (rest == half && (value.inexact || kept % 2));
+    uint64_t bits = ((uint64_t)(dropped - twos - LEAST_TWOS) << (DBL_MANT_DIG - 1)) + kept;
+    double nearest;
+    memcpy(&nearest, &bits, sizeof nearest);
+    return bits >> (DBL_MANT_DIG - 1) >= 2 * DBL_MAX_EXP - 1 ? INFINITY : nearest;
+}
+
+static double nearest_f64(const significand *read) {
+    enum { LEAST_MAGNITUDE = -326, MOST_MAGNITUDE = 310 };
     static const double exact_powers[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
                                           1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
                                           1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
-    if (!read->count || read->exponent < -HOPELESS_EXPONENT) return 0;
-    if (read->exponent > HOPELESS_EXPONENT) return INFINITY;
+    int64_t magnitude = read->count + read->exponent;
+    if (!read->count || magnitude < LEAST_MAGNITUDE) return 0;
+    if (magnitude > MOST_MAGNITUDE) return INFINITY;
     int exponent = (int)read->exponent;
 
     /* Both operands are exact, so the one operation rounds correctly. */
-    if (FLT_EVAL_METHOD == 0 && read->count <= 19 && read->number >> DBL_MANT_DIG == 0 &&
+    if (FLT_EVAL_METHOD == 0 && read->count <= DIGITS_OF_NUMBER && read->number >> DBL_MANT_DIG == 0 &&
         abs(exponent) <= 22)
         return exponent < 0 ? (double)read->number / exact_powers[-exponent]
                             : (double)read->number * exact_powers[exponent];
-
-    /* Text without a decimal point reads the same in every locale. */
-    *put_exponent(read->digits + read->count, exponent) = '\0';
-    int host_errno = errno;
-    double value = strtod(read->digits, NULL);
-    errno = host_errno;
-    return value;
+    return round_exactly(read, (int)magnitude);
 }
 
 bool sdb_parse_f64(const char *text, size_t size, double *out) {

@@ -1,14 +1,11 @@
 /* Floats as text. The C library, in the C locale, is the reference for the random cases. */
-#include "tests/support/test.h"
+#include "tests/support/child.h"
 
 #include "storage/support/number.h"
 
 #include <float.h>
 #include <locale.h>
 #include <math.h>
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 static uint64_t bits_of(double value) {
     uint64_t bits;
@@ -153,6 +150,20 @@ static void every_decimal_form_is_read(void **state) {
     assert_true(value == 1.2);
 }
 
+static void any_digits_at_any_size_read_as_the_nearest(void **state) {
+    (void)state;
+    assert_true(parsed("3.839223843572815e-239") == 3.839223843572815e-239);
+    uint64_t seed = setting("SCENEDB_SEED", 1);
+    for (uint64_t round = setting("SCENEDB_NUMBERS", 5000); round > 0; round--) {
+        char text[900];
+        size_t count = 1 + random_below(&seed, round % 8 ? 24 : 850);
+        for (size_t i = 0; i < count; i++) text[i] = (char)('0' + random_below(&seed, 10));
+        int magnitude = (int)random_below(&seed, 650) - 335;
+        snprintf(text + count, sizeof text - count, "e%d", magnitude - (int)count);
+        if (bits_of(parsed(text)) != bits_of(strtod(text, NULL))) fail_msg("%s", text);
+    }
+}
+
 static void a_distant_digit_breaks_a_tie(void **state) {
     (void)state;
     char text[3000];
@@ -175,7 +186,7 @@ static void other_text_is_refused(void **state) {
         assert_false(sdb_parse_f64(texts[i], strlen(texts[i]), &value));
 }
 
-/* Compiles a locale of its own, since few machines have one with a decimal comma installed. */
+/* Compiles a locale of its own, since few machines but Windows have one with a decimal comma. */
 static bool use_comma_locale(void) {
     static const char definition[] = "LC_NUMERIC\ndecimal_point \",\"\nthousands_sep \".\"\n"
                                      "grouping 3\nEND LC_NUMERIC\n";
@@ -183,9 +194,7 @@ static bool use_comma_locale(void) {
     write_file(source, definition, strlen(definition));
     const char *arguments[] = {"localedef",           "--quiet", "-c", "-i", source,
                                scratch_path("comma"), NULL};
-    pid_t child;
-    if (posix_spawnp(&child, arguments[0], NULL, NULL, (char **)arguments, environ)) return false;
-    waitpid(child, NULL, 0);
+    if (!run_tool(arguments, fresh_path(".txt"))) return setlocale(LC_NUMERIC, "German") != NULL;
     setenv("LOCPATH", scratch_path(""), 1);
     bool found = setlocale(LC_NUMERIC, "comma") != NULL;
     unsetenv("LOCPATH");
@@ -213,6 +222,7 @@ int main(void) {
         cmocka_unit_test(an_f32_survives_two_roundings),
         cmocka_unit_test(text_is_shortest_and_nearest),
         cmocka_unit_test(every_decimal_form_is_read),
+        cmocka_unit_test(any_digits_at_any_size_read_as_the_nearest),
         cmocka_unit_test(a_distant_digit_breaks_a_tie),
         cmocka_unit_test(other_text_is_refused),
         cmocka_unit_test(the_locale_does_not_matter),
