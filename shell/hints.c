@@ -59,6 +59,12 @@ void hint_at_fault(const char *statement, size_t offset, size_t length) {
 
 /* ---- File names ---- */
 
+#ifdef _WIN32
+static const replacement BACKSLASHES[] = {{0}};
+#else
+static const replacement BACKSLASHES[] = {{"\\\\", "/"}, {"\\", "/"}, {0}};
+#endif
+
 static bool folder_exists(const char *path) {
     text folder = {0};
     text_add_bytes(&folder, path, (size_t)(path_last_name(path) - path));
@@ -68,7 +74,7 @@ static bool folder_exists(const char *path) {
 }
 
 static const char *cause_in(const char *name) {
-    if (strchr(name, '\\')) return "folders are separated by /, not by a backslash";
+    if (BACKSLASHES->from && strchr(name, '\\')) return "folders are separated by /, not by a backslash";
     if (holds_any(name, CURLY_QUOTES)) return "curly quotes are part of a file's name";
     return "a dash is not a hyphen";
 }
@@ -80,7 +86,6 @@ static void describe_file(text *hint, const char *typed, const char *meant) {
 }
 
 /* As Windows writes a path, and as a C string or JSON doubles that. */
-static const replacement BACKSLASHES[] = {{"\\\\", "/"}, {"\\", "/"}, {0}};
 
 /* The text at the command's FILE, which comes first or after its keyword. */
 static const char *file_argument(const char *statement, const topic *command) {

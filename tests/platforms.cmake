@@ -1,9 +1,29 @@
-# Fits test_support to the platform, and lists in `left_out` the test programs and whole areas that
-# cannot apply to it. docs/compatibility.md gives the reasons.
+# Fits the tests to the platform. `left_out` lists the test programs and whole areas that cannot
+# apply to it, and docs/compatibility.md gives the reasons.
 set(left_out "")
-if(CMAKE_CROSSCOMPILING OR NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
-  list(APPEND left_out bench)
+
+# scenedb_runnable(VARIABLE TARGET): the path by which a script on this machine starts the program.
+function(scenedb_runnable variable target)
+  set(path $<TARGET_FILE:${target}>)
+  if(CMAKE_CROSSCOMPILING_EMULATOR)
+    file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/emulated/${target}
+      CONTENT "#!/bin/sh\nexec ${CMAKE_CROSSCOMPILING_EMULATOR} '${path}' \"$@\"\n"
+      FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)
+    set(path ${PROJECT_BINARY_DIR}/emulated/${target})
+  endif()
+  set(${variable} ${path} PARENT_SCOPE)
+endfunction()
+if(SCENEDB_SHELL)
+  scenedb_runnable(SHELL_PROGRAM scenedb)
 endif()
+
+# The other areas need tools that run only on Linux, or have runs of their own.
+if(CMAKE_CROSSCOMPILING OR NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  file(GLOB left_out RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *)
+  list(REMOVE_ITEM left_out batch examples faults file follow formats frozen fuzz model number
+    python query reader saves shell sql storage)
+endif()
+
 # LMDB's mutex survives a killed writer only where the system hands it on. qemu does not.
 set(robust ON)
 if(APPLE OR CMAKE_CROSSCOMPILING_EMULATOR MATCHES qemu)
@@ -16,14 +36,13 @@ if(APPLE)
   list(APPEND left_out examples faults file_descriptors file_stopped)
 endif()
 if(NOT WIN32)
-  target_sources(test_support PRIVATE support/posix/child.c)
+  target_sources(test_support PRIVATE support/posix/child.c support/posix/times.c)
   return()
 endif()
 
-list(APPEND left_out examples faults fuzz file_stopped file_descriptors formats_real_scenes
-  model_docs number_text sql_forks
-  sql_interruptions sql_rebuilding)
-target_sources(test_support PRIVATE support/windows/child.c support/windows/posix.c)
+list(APPEND left_out examples faults file_descriptors file_stopped model_docs sql_forks)
+target_sources(test_support PRIVATE support/windows/child.c support/windows/posix.c
+  support/windows/times.c)
 foreach(header dlfcn.h poll.h spawn.h sys/resource.h sys/wait.h)
   file(GENERATE OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/posix/${header} CONTENT "")
 endforeach()

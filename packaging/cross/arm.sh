@@ -14,19 +14,6 @@ unpack_arm_libraries() {
     touch "$root/complete"
 }
 
-# Tests start these themselves, so each becomes a script that starts the emulator.
-wrap_arm_programs() {
-    local program
-    for program in "$@"; do
-        [ -f "$program" ] && [ "$(head -c 4 "$program")" = $'\x7fELF' ] || continue
-        mv "$program" "$program.arm"
-        printf '#!/bin/sh\nexec qemu-aarch64 -L "%s" -0 "$0" "%s" "$@"\n' \
-            "$QEMU_LD_PREFIX" "$PWD/$program.arm" >"$program"
-        chmod +x "$program"
-        touch -r "$program.arm" "$program"
-    done
-}
-
 build_arm() {
     need "${BUILD_PACKAGES[@]}" "${TEST_PACKAGES[@]}" gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user
     local root=$PWD/build-arm/root
@@ -36,10 +23,6 @@ build_arm() {
         -DCMAKE_FIND_ROOT_PATH="$root" -DCMAKE_SKIP_BUILD_RPATH=ON -DSCENEDB_TESTS=ON \
         -DCMAKE_EXE_LINKER_FLAGS="-Wl,-rpath-link,$root/usr/lib/aarch64-linux-gnu:$root/lib/aarch64-linux-gnu"
     build build-arm -j "$JOBS"
-    local programs
-    mapfile -t programs < <(find build-arm/scenedb build-arm/tests/examples -maxdepth 1 -type f \
-        -executable ! -name '*.arm')
-    wrap_arm_programs "${programs[@]}"
 }
 
 run_arm() {

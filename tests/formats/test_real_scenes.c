@@ -5,8 +5,6 @@
 #include "db/entities/hierarchy.h"
 #include "db/formats/input/json.h"
 
-#include <ftw.h>
-
 static const char folder[] = SOURCE_DIR "/../shared/scenes";
 static const char suffix[] = ".expected.json";
 
@@ -99,14 +97,17 @@ static void check_scene(void **state) {
 static struct CMUnitTest tests[256];
 static size_t test_count;
 
-static int add_test(const char *path, const struct stat *info, int kind) {
-    (void)info, (void)kind;
+static void add_tests(void *parent, const sdb_folder_entry *entry) {
+    if (*entry->name == '.') return;
+    char path[1024];
+    snprintf(path, sizeof path, "%s/%s", (const char *)parent, entry->name);
+    if (entry->is_folder) assert_ok(sdb_folder_search(path, "", true, add_tests, path, NULL));
     const char *end = strstr(path, suffix);
-    if (!end || test_count == COUNT_OF(tests)) return end != NULL;
+    if (!end) return;
+    assert_true(test_count < COUNT_OF(tests));
     char *scene = strndup(path, (size_t)(end - path));
     tests[test_count++] =
         (struct CMUnitTest){scene + sizeof folder, check_scene, .initial_state = scene};
-    return 0;
 }
 
 int main(void) {
@@ -114,6 +115,7 @@ int main(void) {
         printf("Skipped: there are no real scenes in %s\n", folder);
         return EXIT_SKIPPED;
     }
-    if (ftw(folder, add_test, 16) != 0 || !test_count) return EXIT_FAILURE;
+    assert_ok(sdb_folder_search(folder, "", true, add_tests, (void *)folder, NULL));
+    if (!test_count) return EXIT_FAILURE;
     return _cmocka_run_group_tests("real scenes", tests, test_count, NULL, NULL);
 }

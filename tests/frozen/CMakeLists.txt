@@ -16,6 +16,6 @@ if(SCENEDB_PYTHON AND NOT SCENEDB_SANITIZE)
 endif()
 if(SCENEDB_SHELL AND SCENEDB_FORMATS AND SCENEDB_SQL)
   add_test(NAME frozen_script COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/check_script.py
-    $<TARGET_FILE:scenedb> ${CMAKE_CURRENT_SOURCE_DIR}/script-0.1.txt)
+    ${SHELL_PROGRAM} ${CMAKE_CURRENT_SOURCE_DIR}/script-0.1.txt)
   set_tests_properties(frozen_script PROPERTIES TIMEOUT 300)
 endif()

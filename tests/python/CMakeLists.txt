@@ -2,6 +2,10 @@ if(NOT SCENEDB_PYTHON)
   return()
 endif()
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
+set(python ${Python3_EXECUTABLE})
+if(SCENEDB_WINDOWS_PYTHON)
+  set(python ${CMAKE_CROSSCOMPILING_EMULATOR} ${SCENEDB_WINDOWS_PYTHON}/python.exe)
+endif()
 set(environment PYTHONPATH=${PROJECT_BINARY_DIR}/python PYTHONDONTWRITEBYTECODE=1
   SCENEDB_HAS_SQL=$<BOOL:${SCENEDB_SQL}> SCENEDB_HAS_FORMATS=$<BOOL:${SCENEDB_FORMATS}>
   SCENEDB_HAS_PACKED=$<AND:$<BOOL:${SCENEDB_PACKED}>,$<BOOL:${SCENEDB_SEALED}>>)
@@ -12,5 +16,5 @@ if(SCENEDB_SANITIZE MATCHES "address")
   list(APPEND environment LD_PRELOAD=${runtime} ASAN_OPTIONS=detect_leaks=0 PYTHONMALLOC=malloc)
 endif()
 add_test(NAME python WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
-  COMMAND ${Python3_EXECUTABLE} -m pytest -q -rs --capture=sys -p no:cacheprovider)
+  COMMAND ${python} -m pytest -q -rs --capture=sys -p no:cacheprovider)
 set_tests_properties(python PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 600)

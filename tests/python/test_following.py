@@ -1,11 +1,19 @@
 import asyncio
+import ctypes
 import select
+import sys
 import threading
 
 import pytest
 
 import scenedb
 from parts import Health, names
+
+
+def becomes_ready(follower):
+    if sys.platform != "win32":
+        return select.select([follower], [], [], 30)[0]
+    return ctypes.windll.kernel32.WaitForSingleObject(follower.fileno(), 30_000) == 0
 
 
 def test_subscription(db):
@@ -15,7 +23,7 @@ def test_subscription(db):
             txn.create("Mine")
         with db.write(origin="editor", label="spawn") as txn:
             txn.add_tag(txn.create_many(3), "enemy")
-        assert select.select([commits], [], [], 30)[0]
+        assert becomes_ready(commits)
         commit = next(commits)
         assert (commit.revision, commit.origin, commit.label) == (2, "editor", "spawn")
         assert {("created", "", range(2, 5)), ("tag", "enemy", range(2, 5))} <= set(commit.changes)

@@ -180,7 +180,7 @@ def test_ctrl_c(db, wait):
         "ticket": lambda: batch.submit().wait(),
     }[wait]
     previous = signal.signal(signal.SIGINT, signal.default_int_handler)
-    timer = threading.Timer(0.1, os.kill, (os.getpid(), signal.SIGINT))
+    timer = threading.Timer(0.1, signal.raise_signal, (signal.SIGINT,))
     with ThreadPoolExecutor(1) as other, waiter:
         held = other.submit(db.write).result()
         try:
@@ -199,6 +199,7 @@ def create_in_child(path, name):
         return db.execute(f"create /{name}; find /{name}").one()
 
 
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="nothing forks here")
 @pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
 def test_a_forked_child_opens_the_file_again(db):
     objects = open_everything(db.path)

@@ -115,7 +115,7 @@ def test_every_target_gets_the_same_bytes(level):
 
 
 def test_bytes_can_still_be_a_path(level):
-    for name in (b"plain.scndb", b'odd "name"\n'):
+    for name in (b"plain.scndb", b"odd 'name'" if os.name == "nt" else b'odd "name"\n'):
         level.save(name)
         assert scenedb.peek(name).entities == 4
     with pytest.raises(scenedb.NoFileError):

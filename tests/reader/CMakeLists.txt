@@ -8,7 +8,7 @@ if(SCENEDB_PACKED AND SCENEDB_SEALED)
 endif()
 foreach(check ${checks})
   add_test(NAME reader_${check} COMMAND ${Python3_EXECUTABLE} -B
-    ${CMAKE_CURRENT_SOURCE_DIR}/check_${check}.py $<TARGET_FILE:scenedb>)
+    ${CMAKE_CURRENT_SOURCE_DIR}/check_${check}.py ${SHELL_PROGRAM})
   set_tests_properties(reader_${check} PROPERTIES TIMEOUT 120
     ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/frozen)
 endforeach()

@@ -19,5 +19,6 @@ add_custom_command(OUTPUT example.c DEPENDS ${manual} VERBATIM
   COMMAND awk "/^```/ { inside = /^```c$/; next } inside { print > \"example.c\" }" ${manual})
 add_executable(sql_example example.c)
 target_link_libraries(sql_example PRIVATE scenedb_static)
+scenedb_runnable(example sql_example)
 add_test(NAME sql_manual COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/manual.sh ${manual}
-  ${PROJECT_BINARY_DIR} $<TARGET_FILE:sql_example>)
+  ${SHELL_PROGRAM} ${example})

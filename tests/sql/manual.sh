@@ -1,12 +1,12 @@
 #!/usr/bin/env bash
-# manual.sh PAGE FOLDER_OF_SCENEDB C_EXAMPLE
+# manual.sh PAGE SCENEDB C_EXAMPLE
 # Runs the page's examples in order on one file. A csv or text block is the output of the one before.
 set -euo pipefail
 page=$1 example=$3
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
-export PATH=$2:$PATH XDG_CACHE_HOME=$work/cache
+export PATH=${2%/*}:$PATH XDG_CACHE_HOME=$work/cache
 
 awk '/^```/ { if (file) close(file); file = file ? "" : sprintf("block%03d.%s", ++count, substr($0, 4)); next }
      file { print > file }' "$page"

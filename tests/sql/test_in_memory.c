@@ -16,25 +16,26 @@ static int set_up(void **state) {
 
 #define memory_test(test) cmocka_unit_test_setup_teardown(test, set_up, mirrored_tear_down)
 
-static sqlite3_syscall_ptr real_open;
+static int (*real_open)(sqlite3_vfs *, const char *, sqlite3_file *, int, int *);
 static unsigned files_opened;
 
-static int counting_open(const char *path, int flags, int mode) {
-    files_opened += strcmp(path, "/dev/urandom") != 0;
-    return ((int (*)(const char *, int, int))real_open)(path, flags, mode);
+static int counting_open(sqlite3_vfs *vfs, const char *path, sqlite3_file *file, int flags,
+                         int *out_flags) {
+    files_opened++;
+    return real_open(vfs, path, file, flags, out_flags);
 }
 
 /* SQLite unlinks a temporary file at once, so no folder would show it. */
 static unsigned files_opened_to_sort(mirrored *scene) {
     sqlite3_vfs *vfs = sqlite3_vfs_find(NULL);
-    real_open = vfs->xGetSystemCall(vfs, "open");
+    real_open = vfs->xOpen;
     files_opened = 0;
-    vfs->xSetSystemCall(vfs, "open", (sqlite3_syscall_ptr)counting_open);
+    vfs->xOpen = counting_open;
     assert_answer(scene,
                   "SELECT count() FROM (SELECT DISTINCT randomblob(5000) AS x FROM entities "
                   "ORDER BY x LIMIT -1)",
                   "10000");
-    vfs->xSetSystemCall(vfs, "open", real_open);
+    vfs->xOpen = real_open;
     return files_opened;
 }
 

@@ -91,9 +91,8 @@ static void a_cancelled_copy_leaves_the_old_file(void **state) {
     assert_int_equal(count_files(scratch_path("")), files);
 }
 
-/* Its context is the parent's scene. */
-static void stall_in_a_refresh(peer parent, const void *context) {
-    mirrored scene = {((const mirrored *)context)->path};
+static void stall_in_a_refresh(peer parent, const void *path) {
+    mirrored scene = {path};
     watcher seen = {.stop_at = (unsigned)peer_receive(parent), .parent = &parent};
     mirrored_open(&scene);
     set_watcher(&scene, &seen);
@@ -109,7 +108,7 @@ static void a_stalled_refresh_holds_up_no_commit_and_may_be_killed(void **state)
     for (unsigned round = 0; round < 8; round++) {
         change(scene, TOUCH_EVERY_TABLE);
         if (round % 2) unlink(mirror_path(scene));
-        peer child = child_start(stall_in_a_refresh, scene);
+        peer child = child_start(stall_in_a_refresh, scene->path);
         peer_send(child, 1 + round / 2);
         peer_receive(child);
 
@@ -142,8 +141,8 @@ static void write_and_ask(mirrored *scene) {
     assert_string_equal(text_of_rows(rows), "1|-1|0|2");
 }
 
-static void keep_writing_and_asking(peer parent, const void *context) {
-    mirrored scene = {((const mirrored *)context)->path};
+static void keep_writing_and_asking(peer parent, const void *path) {
+    mirrored scene = {path};
     mirrored_open(&scene);
     write_and_ask(&scene);
     peer_send(parent, 0);
@@ -156,7 +155,7 @@ static void processes_share_it_while_some_are_killed(void **state) {
     make_small_scene(scene);
     for (uint64_t round = setting("SCENEDB_MIRROR_KILLS", 8); round > 0; round--) {
         peer children[2];
-        for (size_t i = 0; i < 2; i++) children[i] = child_start(keep_writing_and_asking, scene);
+        for (size_t i = 0; i < 2; i++) children[i] = child_start(keep_writing_and_asking, scene->path);
         for (size_t i = 0; i < 2; i++) peer_receive(children[i]);
         for (size_t i = 0; i < 2; i++) {
             write_and_ask(scene);

@@ -111,6 +111,8 @@ static void sql_can_only_read(void **state) {
     change(scene, "create /A #a");
     for (size_t i = 0; i < COUNT_OF(refused); i++) {
         scn_status status = try_sql(scene, refused[i]);
+        /* A build of SQLite may lack the functions altogether. */
+        if (status == SCN_SYNTAX && strstr(scene->error.message, "no such function")) continue;
         if (status != SCN_READ_ONLY) fail_msg("%s gave %s", refused[i], scn_status_name(status));
     }
     assert_status(try_sql(scene, "UPDATE sqlite_master SET sql = ''"), SCN_SYNTAX);

@@ -2,15 +2,13 @@
 #include "tests/sql/mirrored.h"
 
 #include "db/core/catalog.h"
+#include "tests/support/child.h"
 #include "tests/support/folder.h"
 
-#include <fcntl.h>
 #include <ftw.h>
 #include <limits.h>
-#include <spawn.h>
 #include <sqlite3.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 enum { PAGE = 8192 };
@@ -23,15 +21,14 @@ static void copy_bytes(const char *from, const char *to) {
 }
 
 /* Overwrites part of a file, and sets its time to `seconds` after what it was. */
-static void scribble(const char *path, uint64_t offset, size_t size, time_t seconds) {
+static void scribble(const char *path, uint64_t offset, size_t size, int64_t seconds) {
     char junk[PAGE];
-    struct stat info;
-    int file = open(path, O_WRONLY);
-    assert_int_equal(fstat(file, &info), 0);
-    assert_int_equal(pwrite(file, memset(junk, 'Z', size), size, (off_t)offset), size);
-    info.st_mtim.tv_sec += seconds;
-    assert_int_equal(futimens(file, (struct timespec[]){info.st_atim, info.st_mtim}), 0);
-    close(file);
+    int64_t time_ns = modified_ns(path);
+    FILE *file = fopen(path, "r+b");
+    assert_int_equal(fseek(file, (long)offset, SEEK_SET), 0);
+    assert_int_equal(fwrite(memset(junk, 'Z', size), 1, size, file), size);
+    assert_int_equal(fclose(file), 0);
+    set_modified_ns(path, time_ns + seconds * 1000000000);
 }
 
 static uint64_t last_offset_of(const char *path, const char *text) {
@@ -63,7 +60,7 @@ static void commits_leave_the_mirror_alone(void **state) {
 
 static int remove_entry(const char *path, const struct stat *info, int kind, struct FTW *walk) {
     (void)info, (void)kind, (void)walk;
-    return remove(path);
+    return remove(path) != 0 && rmdir(path) != 0;
 }
 
 static void a_missing_mirror_is_rebuilt(void **state) {
@@ -270,7 +267,11 @@ static void a_chosen_path_is_used(void **state) {
     mirrored *scene = *state;
     add_roots(scene, 2);
     assert_int_equal(chdir(fresh_folder()), 0);
+#ifdef _WIN32
+    use_path(scene, "mirror");
+#else
     use_path(scene, "file:mirror?mode=memory");
+#endif
     assert_int_equal(chdir("/"), 0);
     assert_answer(scene, "SELECT count() FROM entities", "2");
     assert_true(size_of(mirror_path(scene)) > 0);
@@ -314,14 +315,7 @@ static void the_sqlite3_program_reads_the_copy(void **state) {
                       " JOIN tags USING (entity) JOIN c_Health ON _entity = entity";
     const char *arguments[] = {"sqlite3",   "-init", "/dev/null", "-batch",
                                "-readonly", copy,    sql,         NULL};
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, output, O_WRONLY | O_CREAT, 0600);
-    pid_t child;
-    int missing = posix_spawnp(&child, "sqlite3", &actions, NULL, (char **)arguments, environ);
-    posix_spawn_file_actions_destroy(&actions);
-    if (missing) skip();
-    waitpid(child, NULL, 0);
+    if (!run_tool(arguments, output)) skip();
     char *text = read_file(output, NULL);
     assert_string_equal(text, "delete\nok\n/Camp/Orc|enemy|5\n");
     free(text);

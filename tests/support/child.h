@@ -51,6 +51,10 @@ _Noreturn void child_skip(const char *reason);
 /* Sends SIGKILL and waits. The child must not have failed before. */
 void child_kill(peer child);
 
+/* Runs a program from PATH to its end, with its output in a file. False if there is no such
+ * program, as always on Windows. */
+bool run_tool(const char *const *arguments, const char *output);
+
 /* For a child that is only waiting to be killed. */
 _Noreturn void child_hang(void);
 

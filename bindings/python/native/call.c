@@ -101,10 +101,18 @@ void call_note_warning(void *Py_UNUSED(context), const char *message) {
     while (!atomic_compare_exchange_weak(&background_warnings, &note->next, note)) continue;
 }
 
+static int64_t milliseconds_now(void) {
+#ifdef _WIN32
+    return clock(); /* which counts real time there; MinGW has no timespec_get */
+#else
+    struct timespec now = {0};
+    timespec_get(&now, TIME_UTC);
+    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+#endif
+}
+
 static bool signal_check_is_due(call *c) {
-    struct timespec now;
-    if (!timespec_get(&now, TIME_UTC)) return true;
-    int64_t now_ms = (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+    int64_t now_ms = milliseconds_now();
     if (!c->last_report_ms) c->last_report_ms = now_ms;
     if (llabs(now_ms - c->last_report_ms) < SIGNAL_CHECK_MS) return false;
     c->last_report_ms = now_ms;

@@ -6,6 +6,7 @@ import contextlib
 import enum
 import math
 import os
+import sys
 import time
 import weakref
 from collections.abc import Iterator, Mapping
@@ -30,7 +31,8 @@ class Reference(int):
 
 
 _native.setup(_errors.make_error, _errors.warn, Reference, enum.Enum)
-os.register_at_fork(after_in_child=_native.note_fork)
+if sys.platform != "win32":
+    os.register_at_fork(after_in_child=_native.note_fork)
 
 
 def optional_path(path: Path | None) -> bytes | None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import contextlib
 import os
+import sys
 from typing import Any, Callable, Generic, NamedTuple, TypeVar
 
 from ._bridge import NO_WAIT, Handle, T, slices
@@ -13,6 +14,7 @@ from ._entity import Entity
 from ._errors import MisuseError
 from ._log import Commit, make_commit
 
+WINDOWS_POLL_SECONDS = 0.01
 F = TypeVar("F", bound="Follower[Any]")
 
 
@@ -46,7 +48,8 @@ class Follower(Generic[T]):
         return None
 
     def fileno(self) -> int:
-        """For `select`: it is readable while something may be waiting for `poll`."""
+        """For `select`: it is readable while something may be waiting for `poll`. On Windows it is
+        an event's handle, which `select` does not take."""
         return self._handle.descriptor()
 
     @property
@@ -101,10 +104,13 @@ class Follower(Generic[T]):
         with contextlib.ExitStack() as stack:
             self._wakeups.add(wake)
             stack.callback(self._wakeups.discard, wake)
-            descriptor = os.dup(self.fileno())
-            stack.callback(os.close, descriptor)
-            loop.add_reader(descriptor, ready.set)
-            stack.callback(loop.remove_reader, descriptor)
+            if sys.platform == "win32":  # whose loops wait for no event's handle
+                stack.callback(loop.call_later(WINDOWS_POLL_SECONDS, ready.set).cancel)
+            else:
+                descriptor = os.dup(self.fileno())
+                stack.callback(os.close, descriptor)
+                loop.add_reader(descriptor, ready.set)
+                stack.callback(loop.remove_reader, descriptor)
             await ready.wait()
 
 

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <signal.h>
+#include <spawn.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -56,4 +57,17 @@ void child_kill(peer child) {
     kill(child.id, SIGKILL);
     int status = wait_for(child);
     assert_true(status == 0 || (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL));
+}
+
+extern char **environ; // NOLINT(readability-redundant-declaration): only glibc declares it
+
+bool run_tool(const char *const *arguments, const char *output) {
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, output, O_WRONLY | O_CREAT, 0600);
+    pid_t child;
+    int missing = posix_spawnp(&child, *arguments, &actions, NULL, (char **)arguments, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    if (!missing) waitpid(child, NULL, 0);
+    return !missing;
 }

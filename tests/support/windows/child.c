@@ -62,8 +62,9 @@ static void skip_test(void **state) {
 int run_on_windows(const struct CMUnitTest *tests, size_t count, CMFixtureFunction setup,
                    CMFixtureFunction teardown) {
     static const char *const cannot_apply[] = {
-        "forked_child",                         /* nothing forks */
-        "a_peek_tells_what_a_load_screen_shows" /* a file that is open cannot be replaced */
+        "forked_child",                          /* nothing forks */
+        "a_peek_tells_what_a_load_screen_shows", /* a file that is open cannot be replaced, */
+        "rows_stay_at_their_revision"            /* or removed */
     };
     child_run_if_one();
     struct CMUnitTest *chosen = memcpy(calloc(count, sizeof *tests), tests, count * sizeof *tests);
@@ -148,4 +149,9 @@ void child_kill(peer child) {
         CloseHandle(remains);
         Sleep(5);
     }
+}
+
+bool run_tool(const char *const *arguments, const char *output) {
+    (void)arguments, (void)output;
+    return false;
 }

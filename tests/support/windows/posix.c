@@ -24,6 +24,7 @@ char *strsep(char **rest, const char *separators) {
 }
 
 int setenv(const char *name, const char *value, int overwrite) {
+    if (strcmp(name, "XDG_CACHE_HOME") == 0) name = "LOCALAPPDATA";
     return overwrite || !getenv(name) ? _putenv_s(name, value) : 0;
 }
 
@@ -38,6 +39,14 @@ FILE *open_utf8(const char *path, const char *mode) {
     assert_true(MultiByteToWideChar(CP_UTF8, 0, path, -1, wide_path, COUNT_OF(wide_path)));
     assert_true(MultiByteToWideChar(CP_UTF8, 0, mode, -1, wide_mode, COUNT_OF(wide_mode)));
     return _wfopen(wide_path, wide_mode);
+}
+
+int set_length(const char *path, int64_t size) {
+    FILE_END_OF_FILE_INFO end = {.EndOfFile.QuadPart = size};
+    HANDLE file = CreateFileA(path, GENERIC_WRITE, 0, NULL, OPEN_EXISTING, 0, NULL);
+    BOOL done = SetFileInformationByHandle(file, FileEndOfFileInfo, &end, sizeof end);
+    CloseHandle(file);
+    return done ? 0 : -1;
 }
 
 int kill(int id, int signal_number) {

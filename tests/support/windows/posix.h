@@ -7,6 +7,7 @@
 #include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 void *memmem(const void *bytes, size_t size, const void *part, size_t part_size);
@@ -16,8 +17,12 @@ int setenv(const char *name, const char *value, int overwrite);
 int unsetenv(const char *name);
 int link(const char *path, const char *alias);
 
+#define strtod(text, end) _strtod_l(text, end, NULL) /* MinGW's own is not exact */
+
 FILE *open_utf8(const char *path, const char *mode);
 #define fopen open_utf8
+int set_length(const char *path, int64_t size);
+#define truncate set_length
 
 #define SIGKILL 9
 enum { EXIT_KILLED = 128 + SIGKILL };
@@ -47,7 +52,6 @@ int skip_on_windows(const char *call, ...);
 #define waitpid(...) skip_on_windows("waitpid", __VA_ARGS__)
 #define posix_spawnp(...) skip_on_windows("posix_spawnp", __VA_ARGS__)
 #define getrusage(...) skip_on_windows("count of sleeps", __VA_ARGS__)
-#define truncate(...) skip_on_windows("holes in ordinary files", __VA_ARGS__)
 #define mkfifo(...) skip_on_windows("mkfifo", __VA_ARGS__)
 #define symlink(...) skip_on_windows("symlink", __VA_ARGS__) /* it needs a privilege */
 
