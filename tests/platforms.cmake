@@ -20,15 +20,14 @@ endif()
 # The other areas need tools that run only on Linux, or have runs of their own.
 if(CMAKE_CROSSCOMPILING OR NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
   file(GLOB left_out RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *)
-  list(REMOVE_ITEM left_out batch examples faults file follow formats frozen fuzz model number
-    python query reader saves shell sql storage)
+  list(REMOVE_ITEM left_out batch changesets examples faults file follow formats frozen fuzz
+    model number python query reader saves shell sql storage)
 endif()
 
 # LMDB's mutex survives a killed writer only where the system hands it on. qemu does not.
 set(robust ON)
-if(APPLE OR CMAKE_CROSSCOMPILING_EMULATOR MATCHES qemu)
+if(APPLE OR SCENEDB_PLAIN_POSIX OR CMAKE_CROSSCOMPILING_EMULATOR MATCHES qemu)
   set(robust OFF)
-  list(APPEND left_out faults_kill follow_stress)
 endif()
 target_compile_definitions(test_support PUBLIC HAS_ROBUST_MUTEX=$<BOOL:${robust}>
   HAS_FUTEX=$<AND:$<PLATFORM_ID:Linux>,$<NOT:$<BOOL:${SCENEDB_PLAIN_POSIX}>>>)
@@ -52,7 +51,8 @@ target_compile_options(test_support PUBLIC -Wno-format -Wno-format-nonliteral -W
   "SHELL:-include ${CMAKE_CURRENT_SOURCE_DIR}/support/windows/posix.h")
 target_link_libraries(test_support PUBLIC pthread)
 
-add_executable(faults_kill faults/test_kill.c faults/operations.c faults/readings.c
-  support/windows/no_interception.c)
+file(GLOB operations CONFIGURE_DEPENDS faults/*.c)
+list(FILTER operations EXCLUDE REGEX "/(test_[a-z]+|intercept|recorder|world)\\.c$")
+add_executable(faults_kill faults/test_kill.c ${operations} support/windows/no_interception.c)
 target_link_libraries(faults_kill PRIVATE test_support)
 add_test(NAME faults_kill COMMAND faults_kill)

@@ -15,10 +15,22 @@ static scn_status status_of(const sdb_changes *changes, int code, scn_error *err
 
 /* ---- LMDB's transaction ---- */
 
+static int begin_here(sdb_changes *changes) {
+    sdb_signals *signals = environment_of(changes)->sharing.signals;
+    signals->is_mutex_held = true;
+    int code = mdb_txn_begin(changes->lmdb, NULL, 0, &changes->txn);
+    if (code) signals->is_mutex_held = false;
+    return code;
+}
+
 static int end_here(sdb_changes *changes, bool commit) {
-    if (commit) return mdb_txn_commit(changes->txn);
-    mdb_txn_abort(changes->txn);
-    return 0;
+    int code = 0;
+    if (commit)
+        code = mdb_txn_commit(changes->txn);
+    else
+        mdb_txn_abort(changes->txn);
+    environment_of(changes)->sharing.signals->is_mutex_held = false;
+    return code;
 }
 
 static void wait_for(sdb_pulse *pulse) {
@@ -27,7 +39,7 @@ static void wait_for(sdb_pulse *pulse) {
 
 static void keep(void *context) {
     sdb_changes *changes = context;
-    int code = changes->keeper.code = mdb_txn_begin(changes->lmdb, NULL, 0, &changes->txn);
+    int code = changes->keeper.code = begin_here(changes);
     sdb_pulse_send(&changes->keeper.begun);
     wait_for(&changes->keeper.released);
     if (!code) changes->keeper.code = end_here(changes, changes->keeper.commits);
@@ -74,7 +86,7 @@ static scn_status begin(sdb_changes *changes, scn_error *error) {
     mdb_env_set_flags(changes->lmdb, changes->skipped_syncs, true);
     int code;
     if (changes->ends_here) {
-        code = mdb_txn_begin(changes->lmdb, NULL, 0, &changes->txn);
+        code = begin_here(changes);
     } else {
         sdb_changes_join_keeper(changes);
         changes->keeper.begun = changes->keeper.released = changes->keeper.ended = 0;

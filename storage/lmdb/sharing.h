@@ -47,6 +47,7 @@ typedef struct sdb_signals {
     sdb_pulse writer_left;
     sdb_commit_signal commits;
     sdb_lineage lineage;
+    _Atomic uint32_t is_mutex_held; /* LMDB's, by a write transaction */
 } sdb_signals;
 
 typedef struct sdb_sharing {

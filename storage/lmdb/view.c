@@ -137,9 +137,14 @@ static sdb_oldest_reader oldest_reader(sdb_view *base) {
 /* ---- The writer lock ---- */
 
 /* A writer that died as it finished has left a commit that snapshots do not see yet. LMDB puts
- * that right when it next begins a write. */
+ * that right when it next begins a write, unless it would wait for ever for the mutex. */
 static scn_status catch_up_with_dead_writer(file_view *view, scn_error *error) {
     sdb_environment *environment = view->snapshot.environment;
+    if (!sdb_mutexes_are_robust() && environment->sharing.signals->is_mutex_held)
+        return sdb_fail(error, SCN_IO,
+                        "a writer of %s was killed, and this system cannot take back its lock; "
+                        "close the file in every process and open it again",
+                        view->file->path);
     if (view->snapshot.commit == newest_commit(view)) return SCN_OK;
     MDB_txn *txn;
     int code = mdb_txn_begin(view->snapshot.mapping->lmdb, NULL, 0, &txn);
@@ -226,8 +231,10 @@ static scn_status commit(sdb_view *base, scn_error *error) {
     if (!view->writer->changes.txn) return SCN_OK;
     SDB_TRY(sdb_file_require_in_place(view->file, error));
     SDB_TRY(sdb_changes_commit(&view->writer->changes, error));
-    sdb_notifier_announce(&view->snapshot.environment->notifier);
-    return SCN_OK;
+    sdb_environment *environment = view->snapshot.environment;
+    sdb_notifier_announce(&environment->notifier);
+    if (view->file->options.relaxed || !sdb_syncs_stop_at_the_drive()) return SCN_OK;
+    return sdb_handle_sync(environment->sharing.database, error);
 }
 
 scn_status sdb_file_replace(sdb_view *base, sdb_draft *draft, scn_error *error) {

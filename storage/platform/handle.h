@@ -87,6 +87,14 @@ bool sdb_maps_are_free(void);
 /* Makes sure that a map of the file can grow from one size to the other. Gives a system code. */
 int sdb_handle_prepare_map(sdb_handle *handle, uint64_t size, uint64_t new_size);
 
+/* ---- What a library's own calls leave undone ---- */
+
+/* True where fsync and O_DSYNC stop at the drive's cache. sdb_handle_sync goes further. */
+bool sdb_syncs_stop_at_the_drive(void);
+
+/* False where a mutex that processes share stays locked when its holder is killed. */
+bool sdb_mutexes_are_robust(void);
+
 /* ---- Locks on ranges of bytes. They belong to the handle rather than to a thread, and go when it
  * closes or its process dies.
  *

@@ -78,7 +78,7 @@ static bool kill_once(const operation *what, const char *folder, extent whole, u
     run.unsynced = random_below(seed, 4) == 0;
     /* With the file open here too, the dead process's locks have to be recovered, not made anew. */
     scn_db *bystander = NULL;
-    if (!what->renames && random_below(seed, 2))
+    if (HAS_ROBUST_MUTEX && !what->renames && random_below(seed, 2))
         assert_ok(scn_db_open(run.path, NULL, &bystander, NULL));
     uint64_t acknowledged = run_until_killed(&run, whole, seed);
     assert_whole(&run, acknowledged);

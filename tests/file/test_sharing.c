@@ -162,6 +162,25 @@ static void a_killed_writer_blocks_nobody(void **state) {
     sdb_backend_close(file);
 }
 
+static void without_robust_mutexes_a_killed_writer_is_named(void **state) {
+    (void)state;
+    if (sdb_mutexes_are_robust()) skip();
+    const char *path = new_file();
+    sdb_backend *file = open_file(path);
+    commit_value(file, 1, 1);
+    peer writer = child_start(child_writes_forks_and_hangs, path);
+    peer_receive(writer);
+    child_kill(writer);
+    sdb_view *view;
+    assert_status(sdb_view_begin_write(file, 5000, NULL, &view, &failure), SCN_IO);
+    assert_contains(failure.message, "close the file in every process");
+    assert_int_equal(read_value(file, 1), 1);
+    sdb_backend_close(file);
+    file = open_file(path);
+    commit_value(file, 1, 2);
+    sdb_backend_close(file);
+}
+
 static void child_reads_and_hangs(peer parent, const void *path) {
     sdb_backend *file = open_file(path);
     sdb_view *view;
@@ -257,6 +276,7 @@ int main(void) {
         cmocka_unit_test(a_file_renamed_over_takes_no_more_commits),
         cmocka_unit_test(a_forked_child_cannot_end_its_parents_views),
         cmocka_unit_test(a_killed_writer_blocks_nobody),
+        cmocka_unit_test(without_robust_mutexes_a_killed_writer_is_named),
         cmocka_unit_test(killed_readers_free_their_slots),
         cmocka_unit_test(a_killed_reader_pins_no_pages),
         cmocka_unit_test(checking_works_beside_a_busy_writer),

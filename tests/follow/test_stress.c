@@ -166,7 +166,7 @@ static void writers_and_readers_come_and_go(void **state) {
     for (size_t post = COUNT_OF(staff); post--;) staff[post] = hire(post, &seed);
     while (scn_subscription_revision(feed) < FIRST_REVISION + board->commits) {
         resets += follow(feed, copy);
-        if (scn_subscription_revision(feed) % COMMITS_PER_KILL) continue;
+        if (!HAS_ROBUST_MUTEX || scn_subscription_revision(feed) % COMMITS_PER_KILL) continue;
         size_t post = random_below(&seed, random_below(&seed, 2) ? WRITERS : COUNT_OF(staff));
         child_kill(staff[post]);
         staff[post] = hire(post, &seed);

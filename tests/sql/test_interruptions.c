@@ -150,12 +150,14 @@ static void keep_writing_and_asking(peer parent, const void *path) {
 }
 
 static void processes_share_it_while_some_are_killed(void **state) {
+    if (!HAS_ROBUST_MUTEX) skip();
     mirrored *scene = *state;
     uint64_t seed = setting("SCENEDB_SEED", 1);
     make_small_scene(scene);
     for (uint64_t round = setting("SCENEDB_MIRROR_KILLS", 8); round > 0; round--) {
         peer children[2];
-        for (size_t i = 0; i < 2; i++) children[i] = child_start(keep_writing_and_asking, scene->path);
+        for (size_t i = 0; i < 2; i++)
+            children[i] = child_start(keep_writing_and_asking, scene->path);
         for (size_t i = 0; i < 2; i++) peer_receive(children[i]);
         for (size_t i = 0; i < 2; i++) {
             write_and_ask(scene);

@@ -16,6 +16,8 @@ void sdb_handle_start_sync(const sdb_handle *handle) {
     sync_file_range(handle->descriptor, 0, 0, SYNC_FILE_RANGE_WRITE);
 }
 
+bool sdb_mutexes_are_robust(void) { return true; }
+
 unsigned sdb_processor_count(void) {
     cpu_set_t allowed;
     if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return (unsigned)CPU_COUNT(&allowed);

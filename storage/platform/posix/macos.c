@@ -12,6 +12,8 @@ int sdb_descriptor_sync(int descriptor) {
     return errno == ENOTSUP || errno == EINVAL || errno == ENOTTY ? fsync(descriptor) : -1;
 }
 
+bool sdb_syncs_stop_at_the_drive(void) { return true; }
+
 int sdb_rename_exclusively(const char *from, const char *to) {
     return renamex_np(from, to, RENAME_EXCL);
 }

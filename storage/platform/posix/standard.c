@@ -5,6 +5,8 @@
 
 int sdb_descriptor_sync(int descriptor) { return fsync(descriptor); }
 
+bool sdb_syncs_stop_at_the_drive(void) { return false; }
+
 int sdb_pipe_open(int ends[2]) { return pipe2(ends, O_CLOEXEC | O_NONBLOCK); }
 
 bool sdb_describe_error(int code, char *out_text, size_t capacity) {

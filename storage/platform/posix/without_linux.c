@@ -3,6 +3,8 @@
 
 void sdb_handle_start_sync(const sdb_handle *handle) { (void)handle; }
 
+bool sdb_mutexes_are_robust(void) { return false; }
+
 unsigned sdb_processor_count(void) {
     long count = sysconf(_SC_NPROCESSORS_ONLN);
     return count > 0 ? (unsigned)count : 1;

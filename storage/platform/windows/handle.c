@@ -166,6 +166,8 @@ scn_status sdb_handle_sync(sdb_handle *handle, scn_error *error) {
     return FlushFileBuffers(handle->file) ? SCN_OK : fail(handle, "write", error);
 }
 
+bool sdb_syncs_stop_at_the_drive(void) { return false; }
+
 void sdb_handle_start_sync(const sdb_handle *handle) { (void)handle; }
 
 /* LMDB passes the system's own cause on. */
@@ -230,6 +232,8 @@ int sdb_handle_prepare_map(sdb_handle *handle, uint64_t size, uint64_t new_size)
 }
 
 /* ---- Locks ---- */
+
+bool sdb_mutexes_are_robust(void) { return true; }
 
 static bool lock(HANDLE file, sdb_byte_range range, sdb_lock_kind kind) {
     OVERLAPPED place = at(range.start);
