@@ -6,7 +6,7 @@ else()
 endif()
 list(FILTER sources EXCLUDE REGEX "/shell/explorer/[^/]*$")
 add_executable(scenedb ${sources})
-set_target_properties(scenedb PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
+set_target_properties(scenedb PROPERTIES RUNTIME_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}>
   PDB_NAME scenedb_shell)
 target_include_directories(scenedb PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(scenedb PRIVATE scenedb_static)

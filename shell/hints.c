@@ -59,6 +59,7 @@ void hint_at_fault(const char *statement, size_t offset, size_t length) {
 
 /* ---- File names ---- */
 
+/* As Windows writes a path, and as a C string or JSON doubles that. There it is no mistake. */
 #ifdef _WIN32
 static const replacement BACKSLASHES[] = {{0}};
 #else
@@ -74,7 +75,8 @@ static bool folder_exists(const char *path) {
 }
 
 static const char *cause_in(const char *name) {
-    if (BACKSLASHES->from && strchr(name, '\\')) return "folders are separated by /, not by a backslash";
+    if (BACKSLASHES->from && strchr(name, '\\'))
+        return "folders are separated by /, not by a backslash";
     if (holds_any(name, CURLY_QUOTES)) return "curly quotes are part of a file's name";
     return "a dash is not a hyphen";
 }
@@ -84,8 +86,6 @@ static void describe_file(text *hint, const char *typed, const char *meant) {
     text_add_quoted(hint, meant, strlen(meant));
     text_add(hint, "?");
 }
-
-/* As Windows writes a path, and as a C string or JSON doubles that. */
 
 /* The text at the command's FILE, which comes first or after its keyword. */
 static const char *file_argument(const char *statement, const topic *command) {

@@ -13,7 +13,7 @@ typedef struct block_filler {
 
 static void *take(void *context, size_t size) {
     block_filler *filler = context;
-    size_t start = sdb_align(filler->used, alignof(max_align_t));
+    size_t start = sdb_align(filler->used, alignof(sdb_most_aligned));
     filler->used = start + size;
     return filler->block ? filler->block + start : sdb_arena_alloc(&filler->scratch, 1, size);
 }

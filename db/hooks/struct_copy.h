@@ -4,13 +4,14 @@
 
 #include "scenedb/component.h"
 #include "storage/support/buffer.h"
+#include "storage/support/compiler.h"
 
 #include <stdalign.h>
 
 typedef struct sdb_struct_copy {
     struct sdb_struct_copy *next_retired;
     sdb_bytes packed; /* what it was made from */
-    alignas(max_align_t) unsigned char value[];
+    alignas(sdb_most_aligned) unsigned char value[];
 } sdb_struct_copy;
 
 /* From what sdb_component_read_packed gave. NULL when out of memory. The caller frees it. */

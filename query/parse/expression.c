@@ -213,12 +213,12 @@ static sdb_expr *parse_name(sdb_parser *parser, sdb_token token) {
 }
 
 static sdb_expr *parse_word(sdb_parser *parser, sdb_token token) {
-    static const scn_named_value constants[] = {
-        {"true", {.kind = SCN_KIND_BOOL, .integer = 1}},
-        {"false", {.kind = SCN_KIND_BOOL}},
-        {"null", {.kind = SCN_KIND_NULL}},
-        {"nan", {.kind = SCN_KIND_FLOAT, .real = NAN}},
-        {"inf", {.kind = SCN_KIND_FLOAT, .real = INFINITY}}};
+    /* Not static, since NAN is no constant to some releases of MSVC. */
+    const scn_named_value constants[] = {{"true", {.kind = SCN_KIND_BOOL, .integer = 1}},
+                                         {"false", {.kind = SCN_KIND_BOOL}},
+                                         {"null", {.kind = SCN_KIND_NULL}},
+                                         {"nan", {.kind = SCN_KIND_FLOAT, .real = NAN}},
+                                         {"inf", {.kind = SCN_KIND_FLOAT, .real = INFINITY}}};
     for (size_t at = 0; at < SDB_COUNT(constants); at++) {
         if (sdb_accept_keyword(parser, constants[at].name))
             return sdb_new_literal(parser, constants[at].value, token.at);

@@ -1,16 +1,17 @@
 #include "storage/support/arena.h"
 
+#include "storage/support/compiler.h"
 #include "storage/support/memory.h"
 
 #include <stdint.h>
 #include <string.h>
 
-enum { FIRST_BLOCK = 2048, LARGEST_BLOCK = 1 << 20, ALIGNMENT = _Alignof(max_align_t) };
+enum { FIRST_BLOCK = 2048, LARGEST_BLOCK = 1 << 20, ALIGNMENT = _Alignof(sdb_most_aligned) };
 
 typedef struct sdb_arena_block {
     struct sdb_arena_block *older;
     size_t size;
-    max_align_t data[];
+    sdb_most_aligned data[];
 } block;
 
 static void *take(sdb_arena *arena, size_t size) {

@@ -43,6 +43,13 @@
 #define sdb_prefetch_to_write(address) ((void)(address))
 #endif
 
+/* Aligned as malloc's blocks are. MSVC has max_align_t only in C++. */
+typedef union sdb_most_aligned {
+    long double real;
+    void *pointer;
+    uint64_t integer;
+} sdb_most_aligned;
+
 /* ---- Newer x86-64 instructions. A function marked for them may run only after the test. ---- */
 
 #if SDB_GNU_C && defined(__x86_64__)

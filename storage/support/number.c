@@ -288,8 +288,8 @@ static double nearest_f64(const significand *read) {
     int exponent = (int)read->exponent;
 
     /* Both operands are exact, so the one operation rounds correctly. */
-    if (FLT_EVAL_METHOD == 0 && read->count <= DIGITS_OF_NUMBER && read->number >> DBL_MANT_DIG == 0 &&
-        abs(exponent) <= 22)
+    if (FLT_EVAL_METHOD == 0 && read->count <= DIGITS_OF_NUMBER &&
+        read->number >> DBL_MANT_DIG == 0 && abs(exponent) <= 22)
         return exponent < 0 ? (double)read->number / exact_powers[-exponent]
                             : (double)read->number * exact_powers[exponent];
     return round_exactly(read, (int)magnitude);

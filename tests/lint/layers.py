@@ -26,9 +26,14 @@ CONFINED = [
         "use storage/support/memory.h",
     ),
     (
-        r"__(attribute__|builtin_\w+|GNUC__|x86_64__|typeof__)|#pragma",
+        r"__(attribute__|builtin_\w+|GNUC__|x86_64__|typeof__|extension__|asm__|int128)|#pragma",
         (COMPILER_HEADER, "storage/include/scenedb/base.h"),
         f"use {COMPILER_HEADER}",
+    ),
+    (
+        r"\b(max_align_t|ssize_t|strn?casecmp|M_PI|_Complex)\b|\[(static|const|restrict) ",
+        (COMPILER_HEADER, "storage/platform/posix/", "shell/terminal/posix/"),
+        "MSVC does not have it",
     ),
 ]
 
