@@ -23,6 +23,17 @@ install(EXPORT scenedb NAMESPACE scenedb:: FILE scenedb-targets.cmake DESTINATIO
 if(SCENEDB_CARRIED)
   install(DIRECTORY ${SCENEDB_CARRIED}/lib/ TYPE LIB REGEX "cmocka|civetweb" EXCLUDE)
   install(DIRECTORY ${SCENEDB_CARRIED}/licences TYPE DOC)
+  # What is linked in from Debian's own archives.
+  set(archives "")
+  if(MINGW)
+    set(archives mingw-w64-common)
+  elseif(TARGET scenedb)
+    set(archives libedit2 libtinfo6 libbsd0 libmd0)
+  endif()
+  foreach(name ${archives})
+    get_filename_component(licence /usr/share/doc/${name}/copyright REALPATH)
+    install(FILES ${licence} DESTINATION ${CMAKE_INSTALL_DOCDIR}/licences RENAME ${name}.txt)
+  endforeach()
 endif()
 
 # pkg-config finds the folders from its own file, so `--prefix` may differ from the configured one.

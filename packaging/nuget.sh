@@ -68,7 +68,7 @@ END
     export NUGET_PACKAGES=$project/.packages XDG_CACHE_HOME=$project/.cache
     dotnet build -c Release -v quiet --disable-build-servers --source "$feed" -o built >log ||
         { cat log >&2 && exit 1; }
-    env -u LD_LIBRARY_PATH dotnet built/Game.dll "$@"
+    env -u LD_LIBRARY_PATH "${DOTNET_RUNNER[@]:-dotnet}" built/Game.dll "$@"
 )
 
 try_nuget() {

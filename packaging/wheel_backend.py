@@ -2,6 +2,8 @@
 
 CMake does the building, and reads CC, CFLAGS, CMAKE_BUILD_TYPE and the like from the environment.
 CMAKE_ARGS adds options, such as "-DSCENEDB_SQL=OFF".
+
+As a program it packs what is already built: wheel_backend.py BUILD PLATFORM LICENCES DESTINATION
 """
 
 from __future__ import annotations
@@ -19,6 +21,7 @@ import sysconfig
 import tarfile
 import tempfile
 import zipfile
+from collections.abc import Iterable
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -71,10 +74,11 @@ def _missing(reason: str) -> SystemExit:
 def _compile(folder: Path) -> None:
     if not shutil.which("cmake"):
         raise _missing("cmake is not on PATH")
+    build_type = os.environ.get("CMAKE_BUILD_TYPE", "Release")
     configure = [
         *("cmake", "-S", str(ROOT), "-B", str(folder)),
-        *(["-GNinja"] if shutil.which("ninja") else []),
-        f"-DCMAKE_BUILD_TYPE={os.environ.get('CMAKE_BUILD_TYPE', 'Release')}",
+        *(["-GNinja"] if shutil.which("ninja") and os.name != "nt" else []),
+        f"-DCMAKE_BUILD_TYPE={build_type}",
         f"-DPython3_EXECUTABLE={sys.executable}",
         *("-DSCENEDB_PYTHON=ON", "-DSCENEDB_TESTS=OFF", "-DSCENEDB_INSTALL=OFF"),
         *shlex.split(os.environ.get("CMAKE_ARGS", "")),
@@ -82,7 +86,8 @@ def _compile(folder: Path) -> None:
     if subprocess.run(configure).returncode:
         raise _missing("CMake names the cause above")
     jobs = os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL") or str(os.cpu_count() or 1)
-    if subprocess.run(["cmake", "--build", str(folder), "--parallel", jobs]).returncode:
+    build = ["cmake", "--build", str(folder), "--config", build_type, "--parallel", jobs]
+    if subprocess.run(build).returncode:
         raise SystemExit("scenedb did not compile: the compiler's messages are above.")
 
 
@@ -91,22 +96,20 @@ def _record_line(name: str, data: bytes) -> str:
     return f"{name},sha256={digest},{len(data)}\n"
 
 
-def build_wheel(
-    wheel_directory: str, config_settings: object = None, metadata_directory: object = None
-) -> str:
+def _pack(build: Path, platform: str, licences: Iterable[Path], wheel_directory: str) -> str:
     stem = f"scenedb-{_version()}"
-    tag = "cp39-abi3-" + re.sub(r"[-.]", "_", sysconfig.get_platform())
-    with tempfile.TemporaryDirectory(prefix="scenedb-") as temporary:
-        build = Path(temporary)
-        _compile(build)
-        package = sorted((build / "python/scenedb").iterdir())
-        files = {f"scenedb/{path.name}": path.read_bytes() for path in package}
-        if (build / "scenedb").is_file():
-            files[f"{stem}.data/scripts/scenedb"] = (build / "scenedb").read_bytes()
-            manual = (ROOT / "shell/scenedb.1").read_bytes()
-            files[f"{stem}.data/data/share/man/man1/scenedb.1"] = manual
+    tag = "cp39-abi3-" + re.sub(r"[-.]", "_", platform)
+    package = sorted(path for path in (build / "python/scenedb").iterdir() if path.is_file())
+    files = {f"scenedb/{path.name}": path.read_bytes() for path in package}
+    for program in (build / "scenedb", build / "scenedb.exe"):
+        if program.is_file():
+            files[f"{stem}.data/scripts/{program.name}"] = program.read_bytes()
+    if (build / "scenedb").is_file():
+        manual = (ROOT / "shell/scenedb.1").read_bytes()
+        files[f"{stem}.data/data/share/man/man1/scenedb.1"] = manual
 
     info = f"{stem}.dist-info"
+    files.update({f"{info}/licenses/{path.name}": path.read_bytes() for path in licences})
     files[f"{info}/LICENSE"] = (ROOT / "LICENSE").read_bytes()
     files[f"{info}/METADATA"] = _metadata()
     files[f"{info}/WHEEL"] = (
@@ -123,6 +126,14 @@ def build_wheel(
             entry.external_attr = (0o100755 if executable else 0o100644) << 16
             archive.writestr(entry, data, zipfile.ZIP_DEFLATED)
     return wheel
+
+
+def build_wheel(
+    wheel_directory: str, config_settings: object = None, metadata_directory: object = None
+) -> str:
+    with tempfile.TemporaryDirectory(prefix="scenedb-") as build:
+        _compile(Path(build))
+        return _pack(Path(build), sysconfig.get_platform(), (), wheel_directory)
 
 
 def prepare_metadata_for_build_wheel(
@@ -148,3 +159,8 @@ def build_sdist(sdist_directory: str, config_settings: object = None) -> str:
         entry.size = len(metadata)
         archive.addfile(entry, io.BytesIO(metadata))
     return f"{stem}.tar.gz"
+
+
+if __name__ == "__main__":
+    built, platform, licences, destination = sys.argv[1:]
+    print(_pack(Path(built), platform, sorted(Path(licences).iterdir()), destination))

@@ -7,11 +7,11 @@ ARM_LIBRARIES=(libc6 libgcc-s1 liblmdb0 liblmdb-dev libxxhash-dev libzstd1 libzs
 
 unpack_arm_libraries() {
     local root=$1 package
-    [ ! -e "$root/complete" ] || return 0
+    [ ! -e "$root/complete" ] || [ "$(<"$root/complete")" != "${ARM_LIBRARIES[*]}" ] || return 0
     mkdir -p "$root/packages"
     (cd "$root/packages" && private_apt "$root" arm64 download "${ARM_LIBRARIES[@]}")
     for package in "$root"/packages/*.deb; do dpkg-deb -x "$package" "$root"; done
-    touch "$root/complete"
+    echo "${ARM_LIBRARIES[*]}" >"$root/complete"
 }
 
 build_arm() {
@@ -27,6 +27,7 @@ build_arm() {
 
 run_arm() {
     build_arm
+    scratch_in_memory
     exchange_files
     ctest --test-dir build-arm -j "$JOBS" --output-on-failure --no-tests=error "$@"
     local page_size

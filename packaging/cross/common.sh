@@ -81,17 +81,37 @@ own_dependencies() {
     esac
 }
 
-# run_bundle linux|windows: an optimised build that carries its dependencies, in
+# run_bundle linux|windows [CMAKE-OPTION...]: an optimised build that carries its dependencies, in
 # build-bundle-PLATFORM. Prints the folder that it is installed in.
 run_bundle() {
     local folder=build-bundle-${1:-}
     own_dependencies "${1:-}"
     configure "$folder" "${PLATFORM_OPTIONS[@]}" -DSCENEDB_TESTS=OFF -DSCENEDB_SHELL=OFF \
-        -DCMAKE_INSTALL_MESSAGE=NEVER
+        -DSCENEDB_PYTHON=OFF -DCMAKE_INSTALL_MESSAGE=NEVER "${@:2}"
     build "$folder" -j "$JOBS"
     rm -rf "$folder/installed"
     cmake --install "$folder" --prefix "$PWD/$folder/installed" >&2
     echo "$PWD/$folder/installed"
+}
+
+# from_conda FOLDER PLATFORM PACKAGE...: installs what Debian lacks, unless it is there already.
+from_conda() {
+    [ ! -e "$1/complete" ] || return 0
+    if ! command -v micromamba >/dev/null; then
+        echo "This needs micromamba, which then gets: ${*:3}" >&2
+        exit 1
+    fi
+    echo "Installing: ${*:3}, in $1" >&2
+    rm -rf "$1"
+    micromamba create -q -y -p "$1" --platform "$2" -c conda-forge "${@:3}" >&2
+    touch "$1/complete"
+}
+
+# Wine's one server makes every sync, and all programs wait meanwhile. No test here cuts the power.
+scratch_in_memory() {
+    TMPDIR=$(mktemp -d -p /dev/shm)
+    export TMPDIR
+    trap 'rm -rf "$TMPDIR"' EXIT
 }
 
 # Optimised enough for an emulator, and quick to compile.

@@ -1,17 +1,12 @@
 # `./dev windows [CTEST-ARGUMENT...]`: builds for x86-64 Windows, and runs the tests under Wine.
 
 WINDOWS_PYTHON=$DEPENDENCIES/windows-python
+WINDOWS_DOTNET=$DEPENDENCIES/windows-dotnet
 
 need_windows_python() {
-    [ ! -e "$WINDOWS_PYTHON/Lib/site-packages/pytest" ] || return 0
-    if ! command -v micromamba >/dev/null; then
-        echo "This needs micromamba, which then gets a Python for Windows." >&2
-        exit 1
-    fi
-    echo "Installing: Python for Windows, in $WINDOWS_PYTHON" >&2
-    rm -rf "$WINDOWS_PYTHON"
-    micromamba create -q -y -p "$WINDOWS_PYTHON" --platform win-64 -c conda-forge python=3.11 pytest >&2
-    # It puts the packages that suit every system where Linux would look for them.
+    from_conda "$WINDOWS_PYTHON" win-64 python=3.11 pytest pip
+    # micromamba puts the packages that suit every system where Linux would look for them.
+    [ -d "$WINDOWS_PYTHON/lib" ] || return 0
     cp -r "$WINDOWS_PYTHON"/lib/python3.11/site-packages "$WINDOWS_PYTHON/Lib"
     rm -r "${WINDOWS_PYTHON:?}/lib"
 }
@@ -26,20 +21,55 @@ build_windows() {
     build build-windows -j "$JOBS"
 }
 
-# Wine's own services are started first, or each would keep some test's output open.
+# start_wine PREFIX. Wine's own services start first, or each would keep a test's output open.
 start_wine() {
     need wine wine64
-    export WINEPREFIX=$PWD/build-windows/wine WINEDEBUG=-all LC_ALL=C.UTF-8
-    export WINEDLLOVERRIDES='mscoree,mshtml,winedbg.exe,winemenubuilder.exe='
+    scratch_in_memory
+    trap 'wineserver --kill || true; rm -rf "$TMPDIR"' EXIT
+    export WINEPREFIX=$1 WINEDEBUG=-all LC_ALL=C.UTF-8
+    export WINEDLLOVERRIDES='mshtml,winedbg.exe,winemenubuilder.exe='
     mkdir -p "$WINEPREFIX"
-    wineserver --persistent=30 >/dev/null 2>&1 || true
-    wine wineboot >build-windows/wine.log 2>&1
+    rm -f "$WINEPREFIX/wineserver"
+    wineserver --persistent >/dev/null 2>&1
+    WINEDLLOVERRIDES=mscoree,$WINEDLLOVERRIDES wine wineboot >"$WINEPREFIX/boot.log" 2>&1
+    local user
+    for user in "$WINEPREFIX"/drive_c/users/*/AppData; do
+        rm -rf "$user/../Temp" "$user/Local/scenedb"
+        ln -s "$(mktemp -d)" "$user/../Temp"
+        ln -s "$(mktemp -d)" "$user/Local/scenedb"
+    done
+}
+
+# MSVC cannot run here. Clang reads the sources as plain C11 with Windows's sizes of types, and lints
+# those that only Windows has.
+check_windows_sources() {
+    need clang "${LINT_PACKAGES[@]}"
+    local flags=(--target=x86_64-w64-mingw32 -std=c11 -I. -I{storage,db,query}/include
+        -isystem "$DEPENDENCIES/windows/include" -DSDB_PLAIN_C -DSDB_WITH_{ZSTD,SODIUM,UNICODE}=1)
+    sources {storage,db,query,shell}'/*.c' ':!*/posix/*' |
+        xargs -P "$JOBS" -n 16 clang "${flags[@]}" -fsyntax-only -Werror -pedantic-errors -Wgnu -Wvla \
+            -Wshorten-64-to-32 -Wpointer-to-int-cast -Wint-to-pointer-cast
+    sources {storage,shell}'/*/windows/*.c' | xargs -P "$JOBS" -I{} clang-tidy --quiet {} -- "${flags[@]}" \
+        2> >(grep -v 'warnings\? generated' >&2)
+}
+
+# The tests are compiled here against the NuGet package, and run by the .NET for Windows.
+test_csharp_under_wine() {
+    . packaging/nuget.sh
+    from_conda "$WINDOWS_DOTNET" win-64 "dotnet-runtime=$DOTNET_VERSION"
+    local feed=$PWD/build-windows/feed DOTNET_RUNNER=(wine "$WINDOWS_DOTNET/dotnet/dotnet.exe")
+    build build --target scenedb_shared
+    make_nuget "$feed" build/libscenedb.so build-windows/libscenedb.dll "$DEPENDENCIES/windows/licences"
+    run_project "$feed" tests/csharp/*.cs tests/csharp/modern/*.cs -- all "$PWD/tests/frozen"
 }
 
 run_windows() {
     build_windows
-    start_wine
+    start_wine "$PWD/build-windows/wine"
     exchange_files
     ctest --test-dir build-windows -j "$JOBS" --output-on-failure --no-tests=error "$@"
     exchange_files
+    [[ " $* " != *" -R "* ]] || return 0
+    test_csharp_under_wine
+    check_windows_sources
 }

@@ -59,7 +59,15 @@ snapshot() {
 }
 
 use_program() {
-    expect '{"count":1}' "$1" --mode jsonl level.scndb 'create /Goblin #enemy' 'count #enemy'
+    expect '{"count":1}' "$@" --mode jsonl level.scndb 'create /Goblin #enemy' 'count #enemy'
+}
+
+use_package() {
+    expect /Goblin "$@" -c '
+import scenedb
+with scenedb.create("level.scndb") as db:
+    db.execute("create /Goblin #enemy")
+    print(db.execute("find #enemy")[0].locator, end="")'
 }
 
 # The rest of the line is pip's.
@@ -67,11 +75,7 @@ install_and_use_in_venv() {
     rm -rf venv
     quietly "$python" -m venv venv
     quietly venv/bin/pip install --no-index --no-cache-dir "$@"
-    expect /Goblin "$work/venv/bin/python" -c '
-import scenedb
-with scenedb.create("level.scndb") as db:
-    db.execute("create /Goblin #enemy")
-    print(db.execute("find #enemy")[0].locator)'
+    use_package "$work/venv/bin/python"
     use_program "$work/venv/bin/scenedb"
     ls venv/lib/*/site-packages/scenedb/py.typed venv/share/man/man1/scenedb.1 >/dev/null
 }
@@ -156,13 +160,14 @@ check_pip() {
     grep -q 'apt-get install .*cmake' log || fail "no advice when cmake is missing: $(cat log)"
 }
 
-# The wheel is made from the source archive, which tests that too. Both stay in BUILD_FOLDER/dist.
+# The wheel is made from the source archive, which tests that too. The archive stays in
+# BUILD_FOLDER/dist.
 check_wheel() {
     PYTHONPATH=$source/packaging "$python" -B -c 'import wheel_backend as b; b.build_sdist(".")'
     quietly "$python" -m venv venv
     quietly venv/bin/pip wheel --no-index --no-cache-dir scenedb-*.tar.gz
     install_and_use_in_venv scenedb-*.whl
-    install -D -m 644 -t "$build/dist" scenedb-*.whl scenedb-*.tar.gz
+    install -D -m 644 -t "$build/dist" scenedb-*.tar.gz
 }
 
 # One wheel serves every Python version: build it on the newest, and run the tests on the oldest.
@@ -187,6 +192,69 @@ check_deb() {
     project outer 1
     build_and_run outer -DCMAKE_PREFIX_PATH="$work/root/usr"
     install -D -m 644 -t "$build/dist" scenedb_*.deb
+}
+
+# needs_only PATTERN OBJDUMP FILE...: the files load no other libraries.
+needs_only() {
+    "$2" -p "${@:3}" | sed -n 's/^ *NEEDED *//p; s/^\tDLL Name: //p' >needed
+    [ -s needed ] || fail "no libraries are listed for ${*:3}"
+    ! grep -vixE "$1" needed || fail "those libraries are not part of the system"
+}
+
+has_licences() {
+    local name
+    for name in lmdb xxhash sqlite zstd libsodium "${@:2}"; do
+        [ -s "$1/$name.txt" ] || fail "$1 has no licence for $name"
+    done
+}
+
+# link_both_ways PREFIX [CMAKE-OPTION...]: builds the manual's program in shared/ and static/.
+link_both_ways() {
+    local kind
+    project shared 1
+    project static 1
+    sed -i 's/::scenedb/::static/' static/CMakeLists.txt
+    for kind in shared static; do
+        quietly cmake -S $kind -B $kind/build -G Ninja -DCMAKE_{PREFIX_PATH,FIND_ROOT_PATH}="$1" "${@:2}"
+        quietly cmake --build $kind/build
+    done
+}
+
+check_carried_linux() {
+    tar -xf "$build"/dist/scenedb-*-linux-*.tar.gz --strip-components=1 --one-top-level=root
+    use_program "$work/root/bin/scenedb"
+    link_both_ways "$work/root"
+    expect "$(example text 1)" "$work/shared/build/game"
+    expect "$(example text 1)" "$work/static/build/game"
+    install_and_use_in_venv "$build"/dist/scenedb-*-manylinux*.whl
+    needs_only 'lib[cm]\.so\.6|ld-linux.*' objdump root/{bin/scenedb,lib/libscenedb.so} \
+        static/build/game venv/bin/scenedb venv/lib/*/site-packages/scenedb/*.so
+    has_licences root/share/doc/scenedb/licences libedit2
+    has_licences venv/lib/*/site-packages/scenedb-*.dist-info/licenses libedit2
+}
+
+# Python will not start under Wine unless its streams are pipes.
+wine_piped() {
+    : | wine "$@" 2> >(cat >&2) | tr -d '\r'
+}
+
+# WINEPREFIX is an empty one.
+check_carried_windows() {
+    cmake -E tar xf "$build"/dist/scenedb-*-windows-*.zip
+    mv scenedb-* root
+    use_program wine_piped "$work/root/bin/scenedb.exe"
+    link_both_ways "$work/root" -DCMAKE_TOOLCHAIN_FILE="$source/packaging/cross/windows.cmake"
+    expect "$(example text 1)" wine_piped "$work/static/build/game.exe"
+    cp root/bin/libscenedb.dll shared/build
+    expect "$(example text 1)" wine_piped "$work/shared/build/game.exe"
+    quietly wine_piped "${WINDOWS_PYTHON:?}/python.exe" -m pip install --no-index --no-cache-dir \
+        --prefix python "$build"/dist/scenedb-*-win_amd64.whl
+    PYTHONPATH=$work/python/Lib/site-packages use_package wine_piped "$WINDOWS_PYTHON/python.exe"
+    use_program wine_piped "$work/python/Scripts/scenedb.exe"
+    needs_only '(advapi32|bcrypt|kernel32|msvcrt|python3|shell32|user32|ws2_32)\.dll' \
+        x86_64-w64-mingw32-objdump root/bin/* python/Lib/site-packages/scenedb/*.pyd
+    has_licences root/share/doc/scenedb/licences mingw-w64-common
+    has_licences python/Lib/site-packages/scenedb-*.dist-info/licenses mingw-w64-common
 }
 
 "check_$check"
