@@ -60,14 +60,17 @@ sdb_block *sdb_block_repeat(sdb_exec *exec, scn_value value, size_t count) {
     sdb_block *block = new_block(exec, value.kind, count);
     if (!block) return NULL;
     if (is_text) {
-        for (size_t at = 0; at < count; at++)
-            block->texts[at] = (sdb_bytes){value.data, value.size};
+        block->texts[0] = (sdb_bytes){value.data, value.size};
     } else if (sdb_value_is_float(&value)) {
-        for (size_t at = 0; at < count; at++) block->reals[at] = value.real;
+        block->reals[0] = value.real;
     } else {
-        for (size_t at = 0; at < count; at++) block->integers[at] = value.integer;
+        block->integers[0] = value.integer;
         block->bits = bits_of(&value.integer, 1);
     }
+    char *bytes = (char *)block->texts;
+    size_t done = is_text ? sizeof(sdb_bytes) : sizeof(int64_t), all = count * done;
+    for (; done < all; done *= 2)
+        memcpy(bytes + done, bytes, done < all - done ? done : all - done);
     return keep_if(exec, block, block->bits <= SDB_MOST_BLOCK_BITS);
 }
 
@@ -202,7 +205,7 @@ static bool has_nan(const sdb_block *block) {
     return found;
 }
 
-static bool calculate(int operation, sdb_block *restrict left, sdb_block *restrict right) {
+static bool calculate_portably(int operation, sdb_block *restrict left, sdb_block *restrict right) {
     if (left->kind == SCN_KIND_STRING || right->kind == SCN_KIND_STRING) return false;
     if (!sdb_block_is_real(left) && !sdb_block_is_real(right))
         return calculate_integers(operation, left, right);
@@ -217,6 +220,20 @@ static bool calculate(int operation, sdb_block *restrict left, sdb_block *restri
     default: EACH(left) a[at] = sdb_calculate_floats(operation, a[at], b[at]);
     }
     return !has_nan(left);
+}
+
+#if SDB_X86_EXTENSIONS
+SDB_TARGET_WITH_CALLEES("avx2")
+static bool calculate_by_fours(int operation, sdb_block *left, sdb_block *right) {
+    return calculate_portably(operation, left, right);
+}
+#endif
+
+static bool calculate(int operation, sdb_block *left, sdb_block *right) {
+#if SDB_X86_EXTENSIONS
+    if (sdb_processor_has("avx2")) return calculate_by_fours(operation, left, right);
+#endif
+    return calculate_portably(operation, left, right);
 }
 
 static sdb_block *evaluate_chain(sdb_exec *exec, const sdb_expr *expr, const sdb_chunk *chunk) {

@@ -36,18 +36,35 @@ typedef struct search {
     uint64_t first, last; /* the keys of all numbers but NaN */
     scn_value constant;
     bool literal;
+    uint64_t guess; /* a key near the constant's, which only saves time */
 } search;
+
+static uint64_t guess_key(const sdb_number_coding *coding, const scn_value *constant) {
+    if (!coding->magnitude) return (uint64_t)constant->integer + coding->sign;
+    double wide = sdb_real_of(constant);
+    float narrow = (float)wide;
+    uint64_t bits = 0;
+    memcpy(&bits, coding->size == sizeof narrow ? (void *)&narrow : (void *)&wide, coding->size);
+    return sdb_number_key(coding, bits);
+}
+
+static bool is_below(const search *keys, uint64_t key, int order) {
+    scn_value value = value_of(keys->coding, key);
+    return sdb_value_order(&value, &keys->constant, keys->literal) < order;
+}
 
 /* The first key whose number's order against the constant is at least `order`. Bisecting with the
  * evaluator's own comparison keeps the two in agreement for every mix of types. */
 static bool first_key(const search *keys, int order, uint64_t *out_key) {
     uint64_t low = keys->first, high = keys->last;
-    scn_value value = value_of(keys->coding, high);
-    if (sdb_value_order(&value, &keys->constant, keys->literal) < order) return false;
+    if (is_below(keys, high, order)) return false;
+    if (keys->guess > low && keys->guess < high) {
+        if (is_below(keys, keys->guess - 1, order)) low = keys->guess;
+        if (!is_below(keys, keys->guess + 1, order)) high = keys->guess + 1;
+    }
     while (low < high) {
         uint64_t middle = low + (high - low) / 2;
-        value = value_of(keys->coding, middle);
-        if (sdb_value_order(&value, &keys->constant, keys->literal) < order) {
+        if (is_below(keys, middle, order)) {
             low = middle + 1;
         } else {
             high = middle;
@@ -88,6 +105,7 @@ bool sdb_range_of(const sdb_datatype *type, int operation, scn_value constant, b
         keys.first = sdb_number_key(&out->coding, infinity | out->coding.sign);
         keys.last = sdb_number_key(&out->coding, infinity);
     }
+    keys.guess = guess_key(&out->coding, &constant);
     set_bounds(out, &keys, operation);
     return true;
 }

@@ -46,6 +46,7 @@ typedef struct contest {
     sdb_pair_list *entries;
     sdb_lowest best;
     uint64_t flip, bar;
+    double beaten;  /* a number that lost, negated for a descent; those beyond it need no rank */
     size_t crowded; /* at so many entries, those that have been beaten since go */
 } contest;
 
@@ -72,11 +73,15 @@ static void enter_block(contest *run, sdb_block *block, const sdb_chunk *chunk) 
     sdb_chunk_ids(chunk, (scn_id *)ids->integers);
     bool is_text = block->kind == SCN_KIND_STRING;
     if (!is_text) sdb_block_make_real(block);
+    double sign = run->flip ? -1 : 1, beaten = run->beaten;
     for (size_t at = 0, count = block->count; at < count; at++) {
-        scn_value text = is_text ? sdb_block_value(block, at) : sdb_null();
-        uint64_t rank = (is_text ? rank_of(&text) : rank_of_real(block->reals[at])) ^ run->flip;
-        if (rank <= run->bar) enter(run, rank, (scn_id)ids->integers[at]);
+        if (!is_text && sign * block->reals[at] >= beaten) continue;
+        scn_value value = sdb_block_value(block, at);
+        uint64_t rank = rank_of(&value) ^ run->flip;
+        if (rank > run->bar && !is_text && !isnan(value.real)) beaten = sign * value.real;
+        enter(run, rank, (scn_id)ids->integers[at]);
     }
+    run->beaten = beaten;
     sdb_block_give_back(run->exec, ids);
 }
 
@@ -96,7 +101,7 @@ static void enter_chunk(contest *run, const sdb_expr *key, sdb_chunk *chunk) {
 
 static void scan(sdb_plan *plan, const sdb_output *key, size_t wanted, sdb_shortlist *out) {
     contest run = {
-        plan->exec, &out->entries, {wanted}, key->descending ? UINT64_MAX : 0, UINT64_MAX};
+        plan->exec, &out->entries, {wanted}, key->descending ? UINT64_MAX : 0, UINT64_MAX, NAN};
     sdb_chunk chunk;
     for (uint64_t number = 0; sdb_node_next(plan, plan->root, number, &chunk);
          number = chunk.number + 1) {

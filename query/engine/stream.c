@@ -108,9 +108,15 @@ static size_t read_in_id_order(sdb_stream *stream) {
     return sdb_chunk_ids(&chunk, stream->buffer);
 }
 
+/* A lookup that finds little should not pay for a large buffer. */
+static size_t most_at_hand(const sdb_stream *stream) {
+    const sdb_plan_node *list = thin_list(stream->plan.root);
+    return list && list->list_count < SDB_CHUNK_IDS ? list->list_count + 1 : SDB_CHUNK_IDS;
+}
+
 bool sdb_stream_fill(sdb_stream *stream) {
     if (!stream->count && stream->mode != SDB_STREAM_LISTED && sdb_exec_ok(stream->plan.exec)) {
-        if (!stream->buffer) stream->buffer = sdb_malloc(SDB_CHUNK_IDS * sizeof(scn_id));
+        if (!stream->buffer) stream->buffer = sdb_malloc(most_at_hand(stream) * sizeof(scn_id));
         if (!sdb_exec_check_memory(stream->plan.exec, !stream->buffer)) return false;
         stream->ids = stream->buffer;
         stream->count = stream->mode == SDB_STREAM_BY_ID ? read_in_id_order(stream)

@@ -311,6 +311,13 @@ size_t sdb_glob_prefix(const char *pattern, size_t size) {
     return plain;
 }
 
+/* The first place from `at` on where what follows a `*` can start, by its first byte. */
+static size_t next_start(char wanted, const char *text, size_t size, size_t at) {
+    if (wanted == '?' || wanted == '*') return at;
+    while (at < size && text[at] != wanted) at++;
+    return at;
+}
+
 /* Only the latest `*` is ever stretched, since an earlier one could gain nothing by it. */
 bool sdb_glob(const char *pattern, size_t pattern_size, const char *text, size_t text_size) {
     size_t in_pattern = 0, in_text = 0, after_star = 0, stretched_to = 0;
@@ -319,7 +326,7 @@ bool sdb_glob(const char *pattern, size_t pattern_size, const char *text, size_t
         if (more && pattern[in_pattern] == '*') {
             after_star = ++in_pattern;
             if (after_star == pattern_size) return true;
-            stretched_to = in_text;
+            in_text = stretched_to = next_start(pattern[after_star], text, text_size, in_text);
         } else if (more && pattern[in_pattern] == '?') {
             in_pattern++;
             in_text = after_character(text, text_size, in_text);
@@ -328,7 +335,8 @@ bool sdb_glob(const char *pattern, size_t pattern_size, const char *text, size_t
             in_text++;
         } else if (after_star) {
             in_pattern = after_star;
-            in_text = stretched_to = after_character(text, text_size, stretched_to);
+            in_text = stretched_to = next_start(pattern[after_star], text, text_size,
+                                                after_character(text, text_size, stretched_to));
         } else {
             return false;
         }

@@ -104,6 +104,12 @@ void sdb_blobs_gather(sdb_store *store, uint64_t column, const sdb_chunk *chunk,
         uint64_t first = sdb_chunk_word_id(chunk, word), bits = chunk->words[word];
         if (!bits) continue;
         segment values = read_segment(store, column, first);
+        /* While each has a small value, one starts where the last ended. */
+        size_t start = 0;
+        for (const uint16_t *end = values.ends;
+             bits && chunk->words[word] == values.present && *end > start && *end <= values.room;
+             start = *end++, bits &= bits - 1)
+            *out++ = (sdb_bytes){values.heap + start, *end - start};
         for (; bits; bits &= bits - 1) {
             sdb_bytes value = value_in(store, column, &values, first + sdb_lowest_bit(bits));
             *out++ = value.size ? value : (sdb_bytes){"", 0};
@@ -111,10 +117,18 @@ void sdb_blobs_gather(sdb_store *store, uint64_t column, const sdb_chunk *chunk,
     }
 }
 
+static bool has_large_value(segment values) {
+    uint16_t all = 0;
+    for (size_t rank = 0, count = sdb_count_bits(values.present); rank < count; rank++)
+        all |= values.ends[rank];
+    return all & LARGE;
+}
+
 /* What eight bytes and a size can tell of a value. */
 typedef struct sieve {
     uint64_t head, mask;
     size_t least, span;
+    size_t size; /* of the head */
 } sieve;
 
 /* Those of `bits` that pass. It cannot tell for a large value or the last few bytes. */
@@ -136,18 +150,43 @@ static uint64_t sift(segment values, sieve test, uint64_t bits, uint64_t *out_un
     return passed;
 }
 
-void sdb_blobs_keep_prefix(sdb_store *store, uint64_t column, sdb_bytes prefix, size_t least,
-                           size_t most, sdb_chunk *chunk) {
+/* Whether three bytes of the head lie so anywhere in the heap. Compilers make a vector loop of it,
+ * which rules out most segments at a fraction of the cost of sifting them. */
+static bool may_hold(segment values, sieve test) {
+    enum { STRIDE = 32 };
+    size_t last = test.size - 1, before = last - (last != 0);
+    uint8_t bytes[sizeof test.head], found = 0;
+    memcpy(bytes, &test.head, sizeof bytes);
+    uint8_t a = bytes[0], b = bytes[before], c = bytes[last];
+    if (values.room < last + STRIDE) return true;
+    /* The last stride overlaps the one before, so that no loop has a remainder. */
+    uint8_t hits[STRIDE] = {0};
+    for (size_t next = 0, end = values.room - last; next < end; next += STRIDE) {
+        const uint8_t *at = values.heap + (next < end - STRIDE ? next : end - STRIDE);
+        for (size_t lane = 0; lane < STRIDE; lane++)
+            hits[lane] |=
+                (uint8_t)(-(at[lane] == a) & -(at[lane + before] == b) & -(at[lane + last] == c));
+    }
+    for (size_t lane = 0; lane < STRIDE; lane++) found |= hits[lane];
+    return found || has_large_value(values);
+}
+
+static void keep_prefix(sdb_store *store, uint64_t column, sdb_bytes prefix, size_t least,
+                        size_t most, sdb_chunk *chunk) {
+    enum { BYTES_FOR_SIFTING_ONE = 32 };
     sieve test = {.least = least, .span = most - least};
-    size_t in_head = prefix.size < sizeof test.head ? prefix.size : sizeof test.head;
-    memcpy(&test.head, prefix.data, in_head);
-    memset(&test.mask, 0xFF, in_head);
+    test.size = prefix.size < sizeof test.head ? prefix.size : sizeof test.head;
+    memcpy(&test.head, prefix.data, test.size);
+    memset(&test.mask, 0xFF, test.size);
     for (size_t word = 0; word < SDB_CHUNK_WORDS; word++) {
         if (!chunk->words[word]) continue;
         uint64_t first = sdb_chunk_word_id(chunk, word), untold;
         segment values = read_segment(store, column, first);
-        uint64_t passed = sift(values, test, chunk->words[word] & values.present, &untold);
-        if (in_head < prefix.size) untold |= passed;
+        uint64_t asked = chunk->words[word] & values.present;
+        if (sdb_count_bits(asked) * BYTES_FOR_SIFTING_ONE > values.room && !may_hold(values, test))
+            asked = 0;
+        uint64_t passed = sift(values, test, asked, &untold);
+        if (test.size < prefix.size) untold |= passed;
         for (passed &= ~untold; untold; untold &= untold - 1) {
             uint64_t id = first + sdb_lowest_bit(untold);
             sdb_bytes value = value_in(store, column, &values, id);
@@ -157,6 +196,25 @@ void sdb_blobs_keep_prefix(sdb_store *store, uint64_t column, sdb_bytes prefix, 
         }
         chunk->words[word] = passed;
     }
+}
+
+#if SDB_X86_EXTENSIONS
+SDB_TARGET_WITH_CALLEES("avx2")
+static void keep_prefix_widely(sdb_store *store, uint64_t column, sdb_bytes prefix, size_t least,
+                               size_t most, sdb_chunk *chunk) {
+    keep_prefix(store, column, prefix, least, most, chunk);
+}
+#endif
+
+void sdb_blobs_keep_prefix(sdb_store *store, uint64_t column, sdb_bytes prefix, size_t least,
+                           size_t most, sdb_chunk *chunk) {
+#if SDB_X86_EXTENSIONS
+    if (sdb_processor_has("avx2")) {
+        keep_prefix_widely(store, column, prefix, least, most, chunk);
+        return;
+    }
+#endif
+    keep_prefix(store, column, prefix, least, most, chunk);
 }
 
 sdb_bytes sdb_blobs_get_items(sdb_store *store, uint64_t column, uint64_t id, size_t alignment) {
@@ -182,12 +240,6 @@ uint64_t sdb_blobs_present(sdb_store *store, uint64_t column, uint64_t id) {
 
 static sdb_bytes bytes_of(segment values) {
     return (sdb_bytes){values.ends, ends_size(sdb_count_bits(values.present)) + values.room};
-}
-
-static bool has_large_value(segment values) {
-    unsigned all = 0;
-    for (size_t rank = sdb_count_bits(values.present); rank--;) all |= values.ends[rank];
-    return all & LARGE;
 }
 
 uint64_t sdb_blobs_differing(sdb_store *a, sdb_store *b, uint64_t column, uint64_t id) {

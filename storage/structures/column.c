@@ -133,16 +133,44 @@ static inline void copy_rows(uint8_t *out, size_t stride, const uint8_t *from, s
     for (size_t at = 0; at < count; at++) memcpy(out + at * stride, from + rows[at] * width, size);
 }
 
+/* With a constant width too, it becomes a vector loop. */
+static inline void copy_stretch(uint8_t *restrict out, const uint8_t *restrict from, size_t width,
+                                size_t size, size_t count) {
+    for (size_t at = 0; at < count; at++) memcpy(out + at * size, from + at * width, size);
+}
+
+/* How many rows are selected if they lie side by side, and from which on; else 0. */
+static size_t selected_stretch(const uint64_t *present, const uint64_t *selected,
+                               size_t *out_first) {
+    uint32_t count = 0, first = SDB_MAX_RUN, last = 0;
+    for (uint32_t word = 0; word < SDB_RUN_WORDS; word++) {
+        if (!selected[word]) continue;
+        if (!count) first = 64 * word + sdb_lowest_bit(selected[word]);
+        last = 64 * word + sdb_highest_bit(selected[word]);
+        count += sdb_count_bits(selected[word]);
+    }
+    *out_first = count ? sdb_rows_before(present, first) : 0;
+    return sdb_rows_before(present, last) + 1 - *out_first == count ? count : 0;
+}
+
 /* Returns how many rows it copied. */
 static size_t gather_run(uint8_t *out, size_t stride, const sdb_packed_rows *base, size_t width,
                          size_t offset, size_t size, const uint64_t *selected) {
-    if (size == width && stride == width && !memcmp(selected, base->present, BITMAP_SIZE)) {
-        memcpy(out, base->rows, base->count * width);
-        return base->count;
+    const uint8_t *from = base->rows + offset;
+    size_t first, count = selected_stretch(base->present, selected, &first);
+    if (count && size == width && stride == width) {
+        memcpy(out, from + first * width, count * width);
+        return count;
+    }
+    if (count && (size == 4 || size == 8) && stride == size) {
+        from += first * width;
+        if (size == 8) copy_stretch(out, from, width, 8, count);
+        if (size == 4 && width == 8) copy_stretch(out, from, 8, 4, count);
+        if (size == 4 && width != 8) copy_stretch(out, from, width, 4, count);
+        return count;
     }
     uint16_t rows[SDB_MAX_RUN + 4];
-    size_t count = list_rows(base->present, selected, rows);
-    const uint8_t *from = base->rows + offset;
+    count = list_rows(base->present, selected, rows);
     switch (size) {
     case 4: copy_rows(out, stride, from, width, 4, rows, count); break;
     case 8: copy_rows(out, stride, from, width, 8, rows, count); break;

@@ -103,6 +103,14 @@ static inline void add_slots(wide_chunk all, uint64_t position, const uint64_t *
     words[SDB_RUN_WORDS] |= carried;
 }
 
+/* The start of a run. Asking for all of it was slower than leaving the rest to the processor. */
+static inline void read_ahead(sdb_store *store, sdb_column column, uint64_t id) {
+    enum { LINE = 64, MOST_BYTES = 2 * LINE };
+    sdb_bytes record = sdb_store_get(store, sdb_column_key(column, id));
+    for (size_t at = 0; at < record.size && at < MOST_BYTES; at += LINE)
+        sdb_prefetch((const char *)record.data + at);
+}
+
 /* False, with nothing done, if picking is faster or a row is missing. */
 SDB_TARGET_WITH_CALLEES("avx2,bmi2")
 static bool keep_in_place(sdb_store *store, const sdb_column_range *place, sdb_chunk *chunk) {
@@ -119,9 +127,8 @@ static bool keep_in_place(sdb_store *store, const sdb_column_range *place, sdb_c
                       _mm256_set1_epi32((int32_t)((uint32_t)range->span ^ top))};
     wide_chunk present = {0}, outside = {0};
     for (;;) {
-        sdb_run next = {0};
+        read_ahead(store, column, run.first + 2 * (uint64_t)column.run);
         id = sdb_chunk_next(chunk, run.first + column.run - 1);
-        if (id) next = sdb_column_run(store, column, id);
         uint64_t slots[SDB_RUN_WORDS], patched[SDB_RUN_WORDS];
         test_rows(&test, place, &run.base, slots);
         if (run.patch.count) {
@@ -132,7 +139,7 @@ static bool keep_in_place(sdb_store *store, const sdb_column_range *place, sdb_c
         add_slots(present, run.first + SDB_MAX_RUN - first, run.base.present);
         add_slots(outside, run.first + SDB_MAX_RUN - first, slots);
         if (!id) break;
-        run = next;
+        run = sdb_column_run(store, column, id);
     }
     uint64_t missing = 0, flip = range->outside ? 0 : UINT64_MAX;
     for (size_t word = 0; word < SDB_CHUNK_WORDS; word++)
