@@ -195,7 +195,7 @@ enum class kind {
 };
 
 template <class T> constexpr kind classify() {
-    if constexpr (std::is_const_v<T>) {
+    if constexpr (std::is_const_v<T>) { // NOLINT(bugprone-branch-clone)
         return kind::none;
     } else if constexpr (has<a_stored_type, adapter_of<T>>) {
         return kind::converted;

@@ -17,7 +17,8 @@ template <class T> constexpr size_t measure();
 template <class T> inline constexpr size_t fixed_size = measure<T>();
 
 template <class... Members> constexpr size_t measure_together() {
-    return ((fixed_size<Members> != 0) && ...) ? (fixed_size<Members> + ... + 0) : 0;
+    if (((fixed_size<Members> == 0) || ...)) return 0;
+    return (fixed_size<Members> + ... + 0);
 }
 
 template <class... Members, class... Owners>
