@@ -40,9 +40,11 @@ format_page() {
 
 # Takes the options of `./dev bench`.
 bench_explorer() {
-    [[ " $* " != *" --help "* ]] || echo "The explorer's rows come last; \`--only explorer\` runs just them."
-    [[ " $* " != *" --help "* && " $* " != *" --growth "* ]] || return 0
-    [[ " $* " != *" --only "* || " $* " == *" --only explorer "* ]] || return 0
+    case " $* " in
+    *" --help "*) echo 'The rows of the explorer follow; `--only explorer` runs just them.' && return ;;
+    *" --only explorer "*) ;;
+    *" --only "* | *" --growth "*) return ;;
+    esac
     need_browser
     node tests/bench/explorer.js "$@"
 }

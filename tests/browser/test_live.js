@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { eventually, explore, IDS, makeFile } from "./fixture.js";
-import { serve } from "./support.js";
+import { serve, start } from "./support.js";
 
 const PLAYER = { hash: `#select=${IDS.Player}` };
 
@@ -68,6 +68,24 @@ test("refuses an edit of a value that changed meanwhile, and keeps the text", as
   await field("Bag.note").fill("a long letter");
   other("destroy /Player");
   await shows("#inspector", /Bag\.note is gone: a long letter.*@6 is gone/);
+});
+
+test("stays usable beside a game that commits all the time", async (t) => {
+  const { page, file, field, row, shows, stores } = await explore(t);
+  const game = start(["--unsynced", file]);
+  const frames = setInterval(
+    () => game.child.stdin.write("set /Player Health.hp = Health.hp + 1\n"),
+    50,
+  );
+  t.after(() => (clearInterval(frames), game.child.stdin.end(), game.exited));
+  await row("Player").click({ delay: 200 });
+  await field("Bag.note").pressSequentially("slow hands", { delay: 40 });
+  await page.keyboard.press("Enter");
+  await stores("find /Player select Bag.note", "slow hands");
+  await shows("#inspector .problem", []);
+  clearInterval(frames);
+  game.child.stdin.write("set /Player Health.hp = -1\n");
+  await eventually(() => field("Health.hp").inputValue(), "-1");
 });
 
 test("says when the program has ended, and when another run has its port", async (t) => {

@@ -7,7 +7,7 @@ import { entryColours, palette } from "./palette.js";
 
 export const MOST_DOTS = 3000;
 const MOST_PIXELS = 150_000;
-const BIN = 5;
+const BIN = 3;
 
 const sheet = document.createElement("canvas");
 let image = new ImageData(1, 1);
@@ -125,18 +125,18 @@ function paintPixels(context, { marks, indices, xs, ys, count }, colours) {
   });
 }
 
-/** The colour of a bin rises with the logarithm of its count.
+/** The colour of a bin rises with the square root of its count.
  * @param {Context} context @param {Projection} seen */
 function paintDensity(context, { xs, ys, count }) {
   const { grades } = palette();
-  const scale = grades.map((colour, i) => pixelOf(colour, Math.min(1, 0.4 + 0.2 * i)));
+  const scale = grades.map((colour, i) => pixelOf(colour, Math.min(1, 0.45 + 0.11 * i)));
   withPixels(context, BIN, (bins, columns) => {
     let fullest = 2;
     for (let n = 0; n < count; n++)
       fullest = Math.max(fullest, ++bins[((ys[n] / BIN) | 0) * columns + ((xs[n] / BIN) | 0)]);
-    const step = (scale.length - 1) / Math.log(fullest);
+    const step = (scale.length - 1) / Math.sqrt(fullest);
     for (let i = 0; i < bins.length; i++)
-      if (bins[i]) bins[i] = scale[Math.round(Math.log(bins[i]) * step)];
+      if (bins[i]) bins[i] = scale[Math.round(Math.sqrt(bins[i]) * step)];
   });
 }
 

@@ -29,7 +29,7 @@ function describe(index) {
   return h(
     "div.line",
     { key: index },
-    h("div", { title: locator }, where),
+    h("div.locator", { title: locator }, h("bdi", { dir: "ltr" }, where)),
     differenceText(difference),
   );
 }

@@ -24,7 +24,12 @@ function line({ revision, time, origin, label, summary, changes }) {
     h("span.count", {}, String(revision)),
     h("span.remark", {}, moment(time)),
     h("span", {}, origin && h("span.chip", {}, h("span", {}, origin))),
-    h("span", { title: summary }, label && h("strong", {}, `${label} `), summary),
+    h(
+      "span",
+      { title: summary },
+      label && h("strong", {}, `${label} `),
+      h("span.remark", {}, summary),
+    ),
     h(
       "span.touched",
       {},

@@ -1,6 +1,7 @@
 // The query panel: it runs what is typed, and keeps a live query's result fresh.
 import { ask, Gone, Refusal } from "../core/api.js";
 import { byId, h, render } from "../core/dom.js";
+import { LONGEST_LABEL } from "../core/edit.js";
 import { IdSet } from "../core/id_set.js";
 import { indexAtByte } from "../core/literal.js";
 import { notify } from "../core/notice.js";
@@ -57,11 +58,12 @@ async function execute(signal) {
   const { asked, isNew, mayWrite } = job;
   const start = performance.now();
   const limit = !isNew && table.isSorted ? ALL_ROWS : undefined;
+  const label = asked.text.slice(0, LONGEST_LABEL);
   job = { asked, isNew: false, mayWrite: false };
   isBusy = isNew || Boolean(limit && result?.more);
   draw();
   try {
-    const answer = await send(asked, { limit, read_only: +!mayWrite, label: "Query" }, signal);
+    const answer = await send(asked, { limit, read_only: +!mayWrite, label }, signal);
     [problem, status] = [null, statusOf(answer, performance.now() - start)];
     show(answer, isNew);
     if (mayWrite) query.set({ ...query.value, ...(answer.rows ? asked : { text: "" }) });
