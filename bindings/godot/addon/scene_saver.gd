@@ -161,7 +161,7 @@ func load_slot(slot: String) -> Error:
 	var loader := Loader.new()
 	var planner := Planner.new(db, Planner.Purpose.LOAD)
 	var reason := _open_slot(db, slot)
-	if reason.is_empty() and loader.read(db) != OK:
+	if reason.is_empty() and loader.read(db, _mirror) != OK:
 		reason = db.error_message
 	if reason.is_empty():
 		reason = _enter_scene(tree, db, planner)

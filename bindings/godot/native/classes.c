@@ -5,7 +5,7 @@
 #include <string.h>
 
 static const native_class *const CLASSES[] = {&DATABASE_CLASS, &WATCH_CLASS, &UNDO_CLASS,
-                                              &MIRROR_CLASS, NULL};
+                                              &MIRROR_CLASS,   &LOAD_CLASS,  NULL};
 static bool is_registered;
 
 variant failure(scn_status status, const char *message) {
@@ -53,6 +53,7 @@ static variant_type type_of_letter(char letter) {
     case 'i': return TYPE(INT);
     case 's': return TYPE(STRING);
     case 'y': return TYPE(PACKED_BYTE_ARRAY);
+    case 'a': return TYPE(ARRAY);
     case 'd': return TYPE(DICTIONARY);
     default: return TYPE(OBJECT);
     }

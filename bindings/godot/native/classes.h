@@ -8,7 +8,7 @@
 
 typedef struct method {
     const char *name;
-    /* A letter for each argument: bool, int, String, PackedByteArray (y), Dictionary, Node,
+    /* A letter for each argument: bool, int, String, PackedByteArray (y), Array, Dictionary, Node,
      * another Object, or any Variant. */
     const char *signature;
     variant (*run)(void *self, const variant *const *arguments);
@@ -22,7 +22,7 @@ typedef struct native_class {
     const method *methods; /* up to one without a name */
 } native_class;
 
-extern const native_class DATABASE_CLASS, WATCH_CLASS, UNDO_CLASS, MIRROR_CLASS;
+extern const native_class DATABASE_CLASS, WATCH_CLASS, UNDO_CLASS, MIRROR_CLASS, LOAD_CLASS;
 
 /* NULL unless the variant is an instance of that class. */
 void *instance_of(const native_class *class, const variant *value);

@@ -57,6 +57,7 @@ bool engine_start(void) {
     gd.node_class = find_by_name(gd.classdb_get_class_tag, "Node");
     gd.node_2d_class = find_by_name(gd.classdb_get_class_tag, "Node2D");
     gd.node_3d_class = find_by_name(gd.classdb_get_class_tag, "Node3D");
+    gd.container_class = find_by_name(gd.classdb_get_class_tag, "Container");
     time_singleton = find_by_name(gd.global_get_singleton, "Time");
     bool complete = is_instance_valid && array_size && string_from_name && time_singleton;
 #define FIND_METHOD(class, name, hash)                                                             \
@@ -285,6 +286,18 @@ object *child_at(object *node, int64_t index) {
     object *child = NULL;
     INVOKE(node, Node_get_child, &child, &index, &(bool){false});
     return child;
+}
+
+int64_t index_of(object *node) {
+    int64_t index = 0;
+    INVOKE(node, Node_get_index, &index, &(bool){true});
+    return index;
+}
+
+bool is_inside_tree(object *node) {
+    bool is_inside = false;
+    GET(node, Node_is_inside_tree, &is_inside);
+    return is_inside;
 }
 
 bool is_in_group(object *node, const handle *group) {

@@ -66,6 +66,8 @@ typedef GDExtensionVariantType variant_type;
     X(Object, get_script, 1214101251)                                                              \
     X(Object, has_meta, 2619796661)                                                                \
     X(Object, is_queued_for_deletion, 36873697)                                                    \
+    X(Node, add_child, 3863233950)                                                                 \
+    X(Node, is_inside_tree, 36873697)                                                              \
     X(Node, get_name, 2002593661)                                                                  \
     X(Node, get_child_count, 894402480)                                                            \
     X(Node, get_child, 541253412)                                                                  \
@@ -95,7 +97,7 @@ typedef GDExtensionVariantType variant_type;
     X(remove_from_group) X(set_name) X(reparent) X(move_child) X(queue_free) X(is_ancestor_of)     \
     X(has) X(get) X(merge) X(persist_properties) X(_save_state) X(_load_state)                     \
     X(plan_for) X(describe_object) X(object_from) X(describe_typing) X(typed_from) X(conform)      \
-    X(refuse)
+    X(refuse) X(call) X(note_spare) X(take_spare) X(maker_of) X(revive) X(move) X(rename) X(order)
 /* clang-format on */
 
 #define DECLARE_FUNCTION(name, type) GDExtensionInterface##type name;
@@ -109,7 +111,7 @@ extern struct engine {
     struct {
         NAMES(DECLARE_NAME)
     } names;
-    void *node_class, *node_2d_class, *node_3d_class;
+    void *node_class, *node_2d_class, *node_3d_class, *container_class;
 } gd;
 
 /* Both are false if the engine lacks something. Its classes exist only by the second. */
@@ -190,6 +192,8 @@ handle string_of_name(const handle *name);
 object *parent_of(object *node);
 int64_t child_count(object *node);
 object *child_at(object *node, int64_t index);
+int64_t index_of(object *node); /* internal nodes count */
+bool is_inside_tree(object *node);
 bool is_in_group(object *node, const handle *group);
 bool is_queued_for_deletion(object *node);
 

@@ -15,14 +15,8 @@ static variant not_attached(void) { return failure(SCN_MISUSE, "there is no data
 
 /* ---- Starting and ending ---- */
 
-static void end_load(mirror *self) {
-    scn_txn_abort(self->loading);
-    self->loading = NULL;
-}
-
 /* Waits for what was submitted. */
 static void detach(mirror *self) {
-    end_load(self);
     scn_committer_close(self->committer);
     scn_subscription_close(self->subscription);
     self->committer = NULL;
@@ -60,7 +54,7 @@ static scn_status make_layout(const char *name, const scn_member *members, size_
     return *out_layout ? SCN_OK : scn_layout_create(&desc, out_layout, error);
 }
 
-static scn_status make_layouts(mirror *self, scn_error *error) {
+scn_status make_layouts(mirror *self, scn_error *error) {
     static const scn_member node[] = {SCN_MEMBER(stored_node, type, "string"),
                                       SCN_MEMBER(stored_node, script, "string"),
                                       SCN_MEMBER(stored_node, instance, "string")};
@@ -256,7 +250,7 @@ static variant scenes(void *instance, const variant *const *arguments) {
     return paths;
 }
 
-/* ---- For a load ---- */
+/* ---- Who is who, for the scripts ---- */
 
 static variant node_with_key(void *self, const variant *const *arguments) {
     const table *by_key = &((mirror *)self)->tree.by_key;
@@ -272,12 +266,11 @@ static variant part_of(void *instance, const variant *const *arguments) {
     return from_object(node_of(found));
 }
 
-/* Gives a node's part and home. */
-static variant origin_of(void *instance, const variant *const *arguments) {
+/* Takes a node. Gives null unless it is a part. */
+static variant home_of(void *instance, const variant *const *arguments) {
     mirror *self = instance;
     const record *of = track(&self->tree, as_object(arguments[0]));
-    const record *home = of ? table_get(&self->tree.by_node, of->home) : NULL;
-    return ARRAY(from_string(of ? of->part : ""), from_object(node_of(home)));
+    return from_object(of ? node_of(table_get(&self->tree.by_node, of->home)) : NULL);
 }
 
 /* Takes a node or null, a home or null, a scene and a path. With no node, the part was freed. */
@@ -287,36 +280,6 @@ static variant graft(void *instance, const variant *const *arguments) {
                   text_of(&self->scratch, arguments[2]), text_of(&self->scratch, arguments[3]));
     arena_reset(&self->scratch);
     return NOTHING;
-}
-
-/* Takes a node, which need not be in the tree yet, its key and its entity. */
-static variant adopt(void *instance, const variant *const *arguments) {
-    mirror *self = instance;
-    object *node = as_object(arguments[0]);
-    record *of = track(&self->tree, node);
-    if (!of) of = track_as_part(&self->tree, node, NULL, "", "");
-    if (!of) return NOTHING;
-    set_key(&self->tree, of, as_int(arguments[1]));
-    set_entity(&self->tree, of, (scn_id)as_int(arguments[2]));
-    return NOTHING;
-}
-
-/* Takes an adopted node, whether it has state in the save, and whether it is ready. */
-static variant restore_node(void *instance, const variant *const *arguments) {
-    mirror *self = instance;
-    scn_error error;
-    scn_status status = SCN_OK;
-    record *of = find_record(&self->tree, as_object(arguments[0]));
-    if (!self->loading) status = scn_txn_begin_read(db_of(&self->database), &self->loading, &error);
-    if (status == SCN_OK && of)
-        restore(self, self->loading, of, as_bool(arguments[1]), as_bool(arguments[2]));
-    return outcome(status, &error);
-}
-
-/* A load's plans lack the variables that the save lacks. */
-static variant finish_load(void *self, const variant *const *arguments) {
-    end_load(self);
-    return replan(self, arguments);
 }
 
 static const method METHODS_OF_MIRROR[] = {{"start", "nsi", start},
@@ -335,11 +298,8 @@ static const method METHODS_OF_MIRROR[] = {{"start", "nsi", start},
                                            {"scenes", "", scenes},
                                            {"node_with_key", "i", node_with_key},
                                            {"part_of", "ns", part_of},
-                                           {"origin_of", "n", origin_of},
+                                           {"home_of", "n", home_of},
                                            {"graft", "vvss", graft},
-                                           {"adopt", "nii", adopt},
-                                           {"restore", "nbb", restore_node},
-                                           {"finish_load", "", finish_load},
                                            {0}};
 
 const native_class MIRROR_CLASS = {"SceneDBMirror", sizeof(mirror), end, METHODS_OF_MIRROR};

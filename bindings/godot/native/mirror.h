@@ -86,7 +86,6 @@ typedef struct mirror {
     scn_layout *node_layout, *origin_layout, *pose_layout;
     scn_committer *committer;
     scn_subscription *subscription; /* if it is live */
-    scn_txn *loading;               /* the snapshot that a load reads */
     list tickets;                   /* of scn_ticket *, oldest first */
 
     table plans;
@@ -104,6 +103,7 @@ typedef struct mirror {
 } mirror;
 
 void fail(mirror *self, scn_status status, const char *message);
+scn_status make_layouts(mirror *self, scn_error *error); /* unless it has them */
 
 /* plans.c. NULL after a failure. */
 const plan *plan_of(mirror *self, record *of, object *node, bool with_state);

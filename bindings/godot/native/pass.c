@@ -73,10 +73,7 @@ static void record_groups(mirror *self, record *of, const groups *now) {
 }
 
 static void record_name(mirror *self, record *of, object *node) {
-    handle raw = {0};
-    GET(node, Node_get_name, &raw);
-    const char *name = text_of_name(&self->scratch, &raw);
-    drop_raw(TYPE(STRING_NAME), &raw);
+    const char *name = name_of(&self->scratch, node);
     if (DIFFERS(self, of, MARK_NAME, hash_text(0, name)))
         scn_batch_entity_set_name(self->batch, entity_of(self, of), name);
 }
@@ -128,8 +125,7 @@ static void record_origin(mirror *self, record *of, object *node, int64_t index,
 }
 
 static int64_t keep_place(mirror *self, record *of, object *node) {
-    sibling place = {.entity = entity_of(self, of)};
-    INVOKE(node, Node_get_index, &place.index, &(bool){true});
+    sibling place = {index_of(node), entity_of(self, of)};
     LIST_PUSH(self->placed, sibling, place);
     return place.index;
 }

@@ -77,8 +77,12 @@ static const char *text_of_own_string(arena *memory, handle string) {
     return text;
 }
 
-const char *text_of_name(arena *memory, const handle *name) {
-    return text_of_own_string(memory, string_of_name(name));
+const char *name_of(arena *memory, object *node) {
+    handle name = {0};
+    GET(node, Node_get_name, &name);
+    const char *text = text_of_own_string(memory, string_of_name(&name));
+    drop_raw(TYPE(STRING_NAME), &name);
+    return text;
 }
 
 const char *text_of(arena *memory, const variant *value) {

@@ -17,7 +17,7 @@ void arena_free(arena *memory);
 /* Text as UTF-8 with a NUL; "" when out of memory. */
 const char *arena_text(arena *memory, const char *text);
 const char *text_of_string(arena *memory, const handle *string);
-const char *text_of_name(arena *memory, const handle *name);
+const char *name_of(arena *memory, object *node);
 const char *text_of(arena *memory, const variant *value); /* a String, StringName or NodePath */
 
 typedef struct list {

@@ -118,10 +118,7 @@ static record *add_record(tracker *tree, object *node, uint64_t home, const char
 }
 
 static const char *path_below(tracker *tree, const record *parent, object *node) {
-    handle raw = {0};
-    GET(node, Node_get_name, &raw);
-    const char *name = text_of_name(&tree->scratch, &raw);
-    drop_raw(TYPE(STRING_NAME), &raw);
+    const char *name = name_of(&tree->scratch, node);
     size_t above = strlen(parent->part), own = strlen(name) + 1;
     char *path = above ? arena_take(&tree->scratch, above + 1 + own, 1) : NULL;
     if (!path) return name;
