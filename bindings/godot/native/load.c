@@ -16,15 +16,25 @@ static void end(void *instance) {
 
 /* ---- Reading ---- */
 
-static scn_status read_row(scn_txn *txn, const mirror *with, scn_id entity, row *out) {
-    scn_key key = {0};
-    *out = (row){entity};
-    if (scn_entity_get_key(txn, entity, &key) == SCN_OK && !key.text) out->key = key.number;
-    scn_status status = scn_entity_get_name(txn, entity, &out->name);
+static scn_status add_rows(load *self, const mirror *with, const scn_id *entities, size_t count) {
+    stored_node *kinds = arena_take(&self->memory, count, sizeof *kinds);
+    stored_origin *origins = arena_take(&self->memory, count, sizeof *origins);
+    if (!kinds || !origins) return SCN_NO_MEMORY;
+    scn_status status =
+        scn_component_get(self->txn, with->node_layout, entities, count, kinds, NULL);
     if (status == SCN_OK)
-        status = scn_component_get(txn, with->node_layout, &entity, 1, &out->kind, NULL);
-    if (status != SCN_OK) return status;
-    return scn_component_get(txn, with->origin_layout, &entity, 1, &out->origin, NULL);
+        status = scn_component_get(self->txn, with->origin_layout, entities, count, origins, NULL);
+    for (size_t i = 0; status == SCN_OK && i < count; i++) {
+        scn_key key = {0};
+        row *added = list_grow(&self->rows, sizeof *added);
+        if (!added) return SCN_NO_MEMORY;
+        *added = (row){entities[i], .kind = kinds[i], origins[i]};
+        if (scn_entity_get_key(self->txn, entities[i], &key) == SCN_OK && !key.text)
+            added->key = key.number;
+        status = scn_entity_get_name(self->txn, entities[i], &added->name);
+    }
+    arena_reset(&self->memory);
+    return status;
 }
 
 static scn_status read_rows(load *self, const mirror *with, const scn_query *selector) {
@@ -32,12 +42,8 @@ static scn_status read_rows(load *self, const mirror *with, const scn_query *sel
     scn_matches found;
     scn_cursor_options options = {sizeof options, .tree_order = true};
     scn_status status = scn_cursor_open(self->txn, selector, &options, &cursor);
-    while (status == SCN_OK && (status = scn_cursor_next(cursor, &found)) == SCN_OK) {
-        for (size_t i = 0; status == SCN_OK && i < found.count; i++) {
-            row *added = list_grow(&self->rows, sizeof *added);
-            status = added ? read_row(self->txn, with, found.ids[i], added) : SCN_NO_MEMORY;
-        }
-    }
+    while (status == SCN_OK && (status = scn_cursor_next(cursor, &found)) == SCN_OK)
+        status = add_rows(self, with, found.ids, found.count);
     scn_cursor_close(cursor);
     return status == SCN_DONE ? SCN_OK : status;
 }

@@ -68,10 +68,14 @@ static bool is_new_group(scn_txn *txn, const record *of, const groups *first, co
 
 uint64_t hash_tags(mirror *self, scn_txn *txn, scn_id entity, groups *out) {
     size_t count = 0;
-    scn_tag_list(txn, entity, NULL, 0, &count);
-    scn_tag_instance *tags = arena_take(&self->scratch, count, sizeof *tags);
+    scn_tag_instance few[16], *tags = few;
+    if (scn_tag_list(txn, entity, few, COUNT_OF(few), &count) != SCN_OK) count = 0;
+    if (count > COUNT_OF(few)) {
+        tags = arena_take(&self->scratch, count, sizeof *tags);
+        if (!tags || scn_tag_list(txn, entity, tags, count, &count) != SCN_OK) count = 0;
+    }
     *out = (groups){.names = arena_take(&self->scratch, count, sizeof(const char *))};
-    if (!tags || !out->names || scn_tag_list(txn, entity, tags, count, &count) != SCN_OK) count = 0;
+    if (!out->names) count = 0;
     for (size_t i = 0; i < count; i++) {
         if (tags[i].tag[0] == '_' || (i && strcmp(tags[i].tag, tags[i - 1].tag) == 0)) continue;
         out->names[out->count++] = tags[i].tag;
@@ -122,7 +126,7 @@ void restore(mirror *self, scn_txn *txn, record *of, bool with_state, bool is_re
         scn_value stored;
         if ((is_ready || each->flags & FIELD_EXPORTED) &&
             scn_field_get(txn, of->entity, each->component, each->name, &stored) == SCN_OK &&
-            node_of(of))
+            gd.object_get_instance_from_id(of->node))
             restore_field(self, node, each, &stored, is_ready);
     }
 }

@@ -53,7 +53,8 @@ func _save_each_way() -> void:
 	await _saver.saved
 
 	_start()
-	var text := JSON.stringify(_units().map(func(unit: Node) -> Variant: return unit.to_json()), "", false)
+	var plain := _units().map(func(unit: Node) -> Variant: return unit.to_json())
+	var text := JSON.stringify(plain, "", false)
 	_stop("JSON save")
 	FileAccess.open("user://slot.json", FileAccess.WRITE).store_string(text)
 

@@ -95,8 +95,7 @@ func maker_of(kind: Array) -> Variant:
 	var script := _planner.assets.fetch(source) as Script
 	var base := script.get_instance_base_type() if script else StringName(type)
 	var made := StringName(type) if _is_a(type, base) else base
-	var is_plain := _is_a(made, &"Node") and ClassDB.class_get_api_type(made) != ClassDB.API_EDITOR
-	if not is_plain or (source and not (script and Planner.Assets.can_make(script))):
+	if not _is_a(made, &"Node") or (source and not (script and Planner.Assets.can_make(script))):
 		_planner.skip("%s is not a node that a load can make" % (source if source else type))
 		return null
 	return func() -> Node:

@@ -36,6 +36,7 @@ func test_what_a_node_keeps() -> void:
 func test_any_name_for_a_group_or_a_node() -> void:
 	play()
 	var groups := ["two words", "a.b", "a..b", ".", "Гоблины", "#1", "x".repeat(255)]
+	groups.append_array(Array("abcdefghijklmnopqrst".split()))
 	for group: String in groups:
 		at("Player").add_to_group(group)
 	spawn("Ёж (1) *").add_to_group("x".repeat(256))
