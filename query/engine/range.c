@@ -130,7 +130,7 @@ bool sdb_range_make(sdb_exec *exec, const sdb_expr *condition, bool wanted, sdb_
 
 void sdb_range_filter(sdb_exec *exec, const sdb_column_range *test, sdb_chunk *chunk) {
     sdb_block *room = sdb_block_borrow(exec);
-    if (room && sdb_exec_work(exec, sdb_chunk_count(chunk) / 8))
+    if (room && sdb_exec_work(exec, SDB_CHUNK_WORDS))
         sdb_column_keep_range(&exec->txn->store, test, room->integers, chunk);
     sdb_block_give_back(exec, room);
 }

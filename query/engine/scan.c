@@ -10,6 +10,8 @@ static const uint64_t NO_CHUNK = UINT64_MAX;
 /* What a chunk of one bitmap costs, in entities tested. */
 enum { BITMAP_WORK = 16 };
 
+enum { FEWEST_FOR_A_BLOCK = 8 };
+
 static bool has_any(const sdb_chunk *chunk) {
     for (size_t word = 0; word < SDB_CHUNK_WORDS; word++) {
         if (chunk->words[word]) return true;
@@ -97,7 +99,8 @@ static bool filter_field(sdb_plan *plan, sdb_plan_node *node, sdb_chunk *chunk) 
 }
 
 static bool filter_test(sdb_plan *plan, sdb_plan_node *node, sdb_chunk *chunk) {
-    return sdb_block_filter(plan->exec, node->expr, node->wanted, chunk)
+    return sdb_chunk_count(chunk) >= FEWEST_FOR_A_BLOCK &&
+                   sdb_block_filter(plan->exec, node->expr, node->wanted, chunk)
                ? has_any(chunk)
                : filter_each(plan, node, chunk);
 }

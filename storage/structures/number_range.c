@@ -8,15 +8,15 @@
 static inline void test_numbers(sdb_number_range range, size_t size, const uint8_t *numbers,
                                 size_t count, uint64_t *out_passes) {
     for (size_t first = 0; first < count; first += 64) {
-        uint64_t inside = 0, known = UINT64_MAX;
-        for (size_t at = (size_t)sdb_span_in_word(0, count - first); at--;) {
+        uint64_t passes = 0, outside = range.outside, span = sdb_span_in_word(0, count - first);
+        for (uint64_t at = 0; at < span; at++) {
             uint64_t stored = 0;
             memcpy(&stored, numbers + (first + at) * size, size); /* hosts are little-endian */
             uint64_t key = sdb_number_key(&range.coding, stored);
-            inside = inside << 1 | (key - range.low <= range.span);
-            if (size == sizeof(uint64_t)) known = known << 1 | (key >= range.coding.least);
+            uint64_t is_known = size < sizeof key || key >= range.coding.least;
+            passes |= (((key - range.low <= range.span) ^ outside) & is_known) << at;
         }
-        out_passes[first / 64] = (range.outside ? ~inside : inside) & known;
+        out_passes[first / 64] = passes;
     }
 }
 
@@ -43,11 +43,13 @@ enum { LANE = 4, LANES = 8, WIDEST_ROW = 16, LANES_PER_PICKED_ROW = 48 };
 
 /* AVX2 compares only signed numbers, so both sides have their top bit flipped. */
 typedef struct lane_test {
-    __m256i magnitude, shift, span;
+    __m256i shift, span;
+    bool is_float;
 } lane_test;
 
 SDB_TARGET("avx2") static inline __m256i lanes_outside(const lane_test *test, __m256i bits) {
-    bits = _mm256_xor_si256(bits, _mm256_and_si256(_mm256_srai_epi32(bits, 31), test->magnitude));
+    if (test->is_float)
+        bits = _mm256_xor_si256(bits, _mm256_srli_epi32(_mm256_srai_epi32(bits, 31), 1));
     return _mm256_cmpgt_epi32(_mm256_sub_epi32(bits, test->shift), test->span);
 }
 
@@ -91,16 +93,30 @@ static inline void test_rows(const lane_test *test, const sdb_column_range *plac
     }
 }
 
-/* A chunk with a run's worth of words on each side, so that any run that touches it fits. */
-typedef uint64_t wide_chunk[SDB_RUN_WORDS + SDB_CHUNK_WORDS + SDB_RUN_WORDS + 1];
+/* A chunk with a run's worth of words on each side, so that any run that touches it fits. What a
+ * shift carries into the next word is kept apart, which lets the shifts be vector ones. */
+typedef struct wide_chunk {
+    uint64_t own[SDB_RUN_WORDS + SDB_CHUNK_WORDS + SDB_RUN_WORDS];
+    uint64_t carried[SDB_RUN_WORDS + SDB_CHUNK_WORDS + SDB_RUN_WORDS];
+} wide_chunk;
 
-static inline void add_slots(wide_chunk all, uint64_t position, const uint64_t *slots) {
-    uint64_t *words = all + position / 64, carried = 0;
-    for (size_t word = 0; word < SDB_RUN_WORDS; word++) {
-        words[word] |= slots[word] << position % 64 | carried;
-        carried = slots[word] >> 1 >> (63 - position % 64);
+SDB_TARGET("avx2") static inline void add_four(uint64_t *words, __m256i bits) {
+    _mm256_storeu_si256((void *)words, _mm256_or_si256(_mm256_loadu_si256((void *)words), bits));
+}
+
+SDB_TARGET("avx2")
+static inline void add_slots(wide_chunk *all, uint64_t position, const uint64_t *slots) {
+    __m128i up = _mm_cvtsi32_si128((int)(position % 64));
+    __m128i down = _mm_cvtsi32_si128((int)(64 - position % 64));
+    for (size_t word = 0; word < SDB_RUN_WORDS; word += 4) {
+        __m256i bits = _mm256_loadu_si256((const void *)(slots + word));
+        add_four(all->own + position / 64 + word, _mm256_sll_epi64(bits, up));
+        add_four(all->carried + position / 64 + word, _mm256_srl_epi64(bits, down));
     }
-    words[SDB_RUN_WORDS] |= carried;
+}
+
+static inline uint64_t word_of(const wide_chunk *all, size_t word) {
+    return all->own[SDB_RUN_WORDS + word] | all->carried[SDB_RUN_WORDS + word - 1];
 }
 
 /* The start of a run. Asking for all of it was slower than leaving the rest to the processor. */
@@ -122,9 +138,9 @@ static bool keep_in_place(sdb_store *store, const sdb_column_range *place, sdb_c
         (uint64_t)run.base.count * column.width / LANE * SDB_CHUNK_IDS)
         return false;
     uint32_t top = (uint32_t)1 << 31;
-    lane_test test = {_mm256_set1_epi32((int32_t)range->coding.magnitude),
-                      _mm256_set1_epi32((int32_t)(range->low ^ range->coding.sign ^ top)),
-                      _mm256_set1_epi32((int32_t)((uint32_t)range->span ^ top))};
+    lane_test test = {_mm256_set1_epi32((int32_t)(range->low ^ range->coding.sign ^ top)),
+                      _mm256_set1_epi32((int32_t)((uint32_t)range->span ^ top)),
+                      range->coding.magnitude != 0};
     wide_chunk present = {0}, outside = {0};
     for (;;) {
         read_ahead(store, column, run.first + 2 * (uint64_t)column.run);
@@ -136,27 +152,36 @@ static bool keep_in_place(sdb_store *store, const sdb_column_range *place, sdb_c
             for (size_t word = 0; word < SDB_RUN_WORDS; word++)
                 slots[word] = (slots[word] & ~run.patch.present[word]) | patched[word];
         }
-        add_slots(present, run.first + SDB_MAX_RUN - first, run.base.present);
-        add_slots(outside, run.first + SDB_MAX_RUN - first, slots);
+        add_slots(&present, run.first + SDB_MAX_RUN - first, run.base.present);
+        add_slots(&outside, run.first + SDB_MAX_RUN - first, slots);
         if (!id) break;
         run = sdb_column_run(store, column, id);
     }
     uint64_t missing = 0, flip = range->outside ? 0 : UINT64_MAX;
     for (size_t word = 0; word < SDB_CHUNK_WORDS; word++)
-        missing |= chunk->words[word] & ~present[SDB_RUN_WORDS + word];
-    for (size_t word = 0; word < SDB_CHUNK_WORDS && !missing; word++)
-        chunk->words[word] &= outside[SDB_RUN_WORDS + word] ^ flip;
-    return !missing;
+        missing |= chunk->words[word] & ~word_of(&present, word);
+    if (missing) return false;
+    for (size_t word = 0; word < SDB_CHUNK_WORDS; word++)
+        chunk->words[word] &= word_of(&outside, word) ^ flip;
+    return true;
+}
+
+SDB_TARGET_WITH_CALLEES("avx2,bmi2")
+static void keep_picked(sdb_store *store, const sdb_column_range *test, void *room,
+                        sdb_chunk *chunk) {
+    sdb_column_keep_range_portably(store, test, room, chunk);
 }
 #endif
 
 void sdb_column_keep_range(sdb_store *store, const sdb_column_range *test, void *room,
                            sdb_chunk *chunk) {
 #if SDB_X86_EXTENSIONS
-    if (test->range.coding.size == LANE && test->offset % LANE == 0 &&
-        WIDEST_ROW % test->column.width == 0 && sdb_processor_has("avx2") &&
-        sdb_processor_has("bmi2") && keep_in_place(store, test, chunk))
+    if (sdb_processor_has("avx2") && sdb_processor_has("bmi2")) {
+        bool has_lanes = test->range.coding.size == LANE && test->offset % LANE == 0 &&
+                         WIDEST_ROW % test->column.width == 0;
+        if (!has_lanes || !keep_in_place(store, test, chunk)) keep_picked(store, test, room, chunk);
         return;
+    }
 #endif
     sdb_column_keep_range_portably(store, test, room, chunk);
 }

@@ -258,10 +258,11 @@ static void results_do_not_depend_on_the_way(void **unused) {
 
 static void an_overflow_in_a_block_is_an_error(void **unused) {
     (void)unused;
-    run("component N { n: i64 }; create /a N { n: 4611686018427387904 }; instantiate /a times 2");
+    run("component N { n: i64 }; create /a N { n: 4611686018427387904 }; instantiate /a times 9");
     assert_non_null(strstr(failure_of("count [N.n * 2 > 0]"), "integer overflow"));
+    assert_non_null(strstr(failure_of("count [N.n / 4 * 9 > 0]"), "integer overflow"));
     assert_non_null(strstr(failure_of("find [N] select sum(N.n)"), "integer overflow"));
-    assert_rows("count [N.n + (N.n - 1) > 0]", "3");
+    assert_rows("count [N.n + (N.n - 1) > 0]", "10");
 }
 
 int main(void) {
