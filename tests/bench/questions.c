@@ -233,6 +233,9 @@ void bench_questions(bench_scene *scene) {
         {"referrers", 0, REFERRERS}};
     scene_open(scene);
     add_units(scene);
+    /* It reads through its map anyway, and sorts three times as fast in small runs. */
+    if (scene->sqlite)
+        sql_execute(scene->sqlite, "PRAGMA cache_size = -2000; PRAGMA temp_store = FILE");
     for (size_t at = 0; at < COUNT_OF(questions); at++) ask(scene, &questions[at], 1);
 }
 

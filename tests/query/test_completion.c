@@ -75,6 +75,8 @@ static void nested_fields_enumerators_and_types(void **state) {
     assert_completed("struct A { a: map<S", "struct A { a: map<|Stage");
     assert_completed("struct A { a: Stage[] = [\"i", "struct A { a: Stage[] = [|\"idle\"");
     assert_completed("alter Stage rename i", "alter Stage rename |idle");
+    assert_completed("drop i", "drop |index");
+    assert_completed("index Log.g", "index Log.|gold");
     assert_completed("drop component L", "drop component |Log");
 }
 

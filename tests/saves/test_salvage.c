@@ -63,7 +63,7 @@ static const char nested_scene[] =
     "component Old { x: i32 }; component Bag { items: Item[], extra: any }; drop component Old\n"
     "component Health { hp: i32 }; meta seen = { cave: true }\n"
     "create /a Bag { items: [{ id: \"axe\", stage: \"done\", maker: @1 }], extra: { b: [1] } }\n"
-    "add /a Health { hp: 3 }";
+    "add /a Health { hp: 3 }; index name(); index Bag.items[*].maker";
 
 static void nested_values_come_through_whole(void **state) {
     (void)state;

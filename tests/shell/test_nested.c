@@ -78,6 +78,18 @@ static void expect_schema_to_read_back(const char *command, const char *copy) {
     assert_string_equal(output_of(run(copy, command)), schema);
 }
 
+static void the_schema_has_the_indexes(void **state) {
+    (void)state;
+    build_bag();
+    people("index name()", "index Bag.quests['wolves'].stage", "index Bag.items[*].id");
+    assert_contains(people("schema"), "index name()\nindex Bag.quests[\"wolves\"].stage\n");
+    assert_contains(people("schema Bag"), "index Bag.items[*].id\n");
+    assert_null(strstr(people("schema Bag"), "name()"));
+    const char *copy = "indexed.scndb";
+    output_of(run(copy, people("schema")));
+    assert_contains(output_of(run(copy, "index")), "Bag.items[*].id");
+}
+
 static void schema_reads_back_whatever_the_order_of_definition(void **state) {
     (void)state;
     people("struct Line { text: string = 'hi', next: Line[] }",
@@ -139,6 +151,7 @@ static void diff_names_the_leaf(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         shell_test(show_unfolds_what_does_not_fit),
+        shell_test(the_schema_has_the_indexes),
         shell_test(show_cuts_a_long_field_and_counts_the_rest),
         shell_test(referrers_are_found_at_any_depth),
         shell_test(diff_names_the_leaf),

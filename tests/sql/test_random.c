@@ -132,7 +132,12 @@ static scn_status alter_component(trial *run) {
 static scn_status alter_schema(trial *run) {
     const char *component = ONE_OF(run, components);
     const scn_field_info *field = &ONE_OF(run, fields);
-    switch (below(run, 8)) {
+    switch (below(run, 12)) {
+    case 8:
+    case 9: return scn_index_create(run->txn, component, field->name, NULL, 0);
+    case 10: return scn_index_drop(run->txn, component, field->name, NULL, 0);
+    case 11:
+        return (below(run, 2) ? scn_index_create : scn_index_drop)(run->txn, NULL, NULL, NULL, 0);
     case 0: return scn_schema_drop_field(run->txn, component, field->name);
     case 1: return scn_schema_rename_field(run->txn, component, "hp", "life");
     case 2: return scn_user_version_set(run->txn, below(run, 9));
