@@ -1,9 +1,10 @@
-/* Saving transforms: save_one, save_scattered, save_clustered, save_all and autosave. Every round
- * writes new values, and reads them back afterwards. */
+/* Saving transforms: save_one, save_scattered, save_clustered, save_all, frames and autosave. Every
+ * round writes new values, and reads them back afterwards. */
 #include "saves.h"
 
 static saving saving_create(bench_scene *scene, size_t count, bool scattered) {
     return (saving){.scene = scene,
+                    .db = scene->db,
                     .count = count,
                     .scattered = scattered,
                     .seed = mix(count + scattered),
@@ -33,7 +34,7 @@ uint64_t digest_transforms(const scn_id *ids, const scn_transform *values, size_
 
 static uint64_t save_scenedb(void *context) {
     saving *work = context;
-    scn_txn *txn = begin_write(work->scene->db);
+    scn_txn *txn = begin_write(work->db);
     MUST(txn, scn_component_set(txn, scn_layout_transform(), work->ids, work->count, work->values));
     commit(txn);
     return 0;
@@ -42,7 +43,7 @@ static uint64_t save_scenedb(void *context) {
 uint64_t read_scenedb(void *context) {
     saving *work = context;
     scn_transform *stored = allocate(work->count, sizeof *stored);
-    scn_txn *txn = begin_read(work->scene->db);
+    scn_txn *txn = begin_read(work->db);
     MUST(txn, scn_component_get(txn, scn_layout_transform(), work->ids, work->count, stored, NULL));
     scn_txn_abort(txn);
     uint64_t sum = digest_transforms(work->ids, stored, work->count);
@@ -115,14 +116,28 @@ void saving_end(saving *work) {
     free(work->values);
 }
 
-static void race_saves(bench_scene *scene, bench_row row, bool scattered, unsigned rounds) {
-    saving work = saving_begin(scene, row.touched ? row.touched : 1, scattered);
-    bench_race saves = {.row = row,
-                        .context = &work,
+static bench_race against_sqlite(saving *work, bench_row row, unsigned rounds) {
+    return (bench_race){.row = row,
+                        .context = work,
                         .scenedb = {save_scenedb, .after = read_scenedb},
                         .baseline = {save_sqlite, .after = read_sqlite},
                         .next_round = move_entities,
                         .rounds = rounds};
+}
+
+/* Early saves only write patches. Later ones also fold them, and that is what a game pays. */
+static void reach_steady_state(saving *work, size_t saves) {
+    for (size_t done = 0; done < amount(saves); done++) {
+        move_entities(work);
+        save_scenedb(work);
+        if (work->scene->sqlite) save_sqlite(work);
+    }
+}
+
+static void race_saves(bench_scene *scene, bench_row row, bool scattered, unsigned rounds) {
+    saving work = saving_begin(scene, row.touched ? row.touched : 1, scattered);
+    bench_race saves = against_sqlite(&work, row, rounds);
+    if (scattered) reach_steady_state(&work, 70);
     race(&saves);
     if (row.touched && scene->sqlite) {
         char name[32];
@@ -135,12 +150,12 @@ static void race_saves(bench_scene *scene, bench_row row, bool scattered, unsign
 }
 
 void bench_save_one(bench_scene *scene) {
-    race_saves(scene, (bench_row){"save_one", "sqlite", {.within = 2.5}}, false, 501);
+    race_saves(scene, (bench_row){"save_one", "sqlite", {.within = 1.7}}, false, 501);
 }
 
 void bench_save_scattered(bench_scene *scene) {
     bench_row row = {"save_scattered", "sqlite", {.speedup = 2}, scene->count / 100};
-    race_saves(scene, row, true, 7);
+    race_saves(scene, row, true, 13);
 }
 
 void bench_save_clustered(bench_scene *scene) {
@@ -150,6 +165,66 @@ void bench_save_clustered(bench_scene *scene) {
 
 void bench_save_all(bench_scene *scene) {
     race_saves(scene, (bench_row){"save_all", "sqlite", {.speedup = 7}, scene->count}, false, 5);
+}
+
+/* ---- frames: a thousandth of the scene moves in each, and nothing waits for the disk ---- */
+
+typedef struct scans {
+    scn_db *worn, *fresh;
+    scn_query *everything;
+} scans;
+
+static uint64_t scan_worn(void *context) {
+    scans *work = context;
+    return digest(0, &(double){scenedb_scan(work->worn, work->everything)}, sizeof(double));
+}
+
+static uint64_t scan_fresh(void *context) {
+    scans *work = context;
+    return digest(0, &(double){scenedb_scan(work->fresh, work->everything)}, sizeof(double));
+}
+
+static void race_scans(bench_scene *scene) {
+    bench_scene twin = *scene;
+    twin.db = NULL;
+    twin.path = scratch_path("twin.scndb");
+    scenedb_reset(&twin);
+    scenedb_load(&twin);
+    scans work = {scene->db, twin.db};
+    MUST_DO(scn_query_prepare_selector("//*", &work.everything, NULL, &failure));
+    race(&(bench_race){.row = {"scan_after_frames", "fresh", {.within = 1.3}, scene->count},
+                       .context = &work,
+                       .scenedb = {scan_worn},
+                       .baseline = {scan_fresh},
+                       .rounds = 11,
+                       .repeats = 5});
+    scn_query_destroy(work.everything);
+    scn_db_close(twin.db);
+    remove_database(twin.path.text);
+}
+
+void bench_frames(bench_scene *scene) {
+    enum { FRAMES = 150 };
+    scene_close(scene);
+    scenedb_reset(scene);
+    scenedb_load(scene);
+    saving work = saving_begin(scene, scene->count / ZONE_SIZE, true);
+    if (scene->sqlite) sql_execute(scene->sqlite, "PRAGMA synchronous = OFF");
+    scn_db_options unsynced = {sizeof unsynced, .unsynced = true};
+    MUST_DO(scn_db_open(scene->path.text, &unsynced, &work.db, &failure));
+    bench_race frames = against_sqlite(
+        &work, (bench_row){"frame", "sqlite_unsynced", {.speedup = 5}, work.count}, 61);
+    reach_steady_state(&work, FRAMES);
+    race(&frames);
+    scn_db_close(work.db);
+    race_scans(scene);
+
+    MUST_DO(scn_db_open_from(&(scn_source){sizeof(scn_source), scene->path.text}, NULL, &work.db,
+                             &failure));
+    frames.row = (bench_row){"frame_memory", "sqlite_unsynced", {.speedup = 15}, work.count};
+    race(&frames);
+    scn_db_close(work.db);
+    saving_end(&work);
 }
 
 /* ---- autosave: what the game's thread pays ---- */

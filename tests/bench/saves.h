@@ -7,6 +7,7 @@
 
 typedef struct saving {
     bench_scene *scene;
+    scn_db *db;
     size_t count;
     bool scattered;
     uint64_t seed;

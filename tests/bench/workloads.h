@@ -2,6 +2,7 @@
 #ifndef BENCH_WORKLOADS_H
 #define BENCH_WORKLOADS_H
 
+#include "registry.h"
 #include "scene.h"
 
 enum {
@@ -21,6 +22,12 @@ enum {
 #define CEREAL_WORKLOADS(X)
 #endif
 
+#if WITH_ENTT
+#define ENTT_WORKLOADS(X) X(entt, 0)
+#else
+#define ENTT_WORKLOADS(X)
+#endif
+
 #define WORKLOADS(X)                                                                               \
     X(build, GROWS | BOTH_SCHEMAS)                                                                 \
     X(path, GROWS)                                                                                 \
@@ -32,6 +39,7 @@ enum {
     X(open_checked, GROWS)                                                                         \
     X(peek, GROWS)                                                                                 \
     X(field, GROWS | BOTH_SCHEMAS)                                                                 \
+    ENTT_WORKLOADS(X)                                                                              \
     X(world, GROWS)                                                                                \
     X(nearest, 0)                                                                                  \
     X(near, SPOILS | GROWS)                                                                        \
@@ -41,6 +49,8 @@ enum {
     X(save_scattered, GROWS | BOTH_SCHEMAS)                                                        \
     X(save_clustered, GROWS | BOTH_SCHEMAS)                                                        \
     X(save_all, GROWS | BOTH_SCHEMAS)                                                              \
+    X(singles, 0)                                                                                  \
+    X(frames, SPOILS | BOTH_SCHEMAS)                                                               \
     X(readers, 0)                                                                                  \
     X(notify, 0)                                                                                   \
     X(autosave, SPOILS)                                                                            \
@@ -96,6 +106,15 @@ path_list path_list_create(bench_scene *scene, size_t count);
 uint64_t scenedb_find_paths(scn_db *db, const path_list *list, size_t first, size_t count);
 uint64_t sqlite_find_paths(sqlite3_stmt *lookup, const path_list *list, size_t first, size_t count);
 sqlite3_stmt *sqlite_prepare_lookup(sqlite3 *db);
+
+/* Stores the ids of the matches, and gives their number. */
+size_t scenedb_select(scn_db *db, scn_query *selector, scn_id *out_ids);
+
+/* The sum of the matches' position.x. */
+double scenedb_scan(scn_db *db, scn_query *selector);
+
+/* Needs WITH_ENTT. End it with registry_destroy. */
+registry *scene_in_entt(const bench_scene *scene);
 
 /* The median time that SQLite takes to build the scene, measured now unless it has been. */
 double sqlite_build_ms(bench_scene *scene);
