@@ -93,6 +93,18 @@ static uint64_t changed_rows(scn_txn *txn, sdb_column column, scn_id word_id, ui
     return changed;
 }
 
+/* Gives the ids whose rows changed. `are_new` if none of them has a row. */
+static uint64_t put_rows(scn_txn *txn, sdb_column column, sdb_id_word ids, bool are_new,
+                         const void *rows) {
+    if (sdb_count_bits(ids.bits) == 1)
+        return sdb_column_put_one(&txn->store, column, ids.first + sdb_lowest_bit(ids.bits), rows)
+                   ? ids.bits
+                   : 0;
+    uint64_t changed = are_new ? ids.bits : changed_rows(txn, column, ids.first, ids.bits, rows);
+    if (changed) sdb_column_put_bits(&txn->store, column, ids.first, ids.bits, rows);
+    return changed;
+}
+
 static void put_initial_blobs(scn_txn *txn, const sdb_type *type, scn_id word_id, uint64_t added) {
     for (size_t at = 0; at < type->field_count; at++) {
         const sdb_field *field = &type->fields[at];
@@ -110,8 +122,7 @@ void sdb_rows_put_bits(scn_txn *txn, const sdb_type *type, scn_id id, uint64_t b
     scn_id word_id = id - id % 64;
     if (added) put_initial_blobs(txn, type, word_id, added);
     if (!type->rows.width) return;
-    uint64_t changed = added == bits ? bits : changed_rows(txn, type->rows, word_id, bits, rows);
-    if (changed) sdb_column_put_bits(&txn->store, type->rows, word_id, bits, rows);
+    uint64_t changed = put_rows(txn, type->rows, (sdb_id_word){word_id, bits}, added == bits, rows);
     sdb_log_note(&txn->store, set, id, changed & ~added);
     sdb_reindex_end(txn, &indexes);
 }
@@ -179,25 +190,30 @@ scn_status scn_field_set(scn_txn *txn, scn_id entity, const char *component,
 
 /* ---- Removing ---- */
 
-size_t sdb_component_remove(scn_txn *txn, const sdb_type *type, const sdb_chunk *chunk) {
+size_t sdb_component_remove_word(scn_txn *txn, const sdb_type *type, sdb_id_word ids) {
     uint64_t set = sdb_component_set(type->number);
-    sdb_chunk holders;
-    if (!sdb_bitmap_intersect(&txn->store, set, chunk, &holders)) return 0;
-    sdb_indexes_remove(txn, type->number, &holders);
-    sdb_set_put_chunk(txn, set, &holders, false);
-    if (type->rows.width) sdb_column_remove(&txn->store, type->rows, &holders);
+    ids.bits &= sdb_bitmap_word(&txn->store, set, ids.first);
+    if (!ids.bits) return 0;
+    sdb_indexes_remove(txn, type->number, ids);
+    sdb_set_put(txn, set, ids.first, ids.bits, false);
+    if (type->rows.width) sdb_column_remove(&txn->store, type->rows, ids);
     for (size_t at = 0; at < type->field_count; at++) {
-        if (type->fields[at].column)
-            sdb_blobs_remove(&txn->store, type->fields[at].column, &holders);
+        if (type->fields[at].column) sdb_blobs_remove(&txn->store, type->fields[at].column, ids);
     }
-    return sdb_chunk_count(&holders);
+    return sdb_count_bits(ids.bits);
+}
+
+size_t sdb_component_remove(scn_txn *txn, const sdb_type *type, const sdb_chunk *chunk) {
+    size_t removed = 0;
+    SDB_EACH_WORD_BACKWARDS(ids, chunk) removed += sdb_component_remove_word(txn, type, ids);
+    return removed;
 }
 
 scn_status scn_component_remove(scn_txn *txn, scn_id entity, const char *component) {
     const sdb_type *type;
     SDB_TRY(sdb_txn_enter_write_entity(txn, entity));
     SDB_TRY(sdb_type_require(txn, component, &type));
-    sdb_chunk one = sdb_chunk_of(entity);
-    if (!sdb_component_remove(txn, type, &one)) return sdb_refuse_absent(txn, entity, type->name);
+    if (!sdb_component_remove_word(txn, type, sdb_word_of(entity)))
+        return sdb_refuse_absent(txn, entity, type->name);
     return sdb_txn_leave_write(txn, SCN_OK);
 }

@@ -58,6 +58,7 @@ scn_status sdb_field_edit(scn_txn *txn, const sdb_type *type, const sdb_field *f
 
 /* Removes the component from the ids in `chunk` that have it, and returns how many did. */
 size_t sdb_component_remove(scn_txn *txn, const sdb_type *type, const sdb_chunk *chunk);
+size_t sdb_component_remove_word(scn_txn *txn, const sdb_type *type, sdb_id_word ids);
 
 /* Layouts are counted: scn_layout_destroy gives up one reference. */
 const scn_layout *sdb_layout_retain(const scn_layout *layout);
@@ -115,6 +116,6 @@ scn_status sdb_layout_pack_for_batch(const scn_layout *layout, const void *struc
 
 /* sdb_column_view of the component's rows, if the layout equals the stored row; else NULL. */
 const void *sdb_component_view(scn_txn *txn, const scn_layout *layout, const scn_id *ids,
-                               size_t *count);
+                               size_t *count, void *scratch);
 
 #endif

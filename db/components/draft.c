@@ -310,10 +310,12 @@ static scn_status rewrite_values(sdb_draft *draft, const sdb_component_draft *ne
             if (status == SCN_OK) status = rewrite_entity(draft, next, id, row, &value);
         }
         if (status != SCN_OK) break;
-        if (new_rows && old->rows.width) sdb_column_remove(store, old->rows, &chunk);
-        for (size_t at = 0; at < old->field_count; at++) {
-            if (loses_column(next, &old->fields[at]))
-                sdb_blobs_remove(store, old->fields[at].column, &chunk);
+        SDB_EACH_WORD_BACKWARDS(ids, &chunk) {
+            if (new_rows && old->rows.width) sdb_column_remove(store, old->rows, ids);
+            for (size_t at = 0; at < old->field_count; at++) {
+                if (loses_column(next, &old->fields[at]))
+                    sdb_blobs_remove(store, old->fields[at].column, ids);
+            }
         }
     }
     sdb_buffer_free(&value);

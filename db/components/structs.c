@@ -155,10 +155,17 @@ scn_status sdb_component_read(scn_txn *txn, const scn_layout *layout, const scn_
 }
 
 const void *sdb_component_view(scn_txn *txn, const scn_layout *layout, const scn_id *ids,
-                               size_t *count) {
+                               size_t *count, void *scratch) {
     const sdb_binding *binding;
     if (sdb_layout_bind(txn, layout, &binding) != SCN_OK || !binding->identical) return NULL;
-    return sdb_column_view(&txn->store, binding->type->rows, ids, count);
+    return sdb_column_view(&txn->store, binding->type->rows, ids, count, scratch);
+}
+
+/* The binding, if the transaction has made it and a struct is a row. A game's calls for one entity
+ * then need no transfer. */
+static const sdb_binding *bound_as_row(const scn_txn *txn, const scn_layout *layout) {
+    const sdb_binding *binding = sdb_map_find_pointer(&txn->bindings, layout->serial);
+    return binding && binding->identical ? binding : NULL;
 }
 
 scn_status scn_component_get(scn_txn *txn, const scn_layout *layout, const scn_id *entities,
@@ -166,6 +173,13 @@ scn_status scn_component_get(scn_txn *txn, const scn_layout *layout, const scn_i
     SDB_TRY(sdb_txn_enter(txn));
     SDB_REQUIRE(txn, layout);
     if (count && layout->desc.size) SDB_REQUIRE(txn, out_structs);
+    const sdb_binding *binding = count == 1 && entities ? bound_as_row(txn, layout) : NULL;
+    const void *row = binding ? sdb_column_get(&txn->store, binding->type->rows, *entities) : NULL;
+    if (row) {
+        memcpy(out_structs, row, layout->desc.size);
+        if (out_found) *out_found = true;
+        return sdb_txn_leave(txn, SCN_OK);
+    }
     SDB_TRY(sdb_require_all_alive(txn, entities, count));
     return sdb_component_read(txn, layout, entities, count, out_structs, out_found, &txn->loans);
 }
@@ -397,7 +411,11 @@ scn_status scn_component_set(scn_txn *txn, const scn_layout *layout, const scn_i
     SDB_REQUIRE(txn, layout);
     if (count && layout->desc.size) SDB_REQUIRE(txn, structs);
     SDB_TRY(sdb_require_all_alive(txn, entities, count));
-    return sdb_txn_leave_write(txn, set_structs(txn, layout, entities, count, structs));
+    const sdb_binding *binding = count == 1 ? bound_as_row(txn, layout) : NULL;
+    if (!binding || !binding->defined || !binding->writes_as_is)
+        return sdb_txn_leave_write(txn, set_structs(txn, layout, entities, count, structs));
+    sdb_rows_put(txn, binding->type, *entities, 1, structs);
+    return sdb_txn_leave_write(txn, SCN_OK);
 }
 
 static scn_status add_absent(scn_txn *txn, scn_id entity, const scn_component_value *components,

@@ -272,6 +272,7 @@ scn_status scn_txn_abort(scn_txn *txn) {
 void sdb_txn_forget_schema(scn_txn *txn) {
     sdb_map_free(&txn->types);
     sdb_map_free(&txn->bindings);
+    txn->last_tag = 0;
 }
 
 size_t sdb_txn_atomic_begin(scn_txn *txn) {

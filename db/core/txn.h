@@ -57,6 +57,7 @@ struct scn_txn {
     sdb_arena loans;    /* what callers borrow; reset when a write returns */
     sdb_map types;      /* type number -> sdb_type */
     sdb_map bindings;   /* layout serial -> sdb_binding */
+    uint64_t last_tag;  /* the one that was added last, or 0 */
     sdb_ids savepoints; /* the open ones' serials, outermost first */
     uint64_t savepoint_serial;
     struct sdb_migration *migration; /* while a program that lists its layouts migrates the file */

@@ -236,10 +236,26 @@ static void spread(scn_txn *txn, scn_id parent, bool wide, uint64_t position, si
     sdb_ids_free(&moved);
 }
 
-void sdb_children_insert(scn_txn *txn, scn_id parent, uint64_t position, const scn_id *ids,
-                         const sdb_bytes *names, size_t count) {
+/* The short way for what spawning does: one more at the end of a wide family. False if the last
+ * sort key leaves too little room. */
+static bool append_to_wide(scn_txn *txn, scn_id parent, scn_id id, sdb_bytes name) {
+    sdb_pair last;
+    if (!sdb_pairs_last(wide_children(txn, parent), &last) ||
+        last.key > 2 * (SDB_FIRST_SORT - SDB_SORT_STEP))
+        return false;
+    sdb_link link = {parent, last.key + SDB_SORT_STEP};
+    sdb_column_put_one(&txn->store, sdb_links(), id, &link);
+    add_to_wide(txn, parent, id, link.sort, name);
+    return true;
+}
+
+static void insert(scn_txn *txn, scn_id parent, uint64_t position, const scn_id *ids,
+                   const sdb_bytes *names, size_t count) {
     family children;
     read_family(txn, parent, &children);
+    if (children.wide && position == UINT64_MAX && count == 1 && names &&
+        append_to_wide(txn, parent, *ids, *names))
+        return;
     uint64_t present = children.wide ? sdb_child_count(txn, parent) : children.count;
     if (position > present) position = present;
     if (!children.wide && present + count > MOST_NARROW) widen(txn, parent, &children);
@@ -260,6 +276,11 @@ void sdb_children_insert(scn_txn *txn, scn_id parent, uint64_t position, const s
         }
     }
     if (!children.wide) write_family(txn, parent, &children);
+}
+
+void sdb_children_insert(scn_txn *txn, scn_id parent, uint64_t position, const scn_id *ids,
+                         const sdb_bytes *names, size_t count) {
+    insert(txn, parent, position, ids, names, count);
     for (size_t at = 0; sdb_is_forest(parent) && txn->db->warn && at < count; at++) {
         const char *name = sdb_name(txn, ids[at]);
         sdb_warn_if_roots_collide(txn, parent, name, strlen(name));
@@ -302,11 +323,13 @@ void sdb_children_remove(scn_txn *txn, scn_id id) {
     family children;
     read_family(txn, link.parent, &children);
     if (children.wide) {
-        sdb_pair named = {hash_of(stored_name(txn, id)), id};
+        sdb_bytes name = stored_name(txn, id);
+        if (name.size)
+            sdb_pairs_remove(wide_names(txn, link.parent), (sdb_pair){hash_of(name), id});
         if (!sdb_pairs_remove(wide_children(txn, link.parent), (sdb_pair){link.sort, id}))
             report_damage(txn, link.parent);
-        sdb_pairs_remove(wide_names(txn, link.parent), named);
-        children.wide = sdb_pairs_count(wide_children(txn, link.parent)) != 0;
+        if (sdb_pairs_count(wide_children(txn, link.parent))) return;
+        children.wide = false;
     } else {
         size_t at = narrow_index(txn, link.parent, &children, id);
         if (at < children.count) shift(&children, at + 1, at);
@@ -314,10 +337,12 @@ void sdb_children_remove(scn_txn *txn, scn_id id) {
     write_family(txn, link.parent, &children);
 }
 
-void sdb_children_clear(scn_txn *txn, const sdb_chunk *chunk) {
-    sdb_blobs_remove(&txn->store, SDB_COLUMN_CHILDREN, chunk);
-    sdb_pairs_clear_all(&txn->store, SDB_COLUMN_WIDE_CHILDREN, chunk);
-    sdb_pairs_clear_all(&txn->store, SDB_COLUMN_WIDE_NAMES, chunk);
+void sdb_children_clear(scn_txn *txn, sdb_id_word ids) {
+    sdb_id_word parents = sdb_blobs_holders(&txn->store, SDB_COLUMN_CHILDREN, ids);
+    if (!parents.bits) return;
+    sdb_blobs_remove(&txn->store, SDB_COLUMN_CHILDREN, parents);
+    sdb_pairs_clear_all(&txn->store, SDB_COLUMN_WIDE_CHILDREN, parents);
+    sdb_pairs_clear_all(&txn->store, SDB_COLUMN_WIDE_NAMES, parents);
 }
 
 void sdb_children_rename(scn_txn *txn, scn_id id, sdb_bytes name) {

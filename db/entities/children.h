@@ -19,8 +19,8 @@ void sdb_children_found(scn_txn *txn, scn_id first, const scn_id *parents, const
 /* Takes the entity out of its parent's list. Its link stays as it was. */
 void sdb_children_remove(scn_txn *txn, scn_id id);
 
-/* Empties the lists of the parents in `chunk`. */
-void sdb_children_clear(scn_txn *txn, const sdb_chunk *chunk);
+/* Empties the lists of these parents. */
+void sdb_children_clear(scn_txn *txn, sdb_id_word ids);
 
 /* Stores the entity's new name, and keeps its parent's index of names right. */
 void sdb_children_rename(scn_txn *txn, scn_id id, sdb_bytes name);

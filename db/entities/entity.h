@@ -52,7 +52,7 @@ bool sdb_key_get(scn_txn *txn, scn_id id, scn_key *out_key);
 
 /* SCN_NO_ID if no entity has the key. */
 scn_id sdb_key_find(scn_txn *txn, const scn_key *key);
-void sdb_keys_remove(scn_txn *txn, const sdb_chunk *chunk);
+void sdb_keys_remove(scn_txn *txn, sdb_id_word ids);
 
 typedef SDB_ARRAY(sdb_pair) sdb_staged_pairs;
 

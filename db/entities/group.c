@@ -70,11 +70,11 @@ static void release_members(scn_txn *txn, scn_id owner, const sdb_idset *destroy
     sdb_ids_free(&members);
 }
 
-void sdb_groups_forget(scn_txn *txn, const sdb_idset *destroyed, const sdb_chunk *chunk) {
-    sdb_chunk grouped = *chunk;
-    sdb_blobs_keep_present(&txn->store, SDB_COLUMN_GROUP_OWNERS, &grouped);
+void sdb_groups_forget(scn_txn *txn, const sdb_idset *destroyed, sdb_id_word ids) {
+    sdb_id_word grouped = sdb_blobs_holders(&txn->store, SDB_COLUMN_GROUP_OWNERS, ids);
+    if (!grouped.bits) return;
     sdb_ids owners = {0};
-    SDB_EACH_ID(member, &grouped) {
+    SDB_EACH_ID_IN_WORD(member, grouped) {
         owners.count = 0;
         sdb_group_owners(txn, member, &owners);
         for (size_t at = 0; at < owners.count; at++) {
@@ -84,8 +84,8 @@ void sdb_groups_forget(scn_txn *txn, const sdb_idset *destroyed, const sdb_chunk
         }
     }
     sdb_ids_free(&owners);
-    sdb_pairs_clear_all(&txn->store, SDB_COLUMN_GROUP_OWNERS, &grouped);
-    sdb_pairs_clear_all(&txn->store, SDB_COLUMN_GROUP_MEMBERS, &grouped);
+    sdb_pairs_clear_all(&txn->store, SDB_COLUMN_GROUP_OWNERS, grouped);
+    sdb_pairs_clear_all(&txn->store, SDB_COLUMN_GROUP_MEMBERS, grouped);
 }
 
 scn_status scn_group_link(scn_txn *txn, scn_id owner, const scn_id *members, size_t count) {

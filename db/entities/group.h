@@ -17,9 +17,8 @@ void sdb_group_owners(scn_txn *txn, scn_id member, sdb_ids *out);
 /* Gives members[0], which owns no group, the group of these distinct entities. */
 void sdb_group_create(scn_txn *txn, const scn_id *members, size_t count);
 
-/* Takes the entities of `chunk`, one chunk of `destroyed`, out of their groups, and ends their own.
- */
-void sdb_groups_forget(scn_txn *txn, const sdb_idset *destroyed, const sdb_chunk *chunk);
+/* Takes some entities of `destroyed` out of their groups, and ends their own. */
+void sdb_groups_forget(scn_txn *txn, const sdb_idset *destroyed, sdb_id_word ids);
 
 /* Reports damage unless both sides of every membership agree and are alive. */
 void sdb_groups_validate(scn_txn *txn);

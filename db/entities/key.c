@@ -61,11 +61,10 @@ static void unindex(scn_txn *txn, scn_id id) {
         sdb_pairs_remove(index_of(txn, &key), (sdb_pair){index_key(&key), id});
 }
 
-void sdb_keys_remove(scn_txn *txn, const sdb_chunk *chunk) {
-    sdb_chunk keyed = *chunk;
-    sdb_blobs_keep_present(&txn->store, SDB_COLUMN_KEYS, &keyed);
-    SDB_EACH_ID(id, &keyed) unindex(txn, id);
-    sdb_blobs_remove(&txn->store, SDB_COLUMN_KEYS, &keyed);
+void sdb_keys_remove(scn_txn *txn, sdb_id_word ids) {
+    sdb_id_word keyed = sdb_blobs_holders(&txn->store, SDB_COLUMN_KEYS, ids);
+    SDB_EACH_ID_IN_WORD(id, keyed) unindex(txn, id);
+    sdb_blobs_remove(&txn->store, SDB_COLUMN_KEYS, keyed);
 }
 
 static scn_status fail_about(scn_txn *txn, scn_status status, const scn_key *key, scn_id holder) {
@@ -179,7 +178,9 @@ static uint64_t index_staged(scn_txn *txn, sdb_index which, sdb_staged_pairs *st
         sdb_store_spill_if_full(&txn->store);
     }
     for (size_t at = 0; at < refused.chunk_count; at++) {
-        sdb_blobs_remove(&txn->store, SDB_COLUMN_KEYS, refused.chunks[at]);
+        SDB_EACH_WORD_BACKWARDS(ids, refused.chunks[at]) {
+            sdb_blobs_remove(&txn->store, SDB_COLUMN_KEYS, ids);
+        }
         sdb_store_spill_if_full(&txn->store);
     }
     uint64_t taken = sdb_idset_count(&refused);

@@ -58,8 +58,9 @@ static uint64_t define_one(scn_txn *txn, const char *name, const uint64_t *super
 
 /* Finds a checked name, or defines it after its supertypes. */
 static uint64_t intern(scn_txn *txn, const char *name) {
-    uint64_t tag = sdb_tag_find(txn, name), lineage[SCN_MAX_NAME];
-    if (tag) return tag;
+    uint64_t tag = txn->last_tag, lineage[SCN_MAX_NAME];
+    if (tag && !strcmp(sdb_tag_name(txn, tag), name)) return tag;
+    if ((txn->last_tag = sdb_tag_find(txn, name))) return txn->last_tag;
     char prefix[SCN_MAX_NAME + 1];
     size_t size = sdb_text_copy_out(name, strlen(name), prefix, sizeof prefix), count = 0;
     for (size_t end = 1; end <= size; end++) {

@@ -24,13 +24,9 @@ void sdb_indexes_add_names(scn_txn *txn, scn_id first, uint64_t count) {
     }
 }
 
-void sdb_indexes_remove(scn_txn *txn, uint64_t type, const sdb_chunk *chunk) {
-    for (const sdb_field_index *index = sdb_indexes_of(txn, type); index; index = index->next) {
-        for (size_t word = 0; word < SDB_CHUNK_WORDS; word++) {
-            if (chunk->words[word])
-                put_word(txn, index, sdb_chunk_word_id(chunk, word), chunk->words[word], false);
-        }
-    }
+void sdb_indexes_remove(scn_txn *txn, uint64_t type, sdb_id_word ids) {
+    for (const sdb_field_index *index = sdb_indexes_of(txn, type); index; index = index->next)
+        put_word(txn, index, ids.first, ids.bits, false);
 }
 
 /* ---- Overwriting ---- */

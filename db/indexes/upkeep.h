@@ -31,6 +31,6 @@ static inline void sdb_reindex_end(scn_txn *txn, sdb_reindexing *work) {
 /* The short ways: for new entities whose names were just stored, and for entities that are about
  * to lose a component or, with SDB_NAMES_TYPE, their names. */
 void sdb_indexes_add_names(scn_txn *txn, scn_id first, uint64_t count);
-void sdb_indexes_remove(scn_txn *txn, uint64_t type, const sdb_chunk *chunk);
+void sdb_indexes_remove(scn_txn *txn, uint64_t type, sdb_id_word ids);
 
 #endif

@@ -34,9 +34,8 @@ scn_status sdb_local_matrix_put(scn_txn *txn, scn_id id, const sdb_matrix *local
     scn_mat4 post;
     if (sdb_matrix_split(local, &transform, &post)) {
         sdb_rows_put(txn, post_type, id, 1, &post);
-    } else if (sdb_has_component(txn, post_type, id)) {
-        sdb_chunk one = sdb_chunk_of(id);
-        sdb_component_remove(txn, post_type, &one);
+    } else {
+        sdb_component_remove_word(txn, post_type, sdb_word_of(id));
     }
     sdb_rows_put(txn, transform_type, id, 1, &transform);
     sdb_store_spill_if_full(&txn->store);

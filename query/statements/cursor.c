@@ -103,13 +103,24 @@ void scn_cursor_close(scn_cursor *cursor) {
     sdb_free(cursor);
 }
 
-/* Points into the file for as many of the first ids as allow it, and returns how many. */
+/* Room for a batch, and for a run of rows. False when out of memory. */
+static bool make_room(scn_cursor *cursor, fetched *next) {
+    if (next->structs) return true;
+    size_t size = cursor->capacity * next->size;
+    next->structs = sdb_malloc((size > SDB_LARGEST_RUN_SIZE ? size : SDB_LARGEST_RUN_SIZE) +
+                               cursor->capacity * sizeof(bool));
+    if (next->structs && next->fetch.optional) next->flags = (bool *)next->structs + size;
+    return sdb_exec_check_memory(&cursor->exec, !next->structs);
+}
+
+/* Takes a run's rows whole for as many of the first ids as allow it, and returns how many. */
 static size_t view(scn_cursor *cursor, const scn_id *ids, size_t count) {
     if (!cursor->ascending) return 0;
     for (size_t at = 0; at < cursor->fetch_count && count; at++) {
-        const scn_fetch *fetch = &cursor->fetches[at].fetch;
-        if (fetch->optional) return 0;
-        cursor->components[at] = sdb_component_view(cursor->exec.txn, fetch->layout, ids, &count);
+        fetched *next = &cursor->fetches[at];
+        if (next->fetch.optional || !make_room(cursor, next)) return 0;
+        cursor->components[at] =
+            sdb_component_view(cursor->exec.txn, next->fetch.layout, ids, &count, next->structs);
         if (!cursor->components[at]) return 0;
     }
     return count;
@@ -140,12 +151,7 @@ static void copy(scn_cursor *cursor, const scn_id *ids, size_t count) {
     sdb_arena_reset(sdb_scratch(exec));
     for (size_t at = 0; at < cursor->fetch_count && sdb_exec_ok(exec); at++) {
         fetched *next = &cursor->fetches[at];
-        if (!next->structs) {
-            next->structs = sdb_malloc(cursor->capacity * (next->size + sizeof(bool)));
-            if (!sdb_exec_check_memory(exec, !next->structs)) return;
-            if (next->fetch.optional)
-                next->flags = (bool *)next->structs + cursor->capacity * next->size;
-        }
+        if (!make_room(cursor, next)) return;
         if (!gather(cursor, next, ids, count))
             exec->status = sdb_component_read(exec->txn, next->fetch.layout, ids, count,
                                               next->structs, next->flags, sdb_scratch(exec));

@@ -404,11 +404,22 @@ void sdb_blobs_splice(sdb_store *store, uint64_t column, uint64_t id, size_t off
     }
 }
 
+/* For a small value, which `old` points to, and another of its size. */
+static void overwrite(sdb_store *store, sdb_key key, sdb_bytes old, sdb_bytes value) {
+    sdb_bytes record = sdb_store_get(store, key);
+    ptrdiff_t offset = (const char *)old.data - (const char *)record.data;
+    char *edited = sdb_store_edit(store, key, record.size);
+    if (edited) memmove(edited + offset, value.data, value.size);
+}
+
 bool sdb_blobs_put(sdb_store *store, uint64_t column, uint64_t id, sdb_bytes value) {
     sdb_bytes old = sdb_blobs_get(store, column, id);
     if (old.size == value.size && (!old.size || !memcmp(old.data, value.data, old.size)))
         return false;
-    splice(store, column, id, old, 0, old.size, value);
+    if (old.size == value.size && old.size <= SDB_MAX_SMALL_BLOB)
+        overwrite(store, sdb_blobs_key(column, id), old, value);
+    else
+        splice(store, column, id, old, 0, old.size, value);
     return true;
 }
 
@@ -429,20 +440,16 @@ void sdb_blobs_append(sdb_store *store, uint64_t column, uint64_t first, const s
     }
 }
 
-/* Last first, so that emptying a record moves nothing. */
-void sdb_blobs_remove(sdb_store *store, uint64_t column, const sdb_chunk *chunk) {
-    for (size_t word = SDB_CHUNK_WORDS; word--;) {
-        uint64_t first = sdb_chunk_word_id(chunk, word), doomed = chunk->words[word];
-        if (!doomed || !(doomed & sdb_blobs_present(store, column, first))) continue;
-        draft next;
-        begin_draft(&next, store, column, first);
-        for (doomed &= next.present; doomed;) {
-            uint64_t id = first + sdb_highest_bit(doomed);
-            if (next.ends[rank_of(next.present, id)] & LARGE)
-                sdb_store_delete(store, sdb_large_blob_key(column, id));
-            draft_put(&next, id, (sdb_bytes){0});
-            doomed ^= sdb_bit(id);
-        }
-        write_draft(&next, first);
+void sdb_blobs_remove(sdb_store *store, uint64_t column, sdb_id_word ids) {
+    if (!ids.bits || !(ids.bits & sdb_blobs_present(store, column, ids.first))) return;
+    draft next;
+    begin_draft(&next, store, column, ids.first);
+    for (uint64_t doomed = ids.bits & next.present; doomed;) {
+        uint64_t id = ids.first + sdb_highest_bit(doomed);
+        if (next.ends[rank_of(next.present, id)] & LARGE)
+            sdb_store_delete(store, sdb_large_blob_key(column, id));
+        draft_put(&next, id, (sdb_bytes){0});
+        doomed ^= sdb_bit(id);
     }
+    write_draft(&next, ids.first);
 }

@@ -49,8 +49,8 @@ bool sdb_blobs_put(sdb_store *store, uint64_t column, uint64_t id, sdb_bytes val
 void sdb_blobs_append(sdb_store *store, uint64_t column, uint64_t first, const sdb_bytes *values,
                       size_t count);
 
-/* Empties the values of the ids in `chunk`. */
-void sdb_blobs_remove(sdb_store *store, uint64_t column, const sdb_chunk *chunk);
+/* Empties the values of the ids. */
+void sdb_blobs_remove(sdb_store *store, uint64_t column, sdb_id_word ids);
 
 /* Which ids have a value, of the 64 that share a word with `id`. */
 uint64_t sdb_blobs_present(sdb_store *store, uint64_t column, uint64_t id);
@@ -58,7 +58,12 @@ uint64_t sdb_blobs_present(sdb_store *store, uint64_t column, uint64_t id);
 /* Which of those 64 ids have different values in two stores. */
 uint64_t sdb_blobs_differing(sdb_store *a, sdb_store *b, uint64_t column, uint64_t id);
 
-/* Clears the bits of `chunk` whose ids have no value. */
+/* Those of the ids that have a value. */
+static inline sdb_id_word sdb_blobs_holders(sdb_store *store, uint64_t column, sdb_id_word ids) {
+    return sdb_word_within(ids, sdb_blobs_present(store, column, ids.first));
+}
+
+/* The same for a chunk, in place. */
 void sdb_blobs_keep_present(sdb_store *store, uint64_t column, sdb_chunk *chunk);
 
 #endif

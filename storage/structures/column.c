@@ -5,6 +5,7 @@
 
 enum {
     BITMAP_SIZE = SDB_RUN_WORDS * sizeof(uint64_t),
+    LINE = 64,
     PAGE = 4096,
     MOST_PAGES = 4,
     SMALLEST_PATCHED = 4096,
@@ -59,8 +60,27 @@ sdb_run sdb_column_run(sdb_store *store, sdb_column column, uint64_t id) {
     return (sdb_run){run.first, no_rows, no_rows};
 }
 
-const void *sdb_column_view(sdb_store *store, sdb_column column, const uint64_t *ids,
-                            size_t *count) {
+/* The first of `count` rows from that slot on, with the patch laid over them in `scratch`. */
+static const void *patched_copy(const sdb_run *run, size_t width, uint32_t slot, size_t count,
+                                uint8_t *scratch) {
+    size_t first = sdb_rows_before(run->base.present, slot), rank = 0;
+    const uint8_t *from = run->patch.rows;
+    memcpy(scratch, run->base.rows + first * width, count * width);
+    for (size_t word = 0; word < SDB_RUN_WORDS; rank += sdb_count_bits(run->base.present[word++])) {
+        for (uint64_t bits = run->patch.present[word]; bits; bits &= bits - 1, from += width) {
+            size_t at = rank + sdb_count_bits(run->base.present[word] & (bits - 1) & ~bits) - first;
+            if (at < count) memcpy(scratch + at * width, from, width);
+        }
+    }
+    return scratch;
+}
+
+static void prefetch_whole(sdb_bytes record) {
+    for (size_t at = 0; at < record.size; at += LINE) sdb_prefetch((const char *)record.data + at);
+}
+
+const void *sdb_column_view(sdb_store *store, sdb_column column, const uint64_t *ids, size_t *count,
+                            void *scratch) {
     sdb_run run = sdb_column_run(store, column, ids[0]);
     size_t taken = *count < run.base.count ? *count : run.base.count;
     for (size_t inside = 0; inside < taken;) {
@@ -71,19 +91,61 @@ const void *sdb_column_view(sdb_store *store, sdb_column column, const uint64_t 
             taken = middle;
         }
     }
-    if (!taken || run.patch.count) return NULL;
-    const uint8_t *first = sdb_run_row(&run, column, ids[0]);
-    const uint8_t *last = sdb_run_row(&run, column, ids[taken - 1]);
+    if (!taken) return NULL;
+    uint32_t slot = (uint32_t)(ids[0] - run.first);
+    const uint8_t *first = sdb_packed_row(&run.base, column, slot);
+    const uint8_t *last = sdb_packed_row(&run.base, column, (uint32_t)(ids[taken - 1] - run.first));
     if (!first || !last || (size_t)(last - first) != (taken - 1) * column.width) return NULL;
     /* Asking for more than the next run's bitmap upsets some processors' own reading ahead. */
-    sdb_prefetch(sdb_store_get(store, sdb_column_key(column, run.first + column.run)).data);
+    sdb_key next = sdb_column_key(column, run.first + column.run);
+    sdb_prefetch(sdb_store_get(store, next).data);
     *count = taken;
-    return first;
+    if (!run.patch.count) return first;
+    prefetch_whole(sdb_store_get(store, sdb_column_patch_key(next)));
+    return patched_copy(&run, column.width, slot, taken, scratch);
+}
+
+/* Where a slot's row lies in a record, or 0 if it has none. It counts no more bits than it must,
+ * and none in a record that only a full run fills. */
+static inline size_t row_offset(sdb_store *store, sdb_column column, sdb_key key, sdb_bytes record,
+                                uint32_t slot) {
+    size_t rank = slot;
+    if (record.size <= record_size(column, column.run - 1)) {
+        if (!record.size) return 0;
+        const uint64_t *present = record.data;
+        if (record.size > BITMAP_SIZE && !(present[slot / 64] & sdb_bit(slot))) return 0;
+        if (record.size > BITMAP_SIZE) rank = sdb_rows_before(present, slot);
+    }
+    size_t offset = BITMAP_SIZE + rank * column.width;
+    if (offset + column.width <= record.size) return offset;
+    sdb_store_malformed(store, key);
+    return 0;
+}
+
+/* The record that holds an id's row, and the row's offset there, or 0 if it has none. */
+typedef struct row_place {
+    sdb_key key;
+    sdb_bytes record;
+    size_t offset;
+    bool is_patched;
+} row_place;
+
+static inline row_place place_of(sdb_store *store, sdb_column column, uint64_t id) {
+    uint32_t slot = (uint32_t)(id % column.run);
+    row_place base = {sdb_column_key(column, id)};
+    base.record = sdb_store_get(store, base.key);
+    base.offset = row_offset(store, column, base.key, base.record, slot);
+    if (!base.offset || base.record.size < SMALLEST_PATCHED) return base;
+    sdb_prefetch((const char *)base.record.data + base.offset);
+    row_place patch = {sdb_column_patch_key(base.key), .is_patched = true};
+    patch.record = sdb_store_get(store, patch.key);
+    patch.offset = row_offset(store, column, patch.key, patch.record, slot);
+    return patch.offset ? patch : base;
 }
 
 const void *sdb_column_get(sdb_store *store, sdb_column column, uint64_t id) {
-    sdb_run run = sdb_column_run(store, column, id);
-    return sdb_run_row(&run, column, id);
+    row_place place = place_of(store, column, id);
+    return place.offset ? (const char *)place.record.data + place.offset : NULL;
 }
 
 /* A chunk with a run's worth of zeros on each side, so that any run that touches it lines up with
@@ -198,7 +260,6 @@ static void overlay(uint8_t *out, size_t stride, const uint64_t *placed,
 /* The processor reads ahead only within a page, and only once it has missed a few times. So a
  * gather asks for a small run whole, and for the start of each page of a large one. */
 static void prefetch_run(sdb_store *store, sdb_column column, uint64_t id) {
-    enum { LINE = 64 };
     sdb_bytes record = sdb_store_get(store, sdb_column_key(column, id));
     size_t step = record.size < PAGE / 2 ? 2 * LINE : PAGE;
     for (size_t at = 0; at + LINE < record.size && at < MOST_PAGES * PAGE; at += step) {
@@ -334,54 +395,92 @@ void sdb_column_put_bits(sdb_store *store, sdb_column column, uint64_t first, ui
     }
 }
 
+static void insert_row(sdb_store *store, sdb_column column, sdb_key key, sdb_packed_rows old,
+                       uint32_t slot, const void *row) {
+    size_t width = column.width, before = sdb_rows_before(old.present, slot);
+    uint64_t *present = sdb_store_edit(store, key, record_size(column, old.count + 1));
+    if (!present) return;
+    present[slot / 64] |= sdb_bit(slot);
+    uint8_t *place = (uint8_t *)(present + SDB_RUN_WORDS) + before * width;
+    if (before < old.count) memmove(place + width, place, (old.count - before) * width);
+    memcpy(place, row, width);
+}
+
+bool sdb_column_put_one(sdb_store *store, sdb_column column, uint64_t id, const void *row) {
+    row_place old = place_of(store, column, id);
+    uint32_t slot = (uint32_t)(id % column.run);
+    if (!old.offset) {
+        /* A new row leaves the patch as it is, since that goes by slots. */
+        insert_row(store, column, old.key, read_rows(store, column, old.key), slot, row);
+        return true;
+    }
+    if (!memcmp((const char *)old.record.data + old.offset, row, column.width)) return false;
+    if (old.is_patched || old.record.size < SMALLEST_PATCHED ||
+        sdb_store_is_buffered(store, old.key)) {
+        char *record = sdb_store_edit(store, old.key, old.record.size);
+        if (record) memcpy(record + old.offset, row, column.width);
+        return true;
+    }
+    sdb_key patch_key = sdb_column_patch_key(old.key);
+    sdb_packed_rows patch = read_rows(store, column, patch_key);
+    if ((size_t)(patch.count + 1) * PATCH_SHARE * column.width <= old.record.size - BITMAP_SIZE)
+        insert_row(store, column, patch_key, patch, slot, row);
+    else
+        put_in_run(store, column, id, 1, row);
+    return true;
+}
+
 void sdb_column_put(sdb_store *store, sdb_column column, uint64_t first, size_t count,
                     const void *rows) {
+    if (count == 1) {
+        sdb_column_put_one(store, column, first, rows);
+        return;
+    }
     for (size_t done = 0; done < count; done += 64)
         sdb_column_put_bits(store, column, first + done, sdb_bit_span(0, count - done),
                             (const uint8_t *)rows + done * column.width);
 }
 
-static void remove_from_run(sdb_store *store, sdb_column column, sdb_run *run,
-                            const uint64_t doomed[SDB_RUN_WORDS]) {
-    sdb_key key = sdb_column_key(column, run->first);
-    uint32_t count = run->base.count, left = count;
-    for (size_t word = 0; word < SDB_RUN_WORDS; word++)
-        left -= sdb_count_bits(run->base.present[word] & doomed[word]);
-    if (left == count) return;
-    if (!left) {
+static void remove_from_run(sdb_store *store, sdb_column column, uint64_t first, uint64_t bits) {
+    sdb_run run = sdb_column_run(store, column, first);
+    sdb_key key = sdb_column_key(column, first);
+    uint32_t slot = (uint32_t)(first - run.first), count = run.base.count;
+    for (uint64_t left = bits; left; left &= left - 1) {
+        uint32_t next = slot + sdb_lowest_bit(left);
+        if (!(run.base.present[next / 64] & sdb_bit(next))) bits ^= left & (0 - left);
+    }
+    if (!bits) return;
+    if (sdb_count_bits(bits) == count) {
         sdb_store_delete(store, key);
         sdb_store_delete(store, sdb_column_patch_key(key));
         return;
     }
-    fold(store, column, run);
+    fold(store, column, &run);
     uint64_t *present = sdb_store_edit(store, key, record_size(column, count));
     if (!present) return;
     uint8_t *rows = (uint8_t *)(present + SDB_RUN_WORDS);
-    size_t width = column.width, kept = 0, unmoved = 0, rank = 0;
-    for (size_t word = 0; word < SDB_RUN_WORDS; word++) {
-        for (uint64_t bits = present[word] & doomed[word]; bits; bits &= bits - 1) {
-            size_t row = rank + sdb_count_bits(present[word] & (bits - 1) & ~bits);
+    size_t width = column.width, kept = sdb_rows_before(present, slot), unmoved = kept;
+    for (; bits; bits &= bits - 1) {
+        uint32_t next = slot + sdb_lowest_bit(bits);
+        size_t row = sdb_rows_before(present, next) + (unmoved - kept);
+        if (row > unmoved)
             memmove(rows + kept * width, rows + unmoved * width, (row - unmoved) * width);
-            kept += row - unmoved;
-            unmoved = row + 1;
-        }
-        rank += sdb_count_bits(present[word]);
-        present[word] &= ~doomed[word];
+        kept += row - unmoved;
+        unmoved = row + 1;
+        present[next / 64] ^= sdb_bit(next);
     }
-    memmove(rows + kept * width, rows + unmoved * width, (rank - unmoved) * width);
-    size_t size = record_size(column, left);
+    memmove(rows + kept * width, rows + unmoved * width, (count - unmoved) * width);
+    size_t left = kept + count - unmoved, size = record_size(column, left);
     memset(rows + left * width, 0, size - BITMAP_SIZE - left * width);
     sdb_store_edit(store, key, size);
 }
 
-void sdb_column_remove(sdb_store *store, sdb_column column, const sdb_chunk *chunk) {
-    selection chosen;
-    select_chunk(&chosen, chunk, column);
-    for (uint64_t id = sdb_chunk_next(chunk, 0); id;) {
-        sdb_run run = sdb_column_run(store, column, id);
-        uint64_t doomed[SDB_RUN_WORDS];
-        select_slots(&chosen, run.first, doomed);
-        remove_from_run(store, column, &run, doomed);
-        id = sdb_chunk_next(chunk, run.first + column.run - 1);
+void sdb_column_remove(sdb_store *store, sdb_column column, sdb_id_word ids) {
+    for (uint64_t bits = ids.bits; bits;) {
+        unsigned skipped = sdb_lowest_bit(bits);
+        uint64_t id = ids.first + skipped;
+        uint64_t part = bits >> skipped & sdb_bit_span(0, column.run - id % column.run);
+        remove_from_run(store, column, id, part);
+        bits ^= part << skipped;
     }
 }

@@ -11,6 +11,9 @@
 
 enum { SDB_RUN_WORDS = 8, SDB_MAX_RUN = 64 * SDB_RUN_WORDS };
 
+/* In bytes, of a run that has more than one row. */
+enum { SDB_LARGEST_RUN_SIZE = 4 * 4096 };
+
 /* How many rows fill that many 4 KiB pages, after LMDB's header, the checksum and the bitmap. */
 #define SDB_RUN_IN_PAGES(pages, width) ((uint32_t)(((pages)*4096 - 16 - 8 - 64) / (width)))
 
@@ -81,10 +84,11 @@ static inline const void *sdb_run_stretch(const sdb_run *run, sdb_column column,
     return sdb_run_row(run, column, id);
 }
 
-/* For ascending ids that all have rows: the rows of those in the first one's run, in place, and in
- * `*count` how many that is. NULL unless they lie side by side and the run has no patch. */
-const void *sdb_column_view(sdb_store *store, sdb_column column, const uint64_t *ids,
-                            size_t *count);
+/* For ascending ids that all have rows: the rows of those in the first one's run, and in `*count`
+ * how many that is. NULL unless they lie side by side. They are in place unless the run has a
+ * patch, and then in `scratch`, which has room for a run. */
+const void *sdb_column_view(sdb_store *store, sdb_column column, const uint64_t *ids, size_t *count,
+                            void *scratch);
 
 /* The id's row, or NULL. */
 const void *sdb_column_get(sdb_store *store, sdb_column column, uint64_t id);
@@ -102,7 +106,10 @@ void sdb_column_put(sdb_store *store, sdb_column column, uint64_t first, size_t 
 void sdb_column_put_bits(sdb_store *store, sdb_column column, uint64_t first, uint64_t bits,
                          const void *rows);
 
-/* Removes the rows of the ids in `chunk` that have one. */
-void sdb_column_remove(sdb_store *store, sdb_column column, const sdb_chunk *chunk);
+/* The same for one id. False, with nothing written, if that is its row already. */
+bool sdb_column_put_one(sdb_store *store, sdb_column column, uint64_t id, const void *row);
+
+/* Removes the rows of the ids that have one. */
+void sdb_column_remove(sdb_store *store, sdb_column column, sdb_id_word ids);
 
 #endif

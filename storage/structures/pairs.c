@@ -95,6 +95,8 @@ static uint64_t write_new_node(sdb_pairs set, const void *items, size_t size) {
 static inline size_t count_before(const sdb_pair *items, size_t count, size_t stride,
                                   sdb_pair pair) {
     size_t low = 0;
+    /* Children and ids mostly arrive in order. */
+    if (count && is_before(items[(count - 1) * stride], pair)) return count;
     for (size_t half; count; count = half) {
         half = count / 2;
         low += is_before(items[(low + half) * stride], pair) * (count - half);
@@ -182,6 +184,15 @@ sdb_pair_span sdb_pairs_at(sdb_pairs set, uint64_t position) {
     if (position < leaf.count) return (sdb_pair_span){leaf.pairs + position, leaf.count - position};
     report_damage(set);
     return (sdb_pair_span){0};
+}
+
+bool sdb_pairs_last(sdb_pairs set, sdb_pair *out_pair) {
+    contents top = read_contents(set);
+    trail way;
+    if (!descend(set, &top, (sdb_pair){UINT64_MAX, UINT64_MAX}, &way) || !way.leaf.count)
+        return false;
+    *out_pair = way.leaf.pairs[way.leaf.count - 1];
+    return true;
 }
 
 sdb_pair_span sdb_pairs_seek(sdb_pairs set, sdb_pair pair) {
@@ -272,7 +283,7 @@ static branch insert_item(sdb_pairs set, uint64_t node, size_t level, size_t slo
 
 bool sdb_pairs_insert(sdb_pairs set, sdb_pair pair) {
     contents top = read_contents(set);
-    trail way = {{0}};
+    trail way;
     if (!descend(set, &top, pair, &way) || ends_at(&way, pair)) return false;
     tree_root root = top.root;
     if (!root.node && root.count < MOST_IN_BLOB) {
@@ -332,7 +343,7 @@ static void shrink(sdb_pairs set, tree_root root) {
 
 bool sdb_pairs_remove(sdb_pairs set, sdb_pair pair) {
     contents top = read_contents(set);
-    trail way = {{0}};
+    trail way;
     if (!descend(set, &top, pair, &way) || !ends_at(&way, pair)) return false;
     if (!top.root.node) {
         sdb_blobs_splice(set.store, set.column, set.owner, way.slots[0] * sizeof pair, sizeof pair,
@@ -408,14 +419,13 @@ void sdb_pairs_clear(sdb_pairs set) {
     sdb_blobs_put(set.store, set.column, set.owner, (sdb_bytes){0});
 }
 
-void sdb_pairs_clear_all(sdb_store *store, uint64_t column, const sdb_chunk *chunk) {
-    sdb_chunk owners = *chunk;
-    sdb_blobs_keep_present(store, column, &owners);
-    SDB_EACH_ID(owner, &owners) {
+void sdb_pairs_clear_all(sdb_store *store, uint64_t column, sdb_id_word ids) {
+    sdb_id_word owners = sdb_blobs_holders(store, column, ids);
+    SDB_EACH_ID_IN_WORD(owner, owners) {
         sdb_pairs set = {store, column, owner};
         if (read_contents(set).root.node) sdb_pairs_clear(set);
     }
-    sdb_blobs_remove(store, column, &owners);
+    sdb_blobs_remove(store, column, owners);
 }
 
 /* ---- Validating ---- */

@@ -44,6 +44,9 @@ sdb_pair_span sdb_pairs_at(sdb_pairs set, uint64_t position);
 /* Some of the pairs that do not sort before `pair`; none only if there are none. */
 sdb_pair_span sdb_pairs_seek(sdb_pairs set, sdb_pair pair);
 
+/* False if the set is empty. */
+bool sdb_pairs_last(sdb_pairs set, sdb_pair *out_pair);
+
 bool sdb_pairs_has(sdb_pairs set, sdb_pair pair);
 
 /* The lowest value from `from` up that is paired with `key`. False if there is none. */
@@ -61,8 +64,8 @@ bool sdb_pairs_remove(sdb_pairs set, sdb_pair pair);
 void sdb_pairs_fill(sdb_pairs set, const sdb_pair *pairs, size_t count);
 void sdb_pairs_clear(sdb_pairs set);
 
-/* Clears the set of each owner in `chunk`. */
-void sdb_pairs_clear_all(sdb_store *store, uint64_t column, const sdb_chunk *chunk);
+/* Clears the set of each of these owners. */
+void sdb_pairs_clear_all(sdb_store *store, uint64_t column, sdb_id_word ids);
 
 /* Reports damage unless order and counts are right throughout. */
 void sdb_pairs_validate(sdb_pairs set);

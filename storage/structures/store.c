@@ -128,7 +128,7 @@ static bool rebuild(sdb_store *store, size_t capacity, survivors keep) {
     return true;
 }
 
-static entry *load(sdb_store *store, sdb_key key) {
+SDB_NEVER_INLINE static entry *load(sdb_store *store, sdb_key key) {
     cache *records = store->cache;
     if (2 * records->count >= records->capacity) {
         bool forget = !store->writable && records->count >= MOST_ENTRIES;
@@ -159,9 +159,18 @@ static inline entry *find(sdb_store *store, sdb_key key) {
     return record->key.space ? record : load(store, key);
 }
 
-sdb_bytes sdb_store_get(sdb_store *store, sdb_key key) {
-    const entry *record = find(store, key);
+static sdb_bytes payload_of(const entry *record) {
     return record ? (sdb_bytes){record->data, record->size} : (sdb_bytes){0};
+}
+
+SDB_NEVER_INLINE static sdb_bytes load_payload(sdb_store *store, sdb_key key) {
+    return payload_of(find(store, key));
+}
+
+sdb_bytes sdb_store_get(sdb_store *store, sdb_key key) {
+    if (sdb_store_failed(store)) return (sdb_bytes){0};
+    const entry *record = probe(store->cache->entries, store->cache->capacity, key);
+    return record->key.space ? payload_of(record) : load_payload(store, key);
 }
 
 bool sdb_store_is_buffered(sdb_store *store, sdb_key key) {
@@ -227,10 +236,23 @@ static bool own_payload(sdb_store *store, entry *record, size_t size) {
     return true;
 }
 
-void *sdb_store_edit(sdb_store *store, sdb_key key, size_t size) {
+SDB_NEVER_INLINE static void *begin_edit(sdb_store *store, sdb_key key, size_t size) {
     entry *record = find_to_change(store, key);
     if (!record || (size > record->capacity && !own_payload(store, record, size))) return NULL;
     if (size > record->size) memset((char *)record->data + record->size, 0, size - record->size);
+    record->size = (uint32_t)size;
+    return record->data;
+}
+
+/* Most edits are of a record that the transaction owns and has journalled already. */
+void *sdb_store_edit(sdb_store *store, sdb_key key, size_t size) {
+    if (sdb_store_failed(store)) return NULL;
+    entry *record = probe(store->cache->entries, store->cache->capacity, key);
+    const savepoint *innermost = journalling(store->cache);
+    if (!record->capacity || size > record->size ||
+        (innermost && record->saved_at < innermost->serial))
+        return begin_edit(store, key, size);
+    store->edits++;
     record->size = (uint32_t)size;
     return record->data;
 }
@@ -279,14 +301,18 @@ static void write_buffer(sdb_store *store) {
     sdb_array_free(&keys);
 }
 
-void sdb_store_spill_if_full(sdb_store *store) {
-    const cache *records = store->cache;
-    if (records->buffered < BUFFER_BUDGET && records->count - records->pending_count < MOST_ENTRIES)
-        return;
+SDB_NEVER_INLINE static void spill(sdb_store *store) {
     if (sdb_store_failed(store) || !store->writable) return;
     write_buffer(store);
-    rebuild(store, records->capacity, KEEP_PENDING);
+    rebuild(store, store->cache->capacity, KEEP_PENDING);
     store->edits++;
+}
+
+void sdb_store_spill_if_full(sdb_store *store) {
+    const cache *records = store->cache;
+    if (records->buffered >= BUFFER_BUDGET ||
+        records->count - records->pending_count >= MOST_ENTRIES)
+        spill(store);
 }
 
 /* ---- Savepoints ---- */

@@ -2,17 +2,6 @@
 
 #include <string.h>
 
-static size_t record_size(uint64_t mask) { return (1 + sdb_count_bits(mask)) * sizeof mask; }
-
-sdb_words sdb_words_read(sdb_store *store, sdb_key key) {
-    sdb_bytes record = sdb_store_get(store, key);
-    const uint64_t *mask = record.data;
-    if (record.size && *mask && record.size == record_size(*mask))
-        return (sdb_words){*mask, mask + 1};
-    if (record.size) sdb_store_malformed(store, key);
-    return (sdb_words){0};
-}
-
 void sdb_words_expand(sdb_words record, uint64_t out[SDB_CHUNK_WORDS]) {
     enum { FEW_GAPS = 8 };
     if (sdb_count_bits(~record.mask) <= FEW_GAPS) {
@@ -32,23 +21,24 @@ void sdb_words_expand(sdb_words record, uint64_t out[SDB_CHUNK_WORDS]) {
         out[sdb_lowest_bit(mask)] = *record.words++;
 }
 
-void sdb_words_put(sdb_store *store, sdb_key key, sdb_words record, uint64_t id, uint64_t word) {
+void sdb_words_reshape(sdb_store *store, sdb_key key, sdb_words record, uint64_t id,
+                       uint64_t word) {
     uint64_t place = sdb_bit(id / 64);
     uint64_t mask = word ? record.mask | place : record.mask & ~place;
     if (!mask) {
         sdb_store_delete(store, key);
         return;
     }
-    uint64_t *stored = sdb_store_edit(store, key, record_size(record.mask | place));
+    uint64_t *stored = sdb_store_edit(store, key, sdb_words_size(record.mask | place));
     if (!stored) return;
     stored[0] = mask;
     uint64_t *slot = stored + 1 + sdb_count_bits(mask & (place - 1));
     size_t later = sdb_count_bits(mask & ~(place | (place - 1))) * sizeof word;
     if (!word) {
         if (record.mask & place) memmove(slot, slot + 1, later);
-        sdb_store_edit(store, key, record_size(mask));
+        sdb_store_edit(store, key, sdb_words_size(mask));
         return;
     }
-    if (!(record.mask & place)) memmove(slot + 1, slot, later);
+    memmove(slot + 1, slot, later);
     *slot = word;
 }

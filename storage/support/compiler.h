@@ -26,10 +26,13 @@
     __attribute__((format(SDB_FORMAT, format_index, (format_index) + 1)))
 #define SDB_VPRINTF(format_index) __attribute__((format(SDB_FORMAT, format_index, 0)))
 #define SDB_NEVER_NULL __attribute__((returns_nonnull))
+/* For the rare branch of a hot function, which then needs no stack frame. */
+#define SDB_NEVER_INLINE __attribute__((noinline))
 #else
 #define SDB_PRINTF(format_index)
 #define SDB_VPRINTF(format_index)
 #define SDB_NEVER_NULL
+#define SDB_NEVER_INLINE
 #endif
 
 #if SDB_GNU_C

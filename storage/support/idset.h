@@ -30,12 +30,34 @@ static inline uint64_t sdb_chunk_word_id(const sdb_chunk *chunk, size_t word) {
     return chunk->number * SDB_CHUNK_IDS + word * 64;
 }
 
-/* A chunk that holds one id. */
-static inline sdb_chunk sdb_chunk_of(uint64_t id) {
-    sdb_chunk chunk = {.number = id / SDB_CHUNK_IDS};
-    chunk.words[id % SDB_CHUNK_IDS / 64] = sdb_bit(id);
-    return chunk;
+/* Some of the 64 ids from `first`, which is a multiple of 64. */
+typedef struct sdb_id_word {
+    uint64_t first, bits;
+} sdb_id_word;
+
+static inline sdb_id_word sdb_word_of(uint64_t id) {
+    return (sdb_id_word){id - id % 64, sdb_bit(id)};
 }
+
+static inline sdb_id_word sdb_word_within(sdb_id_word word, uint64_t bits) {
+    return (sdb_id_word){word.first, word.bits & bits};
+}
+
+/* The last word with ids before the one at `position`, which may be SDB_CHUNK_WORDS. It has no bits
+ * if there is none. */
+static inline sdb_id_word sdb_chunk_word_before(const sdb_chunk *chunk, size_t position) {
+    SDB_UNROLL(8)
+    while (position--) {
+        if (chunk->words[position])
+            return (sdb_id_word){sdb_chunk_word_id(chunk, position), chunk->words[position]};
+    }
+    return (sdb_id_word){0, 0};
+}
+
+/* The order for removing: what is last in a record leaves it without moving the rest. */
+#define SDB_EACH_WORD_BACKWARDS(word, chunk)                                                       \
+    for (sdb_id_word word = sdb_chunk_word_before((chunk), SDB_CHUNK_WORDS); (word).bits;          \
+         (word) = sdb_chunk_word_before((chunk), (word).first / 64 % SDB_CHUNK_WORDS))
 
 size_t sdb_chunk_count(const sdb_chunk *chunk);
 
@@ -53,6 +75,10 @@ uint64_t sdb_chunk_next(const sdb_chunk *chunk, uint64_t after);
 
 #define SDB_EACH_ID(id, chunk)                                                                     \
     for (uint64_t id = sdb_chunk_next((chunk), 0); (id); (id) = sdb_chunk_next((chunk), (id)))
+
+#define SDB_EACH_ID_IN_WORD(id, word)                                                              \
+    for (uint64_t left_ = (word).bits, id;                                                         \
+         left_ && ((id) = (word).first + sdb_lowest_bit(left_), true); left_ &= left_ - 1)
 
 /* Writes the ids in order and returns how many; `out` has room for SDB_CHUNK_IDS. */
 size_t sdb_chunk_ids(const sdb_chunk *chunk, uint64_t *out);

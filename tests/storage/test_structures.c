@@ -87,13 +87,13 @@ static void columns_match_an_array(void **state) {
             if (step % 10) continue;
             sdb_chunk doomed = random_chunk(fx, 3);
             SDB_EACH_ID(id, &doomed) present[id] = false;
-            sdb_column_remove(&fx->store, column, &doomed);
+            SDB_EACH_WORD_BACKWARDS(ids, &doomed) sdb_column_remove(&fx->store, column, ids);
             if (step % 20) fixture_commit(fx);
             if (step % 30 == 0) check_column(fx, column, rows, present);
         }
         for (uint64_t number = 0; number < IDS / SDB_CHUNK_IDS; number++) {
             sdb_chunk all = full_chunk(number);
-            sdb_column_remove(&fx->store, column, &all);
+            SDB_EACH_WORD_BACKWARDS(ids, &all) sdb_column_remove(&fx->store, column, ids);
         }
         free(rows);
         free(present);
@@ -119,8 +119,7 @@ static void a_few_new_values_go_into_a_patch_until_it_fills(void **state) {
     fill_randomly(fx, rows + 32, 64);
     sdb_column_put(&fx->store, column, 1, 2, rows + 32);
     assert_int_equal(fixture_count_records(fx, SDB_TABLE_COLUMN), 2);
-    sdb_chunk doomed = sdb_chunk_of(1);
-    sdb_column_remove(&fx->store, column, &doomed);
+    sdb_column_remove(&fx->store, column, sdb_word_of(1));
     present[1] = false;
     assert_int_equal(fixture_count_records(fx, SDB_TABLE_COLUMN), 1);
     check_column(fx, column, rows, present);
@@ -144,7 +143,7 @@ static void blobs_match_an_array(void **state) {
         sdb_blobs_splice(&fx->store, COLUMN, id, offset, removed, (sdb_bytes){place, added});
         if (step % 500) continue;
         sdb_chunk doomed = random_chunk(fx, 5);
-        sdb_blobs_remove(&fx->store, COLUMN, &doomed);
+        SDB_EACH_WORD_BACKWARDS(ids, &doomed) sdb_blobs_remove(&fx->store, COLUMN, ids);
         fixture_commit(fx);
         for (id = 1; id < OWNERS; id++) {
             if (!doomed.number && (doomed.words[id / 64] & sdb_bit(id))) sizes[id] = 0;
@@ -156,7 +155,7 @@ static void blobs_match_an_array(void **state) {
         }
     }
     sdb_chunk all = full_chunk(0);
-    sdb_blobs_remove(&fx->store, COLUMN, &all);
+    SDB_EACH_WORD_BACKWARDS(ids, &all) sdb_blobs_remove(&fx->store, COLUMN, ids);
     assert_int_equal(fixture_count_records(fx, SDB_TABLE_BLOBS), 0);
     assert_int_equal(fixture_count_records(fx, SDB_TABLE_LARGE_BLOB), 0);
 }
