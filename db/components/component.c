@@ -96,10 +96,10 @@ static uint64_t changed_rows(scn_txn *txn, sdb_column column, scn_id word_id, ui
 /* Gives the ids whose rows changed. `are_new` if none of them has a row. */
 static uint64_t put_rows(scn_txn *txn, sdb_column column, sdb_id_word ids, bool are_new,
                          const void *rows) {
-    if (sdb_count_bits(ids.bits) == 1)
-        return sdb_column_put_one(&txn->store, column, ids.first + sdb_lowest_bit(ids.bits), rows)
-                   ? ids.bits
-                   : 0;
+    if (are_new && sdb_count_bits(ids.bits) == 1) {
+        sdb_column_put_one(&txn->store, column, ids.first + sdb_lowest_bit(ids.bits), rows);
+        return ids.bits;
+    }
     uint64_t changed = are_new ? ids.bits : changed_rows(txn, column, ids.first, ids.bits, rows);
     if (changed) sdb_column_put_bits(&txn->store, column, ids.first, ids.bits, rows);
     return changed;
@@ -112,6 +112,13 @@ static void put_initial_blobs(scn_txn *txn, const sdb_type *type, scn_id word_id
         for (uint64_t bits = added; bits; bits &= bits - 1)
             sdb_blob_put(txn, type, field, word_id + sdb_lowest_bit(bits), field->initial);
     }
+}
+
+bool sdb_row_replace(scn_txn *txn, const sdb_type *type, scn_id id, const void *row) {
+    if (sdb_has_indexes(txn) && sdb_indexes_of(txn, type->number)) return false;
+    sdb_replacement done = sdb_column_replace(&txn->store, type->rows, id, row);
+    if (done == SDB_ROW_CHANGED) sdb_note(txn, SCN_CHANGE_COMPONENT, type->number, id);
+    return done != SDB_ROW_ABSENT;
 }
 
 void sdb_rows_put_bits(scn_txn *txn, const sdb_type *type, scn_id id, uint64_t bits,

@@ -34,6 +34,10 @@ static inline void sdb_rows_put(scn_txn *txn, const sdb_type *type, scn_id first
     sdb_rows_put_bits(txn, type, first, sdb_bit_span(first, count), rows);
 }
 
+/* The short way for one id that has a row, and so is alive. False, with nothing done, for any
+ * other, and for a type that has an index. */
+bool sdb_row_replace(scn_txn *txn, const sdb_type *type, scn_id id, const void *row);
+
 /* Stores a field that is not plain, for an entity that has the component. */
 void sdb_blob_put(scn_txn *txn, const sdb_type *type, const sdb_field *field, scn_id id,
                   sdb_bytes stored);

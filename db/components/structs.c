@@ -328,8 +328,9 @@ static void write_neighbours(transfer *work, const scn_id *ids, size_t first, ui
     const sdb_type *type = binding->type;
     size_t width = type->rows.width, end = first + sdb_count_bits(bits);
     if (binding->identical && binding->writes_as_is && !values->is_packed) {
-        sdb_rows_put_bits(work->txn, type, ids[first], bits,
-                          (const char *)values->data + first * width);
+        const char *as_is = (const char *)values->data + first * width;
+        if (end > first + 1 || !sdb_row_replace(work->txn, type, ids[first], as_is))
+            sdb_rows_put_bits(work->txn, type, ids[first], bits, as_is);
         return;
     }
     work->rows.size = 0;
@@ -410,11 +411,15 @@ scn_status scn_component_set(scn_txn *txn, const scn_layout *layout, const scn_i
     SDB_TRY(sdb_txn_enter_write(txn));
     SDB_REQUIRE(txn, layout);
     if (count && layout->desc.size) SDB_REQUIRE(txn, structs);
-    SDB_TRY(sdb_require_all_alive(txn, entities, count));
-    const sdb_binding *binding = count == 1 ? bound_as_row(txn, layout) : NULL;
-    if (!binding || !binding->defined || !binding->writes_as_is)
+    const sdb_binding *binding = count == 1 && entities ? bound_as_row(txn, layout) : NULL;
+    if (!binding || !binding->defined || !binding->writes_as_is) {
+        SDB_TRY(sdb_require_all_alive(txn, entities, count));
         return sdb_txn_leave_write(txn, set_structs(txn, layout, entities, count, structs));
-    sdb_rows_put(txn, binding->type, *entities, 1, structs);
+    }
+    if (!sdb_row_replace(txn, binding->type, *entities, structs)) {
+        SDB_TRY(sdb_require_alive(txn, *entities));
+        sdb_rows_put(txn, binding->type, *entities, 1, structs);
+    }
     return sdb_txn_leave_write(txn, SCN_OK);
 }
 

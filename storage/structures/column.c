@@ -406,36 +406,39 @@ static void insert_row(sdb_store *store, sdb_column column, sdb_key key, sdb_pac
     memcpy(place, row, width);
 }
 
-bool sdb_column_put_one(sdb_store *store, sdb_column column, uint64_t id, const void *row) {
-    row_place old = place_of(store, column, id);
+/* The patch stays as it is, since it goes by slots. */
+void sdb_column_put_one(sdb_store *store, sdb_column column, uint64_t id, const void *row) {
+    sdb_key key = sdb_column_key(column, id);
+    sdb_packed_rows base = read_rows(store, column, key);
     uint32_t slot = (uint32_t)(id % column.run);
-    if (!old.offset) {
-        /* A new row leaves the patch as it is, since that goes by slots. */
-        insert_row(store, column, old.key, read_rows(store, column, old.key), slot, row);
-        return true;
-    }
-    if (!memcmp((const char *)old.record.data + old.offset, row, column.width)) return false;
+    if (base.present[slot / 64] & sdb_bit(slot))
+        sdb_column_replace(store, column, id, row);
+    else
+        insert_row(store, column, key, base, slot, row);
+}
+
+sdb_replacement sdb_column_replace(sdb_store *store, sdb_column column, uint64_t id,
+                                   const void *row) {
+    row_place old = place_of(store, column, id);
+    if (!old.offset) return SDB_ROW_ABSENT;
+    if (!memcmp((const char *)old.record.data + old.offset, row, column.width)) return SDB_ROW_SAME;
     if (old.is_patched || old.record.size < SMALLEST_PATCHED ||
         sdb_store_is_buffered(store, old.key)) {
         char *record = sdb_store_edit(store, old.key, old.record.size);
         if (record) memcpy(record + old.offset, row, column.width);
-        return true;
+        return SDB_ROW_CHANGED;
     }
     sdb_key patch_key = sdb_column_patch_key(old.key);
     sdb_packed_rows patch = read_rows(store, column, patch_key);
     if ((size_t)(patch.count + 1) * PATCH_SHARE * column.width <= old.record.size - BITMAP_SIZE)
-        insert_row(store, column, patch_key, patch, slot, row);
+        insert_row(store, column, patch_key, patch, (uint32_t)(id % column.run), row);
     else
         put_in_run(store, column, id, 1, row);
-    return true;
+    return SDB_ROW_CHANGED;
 }
 
 void sdb_column_put(sdb_store *store, sdb_column column, uint64_t first, size_t count,
                     const void *rows) {
-    if (count == 1) {
-        sdb_column_put_one(store, column, first, rows);
-        return;
-    }
     for (size_t done = 0; done < count; done += 64)
         sdb_column_put_bits(store, column, first + done, sdb_bit_span(0, count - done),
                             (const uint8_t *)rows + done * column.width);

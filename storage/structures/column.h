@@ -106,8 +106,13 @@ void sdb_column_put(sdb_store *store, sdb_column column, uint64_t first, size_t 
 void sdb_column_put_bits(sdb_store *store, sdb_column column, uint64_t first, uint64_t bits,
                          const void *rows);
 
-/* The same for one id. False, with nothing written, if that is its row already. */
-bool sdb_column_put_one(sdb_store *store, sdb_column column, uint64_t id, const void *row);
+/* The same for one id. */
+void sdb_column_put_one(sdb_store *store, sdb_column column, uint64_t id, const void *row);
+
+/* Overwrites an id's row if it has another. */
+typedef enum sdb_replacement { SDB_ROW_ABSENT, SDB_ROW_SAME, SDB_ROW_CHANGED } sdb_replacement;
+sdb_replacement sdb_column_replace(sdb_store *store, sdb_column column, uint64_t id,
+                                   const void *row);
 
 /* Removes the rows of the ids that have one. */
 void sdb_column_remove(sdb_store *store, sdb_column column, sdb_id_word ids);

@@ -236,12 +236,17 @@ static bool own_payload(sdb_store *store, entry *record, size_t size) {
     return true;
 }
 
+static inline void *resize(entry *record, size_t size) {
+    size_t old_size = record->size;
+    record->size = (uint32_t)size;
+    if (size > old_size) memset((char *)record->data + old_size, 0, size - old_size);
+    return record->data;
+}
+
 SDB_NEVER_INLINE static void *begin_edit(sdb_store *store, sdb_key key, size_t size) {
     entry *record = find_to_change(store, key);
     if (!record || (size > record->capacity && !own_payload(store, record, size))) return NULL;
-    if (size > record->size) memset((char *)record->data + record->size, 0, size - record->size);
-    record->size = (uint32_t)size;
-    return record->data;
+    return resize(record, size);
 }
 
 /* Most edits are of a record that the transaction owns and has journalled already. */
@@ -249,12 +254,10 @@ void *sdb_store_edit(sdb_store *store, sdb_key key, size_t size) {
     if (sdb_store_failed(store)) return NULL;
     entry *record = probe(store->cache->entries, store->cache->capacity, key);
     const savepoint *innermost = journalling(store->cache);
-    if (!record->capacity || size > record->size ||
-        (innermost && record->saved_at < innermost->serial))
+    if (size > record->capacity || (innermost && record->saved_at < innermost->serial))
         return begin_edit(store, key, size);
     store->edits++;
-    record->size = (uint32_t)size;
-    return record->data;
+    return resize(record, size);
 }
 
 void sdb_store_delete(sdb_store *store, sdb_key key) {
