@@ -283,7 +283,6 @@ scn_status sdb_update_strip(sdb_project *project, const sdb_asset *asset,
     scn_txn *txn = sdb_project_txn(project);
     SDB_TRY(strip_tags(project, object));
     sdb_ids types = {0};
-    sdb_chunk one = sdb_chunk_of(object->entity);
     sdb_components_of(txn, object->entity, &types);
     for (size_t at = 0; at < types.count; at++) {
         const sdb_type *type = sdb_type_get(txn, types.items[at]);
@@ -293,7 +292,7 @@ scn_status sdb_update_strip(sdb_project *project, const sdb_asset *asset,
         bool is_gone =
             !each && sdb_map_find(&project->imported_types, listing_key(asset, type->name));
         if (is_gone || (!object->file && !strcmp(type->name, project->source_rows->desc->name)))
-            sdb_component_remove(txn, type, &one);
+            sdb_component_remove_word(txn, type, sdb_word_of(object->entity));
     }
     sdb_txn_check_memory(txn, types.failed);
     sdb_ids_free(&types);
