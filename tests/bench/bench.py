@@ -38,6 +38,7 @@ class Work:
         levels = [("zone", zones), *LEVELS]
         self.steps = [tuple(f"{name}{pick(n)}" for name, n in levels) for _ in range(lookups)]
         self.paths = ["/" + "/".join(steps) for steps in self.steps]
+        self.ids = [1 + pick(len(self.names)) for _ in range(lookups)]
 
     def add(self, name, parent, order, levels):
         index = len(self.names)
@@ -64,6 +65,10 @@ class SceneSide:
     def lookup(self, work):
         with self.db.read() as txn:
             return [txn.find(path).id for path in work.paths]
+
+    def statement(self, work):
+        with self.db.read() as txn:
+            return [txn.execute("find $e select name()", e=id)[0][-1] for id in work.ids]
 
 
 class SqliteSide:
@@ -96,10 +101,16 @@ class SqliteSide:
             execute = self.db.execute("BEGIN").execute
             return [execute(LOOKUP, steps).fetchone()[0] for steps in work.steps]
 
+    def statement(self, work):
+        with self.db:
+            execute = self.db.execute("BEGIN").execute
+            query = "SELECT name FROM entity WHERE id = ?"
+            return [execute(query, (id,)).fetchall()[0][0] for id in work.ids]
 
-TARGETS = {"build": 5, "positions": 20, "lookup": 1}
+
+TARGETS = {"build": 5, "positions": 20, "lookup": 1, "statement": 0.67}
 # Reading positions takes a few time slices, so it needs more samples than the others.
-ROUND = ["build", "positions", "positions", "positions", "lookup"]
+ROUND = ["build", "positions", "positions", "positions", "lookup", "statement"]
 
 
 def run_round(kinds, work, times):

@@ -48,4 +48,5 @@ def test_benchmark_agrees_with_sqlite(monkeypatch, capsys):
         ("python_build", 2022),
         ("python_positions", 2022),
         ("python_lookup", 2022),
+        ("python_statement", 2022),
     ]

@@ -158,6 +158,21 @@ void call_keep_exception(call *c);
 void call_note_warning(void *context, const char *message);
 extern const scn_progress call_progress;
 
+/* ---- Queries ---- */
+
+enum { SELECTOR = -1 };
+
+typedef struct prepared {
+    PyObject *text;   /* bytes */
+    Py_ssize_t start; /* of the statement in them, or SELECTOR */
+    scn_query *query;
+    size_t consumed;
+} prepared;
+
+/* Parses the text unless it was lately. Return `*out` whatever the status. */
+scn_status prepared_take(call *c, PyObject *text, Py_ssize_t start, prepared *out);
+void prepared_return(prepared *entry);
+
 /* ---- Values ---- */
 
 /* Converters for PyArg_ParseTuple's O&. A key's text and the ids are borrowed from the argument. */

@@ -57,9 +57,11 @@ static PyObject *read_rows(call *c, scn_rows *rows, PyObject *scene, scn_status 
 /* Gives the columns, the rows, the number changed and the ids created, and closes `rows`. */
 static PyObject *leave_rows(call *c, scn_status status, scn_rows *rows, PyObject *scene) {
     if (status) return call_leave(c, status, NULL);
-    PyObject *columns = PyList_New(0);
-    for (size_t i = 0; columns && i < scn_rows_column_count(rows); i++)
-        append(&columns, from_text(scn_rows_column_name(rows, i)));
+    PyObject *columns = PyTuple_New((Py_ssize_t)scn_rows_column_count(rows));
+    for (size_t i = 0; columns && i < scn_rows_column_count(rows); i++) {
+        PyObject *name = from_text(scn_rows_column_name(rows, i));
+        if (!name || PyTuple_SetItem(columns, (Py_ssize_t)i, name) < 0) Py_CLEAR(columns);
+    }
     size_t count = scn_rows_created(rows, NULL, 0);
     PyObject *created = columns ? new_block(count, sizeof(scn_id)) : NULL;
     if (created) scn_rows_created(rows, (void *)PyByteArray_AsString(created), count);
@@ -107,28 +109,28 @@ static scn_status refuse_session_statement(const scn_query *query) {
 /* Runs the statement at byte `start` of the text, in a transaction or a session. Gives where the
  * rest starts, and the result; None if no statement was left. */
 static PyObject *execute(PyObject *self, PyObject *args) {
-    const char *text;
-    Py_ssize_t size, start;
-    PyObject *parameters, *scene;
+    Py_ssize_t start;
+    PyObject *text, *parameters, *scene;
     call c;
     bool in_session = handle_is(self, HANDLE_SESSION);
-    if (!PyArg_ParseTuple(args, "y#nOO", &text, &size, &start, &parameters, &scene)) return NULL;
-    if (start < 0 || start >= size) Py_RETURN_NONE;
+    if (!PyArg_ParseTuple(args, "SnOO", &text, &start, &parameters, &scene)) return NULL;
+    if (start < 0 || start >= PyBytes_Size(text)) Py_RETURN_NONE;
     if (!call_enter(&c, self, in_session ? HANDLE_SESSION : HANDLE_TXN)) return NULL;
 
-    scn_query *query = NULL;
+    prepared next;
     scn_rows *rows = NULL;
-    size_t consumed = 0;
-    scn_status status = scn_query_prepare(text + start, &query, &consumed, &c.error);
-    if (status == SCN_DONE) return call_leave_none(&c, SCN_OK);
+    scn_status status = prepared_take(&c, text, start, &next);
+    scn_query *query = next.query;
+    start += (Py_ssize_t)next.consumed;
     if (!status && !in_session) status = refuse_session_statement(query);
     if (!status) status = bind(&c, query, parameters, scene);
     if (!status)
         WITHOUT_GIL(&c, status = in_session ? scn_session_run(c.pointer, query, &rows, &c.error)
                                             : scn_query_run(c.txn, query, SCN_NO_ID, &rows));
-    scn_query_destroy(query);
+    prepared_return(&next);
+    if (status == SCN_DONE) return call_leave_none(&c, SCN_OK);
     PyObject *result = leave_rows(&c, status, rows, scene);
-    return result ? Py_BuildValue("nN", start + (Py_ssize_t)consumed, result) : NULL;
+    return result ? Py_BuildValue("nN", start, result) : NULL;
 }
 
 /* ---- Selectors ---- */
@@ -198,22 +200,22 @@ static scn_status gather(call *c, scn_cursor *cursor, match_arrays *all) {
     return status == SCN_DONE ? SCN_OK : status;
 }
 
-static PyObject *run_cursor(PyObject *self, const char *text, PyObject *parameters, PyObject *scene,
+static PyObject *run_cursor(PyObject *self, PyObject *text, PyObject *parameters, PyObject *scene,
                             const scn_cursor_options *options, const layout *fetched,
                             match_arrays *all) {
     call c;
     if (!call_enter_txn(&c, self)) return NULL;
     if (fetched && scn_schema_count(c.txn, fetched->name, &all->most)) all->most = 0;
-    scn_query *query = NULL;
+    prepared selector;
     scn_cursor *cursor = NULL;
-    scn_status status = scn_query_prepare_selector(text, &query, NULL, &c.error);
-    if (!status) status = bind(&c, query, parameters, scene);
+    scn_status status = prepared_take(&c, text, SELECTOR, &selector);
+    if (!status) status = bind(&c, selector.query, parameters, scene);
     call_release_gil(&c);
-    if (!status) status = scn_cursor_open(c.txn, query, options, &cursor);
+    if (!status) status = scn_cursor_open(c.txn, selector.query, options, &cursor);
     if (!status) status = gather(&c, cursor, all);
     call_take_gil(&c);
     scn_cursor_close(cursor);
-    scn_query_destroy(query);
+    prepared_return(&selector);
     return LEAVE(&c, status,
                  Py_BuildValue("nOO", (Py_ssize_t)all->count,
                                all->blocks[0] ? all->blocks[0] : Py_None,
@@ -224,12 +226,11 @@ static PyObject *run_cursor(PyObject *self, const char *text, PyObject *paramete
  * their ids and the first layout's structs, which must be plain. A block that is not used is None.
  */
 static PyObject *match(PyObject *self, PyObject *args) {
-    const char *text;
-    PyObject *parameters, *scene, *layouts, *result = NULL;
+    PyObject *text, *parameters, *scene, *layouts, *result = NULL;
     int tree_order;
     match_arrays all = {.sizes = {sizeof(scn_id)}};
     converter from;
-    if (!PyArg_ParseTuple(args, "sOOpO!O", &text, &parameters, &scene, &tree_order, &PyTuple_Type,
+    if (!PyArg_ParseTuple(args, "SOOpO!O", &text, &parameters, &scene, &tree_order, &PyTuple_Type,
                           &layouts, &all.allocate) ||
         !converter_begin(&from, scene))
         return NULL;
@@ -253,16 +254,15 @@ static PyObject *match(PyObject *self, PyObject *args) {
 
 static PyObject *match_one(PyObject *self, PyObject *args) {
     call c;
-    const char *text;
-    PyObject *parameters, *scene;
-    if (!PyArg_ParseTuple(args, "sOO", &text, &parameters, &scene) || !call_enter_txn(&c, self))
+    PyObject *text, *parameters, *scene;
+    if (!PyArg_ParseTuple(args, "SOO", &text, &parameters, &scene) || !call_enter_txn(&c, self))
         return NULL;
-    scn_query *query = NULL;
+    prepared selector;
     scn_id entity = SCN_NO_ID;
-    scn_status status = scn_query_prepare_selector(text, &query, NULL, &c.error);
-    if (!status) status = bind(&c, query, parameters, scene);
-    if (!status) WITHOUT_GIL(&c, status = scn_query_one(c.txn, query, SCN_NO_ID, &entity));
-    scn_query_destroy(query);
+    scn_status status = prepared_take(&c, text, SELECTOR, &selector);
+    if (!status) status = bind(&c, selector.query, parameters, scene);
+    if (!status) WITHOUT_GIL(&c, status = scn_query_one(c.txn, selector.query, SCN_NO_ID, &entity));
+    prepared_return(&selector);
     return LEAVE(&c, status, PyLong_FromUnsignedLongLong(entity));
 }
 

@@ -97,7 +97,7 @@ class Transaction(Scene):
 
     def _run(self, text: bytes, start: int, parameters: Pairs) -> tuple[int, _native.Table] | None:
         self._layouts.clear()
-        return super()._run(text, start, parameters)
+        return self._handle.execute(text, start, parameters, self)
 
     def _atomic(self) -> contextlib.AbstractContextManager[None]:
         return self._savepoint()
@@ -351,6 +351,11 @@ class Connection(Scene):
             opened = self._handle.open_session(self._origin, self._mirror_path)
             self._thread.session = self._adopt_writer(opened)
         session = self._thread.session
+        try:
+            return session.execute(text, start, parameters, self)
+        except BusyError:
+            if self._timeout is not None and self._timeout <= SLICE_MS / 1000:
+                raise
         return self._retry(lambda _: session.execute(text, start, parameters, self))
 
     def execute(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import operator
+from collections.abc import Sequence
 from typing import Any, ClassVar
 
 from ._entity import Entity
@@ -57,7 +58,7 @@ class Result(list[Row]):
 
     def __init__(
         self,
-        columns: list[str] | None = None,
+        columns: Sequence[str] | None = None,
         rows: list[tuple[Any, ...]] | None = None,
         changed: int = 0,
         created: list[Entity] | None = None,
@@ -67,7 +68,8 @@ class Result(list[Row]):
         """How many entities the statement changed."""
         self.created = created or []
         """What `create` or `prefab` made, or the root of each copy that `instantiate` made."""
-        super().__init__(map(_row_type(self.columns), rows or ()))
+        if rows:
+            self += map(_row_type(self.columns), rows)
 
     def one(self) -> Row:
         """The only row. Raises NotFoundError or AmbiguousError if there is not exactly one."""

@@ -42,6 +42,12 @@ class Stats(_Counts):
     oldest_reader_process: int | None = None
 
 
+def _encode(text: str) -> bytes:
+    if "\0" in text:
+        raise InvalidError("a statement cannot hold a NUL character: bind it as a parameter")
+    return str.encode(text)
+
+
 class Scene(SceneHistory):
     """A scene to read and change: a Database or a Transaction."""
 
@@ -86,11 +92,9 @@ class Scene(SceneHistory):
 
         Each is all or nothing. The first that fails raises, and those before it stay done.
         """
-        if "\0" in statements:
-            raise InvalidError("a statement cannot hold a NUL character: bind it as a parameter")
-        text, bound, start, table = statements.encode(), pairs(parameters, named), 0, None
+        text, bound, start, table = _encode(statements), pairs(parameters, named), 0, None
         try:
-            while step := self._run(text, start, bound):
+            while start < len(text) and (step := self._run(text, start, bound)):
                 start, table = step
         except Error as error:
             error._locate(statements, start)
@@ -103,7 +107,7 @@ class Scene(SceneHistory):
 
     def _selecting(self, method: Callable[..., T], selector: str, bound: Pairs, *rest: Any) -> T:
         try:
-            return self._read(method, selector, bound, self, *rest)
+            return self._read(method, _encode(selector), bound, self, *rest)
         except Error as error:
             error._locate(selector)
             raise
