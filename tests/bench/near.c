@@ -148,12 +148,13 @@ static uint64_t nearest_scenedb(void *context) {
 static uint64_t nearest_array(void *context) {
     near_race *work = context;
     scn_vec3 center = work->center;
-    float distances[MOST_HITS], bar = INFINITY;
+    float distances[MOST_HITS] = {0}, bar = INFINITY;
     size_t count = 0;
     for (size_t slot = 0, end = work->scene->count; slot < end; slot++) {
         float distance = squared_distance(work->positions[slot], center);
         if (distance >= bar || work->tags & ~work->scene->entities[slot].tags) continue;
-        size_t at = count < work->wanted ? count++ : count - 1;
+        size_t at = count;
+        count += count < work->wanted;
         for (; at && distances[at - 1] > distance; at--) {
             distances[at] = distances[at - 1];
             work->hits[at] = work->hits[at - 1];
