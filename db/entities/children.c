@@ -237,10 +237,11 @@ static void spread(scn_txn *txn, scn_id parent, bool wide, uint64_t position, si
 }
 
 /* The short way for what spawning does: one more at the end of a wide family. False if the last
- * sort key leaves too little room. */
+ * sort key leaves too little room, or the family is damaged. */
 static bool append_to_wide(scn_txn *txn, scn_id parent, scn_id id, sdb_bytes name) {
     sdb_pair last;
-    if (!sdb_pairs_last(wide_children(txn, parent), &last) ||
+    uint64_t count = sdb_pairs_last(wide_children(txn, parent), &last);
+    if (!count || count > sdb_counter_get(txn, SDB_COUNTER_ENTITIES) ||
         last.key > 2 * (SDB_FIRST_SORT - SDB_SORT_STEP))
         return false;
     sdb_link link = {parent, last.key + SDB_SORT_STEP};

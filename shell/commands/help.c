@@ -100,7 +100,10 @@ static const char *topic_that_mentions(const char *word) {
 }
 
 static bool refuse_topic(call *c, const argument *asked) {
-    const char *word = asked->word.data, *meant = nearest_topic(word, true);
+    enum { SURELY_A_WORD = 5 }; /* fewer letters turn up inside other words */
+    const char *word = asked->word.data;
+    const char *meant = strlen(word) >= SURELY_A_WORD ? topic_that_mentions(word) : NULL;
+    if (!meant) meant = nearest_topic(word, true);
     if (!meant) meant = topic_that_mentions(word);
     if (!meant)
         return fail_at(c, asked->offset, asked->length,

@@ -186,13 +186,12 @@ sdb_pair_span sdb_pairs_at(sdb_pairs set, uint64_t position) {
     return (sdb_pair_span){0};
 }
 
-bool sdb_pairs_last(sdb_pairs set, sdb_pair *out_pair) {
+uint64_t sdb_pairs_last(sdb_pairs set, sdb_pair *out_pair) {
     contents top = read_contents(set);
     trail way;
-    if (!descend(set, &top, (sdb_pair){UINT64_MAX, UINT64_MAX}, &way) || !way.leaf.count)
-        return false;
+    if (!descend(set, &top, (sdb_pair){UINT64_MAX, UINT64_MAX}, &way) || !way.leaf.count) return 0;
     *out_pair = way.leaf.pairs[way.leaf.count - 1];
-    return true;
+    return top.root.count;
 }
 
 sdb_pair_span sdb_pairs_seek(sdb_pairs set, sdb_pair pair) {

@@ -44,8 +44,8 @@ sdb_pair_span sdb_pairs_at(sdb_pairs set, uint64_t position);
 /* Some of the pairs that do not sort before `pair`; none only if there are none. */
 sdb_pair_span sdb_pairs_seek(sdb_pairs set, sdb_pair pair);
 
-/* False if the set is empty. */
-bool sdb_pairs_last(sdb_pairs set, sdb_pair *out_pair);
+/* Gives the count, and unless that is 0, the last pair. */
+uint64_t sdb_pairs_last(sdb_pairs set, sdb_pair *out_pair);
 
 bool sdb_pairs_has(sdb_pairs set, sdb_pair pair);
 
