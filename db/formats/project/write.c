@@ -262,6 +262,10 @@ static scn_status write_fields(writer *self, sdb_asset *asset, sdb_object *objec
     self->valuer.asset = asset;
     for (const sdb_component *each = object->components; each; each = each->next) {
         if (!each->class) continue;
+        if (object->is_new && !each->fields->size) {
+            sdb_ids_push(&each->class->plain_holders, object->entity);
+            continue;
+        }
         self->valuer.base = each->base;
         scn_status status = write_component(self, object, each);
         sdb_arena_reset(&self->valuer.arena);
@@ -270,6 +274,29 @@ static scn_status write_fields(writer *self, sdb_asset *asset, sdb_object *objec
         return sdb_input_locate_line(&named, object->line, status);
     }
     return SCN_OK;
+}
+
+/* Most of a Godot node's components have only defaults, and those are added a word of ids at a
+ * time. The ids rise, because new entities get theirs in the order of the visit. */
+static scn_status add_plain_holders(writer *self, sdb_class *class) {
+    const sdb_ids *ids = &class->plain_holders;
+    if (ids->failed) return sdb_txn_no_memory(self->txn);
+    if (!ids->count) return SCN_OK;
+    if (!class->type) SDB_TRY(bind(self, class));
+    size_t width = class->type->rows.width;
+    uint8_t *rows = sdb_txn_alloc(self->txn, &self->valuer.arena, 64, width);
+    if (!rows) return sdb_txn_no_memory(self->txn);
+    sdb_row_read(self->txn, class->type, ids->items[0], rows);
+    for (size_t at = 1; at < 64; at++) memcpy(rows + at * width, rows, width);
+    for (size_t at = 0; at < ids->count;) {
+        scn_id first = ids->items[at];
+        uint64_t bits = 0;
+        while (at < ids->count && ids->items[at] / 64 == first / 64)
+            bits |= sdb_bit(ids->items[at++]);
+        sdb_rows_put_bits(self->txn, class->type, first, bits, rows);
+    }
+    sdb_arena_reset(&self->valuer.arena);
+    return sdb_txn_leave_write(self->txn, SCN_OK);
 }
 
 static scn_status write_all(writer *self) {
@@ -283,6 +310,8 @@ static scn_status write_all(writer *self) {
     SDB_TRY(visit_all(self, write_entity));
     SDB_TRY(sdb_builder_finish(self->builder));
     SDB_TRY(visit_all(self, write_fields));
+    for (size_t at = 0; at < project->class_list.count; at++)
+        SDB_TRY(add_plain_holders(self, project->class_list.items[at]));
     project->main_input->progress_total = 2 * self->total;
     if (!project->is_update) return SCN_OK;
     self->builder->roots = 0;
@@ -294,6 +323,8 @@ static scn_status write_all(writer *self) {
 scn_status sdb_project_write(sdb_project *project) {
     writer self = {project, project->builder, sdb_project_txn(project), .valuer = {project}};
     scn_status status = write_all(&self);
+    for (size_t at = 0; at < project->class_list.count; at++)
+        sdb_ids_free(&project->class_list.items[at]->plain_holders);
     sdb_idset_free(&self.written);
     sdb_ids_free(&self.left);
     sdb_arena_free(&self.valuer.arena);
