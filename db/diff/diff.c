@@ -55,9 +55,10 @@ static scn_status read_source(sdb_differ *differ, const scn_source *source, cons
     sdb_txn_check_memory(txn, differ->text.failed);
     SDB_TRY(sdb_txn_leave(txn, SCN_OK));
     SDB_TRY(sdb_scene_read(txn, source, how, out_format, &differ->pairing.txns[SDB_OLD]));
+    bool is_source = *out_format != SCN_FORMAT_DUMP && *out_format != SCN_FORMAT_SAVE;
     differ->pairing.is_project =
         *out_format == SCN_FORMAT_FOLDER ||
-        (how.flags && *out_format != SCN_FORMAT_DUMP && *out_format != SCN_FORMAT_SAVE);
+        (how.flags && (is_source || differ->pairing.match == SCN_DIFF_BY_KEY));
     return SCN_OK;
 }
 

@@ -10,7 +10,7 @@ typedef enum sdb_side { SDB_OLD, SDB_NEW } sdb_side;
 typedef struct sdb_pairing {
     scn_txn *txns[2]; /* by side */
     scn_diff_match match;
-    bool is_project;     /* the old scene is a full import */
+    bool is_project;     /* the scenes are full imports */
     sdb_map partners[2]; /* by the side of the key; unused when matching by id */
     uint64_t steps;
 } sdb_pairing;

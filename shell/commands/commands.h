@@ -44,7 +44,7 @@ bool merge_for_git(call *c, char *const *files, const char *prefer);
 
 /* --diff. The words are two files, or what git gives a diff driver. */
 bool diff_files(call *c, char *const *words, int count);
-static inline bool is_from_git(int count) { return count == 7 || count == 9; }
+bool is_from_git(int count);
 
 /* Both print differences as `diff` does. The second says that a whole file is new or gone. */
 bool diff_with_file(call *c, const char *path, scn_diff_options options);

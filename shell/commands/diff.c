@@ -139,7 +139,7 @@ static bool add_as_given(report *r, const scn_difference *d) {
 }
 
 static bool add_difference(report *r, const scn_difference *d) {
-    if (!r->call->shell->is_imported) return add_as_given(r, d);
+    if (!r->call->shell->has_made_up_ids) return add_as_given(r, d);
     scn_difference located = *d;
     located.old_value = locate(r->call, &d->old_value);
     located.new_value = locate(r->call, &d->new_value);

@@ -48,17 +48,33 @@ static bool compare(call *c, const char *older, const char *newer, const char *n
     }
     c->shell->path = newer;
     c->shell->options.read_only = c->shell->never_undoes = true;
-    return call_end(c, call_begin(c, NEEDS_SNAPSHOT) &&
-                           diff_with_file(c, older, (scn_diff_options){sizeof(scn_diff_options)}));
+    if (!call_begin(c, NEEDS_SNAPSHOT)) return false;
+    scn_diff_options options = {.struct_size = sizeof options};
+    if (c->shell->has_made_up_ids) options.match = SCN_DIFF_BY_KEY;
+    return call_end(c, diff_with_file(c, older, options));
+}
+
+bool is_from_git(int count) {
+    return count == 7 || count == 9 || (count == 1 && getenv("GIT_DIFF_PATH_TOTAL"));
 }
 
 bool diff_files(call *c, char *const *words, int count) {
     if (!is_from_git(count)) return compare(c, words[0], words[1], NULL);
+    if (count == 1) {
+        say("%s is unmerged", words[GIT_PATH]);
+        return true;
+    }
     const char *path = words[count > GIT_NEW_PATH ? GIT_NEW_PATH : GIT_PATH];
     text folder = {0};
     place_in_project(c->shell, path, &folder);
     if (for_people(c)) print_title(c, path);
     bool compared = compare(c, words[GIT_OLD], words[GIT_NEW], path);
+    /* Git would stop at a failure, and show none of the other files. */
+    if (!compared && !c->shell->wants_exit_code && c->error.status != SCN_CANCELLED) {
+        output_drain(c->out);
+        say_labelled(STYLE_YELLOW, "warning: ", c->error.message);
+        compared = true;
+    }
     c->shell->root = NULL;
     text_free(&folder);
     return compared;

@@ -51,6 +51,7 @@ static scn_status open_imported(shell *sh, scn_status refusal, scn_error *error)
     sh->is_imported = format != SCN_FORMAT_AUTO && format != SCN_FORMAT_SAVE &&
                       (format != SCN_FORMAT_DUMP || sh->diffs);
     sh->in_memory = sh->out.never_spools = sh->is_imported;
+    sh->has_made_up_ids = sh->is_imported && format != SCN_FORMAT_DUMP;
     scn_import_report report = {.struct_size = sizeof report};
     status = sh->is_imported ? import_path(sh, txn, &report) : refusal;
     progress_erase();
@@ -96,7 +97,7 @@ static bool is_fault_of_file(const shell *sh, scn_status status) {
     case SCN_NOT_SEALED: return true;
     case SCN_BAD_INPUT: return sh->is_imported;
     case SCN_LIMIT:
-    case SCN_UNSUPPORTED: return has_packed_file(sh);
+    case SCN_UNSUPPORTED: return sh->path && sh->in_memory;
     case SCN_IO: return sh->path && is_other_than_a_file(sh->path);
     default: return false;
     }

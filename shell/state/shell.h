@@ -38,6 +38,7 @@ typedef struct shell {
     bool in_memory;    /* with --memory, and once `path` has turned out to be a packed save */
     bool diffs, wants_exit_code; /* with --diff, and --exit-code */
     bool is_imported;            /* `path` is a folder or a source file, and was read into memory */
+    bool has_made_up_ids;        /* and was no dump */
     bool has_warned_of_writing;
     const char *root, *path_in_project; /* for source files; or NULL */
     place place;

@@ -58,6 +58,12 @@ static void diff_compares_any_two_files(void **state) {
     assert_int_equal(run("--diff", "--exit-code", "a.gltf", "a.gltf").status, 0);
     assert_int_equal(run("--diff", "--exit-code", "gone.gltf", "a.gltf").status, 3);
     assert_int_equal(run("--diff", "a.gltf").status, 2);
+    write_text("bad.gltf", "{");
+    assert_contains(run("--diff", "a.gltf", "bad.gltf", ".", ".", "a.gltf", ".", ".").err,
+                    "warning: bad.gltf");
+    assert_int_equal(run("--diff", "a.gltf", "a.gltf", ".", ".", "bad.gltf", ".", ".").status, 0);
+    output_of(run("kept.scndb", "create /Gone; destroy /Gone", "import a.gltf full"));
+    assert_lacks(output_of(run("--diff", "kept.scndb", "a.gltf")), "/");
     people("create /A", "export a.jsonl", "create /B", "export b.jsonl");
     assert_string_equal(output_of(run("--diff", "a.jsonl", DB)), "created   /B\n");
     assert_string_equal(output_of(run("--diff", DB, "a.jsonl")), "destroyed /B\n");

@@ -172,6 +172,7 @@ scn_id sdb_part_entity(sdb_project *project, sdb_asset_part *part) {
         const sdb_object *object = index ? sdb_object_at(asset, (uint32_t)*index) : NULL;
         if (object) part->entity = object->entity;
     }
-    if (!part->entity && asset->objects.count) part->entity = asset->objects.items[0].entity;
+    const sdb_object *file = sdb_object_at(asset, 0);
+    if (!part->entity && file) part->entity = file->entity;
     return part->entity;
 }

@@ -34,7 +34,8 @@ bool sdb_update_spares(sdb_project *project, sdb_asset *asset, sdb_coverage need
 /* Whether the entities that the database has of the asset stay as they are. Those of a file that
  * cannot be read do, lest a merge conflict cost them their ids. */
 static inline bool sdb_asset_is_kept(const sdb_asset *asset) {
-    return asset->failure || (asset->is_unchanged && asset->earlier->coverage >= asset->coverage);
+    return asset->failure ||
+           (asset->is_unchanged && asset->earlier && asset->earlier->coverage >= asset->coverage);
 }
 
 /* Once all files are read, gives a file's object its Asset and ImportState. */

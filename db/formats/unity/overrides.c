@@ -42,7 +42,7 @@ static bool make_kind(sdb_datum *datum, sdb_datum_kind kind) {
 static sdb_datum *member_of(sdb_unity_overrider *self, sdb_datum *record, uint32_t name) {
     const sdb_datum *found = sdb_datum_member(record, name);
     size_t at = found ? (size_t)(found - record->items) : record->size;
-    if (!own(self, record, record->size + !found)) return NULL;
+    if (!own(self, record, record->size + !found) || !record->items) return NULL;
     record->items[at].name = name;
     return &record->items[at];
 }
