@@ -1,4 +1,4 @@
-// Makes docs/images/explorer.png, of a level that it builds: node tests/browser/picture.js
+// Makes docs/images/explorer.png, of a level that it builds. Run it with node, then pngquant.
 import { join } from "node:path";
 import { folder, launchBrowser, serve, shell } from "./support.js";
 
