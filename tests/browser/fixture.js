@@ -70,7 +70,8 @@ export async function explore(t, { file = makeFile(), flags, hash = "", width = 
   const faults = [];
   t.after(async () => {
     await page.close();
-    await server.stop();
+    // CivetWeb takes two seconds to stop in good order.
+    await server.stop("SIGKILL");
     assert.deepEqual(faults, []);
   });
   page.setDefaultTimeout(PATIENCE_MS);

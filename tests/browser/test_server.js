@@ -16,7 +16,7 @@ const ROUTES =
 /** @param {import("node:test").TestContext} t @param {Parameters<typeof serve>[1]} [options] */
 async function served(t, options, file = makeFile()) {
   const server = await serve(file, options);
-  t.after(() => server.stop());
+  t.after(() => server.stop("SIGKILL"));
   const { port, pathname: root } = new URL(server.address);
 
   /** @param {string} path @param {string | Buffer} [body] @param {Record<string, string>} [headers] */
