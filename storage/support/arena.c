@@ -6,7 +6,8 @@
 #include <stdint.h>
 #include <string.h>
 
-enum { FIRST_BLOCK = 2048, LARGEST_BLOCK = 1 << 20, ALIGNMENT = _Alignof(sdb_most_aligned) };
+/* Allocators are quickest up to 1 KiB, and a small query makes several arenas. */
+enum { FIRST_BLOCK = 1008, LARGEST_BLOCK = 1 << 20, ALIGNMENT = _Alignof(sdb_most_aligned) };
 
 typedef struct sdb_arena_block {
     struct sdb_arena_block *older;
