@@ -8,14 +8,8 @@ need_dotnet() {
     local sdk=$PWD/build-dotnet-sdk
     export DOTNET_CLI_TELEMETRY_OPTOUT=1 DOTNET_NOLOGO=1 DOTNET_CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE=1
     if [ ! -x "$sdk/lib/dotnet/dotnet" ]; then
-        if ! command -v micromamba >/dev/null; then
-            dotnet --version 2>/dev/null | grep -q "^$DOTNET_VERSION\." && return
-            echo "This needs the .NET $DOTNET_VERSION SDK. Put it on PATH, or install micromamba," \
-                "which then gets it." >&2
-            exit 1
-        fi
-        echo "Installing: .NET $DOTNET_VERSION, in build-dotnet-sdk/" >&2
-        micromamba create -q -y -p "$sdk" -c conda-forge "dotnet-sdk=$DOTNET_VERSION" >&2
+        ! command -v micromamba >/dev/null && dotnet --version 2>/dev/null | grep -q "^$DOTNET_VERSION\." && return
+        from_conda build-dotnet-sdk "This needs the .NET $DOTNET_VERSION SDK on PATH." "dotnet-sdk=$DOTNET_VERSION"
     fi
     export DOTNET_ROOT=$sdk/lib/dotnet PATH=$sdk/lib/dotnet:$PATH
 }

@@ -2,13 +2,7 @@
 
 need_zig() {
     PATH=$PATH:$PWD/build-zig/bin
-    command -v zig >/dev/null && return
-    if command -v micromamba >/dev/null; then
-        echo "Installing: zig, in build-zig/" >&2
-        micromamba create -q -y -p "$PWD/build-zig" -c conda-forge zig=0.15 >&2 && return
-    fi
-    echo "This needs zig 0.15. Put it on PATH, or install micromamba, which then gets it." >&2
-    exit 1
+    command -v zig >/dev/null || from_conda build-zig "This needs zig 0.15 on PATH." zig=0.15
 }
 
 run_macos() {
