@@ -13,8 +13,8 @@ else()
     HAS_FORMATS=$<BOOL:${SCENEDB_FORMATS}> HAS_SQL=$<BOOL:${SCENEDB_SQL}>)
 endif()
 
-if(SCENEDB_FORMATS)
+if(SCENEDB_FORMATS AND SCENEDB_PACKED)
   add_test(NAME shell_demo COMMAND ${PROJECT_SOURCE_DIR}/examples/demo.sh ${SHELL_PROGRAM})
   set_tests_properties(shell_demo PROPERTIES TIMEOUT 120
-    PASS_REGULAR_EXPRESSION "destroyed /Keep/Yard/Goblin2.*\nok\n.*To explore")
+    PASS_REGULAR_EXPRESSION "undid revision.*\nmerged\n.*\nok\n.*To go on")
 endif()
