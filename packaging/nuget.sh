@@ -66,7 +66,7 @@ END
 )
 
 try_nuget() {
-    run_project "$1" tests/csharp/*.cs tests/csharp/modern/*.cs -- all "$PWD/tests/frozen"
+    run_project "$1" tests/csharp/*.cs tests/csharp/modern/*.cs -- all "$PWD/tests/frozen/0.2"
     run_project "$1" examples/csharp/First.cs -- | grep -x '1 has Item { Id = sword, Count = 1 }'
     run_project "$1" examples/csharp/Dungeon.cs -- >/dev/null
 }

@@ -17,6 +17,17 @@ if(SCENEDB_SHELL)
   scenedb_runnable(SHELL_PROGRAM scenedb)
 endif()
 
+# The frozen list starts the shell directly, so its script gets a test from here instead.
+function(add_frozen_when_emulated)
+  find_package(Python3 COMPONENTS Interpreter)
+  if(Python3_FOUND AND SCENEDB_SHELL AND SCENEDB_FORMATS AND SCENEDB_SQL)
+    add_test(NAME frozen_script COMMAND ${Python3_EXECUTABLE} -B check_script.py ${SHELL_PROGRAM}
+      script-0.1.txt WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/frozen)
+  endif()
+  set(SCENEDB_SHELL OFF)
+  add_subdirectory(frozen)
+endfunction()
+
 # The other areas need tools that run only on Linux, or have runs of their own.
 if(CMAKE_CROSSCOMPILING OR NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
   file(GLOB left_out RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *)

@@ -60,7 +60,7 @@ test_csharp_under_wine() {
     local feed=$PWD/build-windows/feed DOTNET_RUNNER=(wine "$WINDOWS_DOTNET/dotnet/dotnet.exe")
     build build --target scenedb_shared
     make_nuget "$feed" build/libscenedb.so build-windows/libscenedb.dll "$DEPENDENCIES/windows/licences"
-    run_project "$feed" tests/csharp/*.cs tests/csharp/modern/*.cs -- all "$PWD/tests/frozen"
+    run_project "$feed" tests/csharp/*.cs tests/csharp/modern/*.cs -- all "$PWD/tests/frozen/0.2"
 }
 
 run_windows() {

@@ -11,7 +11,7 @@ compile() {
 
 names() {
     compile -Werror -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wsign-conversion -Wcast-qual \
-        -Wold-style-cast -Wdouble-promotion -Wnon-virtual-dtor "$@" "$source/tests/frozen/cpp-names.def"
+        -Wold-style-cast -Wdouble-promotion -Wnon-virtual-dtor "$@" "$source/tests/frozen/0.2/cpp-names.def"
 }
 
 names -std=c++17 ${entt:+-isystem "$entt" -DWITH_ENTT}

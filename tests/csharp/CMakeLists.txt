@@ -11,7 +11,7 @@ scenedb_add_assembly(Dungeon.exe ${PROJECT_SOURCE_DIR}/examples/csharp/Dungeon.c
 
 set(in_scratch sh ${PROJECT_SOURCE_DIR}/tests/examples/in_scratch.sh)
 add_test(NAME csharp COMMAND ${in_scratch} ${MONO} ${output}/Tests.exe
-  all ${PROJECT_SOURCE_DIR}/tests/frozen)
+  all ${PROJECT_SOURCE_DIR}/tests/frozen/0.2)
 add_test(NAME csharp_example COMMAND ${in_scratch} ${MONO} ${output}/Dungeon.exe)
 set(tests csharp csharp_example)
 foreach(script declarations ahead_of_time engine exit manual together)

@@ -1,4 +1,4 @@
-// The components in tests/frozen/csharp-0.1.scndb, which the binding of release 0.1 stored with this code.
+// The components in tests/frozen/0.2/csharp-0.1.scndb, which the binding of release 0.1 stored with this code.
 using System.Numerics;
 using SceneDb;
 
