@@ -1,16 +1,18 @@
 /* Writing definitions. A changeset may narrow, reorder or drop where a program can only add, so
  * each type that it reaches is made anew: its values are lifted out as cells, the type is replaced,
- * and they are written back by name. */
+ * and they are written back by name. Its indexes are then built again. */
 #include "db/changesets/applier.h"
 #include "db/components/evolve.h"
+#include "db/indexes/indexes.h"
 #include "db/schema/field_path.h"
 
 /* A type as it is to be. */
 typedef struct remake {
     sdb_cell *cell; /* NULL for one that only has to follow the others */
     const char *name;
-    uint64_t number;      /* that it should have */
-    sdb_bytes definition; /* no value drops it */
+    uint64_t number;                /* that it should have */
+    sdb_bytes definition;           /* no value drops it */
+    const sdb_field_index *indexes; /* that it had */
 } remake;
 
 typedef SDB_ARRAY(remake) remakes;
@@ -161,6 +163,7 @@ static scn_status lift(attempt *self, remake *component) {
     SDB_EACH_CHUNK(store, sdb_component_set(type->number), &holders) {
         SDB_EACH_ID(id, &holders) lift_holder(self, type, id);
     }
+    component->indexes = sdb_indexes_of(self->txn, type->number);
     uint64_t format = store->new_format;
     SDB_TRY(scn_schema_drop(self->txn, component->name));
     for (size_t at = 0; at < self->components.count; at++) {
@@ -249,6 +252,9 @@ static bool try_to_write(attempt *self) {
         sdb_cell *first = &self->lifted.items[at], *end = sdb_component_end(&self->lifted, first);
         if (!put_back(self, first, end)) return false;
         at += (size_t)(end - first);
+    }
+    for (size_t at = 0; at < self->components.count; at++) {
+        if (components[at].indexes) sdb_indexes_bring_back(self->txn, components[at].indexes);
     }
     return true;
 }

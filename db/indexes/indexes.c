@@ -140,19 +140,23 @@ static scn_status resolve(scn_txn *txn, sdb_address address, sdb_index_path *out
     return sdb_txn_leave(txn, sdb_index_path_resolve(type, address, &txn->arena, out, &txn->error));
 }
 
-scn_status sdb_index_create(scn_txn *txn, sdb_address address) {
-    sdb_field_index index = {0};
-    SDB_TRY(resolve(txn, address, &index.path));
+static scn_status create(scn_txn *txn, sdb_field_index index, bool reports) {
     if (sdb_index_find(txn, &index.path)) return SCN_OK;
     uint64_t type = type_of(&index.path), free_places = ~places_taken(txn, type);
     if (!free_places)
         return sdb_txn_fail(txn, SCN_LIMIT, "a component has at most %d indexes", SDB_MOST_INDEXES);
     index.number = type * SDB_MOST_INDEXES + sdb_lowest_bit(free_places);
-    SDB_TRY(fill(txn, &index, true));
+    SDB_TRY(fill(txn, &index, reports));
     sdb_store_require_format(&txn->store, SDB_INDEX_FORMAT);
     store_definition(txn, &index);
     count_change(txn, &index, 1);
     return sdb_txn_leave(txn, SCN_OK);
+}
+
+scn_status sdb_index_create(scn_txn *txn, sdb_address address) {
+    sdb_field_index index = {0};
+    SDB_TRY(resolve(txn, address, &index.path));
+    return create(txn, index, true);
 }
 
 scn_status sdb_index_drop(scn_txn *txn, sdb_address address) {
@@ -212,6 +216,18 @@ void sdb_indexes_follow_type(scn_txn *txn, uint64_t type, bool values_were_rewri
         }
         if (values_were_rewritten || kind != index.path.leaf->kind) fill(txn, &index, false);
         store_definition(txn, &index);
+    }
+}
+
+void sdb_indexes_bring_back(scn_txn *txn, const sdb_field_index *first) {
+    const sdb_type *type = sdb_type_find(txn, first->path.type->name);
+    for (const char *const *former = first->path.type->former_names; !type && *former; former++)
+        type = sdb_type_find(txn, *former);
+    for (const sdb_field_index *old = first; type && old; old = old->next) {
+        sdb_field_index index = {0};
+        scn_status status = sdb_index_path_follow(&old->path, type, &txn->arena, &index.path);
+        if (sdb_txn_check_memory(txn, status == SCN_NO_MEMORY) && status == SCN_OK)
+            create(txn, index, false);
     }
 }
 

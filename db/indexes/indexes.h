@@ -38,6 +38,10 @@ scn_status sdb_index_drop(scn_txn *txn, sdb_address address);
  * keys may have changed are built again. */
 void sdb_indexes_follow_type(scn_txn *txn, uint64_t type, bool values_were_rewritten);
 
+/* For a component that was dropped to be defined anew: makes again those of its indexes, from
+ * `first` on, whose fields have come back. */
+void sdb_indexes_bring_back(scn_txn *txn, const sdb_field_index *first);
+
 /* Reports damage unless each index holds exactly what its field does. */
 void sdb_indexes_validate(scn_txn *txn);
 

@@ -83,6 +83,37 @@ scn_status sdb_index_path_resolve(const sdb_type *type, sdb_address address, sdb
                                                      : "");
 }
 
+/* Gives a step the name that its field, or its enum's member, has in `now`. */
+static void follow_name(const sdb_datatype *old, const sdb_datatype *now, scn_value *step) {
+    if (step->kind != SCN_KIND_STRING) return;
+    if (old->key && now->key) old = old->key, now = now->key;
+    const sdb_field *field = sdb_fields_find(old->fields, old->field_count, step->data, step->size);
+    for (const char *const *former = field ? field->former_names : NULL;
+         former && *former &&
+         !sdb_fields_find(now->fields, now->field_count, step->data, step->size);
+         former++)
+        *step = text_value(*former);
+}
+
+scn_status sdb_index_path_follow(const sdb_index_path *old, const sdb_type *type, sdb_arena *arena,
+                                 sdb_index_path *out) {
+    const sdb_datatype components[] = {sdb_fields_as_struct(old->type), sdb_fields_as_struct(type)};
+    const sdb_datatype *before = &components[0], *after = &components[1];
+    const sdb_codec codec = {""};
+    scn_value steps[SDB_LONGEST_ADDRESS];
+    memcpy(steps, old->address.steps, old->address.count * sizeof *steps);
+    for (size_t at = 1; at < old->address.count; at++) {
+        bool is_each = steps[at].kind == SCN_KIND_NULL;
+        before = without_option(before);
+        after = without_option(after);
+        follow_name(before, after, &steps[at]);
+        SDB_TRY(
+            sdb_datatype_step(&codec, before, is_each ? NULL : &old->address.steps[at], &before));
+        SDB_TRY(sdb_datatype_step(&codec, after, is_each ? NULL : &steps[at], &after));
+    }
+    return sdb_index_path_resolve(type, (sdb_address){steps, old->address.count}, arena, out, NULL);
+}
+
 bool sdb_addresses_equal(sdb_address a, sdb_address b) {
     for (size_t at = 0; at < a.count && a.count == b.count; at++) {
         if (a.steps[at].kind != b.steps[at].kind || sdb_key_order(&a.steps[at], &b.steps[at]))

@@ -31,6 +31,10 @@ typedef struct sdb_index_path {
 scn_status sdb_index_path_resolve(const sdb_type *type, sdb_address address, sdb_arena *arena,
                                   sdb_index_path *out, scn_error *error);
 
+/* Resolves a path in a type that replaces its own, and where a rename may have been taken back. */
+scn_status sdb_index_path_follow(const sdb_index_path *old, const sdb_type *type, sdb_arena *arena,
+                                 sdb_index_path *out);
+
 bool sdb_addresses_equal(sdb_address a, sdb_address b);
 
 /* Appends it as the language has it: Bag.items[*].id */
