@@ -69,7 +69,7 @@ namespace SceneDb
         void IComponentSink.Take(Component component, ReadOnlySpan<Entity> entities, ref byte values, int size) =>
             Check(component.IsFlat
                 ? C.scn_batch_component_set(Handle, component.Layout, ref First(entities), Length(entities), ref values)
-                : C.scn_batch_component_set_packed(Handle, component.Layout, ref First(entities), Length(entities), ref values, (UIntPtr)size));
+                : C.scn_batch_component_set_encoded(Handle, component.Layout, ref First(entities), Length(entities), ref values, (UIntPtr)size));
 
         /// <summary>Stores the type, so that selectors know it before an entity has it.</summary>
         public void Define<T>() => Check(C.scn_batch_component_define(Handle, Use<T>().Layout));

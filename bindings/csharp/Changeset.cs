@@ -19,9 +19,9 @@ namespace SceneDb
         public bool IsEmpty => C.scn_changeset_is_empty(Handle) != 0;
 
         /// <summary>The changeset that takes this one back.</summary>
-        public Changeset Invert()
+        public Changeset Inverse()
         {
-            Errors.Check(C.scn_changeset_invert(Handle, out ChangesetHandle inverse, out scn_error error), ref error);
+            Errors.Check(C.scn_changeset_inverse(Handle, out ChangesetHandle inverse, out scn_error error), ref error);
             return new Changeset(inverse);
         }
 

@@ -51,7 +51,7 @@ namespace SceneDb
         void IComponentSink.Take(Component component, ReadOnlySpan<Entity> entities, ref byte values, int size) =>
             Check(component.IsFlat
                 ? C.scn_component_set(Handle, component.Layout, ref First(entities), Length(entities), ref values)
-                : C.scn_component_set_packed(Handle, component.Layout, ref First(entities), Length(entities), ref values, (UIntPtr)size));
+                : C.scn_component_set_encoded(Handle, component.Layout, ref First(entities), Length(entities), ref values, (UIntPtr)size));
 
         /// <param name="found">Null, or the flag of one entity, which then need not have the component.</param>
         internal void Read(Component component, ReadOnlySpan<Entity> entities, Array values, byte* found)
@@ -62,7 +62,7 @@ namespace SceneDb
                     out Raw.Byte(values, component.Places.Start), out *found));
                 return;
             }
-            Check(C.scn_component_get_packed(Handle, component.Layout, ref First(entities), Length(entities), out scn_slice packed, out *found));
+            Check(C.scn_component_get_encoded(Handle, component.Layout, ref First(entities), Length(entities), out scn_slice packed, out *found));
             if (found != null && *found == 0 && !component.Type.IsValueType) return;
             using (Packer packer = Packer.Rent(this))
             {

@@ -79,7 +79,7 @@ namespace SceneDb
                     parent = options.Parent.Id,
                     tag = scratch.Name(options.Tag),
                     key_prefix = scratch.Name(options.KeyPrefix),
-                    flags = (ulong)((options.Full ? scn_import_flag.Full : 0) | (options.Update ? scn_import_flag.Update : 0)),
+                    flags = (ulong)((options.Full ? scn_import_flags.Full : 0) | (options.Update ? scn_import_flags.Update : 0)),
                     project = scratch.Name(options.Project),
                     path_in_project = scratch.Name(options.PathInProject),
                 };

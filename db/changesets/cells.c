@@ -17,7 +17,8 @@ int sdb_cell_order(const void *left, const void *right) {
     return strcmp(a->field, b->field);
 }
 
-size_t sdb_cells_seek(const sdb_cells *cells, const sdb_cell *address) {
+/* In sorted cells: the first that is not before `address`. */
+static size_t cells_seek(const sdb_cells *cells, const sdb_cell *address) {
     size_t low = 0;
     for (size_t high = cells->count; low < high;) {
         size_t middle = low + (high - low) / 2;
@@ -31,7 +32,7 @@ size_t sdb_cells_seek(const sdb_cells *cells, const sdb_cell *address) {
 }
 
 sdb_cell *sdb_cells_find(const sdb_cells *cells, sdb_cell address) {
-    size_t at = sdb_cells_seek(cells, &address);
+    size_t at = cells_seek(cells, &address);
     return at < cells->count && !sdb_cell_order(&cells->items[at], &address) ? &cells->items[at]
                                                                              : NULL;
 }
@@ -309,8 +310,8 @@ bool scn_changeset_is_empty(const scn_changeset *changeset) {
 
 /* ---- Inverting and combining ---- */
 
-scn_status scn_changeset_invert(const scn_changeset *changeset, scn_changeset **out_changeset,
-                                scn_error *error) {
+scn_status scn_changeset_inverse(const scn_changeset *changeset, scn_changeset **out_changeset,
+                                 scn_error *error) {
     SDB_TRY(enter(changeset, out_changeset, error));
     cell_reader reader = reader_of(changeset);
     sdb_cell_writer writer = {changeset->last_id, changeset->last_tag_key};

@@ -48,8 +48,7 @@ typedef SDB_ARRAY(sdb_cell) sdb_cells;
 /* By address. */
 int sdb_cell_order(const void *left, const void *right);
 
-/* In sorted cells: the first that is not before `address`, and the one at it or NULL. */
-size_t sdb_cells_seek(const sdb_cells *cells, const sdb_cell *address);
+/* In sorted cells: the one at `address`, or NULL. */
 sdb_cell *sdb_cells_find(const sdb_cells *cells, sdb_cell address);
 
 static inline bool sdb_cell_adds(const sdb_cell *cell) { return !cell->values[SDB_BEFORE].size; }

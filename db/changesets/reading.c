@@ -93,7 +93,7 @@ static sdb_bytes read_definition(sdb_scene_reader *reader, const sdb_datatype *t
     return sdb_scene_reader_keep(reader);
 }
 
-sdb_bytes sdb_read_definition(sdb_scene_reader *reader, const sdb_type *type) {
+static sdb_bytes read_component_type(sdb_scene_reader *reader, const sdb_type *type) {
     sdb_datatype fields = sdb_fields_as_struct(type);
     return read_definition(reader, &fields);
 }
@@ -101,7 +101,7 @@ sdb_bytes sdb_read_definition(sdb_scene_reader *reader, const sdb_type *type) {
 static sdb_bytes read_type_named(sdb_scene_reader *reader, sdb_aspect aspect, const char *name) {
     if (aspect == SDB_ASPECT_COMPONENT_TYPE) {
         const sdb_type *type = sdb_type_find(reader->txn, name);
-        return type && !strcmp(type->name, name) ? sdb_read_definition(reader, type)
+        return type && !strcmp(type->name, name) ? read_component_type(reader, type)
                                                  : (sdb_bytes){0};
     }
     const sdb_type_set *types = sdb_named_types(reader->txn);
@@ -223,7 +223,7 @@ static void read_component_types(sdb_scene_reader *reader, sdb_cells *out) {
         if (!type->dropped)
             add(out,
                 (sdb_cell){0, SDB_ASPECT_COMPONENT_TYPE, .subject = type->name, .number = number},
-                sdb_read_definition(reader, type));
+                read_component_type(reader, type));
     }
 }
 

@@ -28,8 +28,6 @@ sdb_bytes sdb_presence(bool is_present);
 /* The value of a field's stored bytes. */
 sdb_bytes sdb_read_stored(sdb_scene_reader *reader, const sdb_field *field, sdb_bytes stored);
 
-sdb_bytes sdb_read_definition(sdb_scene_reader *reader, const sdb_type *type);
-
 /* These append cells that have only their first value, in no order. Their names are borrowed. */
 
 /* Of the entity, or of the file if `id` is 0; nothing for an aspect that is the other's. */

@@ -55,11 +55,6 @@ typedef struct sdb_assignment {
 scn_status sdb_fields_write(scn_txn *txn, const sdb_type *type, scn_id id,
                             const sdb_assignment *assignments, size_t count);
 
-/* scn_field_set_at without the lookups, or scn_field_remove_at if `value` is NULL. To make several
- * edits one write, use sdb_path_edit and then sdb_fields_write. */
-scn_status sdb_field_edit(scn_txn *txn, const sdb_type *type, const sdb_field *field, scn_id id,
-                          const scn_value *path, size_t depth, const scn_value *value);
-
 /* Removes the component from the ids in `chunk` that have it, and returns how many did. */
 size_t sdb_component_remove(scn_txn *txn, const sdb_type *type, const sdb_chunk *chunk);
 size_t sdb_component_remove_word(scn_txn *txn, const sdb_type *type, sdb_id_word ids);
@@ -85,15 +80,15 @@ scn_status sdb_layout_store(scn_txn *txn, const scn_layout *layout);
 scn_status sdb_component_read(scn_txn *txn, const scn_layout *layout, const scn_id *ids,
                               size_t count, void *out_structs, bool *out_found, sdb_arena *arena);
 
-/* The same as packed bytes, which it appends. */
-scn_status sdb_component_read_packed(scn_txn *txn, const scn_layout *layout, const scn_id *ids,
-                                     size_t count, sdb_buffer *out, bool *out_found);
+/* The same as encoded bytes, which it appends. */
+scn_status sdb_component_read_encoded(scn_txn *txn, const scn_layout *layout, const scn_id *ids,
+                                      size_t count, sdb_buffer *out, bool *out_found);
 
-/* A value for each id: a layout's structs, or its packed bytes. */
+/* A value for each id: a layout's structs, or its encoded bytes. */
 typedef struct sdb_component_values {
     const void *data;
-    size_t packed_size;
-    bool is_packed;
+    size_t encoded_size;
+    bool is_encoded;
     const sdb_reference_visitor *resolver; /* sees each reference before it is checked; or NULL */
     scn_id *holder;                        /* tells the resolver whose value it sees; or NULL */
 } sdb_component_values;
@@ -108,15 +103,14 @@ const sdb_type *sdb_layout_shape(const scn_layout *layout);
 /* Whether its structs point to nothing. */
 bool sdb_layout_is_flat(const scn_layout *layout);
 
-/* Between one struct and its packed bytes. Packing checks only what it must to copy. */
-scn_status sdb_layout_pack(const scn_layout *layout, const void *from_struct, sdb_buffer *out,
-                           scn_error *error);
-scn_status sdb_layout_unpack(const sdb_codec *codec, const scn_layout *layout, sdb_bytes packed,
+/* Fills one struct from its encoded bytes. */
+scn_status sdb_layout_decode(const sdb_codec *codec, const scn_layout *layout, sdb_bytes encoded,
                              void *out_struct);
 
-/* Packs many. A batch cannot be corrected when it fails, so strings that were cut are trimmed. */
-scn_status sdb_layout_pack_for_batch(const scn_layout *layout, const void *structs, size_t count,
-                                     sdb_buffer *out, scn_error *error);
+/* Encodes many, and checks only what it must to copy. A batch cannot be corrected when it fails, so
+ * strings that were cut are trimmed. */
+scn_status sdb_layout_encode_for_batch(const scn_layout *layout, const void *structs, size_t count,
+                                       sdb_buffer *out, scn_error *error);
 
 /* sdb_column_view of the component's rows, if the layout equals the stored row; else NULL. */
 const void *sdb_component_view(scn_txn *txn, const scn_layout *layout, const scn_id *ids,

@@ -25,8 +25,9 @@ scn_status scn_field_get_at(scn_txn *txn, scn_id entity, const char *component, 
     return sdb_codec_status(txn, sdb_path_read(&codec, whole, path, depth, out_value));
 }
 
-scn_status sdb_field_edit(scn_txn *txn, const sdb_type *type, const sdb_field *field, scn_id id,
-                          const scn_value *path, size_t depth, const scn_value *value) {
+/* scn_field_set_at without the lookups, or scn_field_remove_at if `value` is NULL. */
+static scn_status field_edit(scn_txn *txn, const sdb_type *type, const sdb_field *field, scn_id id,
+                             const scn_value *path, size_t depth, const scn_value *value) {
     bool present = sdb_has_component(txn, type, id);
     if (!present && !value) return sdb_refuse_absent(txn, id, type->name);
     sdb_arena arena = {0};
@@ -49,7 +50,7 @@ static scn_status edit(scn_txn *txn, scn_id entity, const char *component, const
     const sdb_field *found;
     SDB_TRY(sdb_txn_enter_write_entity(txn, entity));
     SDB_TRY(find_field(txn, component, field, path, depth, &type, &found));
-    return sdb_field_edit(txn, type, found, entity, path, depth, value);
+    return field_edit(txn, type, found, entity, path, depth, value);
 }
 
 scn_status scn_field_set_at(scn_txn *txn, scn_id entity, const char *component, const char *field,

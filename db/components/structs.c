@@ -1,4 +1,4 @@
-/* Whole components, as the C structs of a layout or as its packed bytes. Bytes of a struct that no
+/* Whole components, as the C structs of a layout or as its encoded bytes. Bytes of a struct that no
  * field covers are never touched. */
 #include "db/components/layout.h"
 #include "db/entities/entity.h"
@@ -184,7 +184,7 @@ scn_status scn_component_get(scn_txn *txn, const scn_layout *layout, const scn_i
     return sdb_component_read(txn, layout, entities, count, out_structs, out_found, &txn->loans);
 }
 
-static scn_status read_packed(transfer *work, scn_id id, sdb_buffer *out, bool *out_found) {
+static scn_status read_encoded(transfer *work, scn_id id, sdb_buffer *out, bool *out_found) {
     const sdb_type *type = work->binding->type;
     bool found = type && sdb_has_component(work->txn, type, id);
     if (out_found) *out_found = found;
@@ -202,38 +202,39 @@ static scn_status read_packed(transfer *work, scn_id id, sdb_buffer *out, bool *
     return out->failed ? sdb_no_memory(&work->txn->error) : SCN_OK;
 }
 
-scn_status sdb_component_read_packed(scn_txn *txn, const scn_layout *layout, const scn_id *ids,
-                                     size_t count, sdb_buffer *out, bool *out_found) {
+scn_status sdb_component_read_encoded(scn_txn *txn, const scn_layout *layout, const scn_id *ids,
+                                      size_t count, sdb_buffer *out, bool *out_found) {
     transfer work = begin_transfer(txn, layout, NULL);
     scn_status status = sdb_layout_bind(txn, layout, &work.binding);
     for (size_t at = 0; at < count && status == SCN_OK; at++)
-        status = read_packed(&work, ids[at], out, out_found ? out_found + at : NULL);
+        status = read_encoded(&work, ids[at], out, out_found ? out_found + at : NULL);
     return end_transfer(&work, status);
 }
 
-scn_status scn_component_get_packed(scn_txn *txn, const scn_layout *layout, const scn_id *entities,
-                                    size_t count, scn_slice *out_packed, bool *out_found) {
+scn_status scn_component_get_encoded(scn_txn *txn, const scn_layout *layout, const scn_id *entities,
+                                     size_t count, scn_slice *out_encoded, bool *out_found) {
     SDB_TRY(sdb_txn_enter(txn));
     SDB_REQUIRE(txn, layout);
-    SDB_REQUIRE(txn, out_packed);
+    SDB_REQUIRE(txn, out_encoded);
     SDB_TRY(sdb_require_all_alive(txn, entities, count));
-    sdb_buffer packed = {0};
-    sdb_buffer_extend(&packed, 1000); /* most components then fit without growing it */
-    packed.size = 0;
-    scn_status status = sdb_component_read_packed(txn, layout, entities, count, &packed, out_found);
+    sdb_buffer encoded = {0};
+    sdb_buffer_extend(&encoded, 1000); /* most components then fit without growing it */
+    encoded.size = 0;
+    scn_status status =
+        sdb_component_read_encoded(txn, layout, entities, count, &encoded, out_found);
     if (status == SCN_OK) {
-        *out_packed =
-            (scn_slice){sdb_arena_copy(&txn->loans, packed.data, packed.size), packed.size};
-        sdb_txn_check_memory(txn, !out_packed->data);
+        *out_encoded =
+            (scn_slice){sdb_arena_copy(&txn->loans, encoded.data, encoded.size), encoded.size};
+        sdb_txn_check_memory(txn, !out_encoded->data);
     }
-    sdb_buffer_free(&packed);
+    sdb_buffer_free(&encoded);
     return sdb_txn_leave(txn, status);
 }
 
 /* ---- Writing. All that can be refused is first staged, in the stored types. ---- */
 
 static bool is_staged(const sdb_bound_field *bound, const sdb_component_values *values) {
-    return values->is_packed || !bound->writes_as_is;
+    return values->is_encoded || !bound->writes_as_is;
 }
 
 /* Stages the value that is in `scratch`. What the layout does not know comes from the entity. */
@@ -249,7 +250,7 @@ static scn_status stage_converted(transfer *work, const sdb_bound_field *bound, 
     return sdb_stored_convert(&codec, plan, sdb_appended(&work->scratch, 0), old, &work->staged);
 }
 
-/* `from` is the member's packed bytes, or the member. */
+/* `from` is the member's encoded bytes, or the member. */
 static scn_status stage_field(transfer *work, const sdb_bound_field *bound, scn_id id,
                               sdb_bytes from, const sdb_component_values *values) {
     const sdb_datatype *type = work->codec.field->datatype;
@@ -257,7 +258,7 @@ static scn_status stage_field(transfer *work, const sdb_bound_field *bound, scn_
     sdb_buffer *into = bound->plans.to_stored ? &work->scratch : &work->staged;
     work->scratch.size = 0;
     size_t start = into->size;
-    if (values->is_packed) {
+    if (values->is_encoded) {
         sdb_buffer_append(into, from.data, from.size);
     } else {
         SDB_TRY(sdb_member_to_stored(&work->codec, type, from.data, into));
@@ -271,16 +272,16 @@ static scn_status stage_field(transfer *work, const sdb_bound_field *bound, scn_
     return SCN_OK;
 }
 
-static scn_status refuse_packed(transfer *work, size_t count) {
-    return sdb_txn_fail(work->txn, SCN_INVALID, "the packed bytes are not %zu values of %s", count,
+static scn_status refuse_encoded(transfer *work, size_t count) {
+    return sdb_txn_fail(work->txn, SCN_INVALID, "the encoded bytes are not %zu values of %s", count,
                         work->layout->desc.name);
 }
 
 static scn_status stage(transfer *work, const scn_id *ids, size_t count,
                         const sdb_component_values *values) {
     const scn_layout *layout = work->layout;
-    sdb_decoder packed = {values->data, values->packed_size};
-    if (!values->is_packed && work->binding->writes_as_is) return SCN_OK;
+    sdb_decoder encoded = {values->data, values->encoded_size};
+    if (!values->is_encoded && work->binding->writes_as_is) return SCN_OK;
     for (size_t at = 0; at < count; at++) {
         if (values->holder) *values->holder = ids[at];
         for (size_t index = 0; index < layout->shape->field_count; index++) {
@@ -288,9 +289,9 @@ static scn_status stage(transfer *work, const scn_id *ids, size_t count,
             if (!is_staged(bound, values)) continue;
             const sdb_field *member = enter_field(work, index);
             sdb_bytes from = {NULL, 0};
-            if (values->is_packed) {
-                from = sdb_part_read(member->datatype, &packed);
-                if (packed.failed) return refuse_packed(work, count);
+            if (values->is_encoded) {
+                from = sdb_part_read(member->datatype, &encoded);
+                if (encoded.failed) return refuse_encoded(work, count);
             } else {
                 from.data = (const char *)values->data + at * layout->desc.size + member->c_offset;
             }
@@ -298,7 +299,7 @@ static scn_status stage(transfer *work, const scn_id *ids, size_t count,
         }
     }
     if (work->staged.failed) return sdb_no_memory(&work->txn->error);
-    return packed.left ? refuse_packed(work, count) : SCN_OK;
+    return encoded.left ? refuse_encoded(work, count) : SCN_OK;
 }
 
 /* Writes the plain members of value number `index` into `row`, or without one its other members
@@ -327,7 +328,7 @@ static void write_neighbours(transfer *work, const scn_id *ids, size_t first, ui
     const sdb_binding *binding = work->binding;
     const sdb_type *type = binding->type;
     size_t width = type->rows.width, end = first + sdb_count_bits(bits);
-    if (binding->identical && binding->writes_as_is && !values->is_packed) {
+    if (binding->identical && binding->writes_as_is && !values->is_encoded) {
         const char *as_is = (const char *)values->data + first * width;
         if (end > first + 1 || !sdb_row_replace(work->txn, type, ids[first], as_is))
             sdb_rows_put_bits(work->txn, type, ids[first], bits, as_is);
@@ -396,13 +397,13 @@ static scn_status set_structs(scn_txn *txn, const scn_layout *layout, const scn_
                                (sdb_component_values){structs ? structs : layout->desc.defaults});
 }
 
-scn_status scn_component_set_packed(scn_txn *txn, const scn_layout *layout, const scn_id *entities,
-                                    size_t count, const void *packed, size_t size) {
+scn_status scn_component_set_encoded(scn_txn *txn, const scn_layout *layout, const scn_id *entities,
+                                     size_t count, const void *encoded, size_t size) {
     SDB_TRY(sdb_txn_enter_write(txn));
     SDB_REQUIRE(txn, layout);
-    if (size) SDB_REQUIRE(txn, packed);
+    if (size) SDB_REQUIRE(txn, encoded);
     SDB_TRY(sdb_require_all_alive(txn, entities, count));
-    sdb_component_values values = {packed, size, true};
+    sdb_component_values values = {encoded, size, true};
     return sdb_txn_leave_write(txn, sdb_component_write(txn, layout, entities, count, values));
 }
 

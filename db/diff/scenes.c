@@ -86,7 +86,7 @@ scn_status sdb_scene_copy(scn_txn *txn, scn_txn *snapshot, scn_txn **out_scene) 
 static scn_status go_back(scn_txn *txn, scn_txn *snapshot, uint64_t revision, scn_txn **out_scene) {
     scn_changeset *since, *back = NULL;
     SDB_TRY(sdb_scene_status(txn, snapshot, scn_history_since(snapshot, revision, &since)));
-    scn_status status = scn_changeset_invert(since, &back, &txn->error);
+    scn_status status = scn_changeset_inverse(since, &back, &txn->error);
     scn_changeset_destroy(since);
     if (status == SCN_OK) status = sdb_scene_copy(txn, snapshot, out_scene);
     if (status == SCN_OK)

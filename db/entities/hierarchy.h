@@ -70,9 +70,6 @@ void sdb_descent_end(sdb_descent *descent);
 /* Appends the locator of an entity or a forest; "@id" for an id that is not alive. */
 void sdb_locator_append(scn_txn *txn, scn_id id, sdb_buffer *out);
 
-/* Appends the last step of the entity's locator, without the '/' before it. */
-void sdb_locator_append_step(scn_txn *txn, scn_id id, sdb_buffer *out);
-
 /* A locator short enough for a message. */
 typedef struct sdb_label {
     char text[120];

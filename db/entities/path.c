@@ -67,7 +67,8 @@ scn_status scn_entity_find(scn_txn *txn, const char *path, scn_id *out_id) {
 
 /* ---- Writing ---- */
 
-void sdb_locator_append_step(scn_txn *txn, scn_id id, sdb_buffer *out) {
+/* Appends the last step of the entity's locator, without the '/' before it. */
+static void locator_append_step(scn_txn *txn, scn_id id, sdb_buffer *out) {
     size_t size;
     const char *name = sdb_blobs_get_text(&txn->store, SDB_COLUMN_NAMES, id, &size);
     bool pinned = true;
@@ -102,7 +103,7 @@ static bool append_locator(scn_txn *txn, scn_id id, size_t most_steps, sdb_buffe
     if (!sdb_is_forest(id) && !sdb_is_alive(txn, id)) return false;
     sdb_ids lineage = {0};
     scn_id top = sdb_ancestry(txn, id, most_steps, &lineage);
-    if (sdb_is_forest(top)) append_lineage(txn, top, &lineage, sdb_locator_append_step, out);
+    if (sdb_is_forest(top)) append_lineage(txn, top, &lineage, locator_append_step, out);
     sdb_ids_free(&lineage);
     return sdb_is_forest(top);
 }

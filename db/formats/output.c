@@ -8,7 +8,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-size_t sdb_format_unsigned(uint64_t number, char out[SDB_INTEGER_TEXT_SIZE]) {
+static size_t format_unsigned(uint64_t number, char out[SDB_INTEGER_TEXT_SIZE]) {
     size_t size = 1;
     for (uint64_t rest = number; rest >= 10; rest /= 10) size++;
     out[size] = '\0';
@@ -17,8 +17,8 @@ size_t sdb_format_unsigned(uint64_t number, char out[SDB_INTEGER_TEXT_SIZE]) {
 }
 
 size_t sdb_format_signed(int64_t number, char out[SDB_INTEGER_TEXT_SIZE]) {
-    if (number >= 0) return sdb_format_unsigned((uint64_t)number, out);
-    size_t size = sdb_format_unsigned(0 - (uint64_t)number, out);
+    if (number >= 0) return format_unsigned((uint64_t)number, out);
+    size_t size = format_unsigned(0 - (uint64_t)number, out);
     memmove(out + 1, out, size + 1);
     out[0] = '-';
     return size + 1;
@@ -26,7 +26,7 @@ size_t sdb_format_signed(int64_t number, char out[SDB_INTEGER_TEXT_SIZE]) {
 
 void sdb_put_unsigned(sdb_buffer *out, uint64_t number) {
     char text[SDB_INTEGER_TEXT_SIZE];
-    sdb_buffer_append(out, text, sdb_format_unsigned(number, text));
+    sdb_buffer_append(out, text, format_unsigned(number, text));
 }
 
 static void put_signed(sdb_buffer *out, int64_t number) {

@@ -15,8 +15,7 @@ enum { SDB_INTEGER_TEXT_SIZE = 24 };
 #define SDB_PLAIN_NAN32 0x7FC00000U
 #define SDB_PLAIN_NAN64 0x7FF8000000000000U
 
-/* Like "%d", without the cost of printf. They return the length. */
-size_t sdb_format_unsigned(uint64_t number, char out[SDB_INTEGER_TEXT_SIZE]);
+/* Like "%d", without the cost of printf. Returns the length. */
 size_t sdb_format_signed(int64_t number, char out[SDB_INTEGER_TEXT_SIZE]);
 
 /* For a literal, whose length the compiler knows. */

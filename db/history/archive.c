@@ -249,7 +249,7 @@ scn_status scn_history_revert(scn_txn *txn, uint64_t revision) {
     scn_changeset *since, *back = NULL;
     SDB_TRY(sdb_txn_enter_write(txn));
     SDB_TRY(scn_history_since(txn, revision, &since));
-    scn_status status = scn_changeset_invert(since, &back, &txn->error);
+    scn_status status = scn_changeset_inverse(since, &back, &txn->error);
     if (status == SCN_OK) status = scn_changeset_apply(txn, back, NULL);
     scn_changeset_destroy(since);
     scn_changeset_destroy(back);

@@ -240,7 +240,7 @@ static scn_status apply_step(const scn_undo_stack *stack, scn_txn *txn, const re
     scn_changeset *inverse = NULL;
     sdb_applier applier = {txn, asked->options};
     if (asked->from == SDB_DONE)
-        SDB_TRY(scn_changeset_invert(step->changeset, &inverse, &txn->error));
+        SDB_TRY(scn_changeset_inverse(step->changeset, &inverse, &txn->error));
     scn_status status = sdb_apply(&applier, inverse ? inverse : step->changeset);
     if (status == SCN_CONFLICT) explain(stack, &applier, verb_of(asked), &step->info);
     scn_changeset_destroy(inverse);

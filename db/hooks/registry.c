@@ -191,20 +191,20 @@ static bool reconcile_one(const reconciler *job, sdb_hooked_type *type, scn_id e
 static scn_status reconcile_type(const reconciler *job, sdb_hooked_type *type,
                                  const sdb_idset *suspects) {
     scn_txn *txn = job->txn;
-    sdb_buffer packed = {0};
+    sdb_buffer encoded = {0};
     scn_status status = suspects->failed ? sdb_no_memory(&txn->error) : SCN_OK;
     for (scn_id id = 0; status == SCN_OK && (id = sdb_idset_next(suspects, id));) {
         bool present = type->number &&
                        sdb_bitmap_has(&txn->store, sdb_component_set(type->number), id) &&
                        !sdb_bitmap_has(&txn->store, SDB_SET_SHELVED, id);
-        packed.size = 0;
-        if (present) status = sdb_component_read_packed(txn, type->layout, &id, 1, &packed, NULL);
-        sdb_bytes value = sdb_appended(&packed, 0);
+        encoded.size = 0;
+        if (present) status = sdb_component_read_encoded(txn, type->layout, &id, 1, &encoded, NULL);
+        sdb_bytes value = sdb_appended(&encoded, 0);
         status = sdb_txn_leave(txn, status);
         if (status == SCN_OK && !reconcile_one(job, type, id, present ? &value : NULL))
             status = sdb_no_memory(&txn->error);
     }
-    sdb_buffer_free(&packed);
+    sdb_buffer_free(&encoded);
     return status;
 }
 

@@ -233,7 +233,8 @@ static scn_status measure(const sdb_datatype *unmeasured, int depth, scn_error *
     return SCN_OK;
 }
 
-void sdb_type_set_spread(sdb_type_set *set) {
+/* Passes each type's `holds` on to those that contain it. */
+static void type_set_spread(sdb_type_set *set) {
     for (bool grew = true; grew;) {
         grew = false;
         for (sdb_datatype *type = set->newest; type; type = type->older) {
@@ -251,7 +252,7 @@ scn_status sdb_type_set_finish(sdb_type_set *set, scn_error *error) {
     for (size_t at = 0; at < set->count; at++) SDB_TRY(measure(set->named[at], 0, error));
     for (sdb_datatype *type = set->newest; type; type = type->older)
         SDB_TRY(measure(type, 0, error));
-    sdb_type_set_spread(set);
+    type_set_spread(set);
     return SCN_OK;
 }
 

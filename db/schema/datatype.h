@@ -111,9 +111,6 @@ sdb_datatype *sdb_type_set_find(const sdb_type_set *set, const char *name);
 /* Measures the types that are new. Refuses a struct that contains itself, and what is too large. */
 scn_status sdb_type_set_finish(sdb_type_set *set, scn_error *error);
 
-/* Passes each type's `holds` on to those that contain it. */
-void sdb_type_set_spread(sdb_type_set *set);
-
 void sdb_field_set_datatype(sdb_field *field, const sdb_datatype *type);
 
 /* Gives the fields their places in a C struct whose `*size` is 0, or else checks those that they

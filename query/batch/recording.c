@@ -14,8 +14,8 @@ void sdb_recording_clear(sdb_recording *recording) {
     const sdb_operation *operations = recording->operations.items;
     for (size_t i = 0; i < sdb_recording_count(recording); i++)
         if (operations[i].layout) sdb_layout_release(operations[i].layout);
-    recording->operations.count = recording->packed.size = 0;
-    recording->operations.failed = recording->packed.failed = false;
+    recording->operations.count = recording->encoded.size = 0;
+    recording->operations.failed = recording->encoded.failed = false;
     recording->placeholder_count = 0;
     sdb_arena_reset(&recording->arena);
 }
@@ -23,7 +23,7 @@ void sdb_recording_clear(sdb_recording *recording) {
 void sdb_recording_free(sdb_recording *recording) {
     sdb_recording_clear(recording);
     sdb_array_free(&recording->operations);
-    sdb_buffer_free(&recording->packed);
+    sdb_buffer_free(&recording->encoded);
     sdb_arena_free(&recording->arena);
 }
 
@@ -320,35 +320,36 @@ scn_status scn_batch_component_define(scn_batch *batch, const scn_layout *layout
     return record(batch, (sdb_operation){SDB_OP_DEFINE, .subject = SCN_SCENE, .layout = layout});
 }
 
-/* For values that were appended to the recording's packed bytes from `start` on. */
-static scn_status record_packed(scn_batch *batch, const scn_layout *layout, const scn_id *entities,
-                                size_t count, size_t start) {
-    const sdb_buffer *packed = &batch->recording.packed;
-    if (packed->failed) return sdb_no_memory(&batch->error);
-    return record(batch, (sdb_operation){SDB_OP_SET_PACKED, 0, SCN_SCENE, entities, count,
-                                         .layout = layout, .data_count = packed->size - start,
-                                         .packed_offset = start});
+/* For values that were appended to the recording's encoded bytes from `start` on. */
+static scn_status record_encoded(scn_batch *batch, const scn_layout *layout, const scn_id *entities,
+                                 size_t count, size_t start) {
+    const sdb_buffer *encoded = &batch->recording.encoded;
+    if (encoded->failed) return sdb_no_memory(&batch->error);
+    return record(batch, (sdb_operation){SDB_OP_SET_ENCODED, 0, SCN_SCENE, entities, count,
+                                         .layout = layout, .data_count = encoded->size - start,
+                                         .encoded_offset = start});
 }
 
-scn_status scn_batch_component_set_packed(scn_batch *batch, const scn_layout *layout,
-                                          const scn_id *entities, size_t count, const void *packed,
-                                          size_t size) {
+scn_status scn_batch_component_set_encoded(scn_batch *batch, const scn_layout *layout,
+                                           const scn_id *entities, size_t count,
+                                           const void *encoded, size_t size) {
     ENTER(batch);
     REQUIRE(batch, layout);
-    if (size) REQUIRE(batch, packed);
-    size_t start = batch->recording.packed.size;
-    sdb_buffer_append(&batch->recording.packed, packed, size);
-    return record_packed(batch, layout, entities, count, start);
+    if (size) REQUIRE(batch, encoded);
+    size_t start = batch->recording.encoded.size;
+    sdb_buffer_append(&batch->recording.encoded, encoded, size);
+    return record_encoded(batch, layout, entities, count, start);
 }
 
 scn_status scn_batch_component_set(scn_batch *batch, const scn_layout *layout,
                                    const scn_id *entities, size_t count, const void *structs) {
     ENTER(batch);
     REQUIRE(batch, layout);
-    size_t size = sdb_layout_desc(layout)->size, start = batch->recording.packed.size;
+    size_t size = sdb_layout_desc(layout)->size, start = batch->recording.encoded.size;
     if (structs && !sdb_layout_is_flat(layout)) {
-        sdb_layout_pack_for_batch(layout, structs, count, &batch->recording.packed, &batch->error);
-        return record_packed(batch, layout, entities, count, start);
+        sdb_layout_encode_for_batch(layout, structs, count, &batch->recording.encoded,
+                                    &batch->error);
+        return record_encoded(batch, layout, entities, count, start);
     }
     const void *copies = size ? sdb_copy_array(COPIER(batch), structs, count, size) : NULL;
     return record(batch, (sdb_operation){SDB_OP_COMPONENT_SET, 0, SCN_SCENE, entities, count,

@@ -32,7 +32,7 @@
     X(INSTANTIATE_KEYED, prefab_instantiate_keyed) /* the same; data: the keys */                  \
     X(DEFINE, component_define)                    /* layout */                                    \
     X(COMPONENT_SET, component_set)                /* entities, layout; data: a struct for each */ \
-    X(SET_PACKED, component_set)            /* entities, layout; packed_offset, data_count */      \
+    X(SET_ENCODED, component_set)           /* entities, layout; encoded_offset, data_count */     \
     X(COMPONENT_REMOVE, component_remove)   /* subject, name */                                    \
     X(FIELD_SET, field_set)                 /* subject, name; data: data_count named values */     \
     X(META_SET, meta_set)                   /* data: a named value */                              \
@@ -56,14 +56,14 @@ typedef struct sdb_operation {
     const scn_layout *layout;
     const void *data;
     size_t data_count;
-    size_t packed_offset;  /* in the recording's `packed`, where it has data_count bytes */
+    size_t encoded_offset; /* in the recording's `encoded`, where it has data_count bytes */
     bool has_placeholders; /* data_count of them, for what it finds or makes */
 } sdb_operation;
 
 /* A zeroed struct is empty. */
 typedef struct sdb_recording {
     SDB_ARRAY(sdb_operation) operations;
-    sdb_buffer packed; /* structs that point to more, and so cannot be copied as they are */
+    sdb_buffer encoded; /* structs that point to more, and so cannot be copied as they are */
     sdb_arena arena;
     scn_id first_placeholder; /* random, so that another batch's placeholder is noticed */
     size_t placeholder_count;

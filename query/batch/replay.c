@@ -122,9 +122,10 @@ static scn_status resolve_entities(replay *r, sdb_operation *op, resolver *resol
 /* ---- Operations. Their entities are resolved. ---- */
 
 static scn_status set_components(replay *r, const sdb_operation *op) {
-    sdb_component_values values = {op->data, op->data_count, op->kind == SDB_OP_SET_PACKED,
+    sdb_component_values values = {op->data, op->data_count, op->kind == SDB_OP_SET_ENCODED,
                                    r->copier.resolver, &r->holder};
-    if (values.is_packed) values.data = sdb_appended(&r->recording->packed, op->packed_offset).data;
+    if (values.is_encoded)
+        values.data = sdb_appended(&r->recording->encoded, op->encoded_offset).data;
     for (size_t i = 0; i < op->entity_count; i++)
         if (sdb_is_forest(op->entities[i])) SDB_TRY(sdb_require_alive(r->txn, op->entities[i]));
     /* A selector may name the component before any entity has it. */
@@ -230,7 +231,7 @@ static scn_status perform(replay *r, const sdb_operation *op, scn_id *made) {
         return count ? scn_prefab_instantiate(txn, ids[0], subject, op->data_count, made) : SCN_OK;
     case SDB_OP_DEFINE: return scn_component_define(txn, op->layout);
     case SDB_OP_COMPONENT_SET:
-    case SDB_OP_SET_PACKED: return set_components(r, op);
+    case SDB_OP_SET_ENCODED: return set_components(r, op);
     case SDB_OP_COMPONENT_REMOVE: return removed(scn_component_remove(txn, subject, op->name));
     case SDB_OP_FIELD_SET:
     case SDB_OP_META_SET: return set_values(r, op);
@@ -272,7 +273,7 @@ static scn_status resolve_if_outdated(replay *r, const sdb_operation *op, scn_id
 /* Writes to the components that can hold references end the same when they are all repeated. */
 static scn_status repeat_write(replay *r, sdb_operation op) {
     const sdb_type *type = NULL;
-    if (op.kind == SDB_OP_COMPONENT_SET || op.kind == SDB_OP_SET_PACKED)
+    if (op.kind == SDB_OP_COMPONENT_SET || op.kind == SDB_OP_SET_ENCODED)
         SDB_TRY(sdb_layout_type(r->txn, op.layout, &type));
     if (op.kind == SDB_OP_FIELD_SET || op.kind == SDB_OP_COMPONENT_REMOVE)
         type = sdb_type_find(r->txn, op.name);

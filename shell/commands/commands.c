@@ -36,8 +36,7 @@ const topic topics[] = {
      "a picture from above",
      "Draws the matches at their world positions, marked by tag or `by` a value. A single match "
      "comes with all that is below it. The plane suits the scene unless you name one. A few "
-     "entities very far "
-     "from the rest are left out and counted, unless you say `frame all`.",
+     "entities very far from the rest are left out and counted, unless you say `frame all`.",
      "map /Level\nmap #enemy plane xy by Health.hp\nmap //* to level.svg", command_map,
      NEEDS_SNAPSHOT, true},
     {NULL, "explore", "explore [port N] [no browser]", "see it in the browser",
@@ -47,8 +46,7 @@ const topic topics[] = {
      NULL, command_explore, NEEDS_FILE},
     {NULL, "schema", "schema [COMPONENT]", "the component types",
      "Prints each type as the statement that defines it, after the structs and enums that it "
-     "needs. "
-     "In rows for programs it lists only the components' fields; `types` has the rest.",
+     "needs. In rows for programs it lists only the components' fields; `types` has the rest.",
      "schema\nschema Health", command_schema, NEEDS_SNAPSHOT},
     {NULL, "types", "types [TYPE]", "the structs and enums",
      "Prints them all, or one with those that it is made of.",
@@ -74,10 +72,10 @@ const topic topics[] = {
     {NULL, "explain", "explain STATEMENT", "show a query's plan", NULL,
      "explain find #enemy[Health.hp < 10]"},
     {NULL, "sql", "sql SELECT ...", "query with SQL",
-     "Runs read-only on a SQLite mirror of what is committed. The tables are entities (id, "
-     "parent, sort, name, key, shelved, enabled, static), tags (entity, tag), groups (owner, "
-     "position, member), paths (entity, path, depth), and c_NAME (_entity, then the fields) for "
-     "each component.",
+     "Runs read-only on a SQLite mirror of what is committed. The tables are entities (id, parent, "
+     "sort, name, key, shelved, enabled, static), tags (entity, tag), groups (owner, position, "
+     "member), paths (entity, path, depth), and c_NAME (_entity, then the fields) for each "
+     "component.",
      "sql SELECT tag, count(*) FROM tags GROUP BY tag\n"
      "sql SELECT path, hp FROM c_Health JOIN paths ON entity = _entity"},
 
@@ -138,8 +136,7 @@ const topic topics[] = {
      "add //Troll Mind { mood: \"angry\" }\nfind [Mind.mood = \"angry\"]"},
     {NULL, "alter", "alter TYPE add|drop|rename ...", "change a type",
      "TYPE is a component, a struct or an enum. The file remembers former names, and `schema` "
-     "shows "
-     "them.",
+     "shows them.",
      "alter Health add armor: f32 = 0\nalter Health rename armor to shield\n"
      "alter Health drop shield\nalter Health rename to Vitals"},
     {NULL, "index", "index [FIELD | name()]", "make or list indexes",
@@ -154,8 +151,8 @@ const topic topics[] = {
      "meta play_time = 3600\nmeta"},
 
     {"Transactions", "begin", "begin", "open a transaction",
-     "Without one, each statement is committed by itself. The prompt shows (txn) while it is "
-     "open, and other writers wait. Leaving the shell rolls it back.",
+     "Without one, each statement is committed by itself. The prompt shows (txn) while it is open, "
+     "and other writers wait. Leaving the shell rolls it back.",
      "begin\ndestroy #enemy\nrollback"},
     {NULL, "commit", "commit", "make it durable", NULL, "begin\ndisable #enemy\ncommit"},
     {NULL, "rollback", "rollback [to NAME]", "undo it, or part of it", NULL,
@@ -174,18 +171,16 @@ const topic topics[] = {
 
     {"Go back", "undo", "undo [N] [conflicts keep|replace]", "take back commits",
      "Takes back this run's last commit, or the last N, which may be `all`. With `history on` it "
-     "goes on into earlier runs. What others have "
-     "committed stays. If they have changed the same thing, it refuses and says who, unless you "
-     "say to keep their change or to replace it.",
+     "goes on into earlier runs. What others have committed stays. If they have changed the same "
+     "thing, it refuses and says who, unless you say to keep their change or to replace it.",
      "destroy tree /Level/Vault\nset #enemy Health.hp = 1\nundo 2", command_undo, NEEDS_FILE},
     {NULL, "redo", "redo [N] [conflicts keep|replace]", "do undone ones again",
      "Any other change forgets what could have been redone.", "disable #enemy\nundo\nredo",
      command_redo, NEEDS_FILE},
     {NULL, "history", "history [SELECTOR] [since REVISION]", "who changed what",
      "`history on` makes every writer keep its changes in the file, 64 megabytes of them unless "
-     "you set a limit, and `history off` drops them. "
-     "`history` lists them, the newest first, with the old and new values. @ID also finds an "
-     "entity that has been destroyed.",
+     "you set a limit, and `history off` drops them. `history` lists them, the newest first, with "
+     "the old and new values. @ID also finds an entity that has been destroyed.",
      "history on commits 1000\nset #enemy Health.hp = 1\nhistory //Goblin\nhistory off",
      command_history, NEEDS_SNAPSHOT, .forms = history_forms},
     {NULL, "revert", "revert to REVISION", "return to a revision",
@@ -196,12 +191,11 @@ const topic topics[] = {
     {"Files", "import", "import FILE [full] [update] [under SELECTOR] [tag #TAG] [prefix TEXT]",
      "add a scene or a project",
      "Reads glTF, GLB, Godot (.tscn), Unity (.unity, .prefab), a dump or a save of either kind, "
-     "and tells which by the "
-     "content. `tag` marks all that it creates, so that one `destroy` unloads it again. "
-     "`prefix` goes before each key, so that a level can be loaded twice and keep its keys. "
-     "`full` expands every instance and makes properties fields. FILE may be a project's folder, "
-     "which is always imported so. "
-     "`update` revises an earlier full import, and reads only what has changed.",
+     "and tells which by the content. `tag` marks all that it creates, so that one `destroy` "
+     "unloads it again. `prefix` goes before each key, so that a level can be loaded twice and "
+     "keep its keys. `full` expands every instance and makes properties fields. FILE may be a "
+     "project's folder, which is always imported so. `update` revises an earlier full import, and "
+     "reads only what has changed.",
      "export vault.gltf from /Level/Vault\nimport vault.gltf under /Level/Hall tag #annex\n"
      "import vault.gltf under /Level/Hall tag #annex prefix east/\ndestroy #annex",
      command_import, NEEDS_TO_WRITE},
@@ -212,24 +206,23 @@ const topic topics[] = {
     {NULL, "save", "save FILE [packed] [with history]", "write a copy",
      "A plain copy is itself a scene database. A packed one is compressed, opens read-only, and is "
      "sealed if scenedb was started with --key-file. It replaces FILE whole or not at all, but "
-     "never a "
-     "dump or a glTF, Godot or Unity scene. The stored history stays out unless you ask for it.",
+     "never a dump or a glTF, Godot or Unity scene. The stored history stays out unless you ask "
+     "for it.",
      "save slot1.scndb\nsave slot1.save packed", command_save, NEEDS_FILE, true},
     {NULL, "restore", "restore FILE", "load a saved copy back",
      "Makes this database equal to the copy, plain or packed, in one transaction.",
      "save slot1.scndb\ndestroy #enemy\nrestore slot1.scndb", command_restore, NEEDS_TO_WRITE},
     {NULL, "diff", "diff FILE [by id|key|path] [locators path|id]", "compare with a file",
      "FILE is a save, a dump, a source file or a folder. Entities are paired by id against a save "
-     "or a dump, "
-     "and by key against a source file, unless you say otherwise. `locators id` gives @id in place "
-     "of each path. `diff revision N` compares with an earlier revision in the stored history.",
+     "or a dump, and by key against a source file, unless you say otherwise. `locators id` gives "
+     "@id in place of each path. `diff revision N` compares with an earlier revision in the stored "
+     "history.",
      "save before.scndb\nset #enemy Health.hp = 1\ndiff before.scndb", command_diff, NEEDS_SNAPSHOT,
      .forms = diff_forms},
     {NULL, "merge", "merge FILE base FILE [prefer ours|theirs]", "bring in their changes",
      "Makes the changes that lead from the second file to the first. Each is a save or a dump, and "
-     "the base is the one that this database came from too. "
-     "It lists what both sides have changed in different ways, and then changes nothing unless you "
-     "say whose changes to prefer.",
+     "the base is the one that this database came from too. It lists what both sides have changed "
+     "in different ways, and then changes nothing unless you say whose changes to prefer.",
      "save base.scndb\ndisable #enemy\nsave theirs.scndb\nundo\nset #enemy Health.hp = 1\nmerge "
      "theirs.scndb base base.scndb",
      command_merge, NEEDS_TO_WRITE},
@@ -241,14 +234,13 @@ const topic topics[] = {
      command_check, NEEDS_FILE},
     {NULL, "compact", "compact", "shrink the file",
      "Gives free space back, and prints the file's size before and after. Ids, the revision and "
-     "the "
-     "log stay. No transaction may be open, and no other process may have the file open.",
+     "the log stay. No transaction may be open, and no other process may have the file open.",
      "destroy tree /Level/Vault\ncompact", command_compact, NEEDS_FILE},
     {NULL, "salvage", "salvage FILE", "rescue a damaged file",
      "Fills this database, which must be empty, with what can be trusted in a damaged save of "
-     "either "
-     "kind: scenedb rescued.scndb 'salvage broken.scndb'. FILE is only read. Each row tells of "
-     "something that was lost or may be stale. Entities whose parent is lost go under /lost+found.",
+     "either kind: scenedb rescued.scndb 'salvage broken.scndb'. FILE is only read. Each row tells "
+     "of something that was lost or may be stale. Entities whose parent is lost go under "
+     "/lost+found.",
      NULL, command_salvage, NEEDS_TO_WRITE},
 
     {"The shell", ".mode", ".mode [" MODE_CHOICES "] [raw]", "how results are printed",
@@ -297,11 +289,10 @@ const topic topics[] = {
      "find (#enemy union #loot) except /Level/Hall//*    -- also intersect"},
     {NULL, "expressions", "help expressions", "operators and functions",
      "Operators: and or not, = != < <= > >=, in, like, ilike, is null, + - * / %, and -> to follow "
-     "a "
-     "reference. Functions: id() key() name() locator() parent() depth() index() tags() enabled() "
-     "static() world() world_scale() world_rotation() uses(selector) distance(point or selector) "
-     "inside(min, max) count(selector) has(selector) "
-     "alive(entity) len(x), and the usual maths. A field of an absent component is null.",
+     "a reference. Functions: id() key() name() locator() parent() depth() index() tags() "
+     "enabled() static() world() world_scale() world_rotation() uses(selector) distance(point or "
+     "selector) inside(min, max) count(selector) has(selector) alive(entity) len(x), and the usual "
+     "maths. A field of an absent component is null.",
      "find [name() like \"G*\" or Health.hp in [1, 2, 100]]\n"
      "find /Level/*[has(./Chest)] select name(), count(./*), world().x"},
     {NULL, "nesting", "help nesting", "structs, maps and lists",
@@ -319,16 +310,14 @@ const topic topics[] = {
      "remove //Troll Bag.items[0]"},
     {NULL, "memory", "help memory", "a database with no file",
      "`scenedb --memory` starts an empty database that is gone when you leave. `restore` loads a "
-     "save "
-     "of either kind into it, and `save` writes one. That is also how a packed save is changed.",
+     "save of either kind into it, and `save` writes one. That is also how a packed save is "
+     "changed.",
      "save slot1.save packed\nrestore slot1.save"},
     {NULL, "sealing", "help sealing", "encrypted saves",
      "`scenedb --key-file FILE` reads a key of 64 hexadecimal digits; `openssl rand -hex 32` makes "
      "one. It seals every packed save that is written, and opens those that are read. A save that "
-     "is "
-     "not sealed is then refused, unless you add --allow-unsealed. Plain saves, dumps and the "
-     "working "
-     "file are never encrypted."},
+     "is not sealed is then refused, unless you add --allow-unsealed. Plain saves, dumps and the "
+     "working file are never encrypted."},
     {NULL, "keys", "help keys", "editing at the prompt",
      "Tab completes commands, paths, tags, components, fields and file names. Up and Down go "
      "through the history, and Ctrl-R searches it. Ctrl-C cancels what is running, or clears the "

@@ -92,7 +92,8 @@ void text_add_size(text *t, uint64_t bytes) {
 
 void text_add_entities(text *t, uint64_t count) { text_add_count(t, count, "entity", "entities"); }
 
-size_t next_character(const char *bytes, size_t size, int32_t *out_character) {
+/* Reads one character and returns its size. A byte that is not UTF-8 gives -1 and a size of 1. */
+static size_t next_character(const char *bytes, size_t size, int32_t *out_character) {
     *out_character = (unsigned char)bytes[0];
     if (*out_character < 0x80) return 1;
     utf8proc_ssize_t length =

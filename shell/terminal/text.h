@@ -57,9 +57,6 @@ void text_add_safe_string(text *t, const char *string);
 /* A JSON string, which is as safe for a terminal. The language quotes names in the same way. */
 void text_add_quoted(text *t, const char *bytes, size_t size);
 
-/* Reads one character and returns its size. A byte that is not UTF-8 gives -1 and a size of 1. */
-size_t next_character(const char *bytes, size_t size, int32_t *out_character);
-
 /* These take safe text, and count the columns of a terminal. */
 size_t display_width(const char *safe, size_t size);
 size_t prefix_that_fits(const char *safe, size_t size, size_t width);

@@ -157,7 +157,7 @@ static void mistakes_are_refused(void **state) {
         SCN_INVALID);
     assert_status(scn_changeset_combine((const scn_changeset *[]){changeset, NULL}, 2, &none, NULL),
                   SCN_MISUSE);
-    assert_status(scn_changeset_invert(NULL, &none, NULL), SCN_MISUSE);
+    assert_status(scn_changeset_inverse(NULL, &none, NULL), SCN_MISUSE);
     assert_status(scn_listing_next(NULL, NULL, NULL), SCN_MISUSE);
     scn_txn_abort(txn);
     scn_changeset_destroy(changeset);

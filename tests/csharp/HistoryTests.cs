@@ -106,7 +106,7 @@ static class HistoryTests
             replica.Change(txn => Assert.Fails(Status.Conflict, () => txn.Apply(Changeset.FromBytes(sent[1]))));
             replica.Change(txn => txn.Apply(both));
             Assert.Equal("3 0", Look(replica));
-            replica.Change(txn => txn.Apply(both.Invert()));
+            replica.Change(txn => txn.Apply(both.Inverse()));
             Assert.Equal("1 0", Look(replica));
             both.Dispose();
             Assert.Throws<ObjectDisposedException>(() => Changeset.Combine(both));

@@ -6,27 +6,12 @@
 #include "storage/support/text.h"
 #include "tests/faults/histories.h"
 #include "tests/faults/readings.h"
+#include "tests/faults/world.h"
 #include "tests/support/folder.h"
 
 /* ---- A small game ---- */
 
 enum { CROWD = 150, FIRST_TURN = 3 };
-
-typedef struct creature {
-    int32_t hp;
-    scn_id target;
-    scn_slice notes;
-} creature;
-
-static const scn_layout *creature_layout(void) {
-    static scn_layout *layout;
-    static const scn_field fields[] = {SCN_FIELD(creature, hp, SCN_I32),
-                                       SCN_FIELD(creature, target, SCN_ENTITY),
-                                       SCN_FIELD(creature, notes, SCN_STRING)};
-    scn_layout_desc desc = {sizeof desc, "Creature", sizeof(creature), fields, COUNT_OF(fields)};
-    if (!layout) assert_ok(scn_layout_create(&desc, &layout, NULL));
-    return layout;
-}
 
 static scn_slice filler(size_t size) {
     static char text[9000];

@@ -1,12 +1,6 @@
 #include "tests/faults/world.h"
 
-typedef struct creature {
-    int32_t hp;
-    scn_id target;
-    scn_slice notes;
-} creature;
-
-static const scn_layout *creature_layout(void) {
+const scn_layout *creature_layout(void) {
     static scn_layout *layout;
     static const scn_field fields[] = {SCN_FIELD(creature, hp, SCN_I32),
                                        SCN_FIELD(creature, target, SCN_ENTITY),

@@ -6,6 +6,14 @@
 #include "scenedb.h"
 #include "tests/support/scene.h"
 
+typedef struct creature {
+    int32_t hp;
+    scn_id target;
+    scn_slice notes;
+} creature;
+
+const scn_layout *creature_layout(void);
+
 /* Builds it in turn 0. Each later turn is a commit that changes, destroys and tags some entities.
  */
 scn_db *world_create(size_t entities, unsigned turns);

@@ -60,7 +60,7 @@ static void read_back(const scn_changeset *changeset) {
 static void exercise(const scn_changeset *changeset) {
     scn_changeset *inverse, *both;
     list(changeset);
-    require(scn_changeset_invert(changeset, &inverse, NULL) == SCN_OK);
+    require(scn_changeset_inverse(changeset, &inverse, NULL) == SCN_OK);
     require(scn_changeset_combine((const scn_changeset *[]){changeset, inverse}, 2, &both, NULL) ==
             SCN_OK);
     read_back(inverse);
@@ -92,7 +92,7 @@ static void require_round_trip(const char *script) {
     scn_txn_execute(txn, script, NULL);
     scn_txn_set_progress(txn, NULL);
     require(scn_txn_changeset(txn, &changeset) == SCN_OK);
-    require(scn_changeset_invert(changeset, &inverse, NULL) == SCN_OK);
+    require(scn_changeset_inverse(changeset, &inverse, NULL) == SCN_OK);
     require(scn_changeset_apply(txn, inverse, NULL) == SCN_OK);
     require(scn_txn_changeset(txn, &left) == SCN_OK && scn_changeset_is_empty(left));
     require(scn_changeset_apply(txn, changeset, NULL) == SCN_OK);

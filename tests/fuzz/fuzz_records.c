@@ -105,7 +105,7 @@ static void use_bag(scn_txn *txn) {
         scn_layout *layout = bag_layout(turn % 2);
         max_align_t bag[16];
         assert_true(scn_layout_describe(layout)->size <= sizeof bag);
-        scn_component_get_packed(txn, layout, &orc, 1, &(scn_slice){0}, NULL);
+        scn_component_get_encoded(txn, layout, &orc, 1, &(scn_slice){0}, NULL);
         if (scn_component_get(txn, layout, &orc, 1, bag, NULL) == SCN_OK)
             scn_component_set(txn, layout, &orc, 1, bag);
         scn_layout_destroy(layout);

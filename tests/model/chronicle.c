@@ -87,7 +87,7 @@ static void combine_some(chronicle *c, trial *t) {
     scn_changeset *stretch, *back;
     assert_ok(scn_changeset_combine((const scn_changeset *const *)c->changesets.items + first,
                                     count, &stretch, NULL));
-    assert_ok(scn_changeset_invert(stretch, &back, NULL));
+    assert_ok(scn_changeset_inverse(stretch, &back, NULL));
     scn_txn *txn = scene_write(c->db);
     assert_txn_ok(txn, scn_history_revert(txn, c->chapters.items[first].revision));
     compare_scene(txn, &c->chapters.items[first].scene);

@@ -259,17 +259,17 @@ TEST(a_binding_reads_and_writes_packed_bytes) {
     scn_id id = make(SCN_SCENE, NULL);
     char bytes[sizeof packed];
     memcpy(bytes, packed, sizeof packed);
-    assert_refused(scn_component_set_packed(txn, layout, &id, 1, bytes, 15), SCN_INVALID,
+    assert_refused(scn_component_set_encoded(txn, layout, &id, 1, bytes, 15), SCN_INVALID,
                    "malformed");
     assert_int_equal(format_version(), 1);
     bytes[4] = 9;
-    assert_refused(scn_component_set_packed(txn, layout, &id, 1, bytes, 15), SCN_INVALID,
+    assert_refused(scn_component_set_encoded(txn, layout, &id, 1, bytes, 15), SCN_INVALID,
                    "not 1 values");
-    assert_txn_ok(txn, scn_component_set_packed(txn, layout, &id, 1, bytes, 14));
+    assert_txn_ok(txn, scn_component_set_encoded(txn, layout, &id, 1, bytes, 14));
     assert_string_equal(read_as(layout, id),
                         "{ stage: \"done\", m: { \"y\": [9], \"z\": [7, 8] } }");
     scn_slice back;
-    assert_ok(scn_component_get_packed(txn, layout, &id, 1, &back, NULL));
+    assert_ok(scn_component_get_encoded(txn, layout, &id, 1, &back, NULL));
     assert_int_equal(back.count, 14);
     assert_memory_equal(back.data, "\x02\0\0\0\x09\x01y\x01\x09\x01z\x02\x07\x08", 14);
 }

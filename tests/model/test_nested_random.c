@@ -142,9 +142,9 @@ static void write_by_batch(const scn_layout *layout, scn_id from, scn_id to, boo
     void *whole = calloc(1, scn_layout_describe(layout)->size);
     assert_ok(scn_batch_create(NULL, &batch, NULL));
     assert_txn_ok(txn, scn_component_get(txn, layout, &from, 1, whole, NULL));
-    assert_txn_ok(txn, scn_component_get_packed(txn, layout, &from, 1, &bytes, NULL));
+    assert_txn_ok(txn, scn_component_get_encoded(txn, layout, &from, 1, &bytes, NULL));
     assert_ok(packed
-                  ? scn_batch_component_set_packed(batch, layout, &to, 1, bytes.data, bytes.count)
+                  ? scn_batch_component_set_encoded(batch, layout, &to, 1, bytes.data, bytes.count)
                   : scn_batch_component_set(batch, layout, &to, 1, whole));
     free(whole);
     assert_txn_ok(txn, scn_batch_apply(txn, batch, NULL));

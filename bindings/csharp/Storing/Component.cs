@@ -21,7 +21,7 @@ namespace SceneDb.Storing
         public readonly IReadOnlyList<Shape> NamedShapes;
         public readonly IntPtr Layout;
 
-        /// <summary>The library copies such structs itself. Any other type goes as packed bytes.</summary>
+        /// <summary>The library copies such structs itself. Any other type goes as encoded bytes.</summary>
         public readonly bool IsFlat;
 
         /// <summary>Where the values lie in an array of the type.</summary>
@@ -103,7 +103,7 @@ namespace SceneDb.Storing
         }
     }
 
-    /// <summary>Takes values in the form that a component's layout has: structs, or packed bytes.</summary>
+    /// <summary>Takes values in the form that a component's layout has: structs, or encoded bytes.</summary>
     interface IComponentSink : IKeys
     {
         void Take(Component component, ReadOnlySpan<Entity> entities, ref byte values, int size);

@@ -15,7 +15,7 @@ namespace SceneDb.Storing
     }
 
     /// <summary>
-    /// Values as packed bytes, which "Values" in docs/format.md describes. Each thread reuses one, with its
+    /// Values as encoded bytes, which "Values" in docs/format.md describes. Each thread reuses one, with its
     /// memory. What is read has been checked by the library, or was written here.
     /// </summary>
     sealed unsafe class Packer : IDisposable

@@ -72,7 +72,7 @@ var _first_failure := ""
 ## Opens a file, which other processes may have open too. The [param options] are
 ## [code]create[/code] (true), [code]read_only[/code], [code]relaxed[/code], [code]unsynced[/code],
 ## [code]timeout_ms[/code] (5000) and [code]origin[/code]. For a file under [code]res://[/code] in
-## an exported game, use [method open_copy].
+## an exported game, use [method open_from].
 func open(path: String, options := {}) -> Error:
 	if path.is_empty():
 		return _check(Files.failure("SCN_NO_FILE", "the path is empty"))
@@ -80,20 +80,21 @@ func open(path: String, options := {}) -> Error:
 
 
 ## Opens an empty database that has no file.
-func open_memory() -> Error:
+func create_in_memory() -> Error:
 	return _open("", {})
 
 
-## Opens a copy of a file or a save in memory. Changes do not go back to it. [param key] is the one
-## that it was sealed with.
-func open_copy(path: String, key := "") -> Error:
-	return _check(Files.read(_native.open_copy, path, key, false))
+## Opens a copy of a file or a save in memory. Changes do not go back to it. [param seal_key] is
+## the one that it was sealed with.
+func open_from(path: String, seal_key := "") -> Error:
+	return _check(Files.read(_native.open_copy, path, seal_key, false))
 
 
 ## Writes a copy that replaces [param path] whole or not at all. A [param packed] one is smaller. A
-## [param key] also encrypts it.
-func save_copy(path: String, packed := false, key := "") -> Error:
-	return _check(_native.save(ProjectSettings.globalize_path(path), packed, Files.seal_key(key)))
+## [param seal_key] also encrypts it.
+func save(path: String, packed := false, seal_key := "") -> Error:
+	var target := ProjectSettings.globalize_path(path)
+	return _check(_native.save(target, packed, Files.seal_key(seal_key)))
 
 
 ## Rolls back an open transaction. Freeing the object closes it too.
@@ -185,7 +186,7 @@ func get_schema() -> Dictionary:
 
 
 ## The number of migrations that a save has had.
-func get_version() -> int:
+func get_user_version() -> int:
 	var described: Variant = _native.describe()
 	return described[1] if _check(described) == OK else 0
 

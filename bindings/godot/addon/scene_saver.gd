@@ -38,9 +38,9 @@ const _SAVERS := &"_scene_savers"
 ## Where slots are kept.
 static var folder := "user://saves"
 ## If set, slots are encrypted with it, and others are refused. Use a long random text.
-static var key := ""
-## Whether slots from before the game had a [member key] still load.
-static var accepts_unsealed := false
+static var seal_key := ""
+## Whether slots from before the game had a [member seal_key] still load.
+static var allow_unsealed := false
 
 ## The nodes to save. Set it before the saver enters the tree.
 @export var group := &"persist"
@@ -94,7 +94,7 @@ static func get_slot(slot: String) -> SceneSlot:
 	found.path = slot_path(slot)
 	var native := SceneDBNative.new()
 	var peek := native.peek.bind(SceneDB.Codec.new())
-	var result: Variant = Files.read(peek, found.path, key, accepts_unsealed)
+	var result: Variant = Files.read(peek, found.path, seal_key, allow_unsealed)
 	if result is Dictionary:
 		found.error = result.message
 		return found
@@ -248,7 +248,7 @@ func _begin(slot: String, more_meta: Dictionary, thumbnail: Image) -> bool:
 	_read(0)
 	if not _planner:
 		var db := _new_database()
-		db.open_memory()
+		db.create_in_memory()
 		_attach(db, Planner.new(db, Planner.Purpose.SAVE))
 	var scene := get_tree().current_scene
 	_reading = slot
@@ -297,7 +297,7 @@ func _read(budget_us: int) -> void:
 	_mirror.put_meta("uids", _planner.assets.uids)
 	_mirror.put_meta("components", _planner.components)
 	var path := ProjectSettings.globalize_path(slot_path(_reading))
-	var result: Variant = _mirror.save(path, packed, Files.seal_key(key), migrations.size())
+	var result: Variant = _mirror.save(path, packed, Files.seal_key(seal_key), migrations.size())
 	_pending.append([_reading, result.message if result is Dictionary else null])
 	_reading = ""
 	_planner.forget_objects()
@@ -322,11 +322,11 @@ func _report_finished(waits: bool) -> void:
 func _open_slot(db: SceneDB, slot: String) -> String:
 	if slot_path(slot).is_empty():
 		return "that is not a file's name"
-	if db._check(Files.read(db._native.open_copy, slot_path(slot), key, accepts_unsealed)) != OK:
+	if db._check(Files.read(db._native.open_copy, slot_path(slot), seal_key, allow_unsealed)) != OK:
 		return db.error_message
 	if not db.get_schema().has("GodotOrigin"):
 		return "the file is a scene database, but no SceneSaver wrote it"
-	var version := db.get_version()
+	var version := db.get_user_version()
 	if version < 0 or version > migrations.size():
 		return "it was saved by a newer version of the game"
 	for step in range(version, migrations.size()):

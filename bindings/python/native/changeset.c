@@ -21,7 +21,7 @@ static PyObject *check_changeset(PyObject *Py_UNUSED(module), PyObject *args) {
     call_release_gil(&c);
     scn_status status = scn_changeset_from_bytes(data, (size_t)size, &given, &c.error);
     if (!status && inverts) {
-        status = scn_changeset_invert(given, &inverse, &c.error);
+        status = scn_changeset_inverse(given, &inverse, &c.error);
         scn_changeset_destroy(given);
     }
     call_take_gil(&c);

@@ -19,8 +19,8 @@ SCN_API void scn_changeset_destroy(scn_changeset *changeset);
 SCN_API bool scn_changeset_is_empty(const scn_changeset *changeset);
 
 /** The changeset that takes this one back. */
-SCN_API scn_status scn_changeset_invert(const scn_changeset *changeset,
-                                        scn_changeset **out_changeset, scn_error *error);
+SCN_API scn_status scn_changeset_inverse(const scn_changeset *changeset,
+                                         scn_changeset **out_changeset, scn_error *error);
 
 /** One changeset that does what these do in turn. */
 SCN_API scn_status scn_changeset_combine(const scn_changeset *const *changesets, size_t count,

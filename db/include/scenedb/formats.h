@@ -27,13 +27,13 @@ SCN_API const char *scn_format_name(scn_format format);
  *  SCN_NO_FILE, or SCN_BAD_INPUT if it looks like none that can be imported. */
 SCN_API scn_status scn_file_format(scn_txn *txn, const char *path, scn_format *out_format);
 
-typedef enum scn_import_flag {
+typedef enum scn_import_flags {
     /* Expands every instance, and makes properties typed fields and references entities. What the
      * file refers to goes on the shelf. A folder is always imported so. */
     SCN_IMPORT_FULL = 1,
     /* A full import that revises what an earlier one with the same parent and key prefix made. */
     SCN_IMPORT_UPDATE = 2
-} scn_import_flag;
+} scn_import_flags;
 
 typedef struct scn_import_options {
     size_t struct_size;
@@ -42,7 +42,7 @@ typedef struct scn_import_options {
     /* Goes before each of the file's keys, so that a level can be loaded twice. An integer key
      * becomes text: the prefix and its decimal digits. Up to SCN_MAX_NAME bytes; "" is none. */
     const char *key_prefix;
-    uint64_t flags;      /* of scn_import_flag */
+    uint64_t flags;      /* of scn_import_flags */
     const char *project; /* its folder, or one in it; default: the file's own folder */
     /* The file stands for the one at this path from that folder, as an older revision does. */
     const char *path_in_project;
@@ -99,16 +99,16 @@ typedef enum scn_diff_match {
     SCN_DIFF_BY_PATH = 3 /* siblings of one name are paired in their order */
 } scn_diff_match;
 
-typedef enum scn_diff_flag {
+typedef enum scn_diff_flags {
     /* Every entity's locator, also in a "moved", is "@id", with the id of its own side. A whole
      * locator is as long as its entity is deep, so those of a deep chain take quadratic time. */
     SCN_DIFF_ID_LOCATORS = 1
-} scn_diff_flag;
+} scn_diff_flags;
 
 typedef struct scn_diff_options {
     size_t struct_size;
     scn_diff_match match;
-    uint64_t flags;      /* of scn_diff_flag */
+    uint64_t flags;      /* of scn_diff_flags */
     const char *project; /* for a source file, as in scn_import_options */
 } scn_diff_options;
 

@@ -104,12 +104,12 @@ SCN_API scn_status scn_layout_from_value(const scn_layout *layout, const scn_val
  *  and writes its objects itself. The bytes are each entity's fields in the layout's order and
  *  types, as "Values" in docs/format.md stores a struct, with the program's values for enumerators.
  *  Those that are read are borrowed. Malformed ones give SCN_INVALID. */
-SCN_API scn_status scn_component_get_packed(scn_txn *txn, const scn_layout *layout,
-                                            const scn_id *entities, size_t count,
-                                            scn_slice *out_packed, bool *out_found);
-SCN_API scn_status scn_component_set_packed(scn_txn *txn, const scn_layout *layout,
-                                            const scn_id *entities, size_t count,
-                                            const void *packed, size_t size);
+SCN_API scn_status scn_component_get_encoded(scn_txn *txn, const scn_layout *layout,
+                                             const scn_id *entities, size_t count,
+                                             scn_slice *out_encoded, bool *out_found);
+SCN_API scn_status scn_component_set_encoded(scn_txn *txn, const scn_layout *layout,
+                                             const scn_id *entities, size_t count,
+                                             const void *encoded, size_t size);
 
 /* ---- Parts of a field ---- */
 

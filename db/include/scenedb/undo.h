@@ -7,9 +7,9 @@
 SCN_BEGIN_DECLS
 
 /** While it is open, each commit through its database handle becomes a step, whether it comes from
- *  a transaction, a session or a committer. Other handles and processes go on writing, and are
- * never undone. Many threads may use it at once; its calls wait while a commit is being recorded.
- */
+ *  a transaction, a session or a committer. Other handles and processes go on writing, and
+ *  are never undone. Many threads may use it at once; its calls wait while a commit is being
+ *  recorded. */
 typedef struct scn_undo_stack scn_undo_stack;
 
 typedef struct scn_undo_options {

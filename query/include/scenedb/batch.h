@@ -49,7 +49,7 @@ SCN_API const scn_error *scn_batch_error(const scn_batch *batch);
  * in an `entity` field of a struct and as a value of SCN_KIND_ENTITY.
  *
  * A name, key or string that ends in part of a character, as when a char array cut it short, loses
- * that part. Packed bytes and the strings in a struct's `any` member are taken as they are.
+ * that part. Encoded bytes and the strings in a struct's `any` member are taken as they are.
  *
  * Recording fails only with SCN_MISUSE, SCN_LIMIT or SCN_NO_MEMORY. The batch then gives that
  * status for everything until it is cleared, so half a world is never saved and it is enough to
@@ -128,9 +128,9 @@ SCN_API scn_status scn_batch_component_define(scn_batch *batch, const scn_layout
 SCN_API scn_status scn_batch_component_set(scn_batch *batch, const scn_layout *layout,
                                            const scn_id *entities, size_t count,
                                            const void *structs);
-SCN_API scn_status scn_batch_component_set_packed(scn_batch *batch, const scn_layout *layout,
-                                                  const scn_id *entities, size_t count,
-                                                  const void *packed, size_t size);
+SCN_API scn_status scn_batch_component_set_encoded(scn_batch *batch, const scn_layout *layout,
+                                                   const scn_id *entities, size_t count,
+                                                   const void *encoded, size_t size);
 SCN_API scn_status scn_batch_component_remove(scn_batch *batch, scn_id entity,
                                               const char *component);
 SCN_API scn_status scn_batch_field_set(scn_batch *batch, scn_id entity, const char *component,

@@ -15,7 +15,7 @@ func _init(root: Node, text: String) -> void:
 	var db := SceneDB.new()
 	var mirror := SceneDBMirror.new()
 	db.prints_errors = false
-	if db.open_memory() == OK and db._check(_copy(root, db, mirror)) == OK:
+	if db.create_in_memory() == OK and db._check(_copy(root, db, mirror)) == OK:
 		text = text.strip_edges()
 		rows = db.query(text if text.get_slice(" ", 0) in ["find", "count"] else "find " + text)
 	error_message = db.error_message

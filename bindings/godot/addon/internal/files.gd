@@ -13,10 +13,10 @@ static func seal_key(key: String) -> PackedByteArray:
 
 
 ## Gives [param reader] a source. Only the engine can read a file in a pack, so that goes as bytes.
-static func read(reader: Callable, path: String, key: String, accepts_unsealed: bool) -> Variant:
+static func read(reader: Callable, path: String, key: String, allow_unsealed: bool) -> Variant:
 	if not FileAccess.file_exists(path):
 		return failure("SCN_NO_FILE", "there is no file %s" % path)
 	if path.begins_with("res://"):
 		var bytes := FileAccess.get_file_as_bytes(path)
-		return reader.call(path, bytes, seal_key(key), accepts_unsealed)
-	return reader.call(ProjectSettings.globalize_path(path), null, seal_key(key), accepts_unsealed)
+		return reader.call(path, bytes, seal_key(key), allow_unsealed)
+	return reader.call(ProjectSettings.globalize_path(path), null, seal_key(key), allow_unsealed)

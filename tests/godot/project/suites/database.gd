@@ -5,7 +5,7 @@ var db := SceneDB.new()
 
 func _ready() -> void:
 	db.prints_errors = false
-	db.open_memory()
+	db.create_in_memory()
 	db.execute("component Health { hp: i32 }; create /Goblin #enemy Health { hp: 7 }")
 
 
@@ -30,10 +30,10 @@ func test_errors() -> void:
 
 
 func test_files_and_copies() -> void:
-	same(db.save_copy("user://sealed.scndb", true, "key"), OK)
-	same(db.save_copy("user://plain.scndb"), OK)
-	same(db.open_copy("user://sealed.scndb"), ERR_UNAUTHORIZED)
-	same([db.open_copy("user://sealed.scndb", "key"), db.query_value("count /*")], [OK, 1])
+	same(db.save("user://sealed.scndb", true, "key"), OK)
+	same(db.save("user://plain.scndb"), OK)
+	same(db.open_from("user://sealed.scndb"), ERR_UNAUTHORIZED)
+	same([db.open_from("user://sealed.scndb", "key"), db.query_value("count /*")], [OK, 1])
 	db.open("user://plain.scndb")
 	db.execute("create /Ogre")
 	db.open("user://plain.scndb", {read_only = true})
@@ -87,7 +87,7 @@ func test_undo_and_redo() -> void:
 
 func test_an_undo_meets_another_writer() -> void:
 	var other := SceneDB.new()
-	db.save_copy("user://shared.scndb")
+	db.save("user://shared.scndb")
 	db.open("user://shared.scndb")
 	other.open("user://shared.scndb")
 	var stack := db.open_undo_stack()

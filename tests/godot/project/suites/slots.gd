@@ -4,8 +4,8 @@ extends Suite
 func _exit_tree() -> void:
 	for slot in SceneSaver.list_slots():
 		SceneSaver.delete_slot(slot.name)
-	SceneSaver.key = ""
-	SceneSaver.accepts_unsealed = false
+	SceneSaver.seal_key = ""
+	SceneSaver.allow_unsealed = false
 
 
 func _write(slot: String, bytes: PackedByteArray) -> void:
@@ -46,7 +46,7 @@ func test_packing_and_a_key() -> void:
 	await save("plain")
 	saver.packed = true
 	await save("packed")
-	SceneSaver.key = "a key"
+	SceneSaver.seal_key = "a key"
 	await save("sealed")
 	var size_of := func(slot: String) -> int:
 		return FileAccess.get_file_as_bytes(SceneSaver.slot_path(slot)).size()
@@ -55,9 +55,9 @@ func test_packing_and_a_key() -> void:
 	check("sealed" in await refusal_of("packed"), "a key refuses an open save")
 	await load_slot("sealed")
 	same(at("Player").gold, 7)
-	SceneSaver.accepts_unsealed = true
+	SceneSaver.allow_unsealed = true
 	await load_slot("packed")
-	SceneSaver.key = "another"
+	SceneSaver.seal_key = "another"
 	check("key" in await refusal_of("sealed"), "the wrong key")
 
 

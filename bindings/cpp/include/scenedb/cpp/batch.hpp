@@ -207,15 +207,15 @@ class batch : detail::stateful<detail::batch_state> {
         const detail::layout *shape = layout_of<Component>();
         if (!shape) return;
         const scn_slice packed = state()->bytes.pack(component);
-        scn_batch_component_set_packed(handle(), shape->whole.get(), &id, 1, packed.data,
-                                       packed.count);
+        scn_batch_component_set_encoded(handle(), shape->whole.get(), &id, 1, packed.data,
+                                        packed.count);
     }
 
     /// Writes the component to no entities, so that the batch knows it even if nobody has it.
     template <class Component> const detail::layout *mention() {
         const detail::layout *shape = layout_of<Component>();
         if (shape)
-            scn_batch_component_set_packed(handle(), shape->whole.get(), nullptr, 0, nullptr, 0);
+            scn_batch_component_set_encoded(handle(), shape->whole.get(), nullptr, 0, nullptr, 0);
         return shape;
     }
 

@@ -55,7 +55,7 @@ class changeset : public detail::stateful<detail::changeset_state> {
 
     /// The changeset that takes this one back.
     [[nodiscard]] changeset inverse() const {
-        return make(outcome(), scn_changeset_invert, handle());
+        return make(outcome(), scn_changeset_inverse, handle());
     }
 
     /// The changeset that does this one and then the other.

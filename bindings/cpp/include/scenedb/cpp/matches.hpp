@@ -36,8 +36,8 @@ bool read_component(scope &in, scn_id id, Component &out, bool is_required) {
     const layout *shape = layout_of<Component>(in);
     scn_slice packed;
     bool found = true;
-    if (!shape || !succeeds(in, scn_component_get_packed(in.txn, shape->whole.get(), &id, 1,
-                                                         &packed, is_required ? nullptr : &found)))
+    if (!shape || !succeeds(in, scn_component_get_encoded(in.txn, shape->whole.get(), &id, 1,
+                                                          &packed, is_required ? nullptr : &found)))
         return false;
     if (found) unpacker(in).unpack(packed, out);
     return found;
@@ -80,8 +80,8 @@ template <class Fetched> bool prepare_fetch(scope &in, std::vector<scn_fetch> &r
     const layout *shape = layout_of<typename fetch<Fetched>::component>(in);
     scn_slice none;
     // Reading nothing through the layout tells the selector its names.
-    if (!shape || !succeeds(in, scn_component_get_packed(in.txn, shape->whole.get(), nullptr, 0,
-                                                         &none, nullptr)))
+    if (!shape || !succeeds(in, scn_component_get_encoded(in.txn, shape->whole.get(), nullptr, 0,
+                                                          &none, nullptr)))
         return false;
     if (fetch<Fetched>::is_optional) return true;
     required.push_back({shape->presence.get(), false});

@@ -1,4 +1,4 @@
-// Between a game's objects and packed bytes ("Values" in docs/format.md). The game's thread spends
+// Between a game's objects and encoded bytes ("Values" in docs/format.md). The game's thread spends
 // a save here. A part of fixed size stands as it is, and any other after its size as a varint.
 #ifndef SCENEDB_CPP_PACKING_HPP
 #define SCENEDB_CPP_PACKING_HPP

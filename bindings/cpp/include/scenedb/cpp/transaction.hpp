@@ -273,8 +273,8 @@ class transaction : public snapshot {
         detail::packer bytes(in);
         const scn_slice packed = bytes.pack(component);
         if (in.failure)
-            succeeds(in, scn_component_set_packed(in.txn, shape->whole.get(), &id, 1, packed.data,
-                                                  packed.count));
+            succeeds(in, scn_component_set_encoded(in.txn, shape->whole.get(), &id, 1, packed.data,
+                                                   packed.count));
     }
 
     /// Calls `call(txn, id, arguments...)`.

@@ -1,8 +1,8 @@
-/* A layout's struct as packed bytes or as a value, apart from any file. */
+/* A layout's struct as encoded bytes or as a value, apart from any file. */
 #include "db/components/layout.h"
 
-static scn_status pack(sdb_codec *codec, const scn_layout *layout, const void *from_struct,
-                       sdb_buffer *out) {
+static scn_status encode(sdb_codec *codec, const scn_layout *layout, const void *from_struct,
+                         sdb_buffer *out) {
     for (size_t at = 0; at < layout->shape->field_count; at++) {
         const sdb_field *field = codec->field = &layout->shape->fields[at];
         size_t start = sdb_part_begin(field->datatype, out);
@@ -13,22 +13,17 @@ static scn_status pack(sdb_codec *codec, const scn_layout *layout, const void *f
     return out->failed ? sdb_no_memory(codec->error) : SCN_OK;
 }
 
-scn_status sdb_layout_pack(const scn_layout *layout, const void *from_struct, sdb_buffer *out,
-                           scn_error *error) {
-    return pack(&(sdb_codec){layout->desc.name, error}, layout, from_struct, out);
-}
-
-scn_status sdb_layout_pack_for_batch(const scn_layout *layout, const void *structs, size_t count,
-                                     sdb_buffer *out, scn_error *error) {
+scn_status sdb_layout_encode_for_batch(const scn_layout *layout, const void *structs, size_t count,
+                                       sdb_buffer *out, scn_error *error) {
     sdb_codec codec = {layout->desc.name, error, .trims_strings = true};
     for (size_t at = 0; at < count; at++)
-        SDB_TRY(pack(&codec, layout, (const char *)structs + at * layout->desc.size, out));
+        SDB_TRY(encode(&codec, layout, (const char *)structs + at * layout->desc.size, out));
     return SCN_OK;
 }
 
-scn_status sdb_layout_unpack(const sdb_codec *codec, const scn_layout *layout, sdb_bytes packed,
+scn_status sdb_layout_decode(const sdb_codec *codec, const scn_layout *layout, sdb_bytes encoded,
                              void *out_struct) {
-    sdb_decoder in = sdb_decoder_of(packed);
+    sdb_decoder in = sdb_decoder_of(encoded);
     for (size_t at = 0; at < layout->shape->field_count; at++) {
         const sdb_field *field = &layout->shape->fields[at];
         sdb_codec named = sdb_codec_at(codec, layout->desc.name, field);
@@ -55,12 +50,13 @@ scn_status scn_layout_to_value(const scn_layout *layout, const void *from_struct
     sdb_codec codec;
     SDB_TRY(begin(layout, from_struct, memory, out_value, error, &codec));
     sdb_datatype whole = sdb_fields_as_struct(layout->shape);
-    sdb_buffer packed = {0};
-    scn_status status = sdb_layout_pack(layout, from_struct, &packed, error);
+    sdb_buffer encoded = {0};
+    scn_status status =
+        encode(&(sdb_codec){layout->desc.name, error}, layout, from_struct, &encoded);
     if (status == SCN_OK)
         status =
-            sdb_value_from_part(&codec, (sdb_part){&whole, sdb_appended(&packed, 0)}, out_value);
-    sdb_buffer_free(&packed);
+            sdb_value_from_part(&codec, (sdb_part){&whole, sdb_appended(&encoded, 0)}, out_value);
+    sdb_buffer_free(&encoded);
     return status;
 }
 
@@ -69,10 +65,10 @@ scn_status scn_layout_from_value(const scn_layout *layout, const scn_value *valu
     sdb_codec codec;
     SDB_TRY(begin(layout, value, memory, out_struct, error, &codec));
     sdb_datatype whole = sdb_fields_as_struct(layout->shape);
-    sdb_buffer packed = {0};
-    scn_status status = sdb_value_to_part(&codec, &whole, value, &packed);
+    sdb_buffer encoded = {0};
+    scn_status status = sdb_value_to_part(&codec, &whole, value, &encoded);
     if (status == SCN_OK)
-        status = sdb_layout_unpack(&codec, layout, sdb_appended(&packed, 0), out_struct);
-    sdb_buffer_free(&packed);
+        status = sdb_layout_decode(&codec, layout, sdb_appended(&encoded, 0), out_struct);
+    sdb_buffer_free(&encoded);
     return status;
 }
