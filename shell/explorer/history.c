@@ -2,6 +2,7 @@
 #include "shell/explorer/routes.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 enum { MOST_COMMITS_READ = 1000, MOST_CHANGES = 100 };
 
@@ -18,14 +19,25 @@ bool put_next_steps(request *r) {
     return put_next_step(r, "undo", false) && put_next_step(r, "redo", true);
 }
 
+/* Without a way past a conflict, one refused step would bar all the earlier ones. */
+static scn_apply_options on_conflict(request *r) {
+    const char *way = text_parameter(r, "conflicts");
+    return (scn_apply_options){sizeof(scn_apply_options),
+                               .policy = !strcmp(way, "keep")      ? SCN_RESOLUTION_KEEP
+                                         : !strcmp(way, "replace") ? SCN_RESOLUTION_REPLACE
+                                                                   : SCN_RESOLUTION_REFUSE};
+}
+
 bool route_undo(request *r) {
-    return scn_undo_stack_undo(r->explorer->undo, 1, NULL, &r->progress, NULL, &r->call.error) ==
-           SCN_OK;
+    scn_apply_options options = on_conflict(r);
+    return scn_undo_stack_undo(r->explorer->undo, 1, &options, &r->progress, NULL,
+                               &r->call.error) == SCN_OK;
 }
 
 bool route_redo(request *r) {
-    return scn_undo_stack_redo(r->explorer->undo, 1, NULL, &r->progress, NULL, &r->call.error) ==
-           SCN_OK;
+    scn_apply_options options = on_conflict(r);
+    return scn_undo_stack_redo(r->explorer->undo, 1, &options, &r->progress, NULL,
+                               &r->call.error) == SCN_OK;
 }
 
 static void add_change(request *r, const scn_history_entry *commit, const scn_difference *d) {

@@ -99,7 +99,11 @@ test("renames, tags, adds and removes components, and undoes only its own commit
   await stores("count /Squire", "1");
   other('rename /Squire to "Page"');
   await click("Undo");
-  await shows(".notice.failed", /Page/);
+  await shows("dialog[open] p", /Page/);
+  await click("Keep the newer change");
+  await shows(".notice", /Undone/);
+  await click("Undo");
+  await stores(facts, "Page,true,true,true,false");
   await click("Add a child");
   await stores("count /Page/New", "1");
 });

@@ -97,6 +97,20 @@ static void every_route_answers(void **state) {
     stop(&s);
 }
 
+static void a_refused_undo_does_not_bar_earlier_ones(void **state) {
+    (void)state;
+    build_level();
+    server s = serve();
+    post(&s, "query", "text=rename @2 to 'Mine'");
+    post(&s, "query", "text=rename @3 to 'Mine'");
+    people("rename @2 union @3 to 'Theirs'");
+    assert_contains(post(&s, "undo", ""), "SCN_CONFLICT");
+    assert_contains(post(&s, "undo", "conflicts=keep"), "200 OK");
+    assert_contains(post(&s, "undo", "conflicts=replace"), "200 OK");
+    assert_contains(post(&s, "query", "text=count /Level/Hall/Theirs"), "\"rows\":[[\"1\"]]");
+    stop(&s);
+}
+
 static void the_deepest_statement_has_stack_enough(void **state) {
     (void)state;
     enum { DEPTH = 250 };
@@ -114,6 +128,7 @@ static void the_deepest_statement_has_stack_enough(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         shell_test(every_route_answers),
+        shell_test(a_refused_undo_does_not_bar_earlier_ones),
         shell_test(the_deepest_statement_has_stack_enough),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -27,14 +27,20 @@ export function move(entities, parent) {
   return change(`Move ${counted(entities.length)}`, statement, { selection: entities });
 }
 
-/** @param {"undo" | "redo"} way */
-export async function travel(way) {
+/** @param {"undo" | "redo"} way @param {string} [conflicts] @returns {Promise<void>} */
+export async function travel(way, conflicts) {
   const label = scene.value?.[way];
   try {
-    await ask(way);
+    await ask(way, { conflicts });
     notify(`${way === "undo" ? "Undone" : "Redone"}${label ? `: ${label}` : ""}`);
   } catch (error) {
-    notify(error);
+    if (conflicts || !(error instanceof Refusal && error.status === "SCN_CONFLICT"))
+      return notify(error);
+    const chosen = await offer("This has changed since", error.message, [
+      ["keep", "Keep the newer change"],
+      ["replace", "Replace it"],
+    ]);
+    if (chosen) await travel(way, chosen);
   }
 }
 
