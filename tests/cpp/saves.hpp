@@ -97,6 +97,8 @@ static void a_failed_batch_saves_nothing_and_spares_the_next(void **) {
     const scn::ticket failed = batch.submit();
     CHECK(failed.wait_for(1h) && failed.done());
     REFUSED(SCN_NOT_FOUND, "Nowhere", failed.wait());
+    batch.instantiate_keyed(1, "no prefab");
+    REFUSED(SCN_NOT_FOUND, "no prefab", batch.submit().wait());
     batch.set(2, Npc());
     CHECK(batch.submit().wait());
     assert_text(keys_of(db.read(), "//*"), "2");

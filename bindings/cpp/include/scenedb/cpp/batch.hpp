@@ -70,10 +70,10 @@ class batch : detail::stateful<detail::batch_state> {
     /// The entity with the key. A new one is the last root of the scene.
     entity keyed(const key &name) { return list(id_of(name)); }
 
-    /// The same, but a new one is a copy of the prefab.
+    /// The same, but a new one is a copy of the prefab. Text is its key; for a path, use at().
     entity instantiate_keyed(const key &name, const entity_or_key &prefab,
                              const entity_or_key &parent = scene) {
-        const scn_id original = id_of(prefab), under = id_of(parent);
+        const scn_id original = existing(prefab), under = id_of(parent);
         scn_id id = 0;
         scn_key raw;
         if (to_c(state()->in, name, raw))
@@ -88,7 +88,7 @@ class batch : detail::stateful<detail::batch_state> {
     }
 
     entity instantiate(const entity_or_key &prefab, const entity_or_key &parent = scene) {
-        const scn_id original = id_of(prefab);
+        const scn_id original = existing(prefab);
         entity made;
         scn_batch_prefab_instantiate(handle(), original, id_of(parent), 1, &made.id);
         return made;
@@ -127,8 +127,7 @@ class batch : detail::stateful<detail::batch_state> {
 
     /// With its subtree and its linked group. A key that nobody has is no failure.
     void destroy(const entity_or_key &who) {
-        scn_batch_entity_destroy_tree(handle(),
-                                      who.key ? reference_to(state()->in, who.key) : id_of(who));
+        scn_batch_entity_destroy_tree(handle(), existing(who));
     }
 
     /// nullptr removes it.
@@ -192,6 +191,11 @@ class batch : detail::stateful<detail::batch_state> {
         scn_key raw;
         if (!id && to_c(state()->in, who.key, raw)) scn_batch_key(handle(), &raw, &id);
         return id;
+    }
+
+    /// Unlike id_of(), it never creates an entity for a key that nobody has.
+    scn_id existing(const entity_or_key &who) {
+        return who.key ? reference_to(state()->in, who.key) : who.entity.id;
     }
 
     entity list(scn_id id) {
