@@ -9,6 +9,8 @@
 #include "tests/faults/world.h"
 #include "tests/support/folder.h"
 
+#include <inttypes.h>
+
 /* ---- A small game ---- */
 
 enum { CROWD = 150, FIRST_TURN = 3 };
@@ -34,6 +36,19 @@ static scn_status add_crowd(scn_txn *txn, scn_id room, unsigned turn, scn_id *id
     return scn_component_set(txn, creature_layout(), ids, CROWD, creatures);
 }
 
+static scn_status add_journal(scn_txn *txn, scn_id keeper, unsigned turn) {
+    static const char types[] =
+        "enum Mood { calm, wild }; struct Note { mood: Mood, of: entity }\n"
+        "component Journal { notes: map<string, Note[]>, more: any }";
+    char statement[160];
+    snprintf(statement, sizeof statement,
+             "add @%" PRIu64
+             " Journal { notes: { a: [{ mood: 'wild', of: @1 }, {}] }, more: [%u] }",
+             keeper, turn);
+    SDB_TRY(scn_txn_execute(txn, types, NULL));
+    return scn_txn_execute(txn, statement, NULL);
+}
+
 /* Furnishes a new room and tears down an old one. */
 static scn_status play_turn(scn_txn *txn, unsigned turn) {
     char name[32];
@@ -44,6 +59,7 @@ static scn_status play_turn(scn_txn *txn, unsigned turn) {
     SDB_TRY(add_crowd(txn, room, turn, ids));
     SDB_TRY(scn_index_create(txn, turn % 2 ? NULL : "Creature", turn % 2 ? NULL : "hp", NULL, 0));
     SDB_TRY(scn_tag_add(txn, "enemy.melee", ids, 40));
+    SDB_TRY(add_journal(txn, ids[3], turn));
     SDB_TRY(scn_entity_set_name(txn, ids[3], "Boss"));
     SDB_TRY(scn_group_link(txn, ids[3], &ids[103], 1));
     SDB_TRY(scn_entity_attach(txn, ids[1], &ids[10], 5, NULL));

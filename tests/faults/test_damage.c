@@ -116,14 +116,14 @@ static void damage(const char *path) {
         void (*apply)(victim *file);
         uint64_t quick, full;
     } kinds[] = {
-        {"any bit", flip_any_bit, 30, 3000},
-        {"a bit at the start of a page", flip_page_header_bit, 30, 1500},
+        {"any bit", flip_any_bit, 30, 40000},
+        {"a bit at the start of a page", flip_page_header_bit, 30, 15000},
         {"a bit of the file's header", flip_meta_bit, 30, META_BITS},
         {"a bit of a commit's number", flip_commit_number_bit, 8, 128},
-        {"cut short", cut_short, 10, 735},
-        {"a page zeroed", zero_page, 10, 735},
-        {"a sector zeroed", zero_sector, 10, 735},
-        {"two pages swapped", swap_pages, 10, 735},
+        {"cut short", cut_short, 10, 2500},
+        {"a page zeroed", zero_page, 10, 2500},
+        {"a sector zeroed", zero_sector, 10, 2500},
+        {"two pages swapped", swap_pages, 10, 2500},
     };
     trial run = trial_begin(operation_named("calls"), fresh_folder());
     size_t size;
