@@ -29,7 +29,8 @@ class Game:
         return subprocess.Popen(
             ["timeout", "--foreground", "300", os.environ["GODOT"], "--headless", *arguments],
             cwd=self.project,
-            env={**os.environ, **folders},
+            # The engine runs without sanitizers, so the C library spoils new and freed memory.
+            env={**os.environ, **folders, "MALLOC_PERTURB_": "165"},
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,

@@ -105,13 +105,13 @@ void forget_plans(mirror *self) {
         for (size_t j = 0; each && j < each->field_count; j++)
             drop_raw(TYPE(STRING_NAME), &each->fields[j].property);
     }
-    table_free(&self->plans);
-    arena_free(&self->plan_memory);
     for (size_t i = 0; i < self->tree.records.count; i++) {
         record *each = LIST_ITEMS(self->tree.records, record *)[i];
         forget_marks(each);
         each->plan = NULL;
     }
+    table_free(&self->plans);
+    arena_free(&self->plan_memory);
 }
 
 /* ---- Marks ---- */

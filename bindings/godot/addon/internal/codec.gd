@@ -61,8 +61,8 @@ func describe_object(object: Object, is_first: bool) -> Dictionary:
 		return {"$type": "Asset", "path": path, "uid": assets.note(path)}
 	var source := script.resource_path if script else ""
 	if not _is_data(object.get_class()) or (script and not Assets.is_in_project(source)):
-		var kind := "an object whose class has no file" if script else "a " + object.get_class()
-		skip("%s that is not in the project cannot be saved" % kind)
+		var kind := "a class that has no file in the project" if script else object.get_class()
+		skip("an object of %s cannot be saved by its values" % kind)
 		return {"$type": "Unsaved"}
 	var description := {"$type": "Object", "$id": object.get_instance_id()}
 	description["$script" if script else "$class"] = source if script else object.get_class()

@@ -153,6 +153,20 @@ func test_a_load_changes_the_scene() -> void:
 	await after_loads(func() -> void: same(at("Player").gold, 4))
 
 
+func test_a_saver_and_a_persistent_node_outside_the_scene() -> void:
+	var lasting := SceneSaver.new()
+	add_child(lasting)
+	play()
+	at("Enemies/Grub").free()
+	Progress.chapter = 2
+	lasting.save_slot("slot")
+	play("res://game/menu.tscn")
+	Progress.chapter = 3
+	same(await lasting.load_slot("slot"), OK)
+	level = get_tree().current_scene
+	same([Progress.chapter, names_under("Enemies")], [2, "Rock Snag"])
+
+
 func test_a_load_that_starts_the_scene_anew() -> void:
 	play()
 	spawn("Spawned")

@@ -165,6 +165,41 @@ func test_resources() -> void:
 		each.contents.clear()
 
 
+func test_resources_inside_a_scene_file() -> void:
+	play("res://game/armoury.tscn")
+	level.bag[0].count = 9
+	var swing: Animation = level.held
+	var meddle := func() -> void:
+		level.bag[0].count = 0
+		level.held = null
+	await after_loads(func() -> void: same([level.bag[0].count, level.held], [9, swing]), meddle)
+
+
+func test_more_variables_than_a_component_has_fields() -> void:
+	var line := func(i: int) -> String: return "@export var число_%d := 0\n" % i
+	var file := FileAccess.open("user://wide.gd", FileAccess.WRITE)
+	file.store_string("extends Node2D\n" + "".join(range(300).map(line)))
+	file.close()
+	play()
+	var wide: Node2D = at("Enemies/Grub/Club")
+	wide.set_script(load("user://wide.gd"))
+	wide.set("число_299", 1)
+	await save()
+	wide.set("число_299", 2)
+	await load_slot()
+	same([wide.get("число_299"), open_slot().query_value("count [Wide and Wide_2]")], [1, 1])
+
+
+func test_a_value_of_another_type_is_skipped() -> void:
+	play()
+	await save()
+	open_slot().execute("alter Goblin drop hp; alter Goblin add hp: vec3")
+	await load_slot()
+	check(at("Enemies/Snag").hp == 5 and skipped.size() == 1 and "hp" in skipped[0], "one warning")
+	await save()
+	same(open_slot().query_value("find //Snag select Goblin.hp"), 5)
+
+
 func test_what_cannot_be_saved() -> void:
 	play()
 	at("Player").held = Animation.new()
