@@ -19,9 +19,11 @@ typedef struct maker {
     sdb_project *project;
     sdb_asset *asset;
     bool is_old;
+    sdb_class *signals;
     uint32_t *slots; /* by node */
     /* Of the current object. */
     uint32_t index; /* of its node, or SDB_GODOT_NONE for a resource */
+    const char *type, *assumed_base;
     const sdb_godot_class *class;
     const sdb_asset *script;
     SDB_ARRAY(field) fields;
@@ -81,7 +83,10 @@ static void add_defaults(maker *self, const sdb_godot_class *class) {
 
 static bool begin_fields(maker *self, const char *type, const char *assumed_base,
                          const sdb_godot_property *script) {
-    self->class = sdb_godot_class_named(self->node.godot, self->is_old, type, assumed_base);
+    if (type != self->type || assumed_base != self->assumed_base)
+        self->class = sdb_godot_class_named(self->node.godot, self->is_old, type, assumed_base);
+    self->type = type;
+    self->assumed_base = assumed_base;
     bool has_script =
         script && script->value && script->value->kind == SDB_DATUM_PART && script->value->part;
     self->script = has_script ? script->value->part->asset : NULL;
@@ -215,7 +220,6 @@ static void add_instance(maker *self, sdb_object *object) {
 static void add_signals(maker *self, sdb_object *object, const sdb_godot_node *node) {
     const sdb_godot *godot = self->node.godot;
     sdb_data_pool *pool = &self->project->pool;
-    sdb_class *class = sdb_project_signals_class(self->project);
     size_t start = pool->stack.count;
     for (uint32_t at = node->newest_wire; at != SDB_GODOT_NONE; at = godot->wires.items[at].older) {
         const sdb_godot_wire *wire = &godot->wires.items[at];
@@ -236,7 +240,7 @@ static void add_signals(maker *self, sdb_object *object, const sdb_godot_node *n
         list.items[high] = newer;
     }
     sdb_pool_add(pool, "connections", list);
-    sdb_object_close_fields(self->project, object, class, start);
+    sdb_object_close_fields(self->project, object, self->signals, start);
 }
 
 static void add_properties(maker *self, sdb_object *object) {
@@ -289,6 +293,7 @@ static scn_status make(maker *self, const sdb_godot_scene *scene) {
     sdb_source source = {0};
     SDB_TRY(sdb_godot_merged_begin(&self->node, scene, &source));
     self->slots = sdb_asset_make_slots(self->project, self->asset, source.count);
+    self->signals = sdb_project_signals_class(self->project);
     source.describe = describe;
     return self->slots ? sdb_builder_walk_source(godot->builder, &source) : SCN_OK;
 }

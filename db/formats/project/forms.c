@@ -200,8 +200,10 @@ static sdb_class *class_named(sdb_project *project, scn_slice name, const char *
     enum { LONGEST = SCN_MAX_NAME - 40 };
     char text[SCN_MAX_NAME + 1];
     size_t size = sdb_utf8_without_cut(name.data, name.count < LONGEST ? name.count : LONGEST);
-    size =
-        (size_t)snprintf(text, sizeof text, "%.*s%s", (int)size, (const char *)name.data, suffix);
+    const char *nul = memchr(name.data, 0, size);
+    if (nul) size = (size_t)(nul - (const char *)name.data);
+    memcpy(text, name.data, size);
+    size += sdb_text_copy_out(suffix, strlen(suffix), text + size, sizeof text - size);
     uint64_t key = sdb_folded_key(text, size);
     sdb_class *class = sdb_map_find_pointer(&project->classes, key);
     if (class) return class;

@@ -209,9 +209,14 @@ static scn_slice list_components(sdb_project *project, const sdb_asset *asset) {
     for (size_t at = 0; earlier && at < earlier->components.count; at++)
         list_once(project, asset, ((const scn_slice *)earlier->components.data)[at].data, &names);
     for (size_t at = 0; at < asset->objects.count; at++) {
+        /* Neighbours mostly have the same. */
+        const sdb_component *before = at ? asset->objects.items[at - 1].components : NULL;
         for (const sdb_component *each = asset->objects.items[at].components; each;
-             each = each->next)
-            list_once(project, asset, name_of(each), &names);
+             each = each->next) {
+            if (!before || name_of(before) != name_of(each))
+                list_once(project, asset, name_of(each), &names);
+            if (before) before = before->next;
+        }
     }
     sdb_txn_check_memory(sdb_project_txn(project), names.failed);
     scn_slice kept = keep_all(project, (scn_slice){names.items, names.count});
