@@ -25,7 +25,9 @@ static void compare_place(sdb_differ *self) {
         sdb_differ_report(self, SCN_DIFFERENCE_MOVED, "", "",
                           sdb_text_value(sdb_differ_locate(self, SDB_OLD, parents[SDB_OLD])),
                           sdb_text_value(sdb_differ_locate(self, SDB_NEW, parents[SDB_NEW])));
-    } else if (sdb_idset_has(&self->reordered, self->ids[SDB_NEW])) {
+    } else if (sdb_idset_has(&self->reordered, self->ids[SDB_NEW]) &&
+               (!self->pairing.is_project ||
+                sdb_is_imported_node(txn_of(self, SDB_NEW), self->ids[SDB_NEW]))) {
         sdb_differ_report(self, SCN_DIFFERENCE_REORDERED, "", "",
                           sdb_unsigned(sdb_child_index(txn_of(self, SDB_OLD), self->ids[SDB_OLD])),
                           sdb_unsigned(sdb_child_index(txn_of(self, SDB_NEW), self->ids[SDB_NEW])));
@@ -96,6 +98,7 @@ static const sdb_type *counterpart_type(const sdb_differ *self, sdb_side side,
     const sdb_type *found = sdb_type_find(other, type->name);
     for (const char *const *name = type->former_names; !found && *name; name++)
         found = sdb_type_find(other, *name);
+    if (!found && self->pairing.is_project) found = sdb_type_find_folded(other, type->name);
     return found && sdb_has_component(other, found, self->ids[!side]) ? found : NULL;
 }
 
@@ -125,6 +128,7 @@ static void compare_field(sdb_differ *self, const char *component, const sdb_typ
             values[side] =
                 sdb_field_decode(txn_of(self, side), fields[side], stored[side], &self->arena);
     }
+    if (self->pairing.is_project) sdb_align_spilled(self, types, fields, values);
     sdb_compare_field(self, component, fields, values);
 }
 

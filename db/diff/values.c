@@ -211,7 +211,10 @@ static const entry *sorted_entries(sdb_differ *differ, sdb_side side, part map, 
 static bool compare_maps(const walk *self, part old, part now) {
     size_t old_count = old.value->size, new_count = now.value->size;
     if (!old_count && !new_count) return true;
-    if (!self->component && old_count != new_count) return false;
+    /* An import's record may be a struct, where null is absence, or else a map. */
+    bool is_record = self->differ->pairing.is_project && old.value->kind != now.value->kind;
+    part absent = is_record ? part_of(NULL, &null_value) : missing;
+    if (!self->component && old_count != new_count && !is_record) return false;
     const entry *olds = sorted_entries(self->differ, SDB_OLD, old, now);
     const entry *news = sorted_entries(self->differ, SDB_NEW, now, now);
     bool same = true;
@@ -220,8 +223,8 @@ static bool compare_maps(const walk *self, part old, part now) {
         scn_value key =
             order < 0 ? sdb_differ_translate(self->differ, *child_of(old, olds[i].index).value)
                       : *child_of(now, news[j].index).value;
-        part old_value = order <= 0 ? child_of(old, olds[i++].index + 1) : missing;
-        part new_value = order >= 0 ? child_of(now, news[j++].index + 1) : missing;
+        part old_value = order <= 0 ? child_of(old, olds[i++].index + 1) : absent;
+        part new_value = order >= 0 ? child_of(now, news[j++].index + 1) : absent;
         same &= compare_at(self, NULL, key, old_value, new_value);
     }
     return same;
@@ -229,8 +232,32 @@ static bool compare_maps(const walk *self, part old, part now) {
 
 /* ---- Any value ---- */
 
+/* In an import's `any`, a vector is a map of its axes. */
+static bool is_same_vector(const sdb_differ *differ, part vector, const scn_value *map) {
+    if (!sdb_is_vector(vector.type->kind) || vector.value->kind != SCN_KIND_LIST ||
+        map->kind != SCN_KIND_MAP || map->size != vector.value->size)
+        return false;
+    const scn_value *key = map->data;
+    for (size_t at = 0; at < map->size; at++, key += 2) {
+        size_t axis = key->kind == SCN_KIND_STRING && key->size == 1
+                          ? (size_t)(*(const char *)key->data - 'x') & 3
+                          : SIZE_MAX;
+        if (axis >= map->size ||
+            !is_same_leaf(differ, child_of(vector, axis), part_of(NULL, key + 1)))
+            return false;
+    }
+    return true;
+}
+
 static bool compare(const walk *self, part old, part now) {
     if (!old.value || !now.value) return report(self, old, now);
+    if (self->differ->pairing.is_project && old.value->kind != now.value->kind) {
+        if (sdb_value_is_keyed(old.value) && sdb_value_is_keyed(now.value))
+            return compare_maps(self, old, now);
+        if (is_same_vector(self->differ, old, now.value) ||
+            is_same_vector(self->differ, now, old.value))
+            return true;
+    }
     scn_kind kind = now.value->kind;
     if (old.value->kind != kind || !sdb_value_nests(now.value))
         return is_same_leaf(self->differ, old, now) || report(self, old, now);

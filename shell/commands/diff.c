@@ -55,7 +55,8 @@ static void add_subject(text *line, const scn_difference *d) {
     case SCN_DIFFERENCE_FIELD:
         text_add_identifier(line, d->subject);
         text_add(line, ".");
-        if (strpbrk(d->field, ".[")) /* a path into the field, as a statement spells it */
+        if (strpbrk(d->field, ".[") ||
+            *d->field == '`') /* a path into the field, as a statement spells it */
             text_add_safe_string(line, d->field);
         else
             text_add_identifier(line, d->field);

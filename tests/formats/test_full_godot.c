@@ -72,6 +72,19 @@ PROJECT_TEST(properties_past_the_field_limit_are_kept) {
     assert_answer("find /A select Wide.p254, Wide._more['p299'], len(Wide._more)", "254 299 45");
 }
 
+PROJECT_TEST(a_diff_ignores_what_each_import_chose) {
+    project_file(
+        "a.tscn", SCENE
+        "[sub_resource type='BoxMesh' id='a']\n[sub_resource type='BoxMesh' id='b']\n"
+        "[node name='A' type='Odd']\nSize = Vector2(1, 2)\nsize = Rect2(1, 2, 3, 4)\nx/y = 1\n");
+    const char *older = project_file(
+        "old.tscn", SCENE
+        "[sub_resource type='BoxMesh' id='b']\n[sub_resource type='BoxMesh' id='a']\n"
+        "[node name='A' type='Odd']\nsize = Rect2(1, 2, 3, 4)\nSize = Vector2(1, 2)\nx/y = 1.0\n");
+    project_import(fx, "a.tscn", SCN_IMPORT_FULL);
+    assert_string_equal(diff_text(fx, older, SCN_DIFF_AUTO), "");
+}
+
 PROJECT_TEST(moved_and_renamed_things_are_found) {
     project_file("project.godot", "");
     project_file(
@@ -139,6 +152,7 @@ int main(void) {
         cmocka_unit_test(godot_3_has_its_own_classes_and_stable_resources),
         cmocka_unit_test(values_get_types),
         cmocka_unit_test(properties_past_the_field_limit_are_kept),
+        cmocka_unit_test(a_diff_ignores_what_each_import_chose),
         cmocka_unit_test(moved_and_renamed_things_are_found),
         cmocka_unit_test(older_import_settings_keep_older_names),
         cmocka_unit_test(a_model_has_godots_nodes),
