@@ -61,7 +61,7 @@ static const char *const EDITS[] = {
     "alter Bag rename items to load",
     "alter Bag rename to Pack",
     "drop component Target",
-    "component Shield { spare: Item? }",
+    "component Shield { spares: Item[] }",
     "meta turn = ?"};
 
 static const struct {
@@ -180,13 +180,15 @@ static size_t count_indexes(scn_txn *txn) {
     return count;
 }
 
-static void check_indexes_stay(bool may_go) {
+static void let_indexes_go(void) { memset(was_indexed, 0, sizeof was_indexed); }
+
+static void check_indexes_stay(void) {
     scn_txn *txn = scene_write(db);
     for (size_t i = 0; i < COUNT_OF(INDEXES); i++) {
         size_t before = count_indexes(txn);
         bool has_field = scn_txn_execute(txn, INDEXES[i].statement, NULL) == SCN_OK;
         bool is_new = count_indexes(txn) > before;
-        if (is_new && was_indexed[i] && !may_go) fail_msg("lost: %s", INDEXES[i].statement);
+        if (is_new && was_indexed[i]) fail_msg("lost: %s", INDEXES[i].statement);
         was_indexed[i] = has_field && !is_new;
     }
     scn_txn_abort(txn);
@@ -218,6 +220,7 @@ static void make_or_drop_index(void) {
     snprintf(text, sizeof text, "%s%s", random_below(&seed, 3) ? "" : "drop ",
              ANY_OF(INDEXES).statement);
     try_statement(db, text);
+    let_indexes_go();
 }
 
 static void undo_or_redo(void) {
@@ -231,6 +234,7 @@ static void undo_or_redo(void) {
     assert_ok(scn_undo_stack_list(stack, false, steps, COUNT_OF(steps), &count, NULL));
     if (count < wanted) return;
     assert_done(scn_undo_stack_undo(stack, wanted, NULL, NULL, NULL, &error));
+    if (wanted > 1) let_indexes_go(); /* their fields may be gone on the way */
     assert_is_as_at(db, steps[wanted - 1].revision - 1);
 }
 
@@ -255,6 +259,7 @@ static void save(void) {
 
 static void restore(void) {
     assert_done(scn_db_restore_from(db, &slot, NULL, NULL, &error));
+    let_indexes_go();
     assert_is_as_at(db, slot_revision);
 }
 
@@ -308,14 +313,15 @@ static void play(const char *path) {
     if (WITH_SQL) assert_done(scn_mirror_open(db, &where, &mirror, &error));
     assert_done(scn_undo_stack_open(db, NULL, &stack, &error));
     assert_done(scn_live_open(db, WATCHED, NULL, &live, &error));
-    check_indexes_stay(true);
+    let_indexes_go();
+    check_indexes_stay();
     save();
     for (int i = 0; i < STEPS; i++) {
         size_t n = random_below(&seed, COUNT_OF(steps));
         if (setting("SCENEDB_TRACE", 0)) print_message("step %zu at %" PRIu64 "\n", n, revision);
         steps[n]();
         check_everything();
-        check_indexes_stay(steps[n] == make_or_drop_index || steps[n] == restore);
+        check_indexes_stay();
     }
 }
 
@@ -362,9 +368,46 @@ static void indexes_outlast_the_undoing_of_a_type(void **state) {
     assert_ok(scn_db_check(db, NULL, NULL));
 }
 
+static scn_status patch(void *context, scn_txn *txn) {
+    (void)context;
+    return scn_txn_execute(txn,
+                           "component Health { hp: f64 }; set [Health] Health.hp = Health.hp / 16\n"
+                           "alter Item rename count to amount; alter Item drop wear",
+                           NULL);
+}
+
+static void a_sealed_save_is_migrated_with_its_indexes_and_history(void **state) {
+    (void)state;
+    if (!WITH_SEALED) skip();
+    replica = open_level();
+    scn_txn *txn = scene_write(replica);
+    assert_txn_ok(txn, scn_history_start(txn, NULL));
+    run(txn, "index Health.hp; index Bag.items[*].count; index Bag.items[*].wear");
+    uint64_t unpatched = scene_commit(txn);
+    scn_buffer bytes;
+    scn_target target = {sizeof target, .buffer = &bytes, .seal_key = key, .with_history = true};
+    assert_done(scn_db_save_to(replica, &target, NULL, NULL, &error));
+
+    static const scn_migration migration = {patch};
+    scn_source cloud = {sizeof cloud, .data = bytes.data, .size = bytes.size, .seal_key = key};
+    scn_db_options options = {sizeof options, .migrations = &migration, .migration_count = 1};
+    assert_done(scn_db_open_from(&cloud, &options, &db, &error));
+    scn_buffer_free(&bytes);
+    assert_indexes("Health.hp|Health|2 Bag.items[*].amount|Bag|1");
+    assert_rows(db, "find [Health.hp = 0.5] select name()", "Goblin");
+
+    txn = scene_write(db);
+    assert_txn_ok(txn, scn_history_revert(txn, unpatched));
+    scene_commit(txn);
+    assert_contents(db, scene_contents(replica));
+    assert_indexes("Health.hp|Health|2 Bag.items[*].count|Bag|1");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_teardown(indexes_outlast_the_undoing_of_a_type, close_all),
+        cmocka_unit_test_teardown(a_sealed_save_is_migrated_with_its_indexes_and_history,
+                                  close_all),
         cmocka_unit_test_teardown(in_memory, close_all),
         cmocka_unit_test_teardown(in_an_unsynced_file, close_all)};
     return cmocka_run_group_tests(tests, NULL, NULL);
