@@ -42,8 +42,8 @@ static const char HELP[] = USAGE
     "  scenedb my-game/ 'assert none [Asset.missing] \"broken references\"'\n"
     "  scenedb --memory help\n"
     "\n"
-    "Exit status: 0 done, 1 a command failed, 2 bad usage, 3 FILE is missing, damaged\n"
-    "or not a scene database, 4 FILE and the key do not go together.\n";
+    "Exit status: 0 done, 1 a command or an assertion failed, 2 bad usage, 3 FILE is\n"
+    "missing, damaged or not a scene database, 4 FILE and the key do not go together.\n";
 
 /* Those before MEMORY take a value. */
 typedef enum option {
