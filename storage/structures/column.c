@@ -164,8 +164,7 @@ static void select_chunk(selection *out, const sdb_chunk *chunk, sdb_column colu
 }
 
 /* The selected ids that the run from `first` covers, as bits like its presence bitmap's. */
-static void select_slots(const selection *chosen, uint64_t first,
-                         uint64_t out[restrict SDB_RUN_WORDS]) {
+static void select_slots(const selection *chosen, uint64_t first, uint64_t *restrict out) {
     const uint64_t *words = chosen->words + (first - chosen->first) / 64;
     for (size_t word = 0; word < SDB_RUN_WORDS; word++)
         out[word] = (words[word] >> first % 64 | words[word + 1] << 1 << (63 - first % 64)) &

@@ -63,6 +63,7 @@ static void every_name_is_in_a_public_header(void **state) {
     (void)state;
     sdb_buffer headers = {0};
     append_files(&headers, SOURCE_DIR "/*/include/scenedb/*.h");
+    append_files(&headers, SOURCE_DIR "/bindings/cpp/include/scenedb/cpp/*.hpp");
     for (size_t i = 0; i < COUNT_OF(pages); i++) {
         char *page = read_file(pages[i], NULL);
         for (const char *name = page; (name = strcasestr(name + 1, "scn_")) != NULL;) {
