@@ -31,7 +31,8 @@ static inline sdb_table sdb_key_table(sdb_key key) { return (sdb_table)(key.spac
 
 static inline int sdb_key_compare(sdb_key a, sdb_key b) {
     if (a.space != b.space) return a.space < b.space ? -1 : 1;
-    return (a.index > b.index) - (a.index < b.index);
+    /* GCC 12 for Arm can turn (a > b) - (a < b) into a signed comparison. */
+    return a.index < b.index ? -1 : a.index > b.index;
 }
 
 static inline sdb_key sdb_key_after(sdb_key key) {
