@@ -107,6 +107,7 @@ static int32_t read_key(const line_editor *e) {
         INPUT_RECORD record;
         DWORD count;
         if (GetNumberOfConsoleInputEvents(input, &count) && count == 0) draw(e);
+        if (!wait_for_input(input)) return CONTROL('C'); /* some terminals send no key for it */
         if (!ReadConsoleInputW(input, &record, 1, &count)) return KEY_CLOSED;
         int32_t key = record.EventType == KEY_EVENT ? key_of(&record.Event.KeyEvent) : KEY_NONE;
         if (IS_HIGH_SURROGATE(key))

@@ -65,6 +65,11 @@ void wait_for_commit(int64_t descriptor) {
                            1000);
 }
 
+bool wait_for_input(HANDLE console) {
+    return WaitForMultipleObjects(2, (HANDLE[]){interrupt_event, console}, FALSE, INFINITE) !=
+           WAIT_OBJECT_0;
+}
+
 /* ---- Streams ---- */
 
 ptrdiff_t stream_read(int stream, char *out_bytes, size_t size) {

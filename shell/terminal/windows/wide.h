@@ -23,6 +23,9 @@ bool text_add_variable(text *t, const wchar_t *name);
 /* The form of a path that the system takes at any length. The caller frees it. */
 wchar_t *widen_path(const char *path);
 
+/* False if Ctrl-C comes first. */
+bool wait_for_input(HANDLE console);
+
 /* Acts on the escapes that terminal.c writes, which not every console does by itself. */
 bool console_write(HANDLE console, const char *bytes, size_t size);
 

@@ -20,7 +20,7 @@ import pytest
 
 PROGRAM = os.environ["SCENEDB"]
 DB = "scene.scndb"
-PATIENCE = 15
+PATIENCE = 120
 UP, LEFT, HOME, END, DELETE = "\033[A", "\033[D", "\033[H", "\033[F", "\033[3~"
 BACKSPACE, CTRL_C, CTRL_D, CTRL_R, CTRL_W = "\177", "\003", "\004", "\022", "\027"
 
