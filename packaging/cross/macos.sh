@@ -15,6 +15,7 @@ run_macos() {
         chmod +x "$tools/${tool%% *}"
     done
     local options=(-DCMAKE_SYSTEM_NAME=Darwin -DCMAKE_SYSTEM_PROCESSOR=arm64
+        -DCMAKE_C_FLAGS_{DEBUG,RELEASE}="-O0 -g0 -fno-sanitize=undefined"
         -DCMAKE_C_COMPILER="$tools/cc" -DCMAKE_AR="$tools/ar" -DCMAKE_RANLIB="$tools/ranlib"
         -DCMAKE_INSTALL_NAME_TOOL=true -DCMAKE_FIND_ROOT_PATH_MODE_{INCLUDE,LIBRARY,PACKAGE}=ONLY)
     build_dependencies macos "${options[@]}"

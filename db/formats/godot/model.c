@@ -131,7 +131,7 @@ static void add_transform(converter *self, const sdb_matrix *matrix) {
 }
 
 static void describe_light(converter *self, const sdb_gltf_resource *light, bool is_spot) {
-    enum { FARTHEST = 4096 };
+    const float farthest = 4096;
     sdb_data_pool *pool = &self->godot->project->pool;
     size_t start = pool->stack.count;
     for (size_t at = 0; at < 4; at++) {
@@ -143,7 +143,7 @@ static void describe_light(converter *self, const sdb_gltf_resource *light, bool
     add_number(self, "light_energy", light->intensity);
     if (!strcmp(light->type.data, "directional")) return;
     add_number(self, is_spot ? "spot_range" : "omni_range",
-               light->reach > 0 && light->reach < FARTHEST ? light->reach : FARTHEST);
+               light->reach > 0 && light->reach < farthest ? light->reach : farthest);
     if (is_spot)
         add_number(self, "spot_angle", light->angle > 0 ? light->angle * DEGREES_PER_RADIAN : 45);
 }

@@ -89,7 +89,7 @@ void sdb_datum_make_real(sdb_datum *datum) {
     if (datum->kind != SDB_DATUM_INTEGER) return;
     datum->kind = SDB_DATUM_REAL;
     datum->real = (double)datum->integer;
-    datum->is_wide = fabs(datum->real) > SDB_LARGEST_WHOLE_F32;
+    datum->is_wide = fabs(datum->real) > (double)SDB_LARGEST_WHOLE_F32;
 }
 
 sdb_datum *sdb_datum_member(const sdb_datum *whole, uint32_t name) {
