@@ -1,4 +1,7 @@
-# `./dev arm [CTEST-ARGUMENT...]`: builds for 64-bit Arm Linux, and runs the tests under qemu.
+# `./dev arm [quick | CTEST-ARGUMENT...]`: builds for 64-bit Arm Linux, and runs the tests under qemu.
+
+# What depends most on the processor: files, sharing, saves, numbers and the structures.
+QUICK_ARM_TESTS='^(file_|frozen_|number_|saves_|storage_|follow_(sharing|stress)$|shell_(demo|explore))'
 
 ARM_LIBRARIES=(libc6 libgcc-s1 liblmdb0 liblmdb-dev libxxhash-dev libzstd1 libzstd-dev libsodium23
     libsodium-dev libsqlite3-0 libsqlite3-dev libyajl2 libyajl-dev libyaml-0-2 libyaml-dev
@@ -25,15 +28,24 @@ build_arm() {
     build build-arm -j "$JOBS"
 }
 
+# LMDB's own pages stop at 32 KiB. The files that travel are named after their page size.
+test_large_pages() {
+    local size
+    for size in 16384 65536; do
+        SCENEDB_PAGE_SIZE=$size QEMU_SET_ENV=LD_PRELOAD=$PWD/build-arm/tests/libpage_size.so \
+            ctest --test-dir build-arm -j "$JOBS" --output-on-failure \
+            -R '^(file_(compact|growing|records|travel)|saves_(inspect|restore|salvage|save)|frozen_save)$'
+    done
+    ls "$SCENEDB_TRAVEL"/Linux-aarch64-{16384,32768}.scndb >/dev/null
+}
+
 run_arm() {
+    local chosen=("$@")
+    [ "${1:-}" != quick ] || chosen=(-R "$QUICK_ARM_TESTS")
     build_arm
     scratch_in_memory
     exchange_files
-    ctest --test-dir build-arm -j "$JOBS" --output-on-failure --no-tests=error "$@"
-    local page_size
-    for page_size in 16384 65536; do
-        (($#)) || QEMU_PAGESIZE=$page_size ctest --test-dir build-arm -j "$JOBS" --output-on-failure \
-            -R '^(file_(compact|records|sharing|travel|waiting)|saves_|frozen_save)'
-    done
+    ctest --test-dir build-arm -j "$JOBS" --output-on-failure --no-tests=error "${chosen[@]}"
+    [ "${1:-}" = -R ] || test_large_pages
     exchange_files
 }

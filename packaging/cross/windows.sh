@@ -32,11 +32,10 @@ start_wine() {
     rm -f "$WINEPREFIX/wineserver"
     wineserver --persistent >/dev/null 2>&1
     WINEDLLOVERRIDES=mscoree,$WINEDLLOVERRIDES wine wineboot >"$WINEPREFIX/boot.log" 2>&1
-    local user
-    for user in "$WINEPREFIX"/drive_c/users/*/AppData; do
-        rm -rf "$user/../Temp" "$user/Local/scenedb"
-        ln -s "$(mktemp -d)" "$user/../Temp"
-        ln -s "$(mktemp -d)" "$user/Local/scenedb"
+    wine reg add 'HKCU\Environment' /f /v TEMP /d "Z:${TMPDIR//\//\\}" >/dev/null
+    local profile
+    for profile in "$WINEPREFIX"/drive_c/users/*/AppData/Local; do
+        ln -sfn "$(mktemp -d)" "$profile/scenedb"
     done
 }
 
@@ -69,7 +68,7 @@ run_windows() {
     exchange_files
     ctest --test-dir build-windows -j "$JOBS" --output-on-failure --no-tests=error "$@"
     exchange_files
-    [[ " $* " != *" -R "* ]] || return 0
+    [ "${1:-}" != -R ] || return 0
     test_csharp_under_wine
     check_windows_sources
 }

@@ -251,7 +251,7 @@ check_carried_windows() {
         --prefix python "$build"/dist/scenedb-*-win_amd64.whl
     PYTHONPATH=$work/python/Lib/site-packages use_package wine_piped "$WINDOWS_PYTHON/python.exe"
     use_program wine_piped "$work/python/Scripts/scenedb.exe"
-    needs_only '(advapi32|bcrypt|kernel32|msvcrt|python3|shell32|user32|ws2_32)\.dll' \
+    needs_only '(advapi32|bcrypt|kernel32|msvcrt|ntdll|python3|shell32|user32|ws2_32)\.dll' \
         x86_64-w64-mingw32-objdump root/bin/* python/Lib/site-packages/scenedb/*.pyd
     has_licences root/share/doc/scenedb/licences mingw-w64-common
     has_licences python/Lib/site-packages/scenedb-*.dist-info/licenses mingw-w64-common
