@@ -87,7 +87,18 @@ static scn_status import_and_update(scn_txn *txn, const char *path) {
     return scn_file_import(txn, SOURCE_DIR "/examples/cave/props/torch.tscn", &options, NULL);
 }
 
+static scn_status import_twice(scn_txn *txn, const char *path) {
+    SDB_TRY(import(txn, path));
+    scn_import_options options = {sizeof options, .flags = SCN_IMPORT_UPDATE};
+    return scn_file_import(txn, path, &options, NULL);
+}
+
 FIXTURE_TEST(projects) {
+    quoted_file("game/m.gltf", "{'asset':{},'scenes':[{'nodes':[0,1]}],'meshes':[{}],'nodes':"
+                               "[{},{'mesh':0,'skin':0}],'skins':[{'joints':[0]}]}");
+    quoted_file("game/a.tscn", "[gd_scene]\n[ext_resource path='m.gltf' id=1]\n"
+                               "[node name='A' instance=ExtResource(1)]\n");
+    sweep(fx, import_twice, scratch_path("game"), NULL);
     sweep(fx, import, SOURCE_DIR "/examples/harbor", NULL);
     sweep(fx, import, SOURCE_DIR "/examples/harbor/Assets/Pier.unity", NULL);
     sweep(fx, import_and_update, SOURCE_DIR "/examples/cave/levels/cave.tscn", NULL);

@@ -166,7 +166,7 @@ static size_t group(sdb_data_pool *pool, size_t start, const char *letters) {
     size_t size = strlen(letters), count = pool->stack.count - start;
     sdb_datum *members =
         size && count % size == 0 ? sdb_pool_alloc(pool, count, sizeof *members) : NULL;
-    if (!members) return 0;
+    if (!members || pool->stack.failed) return 0;
     for (size_t at = 0; at < count; at++) {
         members[at] = pool->stack.items[start + at];
         members[at].name =

@@ -192,9 +192,9 @@ static void walk(sdb_project *project, const char *start, bool is_deep, file_vis
     lister self = {project};
     sdb_array_push(&self.waiting, (entry){start});
     for (size_t next = 0; next < self.waiting.count; next++) {
-        if (sdb_txn_leave(sdb_project_txn(project), SCN_OK) != SCN_OK) break;
         self.folder = self.waiting.items[next];
         list_folder(&self);
+        if (sdb_txn_leave(sdb_project_txn(project), SCN_OK) != SCN_OK) break;
         bool has_caches = self.has_assets && !self.has_assets_meta && !self.is_godot_root;
         for (size_t at = 0; at < self.found.count && !(self.is_ignored && next); at++) {
             entry found = self.found.items[at];

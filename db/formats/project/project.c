@@ -65,6 +65,7 @@ sdb_asset *sdb_project_asset(sdb_project *project, const char *path, size_t size
     asset = sdb_pool_alloc(&project->pool, 1, sizeof *asset);
     if (!asset) return NULL;
     asset->path = sdb_builder_keep(project->builder, path, size);
+    if (size && !*asset->path) return NULL;
     asset->type = type_of(asset->path);
     asset->is_missing = true;
     sdb_array_push(&project->assets, asset);
