@@ -66,7 +66,7 @@ target_compile_options(test_support PUBLIC -Wno-format -Wno-format-nonliteral -W
 target_link_libraries(test_support PUBLIC pthread)
 
 file(GLOB operations CONFIGURE_DEPENDS faults/*.c)
-list(FILTER operations EXCLUDE REGEX "/(test_[a-z]+|intercept|recorder|world)\\.c$")
+list(FILTER operations EXCLUDE REGEX "/(test_[a-z]+|intercept|recorder)\\.c$")
 add_executable(faults_kill faults/test_kill.c ${operations} support/windows/no_interception.c)
 target_link_libraries(faults_kill PRIVATE test_support)
 add_test(NAME faults_kill COMMAND faults_kill)

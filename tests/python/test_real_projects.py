@@ -82,7 +82,7 @@ def check_scene(db, top, expected):
 
 
 def oracles_in(folder):
-    oracles = [json.loads(path.read_text()) for path in sorted(folder.rglob("*.expected.json"))]
+    oracles = [json.loads(path.read_bytes()) for path in sorted(folder.rglob("*.expected.json"))]
     assert oracles
     return oracles
 

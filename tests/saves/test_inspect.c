@@ -108,10 +108,10 @@ static void a_peek_reads_a_few_pages_of_a_large_scene(void **state) {
     assert_ok(scn_txn_commit(txn, NULL, NULL));
     free(ids);
 
-    uint64_t before = bytes_read_so_far();
+    uint64_t a_few_pages = 8 * size_of(saved_game("")), before = bytes_read_so_far();
     assert_ok(scn_peek(scn_db_path(db), NULL, &txn, NULL));
     assert_roots_value(txn, "a");
-    assert_in_range(bytes_read_so_far() - before, 1, 100000);
+    assert_in_range(bytes_read_so_far() - before, 1, a_few_pages);
     scn_txn_abort(txn);
     scn_db_close(db);
 }
