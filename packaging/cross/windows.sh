@@ -52,14 +52,16 @@ check_windows_sources() {
         2> >(grep -v 'warnings\? generated' >&2)
 }
 
-# The tests are compiled here against the NuGet package, and run by the .NET for Windows.
+# The examples are compiled here against the NuGet package, and run by the .NET for Windows. The
+# tests cannot be: under Wine 8, any program on .NET 8 dies soon after its first exception.
 test_csharp_under_wine() {
     . packaging/nuget.sh
     from_conda "$WINDOWS_DOTNET" win-64 "dotnet-runtime=$DOTNET_VERSION"
     local feed=$PWD/build-windows/feed DOTNET_RUNNER=(wine "$WINDOWS_DOTNET/dotnet/dotnet.exe")
     build build --target scenedb_shared
     make_nuget "$feed" build/libscenedb.so build-windows/libscenedb.dll "$DEPENDENCIES/windows/licences"
-    run_project "$feed" tests/csharp/*.cs tests/csharp/modern/*.cs -- all "$PWD/tests/frozen/0.2"
+    run_project "$feed" examples/csharp/First.cs -- | grep '^1 has Item { Id = sword, Count = 1 }'
+    run_project "$feed" examples/csharp/Dungeon.cs -- | grep '^turn 1: '
 }
 
 run_windows() {
