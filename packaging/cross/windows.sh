@@ -1,5 +1,7 @@
-# `./dev windows [CTEST-ARGUMENT...]`: builds for x86-64 Windows, and runs the tests under Wine.
+# `./dev windows [quick | CTEST-ARGUMENT...]`: builds for x86-64 Windows, and tests under Wine.
 
+# Each call to the system is slow under Wine. These are the tests that depend most on the system.
+QUICK_WINDOWS_TESTS='^(faults_kill|file_|follow_stress$|frozen_(api|save|0)|number_|python|saves_|shell_|sql_queries$)'
 WINDOWS_PYTHON=$DEPENDENCIES/windows-python
 WINDOWS_DOTNET=$DEPENDENCIES/windows-dotnet
 
@@ -40,7 +42,7 @@ start_wine() {
 }
 
 # MSVC cannot run here. Clang reads the sources as plain C11 with Windows's sizes of types, and lints
-# those that only Windows has.
+# those that only Windows has, where handles are made from numbers.
 check_windows_sources() {
     need clang "${LINT_PACKAGES[@]}"
     local flags=(--target=x86_64-w64-mingw32 -std=c11 -I. -I{storage,db,query}/include
@@ -48,8 +50,8 @@ check_windows_sources() {
     sources {storage,db,query,shell}'/*.c' ':!*/posix/*' |
         xargs -P "$JOBS" -n 16 clang "${flags[@]}" -fsyntax-only -Werror -pedantic-errors -Wgnu -Wvla \
             -Wshorten-64-to-32 -Wpointer-to-int-cast -Wint-to-pointer-cast
-    sources {storage,shell}'/*/windows/*.c' | xargs -P "$JOBS" -I{} clang-tidy --quiet {} -- "${flags[@]}" \
-        2> >(grep -v 'warnings\? generated' >&2)
+    sources {storage,shell}'/*/windows/*.c' | xargs -P "$JOBS" -I{} clang-tidy --quiet \
+        --checks=-performance-no-int-to-ptr {} -- "${flags[@]}" 2> >(grep -v 'warnings\? generated' >&2)
 }
 
 # The examples are compiled here against the NuGet package, and run by the .NET for Windows. The
@@ -65,10 +67,12 @@ test_csharp_under_wine() {
 }
 
 run_windows() {
+    local chosen=("$@")
+    [ "${1:-}" != quick ] || chosen=(-R "$QUICK_WINDOWS_TESTS")
     build_windows
     start_wine "$PWD/build-windows/wine"
     exchange_files
-    ctest --test-dir build-windows -j "$JOBS" --output-on-failure --no-tests=error "$@"
+    ctest --test-dir build-windows -j "$JOBS" --output-on-failure --no-tests=error "${chosen[@]}"
     exchange_files
     [ "${1:-}" != -R ] || return 0
     test_csharp_under_wine

@@ -336,7 +336,8 @@ static void write_imports(void) {
 const char *aged_game(void) {
     static const char *path;
     if (path) return path;
-    path = fresh_path(".scndb");
+    path = scratch_path("aged.scndb");
+    if (sdb_path_exists(path)) return path; /* for a child that is no fork */
     write_imports();
     trial run = {0};
     assert_ok(scn_db_create(source("save", 0), NULL, &run.db, NULL));

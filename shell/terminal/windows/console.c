@@ -19,7 +19,7 @@ size_t terminal_columns(int stream) {
 
 size_t terminal_rows(int stream) {
     SMALL_RECT window = window_of(stream);
-    return (size_t)(window.Bottom - window.Top + 1);
+    return (size_t)window.Bottom - (size_t)window.Top + 1;
 }
 
 static WORD attributes_for(unsigned long code, WORD plain) {
