@@ -37,9 +37,8 @@ static scn_status add_crowd(scn_txn *txn, scn_id room, unsigned turn, scn_id *id
 }
 
 static scn_status add_journal(scn_txn *txn, scn_id keeper, unsigned turn) {
-    static const char types[] =
-        "enum Mood { calm, wild }; struct Note { mood: Mood, of: entity }\n"
-        "component Journal { notes: map<string, Note[]>, more: any }";
+    static const char types[] = "enum Mood { calm, wild }; struct Note { mood: Mood, of: entity }\n"
+                                "component Journal { notes: map<string, Note[]>, more: any }";
     char statement[160];
     snprintf(statement, sizeof statement,
              "add @%" PRIu64

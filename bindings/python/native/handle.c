@@ -200,6 +200,7 @@ static void deallocate(PyObject *object) {
 int handle_add_type(PyObject *module, PyMethodDef *methods) {
     static PyMemberDef members[] = {
         {"__weaklistoffset__", T_PYSSIZET, offsetof(handle, weak_references), READONLY}, {0}};
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): C has no cast from a function to void *
     PyType_Slot slots[] = {{Py_tp_dealloc, (void *)(uintptr_t)deallocate},
                            {Py_tp_methods, methods},
                            {Py_tp_members, members},
