@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.18)
-project(scenedb VERSION 0.1.0 DESCRIPTION "An embedded scene database" LANGUAGES C)
+project(scenedb VERSION 0.2.0 DESCRIPTION "An embedded scene database" LANGUAGES C)
 
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" top_level)
 option(SCENEDB_SQL "The SQLite mirror" ON)

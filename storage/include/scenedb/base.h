@@ -55,7 +55,7 @@
 #define SCN_END_DECLS
 #endif
 
-#define SCN_VERSION "0.1.0"
+#define SCN_VERSION "0.2.0"
 
 SCN_BEGIN_DECLS
 
@@ -132,7 +132,7 @@ typedef struct scn_progress {
     void *context;
 } scn_progress;
 
-/** The version of the library that is running, such as "0.1.0". Static text. */
+/** The version of the library that is running, such as "0.2.0". Static text. */
 SCN_API const char *scn_version(void);
 
 /** The enumerator's name, such as "SCN_BUSY", and a short description. Static text. */
