@@ -116,11 +116,25 @@ static bool compare_with_value(sdb_exec *exec, int operation, sdb_block *block, 
 
 /* ---- Patterns ---- */
 
+/* It has no branch to mispredict, which is most of what matching a short text costs. */
+static bool has_pair(sdb_bytes text, const char pair[2]) {
+    const char *bytes = text.data;
+    bool found = false;
+    for (size_t at = 1; at < text.size; at++) found |= memcmp(bytes + at - 1, pair, 2) == 0;
+    return found;
+}
+
 static void flag_matches(const sdb_block *texts, sdb_bytes pattern, bool wild, flags *out) {
+    const char *start = pattern.data;
+    bool is_search =
+        wild && pattern.size && *start == '*' && sdb_glob_prefix(start + 1, pattern.size - 1) >= 2;
     for (size_t at = 0; at < texts->count; at++) {
         sdb_bytes text = texts->texts[at];
-        out->of[at] = wild ? sdb_glob(pattern.data, pattern.size, text.data, text.size)
-                           : sdb_bytes_equal(pattern, text);
+        if (is_search && !has_pair(text, start + 1))
+            out->of[at] = false;
+        else
+            out->of[at] = wild ? sdb_glob(pattern.data, pattern.size, text.data, text.size)
+                               : sdb_bytes_equal(pattern, text);
     }
 }
 
