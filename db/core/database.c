@@ -22,7 +22,7 @@ void sdb_db_release(scn_db *db) {
         sdb_map_free(&db->warned_roots);
     }
     sdb_backend_close(db->backend);
-    sdb_cache_free(db->idle_cache);
+    sdb_txn_free(db->idle_reader);
     if (db->migrations) db->migrations->destroy(db->migrations);
     sdb_free(db);
 }

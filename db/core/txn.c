@@ -100,29 +100,57 @@ scn_txn *sdb_txn_retain(scn_txn *txn) {
     return txn;
 }
 
-void sdb_txn_release(scn_txn *txn) {
-    if (!txn || atomic_fetch_sub(&txn->references, 1) > 1) return;
+void sdb_txn_free(scn_txn *txn) {
+    if (!txn) return;
+    sdb_cache_free(txn->idle_cache);
     sdb_txn_forget_schema(txn);
     sdb_arena_free(&txn->arena);
-    sdb_arena_free(&txn->loans);
-    sdb_ids_free(&txn->savepoints);
-    sdb_db_release(txn->db);
     sdb_free(txn);
 }
 
-scn_status sdb_txn_begin_on(scn_db *db, sdb_view *view, scn_txn **out_txn, scn_error *error) {
+void sdb_txn_release(scn_txn *txn) {
+    if (!txn || atomic_fetch_sub(&txn->references, 1) > 1) return;
+    scn_db *db = txn->db;
+    sdb_map_free(&txn->bindings);
+    sdb_arena_free(&txn->loans);
+    sdb_ids_free(&txn->savepoints);
+    sdb_txn_free(txn->idle_cache ? atomic_exchange(&db->idle_reader, txn) : txn);
+    sdb_db_release(db);
+}
+
+/* A game asks many questions of one snapshot, each in a transaction of its own. So a reader takes
+ * over the last one's decoded types and record addresses. Its arena only grows, hence the limit. */
+static void resume_reading(scn_txn *txn) {
+    enum { MOST_LIVES = 256 };
+    bool is_same = sdb_store_reuse_cache(&txn->store, txn->idle_cache);
+    txn->idle_cache = NULL;
+    if (is_same && txn->lives < MOST_LIVES) return;
+    sdb_txn_forget_schema(txn);
+    sdb_arena_free(&txn->arena);
+    txn->lives = 0;
+}
+
+/* `idle` may be NULL. */
+static scn_status begin(scn_db *db, sdb_view *view, scn_txn *idle, scn_txn **out_txn,
+                        scn_error *error) {
     static atomic_uint_fast64_t last_serial;
     bool writable = view->writable;
-    scn_txn *txn = sdb_calloc(1, sizeof *txn);
+    if (idle)
+        *idle = (scn_txn){.idle_cache = idle->idle_cache,
+                          .lives = idle->lives,
+                          .arena = idle->arena,
+                          .types = idle->types};
+    scn_txn *txn = idle ? idle : sdb_calloc(1, sizeof *txn);
     if (!txn) {
         sdb_view_end(view);
         return sdb_no_memory(error);
     }
     scn_status status = sdb_store_begin(&txn->store, view, writable, error);
     if (status != SCN_OK) {
-        sdb_free(txn);
+        sdb_txn_free(txn);
         return status;
     }
+    if (idle) resume_reading(txn);
     atomic_init(&txn->references, 1);
     txn->process = sdb_process_generation();
     txn->serial = atomic_fetch_add(&last_serial, 1) + 1;
@@ -133,8 +161,12 @@ scn_status sdb_txn_begin_on(scn_db *db, sdb_view *view, scn_txn **out_txn, scn_e
     return SCN_OK;
 }
 
+scn_status sdb_txn_begin_on(scn_db *db, sdb_view *view, scn_txn **out_txn, scn_error *error) {
+    return begin(db, view, NULL, out_txn, error);
+}
+
 static void end(scn_txn *txn) {
-    sdb_store_end(&txn->store, &txn->db->idle_cache);
+    sdb_store_end(&txn->store, txn->lives ? &txn->idle_cache : NULL);
     txn->ended = true;
     sdb_txn_release(txn);
 }
@@ -149,8 +181,8 @@ scn_status scn_txn_begin_read(scn_db *db, scn_txn **out_txn, scn_error *error) {
     sdb_view *view;
     SDB_TRY(enter_to_begin(db, out_txn, error));
     SDB_TRY(sdb_view_begin_read(db->backend, &view, error));
-    SDB_TRY(sdb_txn_begin_on(db, view, out_txn, error));
-    sdb_store_reuse_cache(&(*out_txn)->store, &db->idle_cache);
+    SDB_TRY(begin(db, view, atomic_exchange(&db->idle_reader, NULL), out_txn, error));
+    (*out_txn)->lives++;
     return SCN_OK;
 }
 

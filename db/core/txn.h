@@ -30,7 +30,7 @@ struct scn_db {
     int32_t timeout_ms;
     void (*warn)(void *context, const char *message);
     void *warn_context;
-    sdb_idle_cache idle_cache;
+    _Atomic(scn_txn *) idle_reader; /* ended, but with what it learnt of its snapshot */
     sdb_extension *migrations; /* the program's steps and layouts; NULL if it has no user version */
     struct sdb_monitor *warned_lock;
     sdb_map warned_roots; /* hashes of the root names whose collision was reported */
@@ -51,6 +51,8 @@ struct scn_txn {
     uint64_t thread; /* of a write transaction; else 0 */
     scn_db *db;
     sdb_store store;
+    struct sdb_cache *idle_cache; /* of an idle reader */
+    unsigned lives;               /* how many plain readers have had its arena and types */
     scn_error error;
     scn_progress progress;
     sdb_arena arena;    /* lasts as long as the transaction: decoded types and their names */
@@ -71,6 +73,9 @@ scn_db *sdb_db_retain(scn_db *db);
 void sdb_db_release(scn_db *db);
 scn_txn *sdb_txn_retain(scn_txn *txn);
 void sdb_txn_release(scn_txn *txn);
+
+/* For one that holds no database. Accepts NULL. */
+void sdb_txn_free(scn_txn *txn);
 
 /* These make a database with checked options, less the migrations. They take over the backend or
  * the records, also when they fail. `name` is for messages. */

@@ -474,24 +474,26 @@ void sdb_cache_free(cache *records) {
 }
 
 /* Each commit has its own token, so the same token at the same address is the same snapshot. */
-void sdb_store_reuse_cache(sdb_store *store, sdb_idle_cache *place) {
-    cache *idle = atomic_exchange(place, NULL), *fresh = store->cache;
+bool sdb_store_reuse_cache(sdb_store *store, cache *idle) {
+    cache *fresh = store->cache;
     bool fits = idle && idle->head && idle->head == fresh->head && idle->token == fresh->token &&
                 idle->epoch == fresh->epoch;
     if (fits) store->cache = idle;
     sdb_cache_free(fits ? fresh : idle);
+    return fits;
 }
 
-void sdb_store_end(sdb_store *store, sdb_idle_cache *place) {
+void sdb_store_end(sdb_store *store, cache **out_idle) {
     sdb_view_end(store->view);
     store->view = NULL;
     cache *records = store->cache;
     store->cache = NULL;
     sdb_recent_notes_drop(&store->recent);
-    if (place && records && !store->writable && !sdb_store_failed(store) &&
+    if (out_idle && records && !store->writable && !sdb_store_failed(store) &&
         records->capacity <= LARGEST_IDLE)
-        records = atomic_exchange(place, records);
-    sdb_cache_free(records);
+        *out_idle = records;
+    else
+        sdb_cache_free(records);
     /* Whoever still holds the store finds nothing, as after any failure. */
     if (!sdb_store_failed(store))
         sdb_error_set(&store->failure, SCN_MISUSE, "the transaction has ended");

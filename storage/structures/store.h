@@ -11,8 +11,6 @@
 
 #include "storage/records/backend.h"
 
-#include <stdatomic.h>
-
 enum { SDB_USER_COUNTERS = 11 };
 
 /* The head record. A file without one has all zeros. */
@@ -67,16 +65,14 @@ scn_status sdb_store_begin(sdb_store *store, sdb_view *view, bool writable, scn_
 /* Writes the head and the buffer, and commits. End the store afterwards. */
 scn_status sdb_store_commit(sdb_store *store, scn_error *error);
 
-/* Where a reader leaves its table of record addresses, so that the next reader of the same snapshot
- * need not look them up again. Free what is left there with sdb_cache_free. */
-typedef _Atomic(struct sdb_cache *) sdb_idle_cache;
+/* Drops what was not committed. Calling it twice is harmless. Unless `out_idle` is NULL, a reader
+ * may leave its table of record addresses there, to be reused or freed. */
+void sdb_store_end(sdb_store *store, struct sdb_cache **out_idle);
 void sdb_cache_free(struct sdb_cache *records);
 
-/* For a read-only store that has just begun. */
-void sdb_store_reuse_cache(sdb_store *store, sdb_idle_cache *place);
-
-/* Drops what was not committed. `place` may be NULL. Calling it twice is harmless. */
-void sdb_store_end(sdb_store *store, sdb_idle_cache *place);
+/* Takes over such a table, or NULL, in a read-only store that has just begun. True if it was of the
+ * same snapshot, whose records then need not be looked up again. */
+bool sdb_store_reuse_cache(sdb_store *store, struct sdb_cache *idle);
 
 static inline bool sdb_store_failed(const sdb_store *store) {
     return store->failure.status != SCN_OK;
