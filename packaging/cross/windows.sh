@@ -1,7 +1,7 @@
 # `./dev windows [quick | CTEST-ARGUMENT...]`: builds for x86-64 Windows, and tests under Wine.
 
 # Each call to the system is slow under Wine. These are the tests that depend most on the system.
-QUICK_WINDOWS_TESTS='^(faults_kill|file_|follow_stress$|frozen_(api|save|0)|number_|python|saves_|shell_|sql_queries$)'
+QUICK_WINDOWS_TESTS='^(file_|follow_stress$|frozen_(api|save|0)|number_|python|saves_|shell_|sql_queries$)'
 WINDOWS_PYTHON=$DEPENDENCIES/windows-python
 WINDOWS_DOTNET=$DEPENDENCIES/windows-dotnet
 
