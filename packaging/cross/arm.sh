@@ -28,17 +28,13 @@ build_arm() {
     build build-arm -j "$JOBS"
 }
 
-# LMDB's own pages stop at 32 KiB. The files that travel are named after their page size.
-# docs/platforms.md tells of the fault that file_records finds with the largest.
 test_large_pages() {
-    local size records='|records'
+    local size
     for size in 16384 65536; do
         SCENEDB_PAGE_SIZE=$size QEMU_SET_ENV=LD_PRELOAD=$PWD/build-arm/tests/libpage_size.so \
             ctest --test-dir build-arm -j "$JOBS" --output-on-failure \
-            -R "^(file_(compact|growing|travel$records)|saves_(inspect|restore|salvage|save)|frozen_save)$"
-        records=
+            -R '^(file_(compact|growing|records|travel)|saves_(inspect|restore|salvage|save)|frozen_save)$'
     done
-    ls "$SCENEDB_TRAVEL"/Linux-aarch64-{16384,32768}.scndb >/dev/null
 }
 
 run_arm() {

@@ -1,5 +1,6 @@
 /* Writing a new file, from records in key order: to create a database, save a copy or compact. */
 #include "storage/lmdb/opening.h"
+#include "storage/pages/pages.h"
 
 enum { BATCH_SIZE = 8 << 20, RECORD_OVERHEAD = 64 };
 
@@ -30,7 +31,8 @@ static scn_status begin(builder *b, uint64_t record_size, scn_error *error) {
         if (size > sdb_lmdb_newest(b->lmdb).me_mapsize) code = mdb_env_set_mapsize(b->lmdb, size);
     } else {
         scn_error failure;
-        if (sdb_lmdb_open(sdb_draft_handle(b->draft), MDB_NOLOCK | MDB_NOSYNC, map_room(b->room),
+        if (sdb_pages_start_file(sdb_draft_handle(b->draft), &failure) != SCN_OK ||
+            sdb_lmdb_open(sdb_draft_handle(b->draft), MDB_NOLOCK | MDB_NOSYNC, map_room(b->room),
                           &b->lmdb, &failure) != SCN_OK)
             return sdb_fail(error, failure.status, "cannot write %s: %s",
                             sdb_draft_target(b->draft), failure.message);

@@ -128,6 +128,23 @@ bool sdb_pages_are_current(const sdb_pages *pages) {
            now.commit == pages->meta.commit;
 }
 
+scn_status sdb_pages_start_file(sdb_handle *handle, scn_error *error) {
+    union {
+        uint8_t bytes[SDB_MIN_PAGE_SIZE];
+        sdb_meta meta;
+    } pages[SDB_META_PAGES] = {0};
+    for (uint64_t number = 0; number < SDB_META_PAGES; number++) {
+        pages[number].meta = (sdb_meta){
+            .header = {number, .kind = SDB_PAGE_META},
+            .magic = LMDB_MAGIC,
+            .version = LMDB_DATA_VERSION,
+            .free = {SDB_MIN_PAGE_SIZE, TREE_INTEGER_KEYS | TREE_NO_SUBDIR, .root = SDB_NO_PAGE},
+            .records = {.root = SDB_NO_PAGE},
+            .last_page = SDB_META_PAGES - 1};
+    }
+    return sdb_handle_write(handle, 0, (sdb_bytes){pages, sizeof pages}, error);
+}
+
 void sdb_pages_disown_failed_commit(sdb_handle *handle) {
     sdb_reader reader = sdb_reader_of(handle);
     sdb_pages pages = {.reader = &reader};

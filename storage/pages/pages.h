@@ -120,6 +120,10 @@ scn_status sdb_pages_load(const sdb_pages *pages, const scn_progress *progress,
 /* Whether the bytes start as an LMDB file does, of any word size. */
 scn_status sdb_is_lmdb_file(sdb_reader *reader, bool *out_is_lmdb, scn_error *error);
 
+/* Starts an empty file as LMDB would, but with the smallest pages whatever the system's are. Runs
+ * of rows are cut to fill those, and LMDB 0.9.24 can fail to split its largest. */
+scn_status sdb_pages_start_file(sdb_handle *handle, scn_error *error);
+
 /* After LMDB failed to write a commit's description, and put half of the old one back. */
 void sdb_pages_disown_failed_commit(sdb_handle *handle);
 

@@ -58,10 +58,8 @@ static void every_platform_reads_the_same_scene(void **state) {
     (void)state;
     if (!WITH_FORMATS) skip();
     folder = getenv("SCENEDB_TRAVEL") ? getenv("SCENEDB_TRAVEL") : fresh_folder();
-    /* An empty database is three pages. */
-    char name[128];
-    snprintf(name, sizeof name, PLATFORM "-%u", (unsigned)(size_of(game_file(0)) / 3));
-    write_own_files(name);
+    assert_int_equal(size_of(game_file(0)), 3 * 4096); /* whatever the system's pages are */
+    write_own_files(PLATFORM);
     size_t count = 0;
     assert_ok(sdb_folder_list(folder, read_file_from_anywhere, &count, NULL));
     assert_true(count >= 2 + WITH_PACKED);
