@@ -52,12 +52,22 @@ static void pin(const char *path) {
     sdb_buffer_append(&current->pins, &descriptor, sizeof descriptor);
 }
 
+static void pin_unless_seen(int descriptor, ino_t file) {
+    const event *events = current->events.data;
+    for (size_t at = current->events.size / sizeof *events; at--;) {
+        if (events[at].file == file) return;
+    }
+    char path[40];
+    snprintf(path, sizeof path, "/proc/self/fd/%d", descriptor);
+    pin(path);
+}
+
 static void record_call(const disk_call *call) {
     struct stat info = {0};
     if (call->kind == DISK_RENAME)
         pin(current->path);
-    else
-        fstat(call->descriptor, &info);
+    else if (fstat(call->descriptor, &info) == 0)
+        pin_unless_seen(call->descriptor, info.st_ino);
     event happened = {NOTHING, info.st_ino, .offset = (size_t)call->offset, .size = call->size};
     if (call->kind == DISK_SYNC) happened.kind = S_ISDIR(info.st_mode) ? FOLDER_SYNCED : SYNCED;
     if (call->kind == DISK_RESIZE) happened.kind = RESIZED;
