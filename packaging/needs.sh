@@ -31,7 +31,7 @@ from_conda() {
         exit 1
     fi
     echo "Installing: ${*:3}, in $1/" >&2
-    micromamba create -q -y -p "$PWD/$1" -c conda-forge "${@:3}" >&2 || exit 1
+    micromamba create -q -y -p "$(realpath -m "$1")" -c conda-forge "${@:3}" >&2 || exit 1
 }
 
 # Puts ruff on PATH.

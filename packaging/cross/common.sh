@@ -94,19 +94,6 @@ run_bundle() {
     echo "$PWD/$folder/installed"
 }
 
-# from_conda FOLDER PLATFORM PACKAGE...: installs what Debian lacks, unless it is there already.
-from_conda() {
-    [ ! -e "$1/complete" ] || return 0
-    if ! command -v micromamba >/dev/null; then
-        echo "This needs micromamba, which then gets: ${*:3}" >&2
-        exit 1
-    fi
-    echo "Installing: ${*:3}, in $1" >&2
-    rm -rf "$1"
-    micromamba create -q -y -p "$1" --platform "$2" -c conda-forge "${@:3}" >&2
-    touch "$1/complete"
-}
-
 # Wine's one server makes every sync, and all programs wait meanwhile. No test here cuts the power.
 scratch_in_memory() {
     TMPDIR=$(mktemp -d -p /dev/shm)

@@ -5,8 +5,16 @@ QUICK_WINDOWS_TESTS='^(file_|follow_stress$|frozen_(api|save|0)|number_|python|s
 WINDOWS_PYTHON=$DEPENDENCIES/windows-python
 WINDOWS_DOTNET=$DEPENDENCIES/windows-dotnet
 
+# for_windows FOLDER PACKAGE...: conda-forge's Windows build, unless it is there already.
+for_windows() {
+    [ ! -e "$1/complete" ] || return 0
+    rm -rf "$1"
+    from_conda "$1" "This needs for Windows: ${*:2}." --platform win-64 "${@:2}"
+    touch "$1/complete"
+}
+
 need_windows_python() {
-    from_conda "$WINDOWS_PYTHON" win-64 python=3.11 pytest pip
+    for_windows "$WINDOWS_PYTHON" python=3.11 pytest pip
     # micromamba puts the packages that suit every system where Linux would look for them.
     [ -d "$WINDOWS_PYTHON/lib" ] || return 0
     cp -r "$WINDOWS_PYTHON"/lib/python3.11/site-packages "$WINDOWS_PYTHON/Lib"
@@ -58,7 +66,7 @@ check_windows_sources() {
 # tests cannot be: under Wine 8, any program on .NET 8 dies soon after its first exception.
 test_csharp_under_wine() {
     . packaging/nuget.sh
-    from_conda "$WINDOWS_DOTNET" win-64 "dotnet-runtime=$DOTNET_VERSION"
+    for_windows "$WINDOWS_DOTNET" "dotnet-runtime=$DOTNET_VERSION"
     local feed=$PWD/build-windows/feed DOTNET_RUNNER=(wine "$WINDOWS_DOTNET/dotnet/dotnet.exe")
     build build --target scenedb_shared
     make_nuget "$feed" build/libscenedb.so build-windows/libscenedb.dll "$DEPENDENCIES/windows/licences"
