@@ -8,8 +8,8 @@
 struct scn_listing {
     sdb_cells cells;
     size_t next_cell;
-    SDB_ARRAY(scn_difference)
-        rows; /* of the cell in hand; `failed` stands for any lack of memory */
+    /* Of the cell in hand. Its `failed` stands for any lack of memory. */
+    SDB_ARRAY(scn_difference) rows;
     size_t next_row;
     sdb_arena arena;
     sdb_buffer path;

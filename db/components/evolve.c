@@ -43,8 +43,9 @@ static scn_status widen(sdb_draft *draft, const sdb_datatype *stored, const sdb_
 static void merge_names(sdb_draft *draft, const char *wanted, const char *const *wanted_former,
                         const char **present, const char *const **former_names) {
     const char *const also[] = {wanted, NULL};
-    if (!*present) *present = wanted;
-    if (!*wanted_former && !strcmp(wanted, *present)) return;
+    bool is_new = !*present;
+    if (is_new) *present = wanted;
+    if (!*wanted_former && (is_new || !strcmp(wanted, *present))) return;
     bool newer = sdb_names_contain(wanted_former, *present);
     sdb_draft_rename(draft, newer ? wanted : *present, wanted_former, present, former_names);
     sdb_draft_rename(draft, *present, also, present, former_names);

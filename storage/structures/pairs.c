@@ -282,7 +282,7 @@ static branch insert_item(sdb_pairs set, uint64_t node, size_t level, size_t slo
 
 bool sdb_pairs_insert(sdb_pairs set, sdb_pair pair) {
     contents top = read_contents(set);
-    trail way;
+    trail way = {{0}};
     if (!descend(set, &top, pair, &way) || ends_at(&way, pair)) return false;
     tree_root root = top.root;
     if (!root.node && root.count < MOST_IN_BLOB) {
@@ -342,7 +342,7 @@ static void shrink(sdb_pairs set, tree_root root) {
 
 bool sdb_pairs_remove(sdb_pairs set, sdb_pair pair) {
     contents top = read_contents(set);
-    trail way;
+    trail way = {{0}};
     if (!descend(set, &top, pair, &way) || !ends_at(&way, pair)) return false;
     if (!top.root.node) {
         sdb_blobs_splice(set.store, set.column, set.owner, way.slots[0] * sizeof pair, sizeof pair,

@@ -8,11 +8,11 @@
 
 enum { CALLS = 100000, HOT_ENTITIES = 16, SIBLINGS = 20000 };
 
-#define CALLS_USED(X)                                                                              \
-    X(db_open)                                                                                     \
-    X(db_close) X(txn_begin_read) X(txn_begin_write) X(txn_abort) X(layout_transform)              \
-        X(component_get) X(component_set) X(entity_create) X(entity_destroy) X(entity_children)    \
-            X(tag_add)
+/* clang-format off */
+#define CALLS_USED(X) X(db_open) X(db_close) X(txn_begin_read) X(txn_begin_write) X(txn_abort) \
+    X(layout_transform) X(component_get) X(component_set) X(entity_create) X(entity_destroy) \
+    X(entity_children) X(tag_add)
+/* clang-format on */
 
 /* Both releases are called through such a table. */
 typedef struct release {

@@ -107,12 +107,6 @@ uint64_t scenedb_find_paths(scn_db *db, const path_list *list, size_t first, siz
 uint64_t sqlite_find_paths(sqlite3_stmt *lookup, const path_list *list, size_t first, size_t count);
 sqlite3_stmt *sqlite_prepare_lookup(sqlite3 *db);
 
-/* Stores the ids of the matches, and gives their number. */
-size_t scenedb_select(scn_db *db, scn_query *selector, scn_id *out_ids);
-
-/* The sum of the matches' position.x. */
-double scenedb_scan(scn_db *db, scn_query *selector);
-
 /* Needs WITH_ENTT. End it with registry_destroy. */
 registry *scene_in_entt(const bench_scene *scene);
 

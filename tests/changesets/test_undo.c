@@ -223,11 +223,11 @@ static void every_change_to_a_type_is_undone_and_redone(void **state) {
         "alter Health rename to Vitals",
         "component Vitals { max: i64 }; set #enemy Vitals.max = 5000000000",
         "alter Vitals drop life; alter Vitals add life: string = 'full'",
-        "struct Item { wear: i32, maker: entity }; set //Goblin Bag.items[0].wear = 1000, "
-        "Bag.items[0].maker = //Troll",
+        ("struct Item { wear: i32, maker: entity }; set //Goblin Bag.items[0].wear = 1000, "
+         "Bag.items[0].maker = //Troll"),
         "alter Item drop count; alter Item rename to Thing; alter Stage rename idle to open",
-        "struct Tree { kids: Tree[], thing: Thing? }; component Plant { tree: Tree }; add //Chest "
-        "Plant { tree: { kids: [{ thing: {} }] } }",
+        ("struct Tree { kids: Tree[], thing: Thing? }; component Plant { tree: Tree }; add //Chest "
+         "Plant { tree: { kids: [{ thing: {} }] } }"),
         "component Bag { at: vec4 }; set //Goblin Bag.extra = { a: [1, 2.5, //Troll] }",
         "drop component Target; alter Vitals rename to Target",
         "drop component Bag; meta map = { a: 1 }"};

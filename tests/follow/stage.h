@@ -3,6 +3,7 @@
 #define STAGE_H
 
 #include "tests/support/child.h"
+#include "tests/support/scene.h"
 
 #include "scenedb.h"
 

@@ -138,6 +138,7 @@ static void order_for_local_commits(void **state) {
 }
 
 static void order_for_commits_of_another_process(void **state) {
+    scene_require_file();
     (void)state;
     play_a_life(from_elsewhere);
 }
@@ -395,6 +396,7 @@ static void note_first_item(void *context, const scn_hook_call *call) {
 }
 
 static void a_changed_leaf_comes_with_the_whole_old_value(void **state) {
+    scene_require_file();
     (void)state;
     const scn_member members[] = {SCN_MEMBER(item, id, "string"), SCN_MEMBER(item, count, "i32")};
     scn_types types = {&(scn_struct_desc){"Item", sizeof(item), members, COUNT_OF(members)}, 1};

@@ -35,6 +35,7 @@ static const char *news(scn_live *live) {
 }
 
 static void entities_enter_change_and_leave(void **state) {
+    scene_require_file();
     (void)state;
     commit("create /A #foe Health { hp: 5 }; create /B #foe Health { hp: 50 }");
     scn_live *live = watch("#foe[Health.hp < 10]", (scn_live_options){0});

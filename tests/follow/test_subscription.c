@@ -108,6 +108,7 @@ static void play(void *context) {
 }
 
 static void an_editor_hears_the_game_and_not_itself(void **state) {
+    scene_require_file();
     (void)state;
     scn_subscription *editor = subscribe((scn_subscription_options){.skip_origin = "editor"});
     commit_as("editor", "create /Wall");
@@ -212,6 +213,7 @@ static void commit_after_a_while(void *context) {
 }
 
 static void a_wait_ends_at_the_commit_of_another_process(void **state) {
+    scene_require_file();
     (void)state;
     scn_subscription *subscription = subscribe((scn_subscription_options){0});
     peer writer = spawn(commit_after_a_while, NULL);
@@ -242,6 +244,7 @@ static void an_idle_wait_is_one_sleep(void **state) {
 }
 
 static void the_descriptor_is_readable_while_commits_wait(void **state) {
+    scene_require_file();
     (void)state;
     scn_subscription *subscription = subscribe((scn_subscription_options){0});
     int64_t descriptor;
@@ -296,6 +299,7 @@ static void use_inherited(void *subscription) {
 }
 
 static void a_subscription_outlives_its_handle_and_survives_a_fork(void **state) {
+    scene_require_file();
     (void)state;
     if (!CAN_FORK) skip();
     scn_db *other = open_again();

@@ -87,8 +87,10 @@ static bool are_independent(const scene *base, const scene *a, const scene *b) {
             return false;
     }
     for (size_t type = 0; type < TYPES; type++) {
-        if (memcmp(&base->types[type], &a->types[type], sizeof(stored_type)) != 0 &&
-            memcmp(&base->types[type], &b->types[type], sizeof(stored_type)) != 0)
+        /* The scenes are copies of bytes, and differing padding would only skip a trial. */
+        const void *was = &base->types[type], *in_a = &a->types[type], *in_b = &b->types[type];
+        if (memcmp(was, in_a, sizeof(stored_type)) != 0 &&
+            memcmp(was, in_b, sizeof(stored_type)) != 0)
             return false;
     }
     return true;
