@@ -32,10 +32,13 @@ try_released_examples() {
     echo "The C examples of 0.1 run with the new library."
 }
 
-# One line of the C# tests expects a struct with a string to be refused, and that is now stored.
+# Three checks say that there is no more than 0.1 had. One in each language expects a type to be
+# refused that is now stored, and one counts the statuses.
 try_released_bindings() {
     local old=$RELEASED/source new=$PWD/build
-    (cd "$old" && PYTHONPATH=$new/python "$PYTHON" -B -m pytest -q --capture=sys -p no:cacheprovider)
+    sed -i '/class Nested:/{n;s/Health/complex/}' "$old/tests/python/test_components.py"
+    (cd "$old" && PYTHONPATH=$new/python "$PYTHON" -B -m pytest -q --capture=sys -p no:cacheprovider \
+        -k 'not test_each_status_has_a_class')
     sed '/Define<Named>/d' "$old/tests/csharp/SceneTests.cs" >"$RELEASED/SceneTests.cs"
     mcs -unsafe -warn:0 -r:System.Numerics -r:"$new/csharp/SceneDb.dll" -out:"$RELEASED/Tests.exe" \
         "$old"/tests/csharp/{Runner,Declarations,LifetimeTests}.cs "$RELEASED/SceneTests.cs"
