@@ -1,5 +1,6 @@
 """Runs the add-on in the engine. `./dev godot` sets GODOT, and GODOT_BUILD to the build folder."""
 
+import hashlib
 import os
 import random
 import re
@@ -64,8 +65,8 @@ def wait_for(process, wanted):
     assert wanted + "\n" in iter(process.stdout.readline, "")
 
 
-def shell(path, statements):
-    command = [BUILD / "scenedb", path, statements]
+def shell(*arguments):
+    command = [BUILD / "scenedb", *arguments]
     return subprocess.run(command, check=True, capture_output=True, text=True).stdout
 
 
@@ -115,6 +116,14 @@ def test_an_autosave_on_quit(game):
     assert "77" in shell(game.user / "saves/autosave.scndb", "find //Last select Goblin.hp")
 
 
+def test_the_shell_reads_a_sealed_slot(game, tmp_path):
+    game.play("processes", "save_with_a_key")
+    key = tmp_path / "game.key"
+    key.write_text(hashlib.sha256(b"a key").hexdigest() + "\n")
+    slot = game.user / "saves/slot.scndb"
+    assert "cross" in shell("--key-file", key, slot, "find //Grub select Goblin.mood")
+
+
 def test_an_old_save_in_a_patched_game(game, copy):
     game.play("processes", "save_for_later")
     shutil.copytree(HERE / "patch", copy.project, dirs_exist_ok=True)
@@ -132,6 +141,10 @@ def test_a_load_from_an_exported_pack(copy, tmp_path):
         shutil.move(copy.user / f"saves/{slot}.scndb", copy.project)
     shipped = Game(tmp_path / "shipped", copy.home)
     shutil.copytree(ADDON / "bin", shipped.project / "addons/scenedb/bin")
+    (shipped.project / "loose.tres").write_text(
+        '[gd_resource type="Resource" format=3]\n[resource]\n'
+    )
+    (copy.project / "icon.svg").write_text('<svg width="1" height="1"/>')
     copy.run("--export-pack", "Linux", shipped.project / "game.pck")
     shipped.play("processes", "load_from_the_pack", options=["--main-pack", "game.pck"])
 

@@ -117,6 +117,26 @@ static func delete_slot(slot: String) -> Error:
 	return DirAccess.remove_absolute(slot_path(slot)) if has_slot(slot) else ERR_FILE_NOT_FOUND
 
 
+## A slot's file, for a cloud. Empty if there is none. Wait for [signal saved] first.
+static func get_slot_bytes(slot: String) -> PackedByteArray:
+	return FileAccess.get_file_as_bytes(slot_path(slot)) if has_slot(slot) else PackedByteArray()
+
+
+## Makes a packed slot of what [method get_slot_bytes] gave. If the bytes are damaged or do not go
+## with [member seal_key], the slot stays as it was. It blocks until the slot is on the disk.
+static func set_slot_bytes(slot: String, bytes: PackedByteArray) -> Error:
+	var path := slot_path(slot)
+	if path.is_empty():
+		return ERR_FILE_BAD_PATH
+	var db := _new_database()
+	if db._check(db._native.open_copy(slot, bytes, Files.seal_key(seal_key), allow_unsealed)) == OK:
+		DirAccess.make_dir_recursive_absolute(path.get_base_dir())
+		db.save(path, true, seal_key)
+	if db.error != OK:
+		push_warning("SceneSaver: ", db.error_message)
+	return db.error
+
+
 ## A slot is a file's name without its extension, or a whole path such as
 ## [code]res://start.scndb[/code]. This gives [code]""[/code] for anything else.
 static func slot_path(slot: String) -> String:
@@ -217,7 +237,7 @@ func _on_quitting() -> void:
 	finish_saving()
 
 
-func _new_database() -> SceneDB:
+static func _new_database() -> SceneDB:
 	var db := SceneDB.new()
 	db.prints_errors = false
 	return db

@@ -55,9 +55,15 @@ func release() -> void:
 
 func _load(path: String) -> Resource:
 	var file := path.get_slice("::", 0)
-	if not is_in_project(path) or not ResourceLoader.exists(file):
+	if not is_in_project(path) or not _is_shipped(file) or not ResourceLoader.exists(file):
 		return null
 	var whole := load(file)
 	if file == path:
 		return whole
 	return load(path) if ResourceLoader.has_cached(path) else null
+
+
+## An exported game looks in its working folder for what its packs lack, but lists only the packs.
+func _is_shipped(file: String) -> bool:
+	var project := DirAccess.open("res://")
+	return project and [file, file + ".remap", file + ".import"].any(project.file_exists)

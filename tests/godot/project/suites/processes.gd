@@ -46,6 +46,11 @@ func save_for_later() -> void:
 	await save("packed")
 
 
+func save_with_a_key() -> void:
+	SceneSaver.seal_key = "a key"
+	await save_for_later()
+
+
 func _check_the_save() -> void:
 	same(names_under("Enemies"), "Grub Rock Spawned")
 	same([at("Enemies/Spawned").hp, at("Enemies/Grub").mood], [7, "cross"])
@@ -79,6 +84,17 @@ func load_from_the_pack() -> void:
 		_check_the_save()
 	await after_loads(_check_the_save)
 	same(open_slot().query_value("find //Player select Player.held.uid"), "uid://bsw0rd0000001")
+	await _load_a_file_from_beside_the_pack()
+
+
+func _load_a_file_from_beside_the_pack() -> void:
+	for path: String in ["res://loose.tres", "res://icon.svg"]:
+		check(ResourceLoader.exists(path), "the engine would load " + path)
+		var asset := {"$type": "Asset", "path": path}
+		open_slot().execute("set //Player Player.held = $it", {"it": asset})
+		play()
+		await load_slot()
+		same(at("Player").held != null, path == "res://icon.svg", path)
 
 
 func wait_for_the_shell() -> void:

@@ -61,6 +61,30 @@ func test_packing_and_a_key() -> void:
 	check("key" in await refusal_of("sealed"), "the wrong key")
 
 
+func test_a_sealed_slot_through_a_cloud() -> void:
+	play()
+	at("Player").gold = 7
+	await save("plain")
+	SceneSaver.seal_key = "a key"
+	await save()
+	var time := SceneSaver.get_slot("slot").time
+	var bytes := SceneSaver.get_slot_bytes("slot")
+	var plain := SceneSaver.get_slot_bytes("plain")
+	var changed := bytes.duplicate()
+	changed[-40] ^= 1
+	SceneSaver.folder = "user://another_machine"
+	same(SceneSaver.get_slot_bytes("slot"), PackedByteArray())
+	OS.delay_msec(5)
+	same(SceneSaver.set_slot_bytes("slot", bytes), OK)
+	for bad: PackedByteArray in [changed, bytes.slice(0, -1), plain, []]:
+		check(SceneSaver.set_slot_bytes("slot", bad) != OK, "bad bytes are refused")
+	same(SceneSaver.set_slot_bytes("../slot", bytes), ERR_FILE_BAD_PATH)
+	play()
+	await load_slot()
+	same([at("Player").gold, SceneSaver.get_slot("slot").time], [7, time])
+	SceneSaver.folder = "user://saves"
+
+
 func test_damaged_slots_leave_the_game_alone() -> void:
 	play()
 	for is_packed: bool in [false, true]:
