@@ -36,9 +36,14 @@ func is_running() -> bool:
 
 
 func _ready() -> void:
-	if OS.is_debug_build() or in_release_builds:
+	if _is_debug_build() or in_release_builds:
 		_stage = _Stage.STARTING
 		get_tree().process_frame.connect(_on_frame)
+
+
+## Tests override it, since the editor's build is never a release.
+func _is_debug_build() -> bool:
+	return OS.is_debug_build()
 
 
 ## It starts in a frame, by when the link of the last scene has gone. While someone else is writing

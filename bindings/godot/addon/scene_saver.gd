@@ -58,7 +58,7 @@ static var allow_unsealed := false
 @export_range(0, 3600, 0.1, "or_greater", "suffix:s") var autosave_interval := 0.0
 @export var autosave_on_quit := false
 ## If above 0, an autosave reads nodes for about this long in each frame. It then holds each node
-## as it was at a slightly different moment.
+## as it was at a slightly different moment, and fails if the scene changes meanwhile.
 @export_range(0, 16, 0.1, "or_greater", "suffix:ms") var autosave_budget_ms := 0.0
 
 ## Goes into every save, autosaves too, for [member SceneSlot.meta].
@@ -72,6 +72,9 @@ var _quit_watch: QuitWatch
 var _played := 0.0
 ## The slot that is being read from the tree, or "".
 var _reading := ""
+## Instance ids of the current scene: when that began, and in the last frame.
+var _scene_being_read := 0
+var _last_scene := 0
 var _is_in_game_code := false
 ## Oldest first. Each is a slot, and its failure or null while it is being written.
 var _pending: Array[Array] = []
@@ -226,9 +229,17 @@ func _on_frame() -> void:
 		return
 	if can_process():
 		_played += get_process_delta_time()
-	if autosave_interval > 0 and _played >= autosave_interval and not is_saving():
+	# A change of scene can leave a frame with none.
+	var may_start := _scene_id() == _last_scene and not is_saving()
+	_last_scene = _scene_id()
+	if may_start and autosave_interval > 0 and _played >= autosave_interval:
 		autosave()
 	_read(maxi(1, roundi(autosave_budget_ms * 1000)))
+
+
+func _scene_id() -> int:
+	var scene := get_tree().current_scene if is_inside_tree() else null
+	return scene.get_instance_id() if scene else 0
 
 
 func _on_quitting() -> void:
@@ -272,6 +283,7 @@ func _begin(slot: String, more_meta: Dictionary, thumbnail: Image) -> bool:
 		_attach(db, Planner.new(db, Planner.Purpose.SAVE))
 	var scene := get_tree().current_scene
 	_reading = slot
+	_scene_being_read = _scene_id()
 	_mirror.begin()
 	_mirror.put_meta("game", more_meta.merged(meta))
 	_mirror.put_meta("scene", scene.scene_file_path if scene else "")
@@ -305,6 +317,10 @@ func _thumbnail_from(given: Image) -> Variant:
 
 ## Goes on with the save that is being read, if there is one. A budget of 0 finishes it.
 func _read(budget_us: int) -> void:
+	if _reading and _scene_id() != _scene_being_read:
+		_mirror.cancel()
+		_pending.append([_reading, "the scene changed while it was being read"])
+		_reading = ""
 	if not _reading:
 		return
 	_is_in_game_code = true

@@ -159,6 +159,12 @@ static variant step(void *instance, const variant *const *arguments) {
     return from_bool(!self->is_passing || step_pass(self, (uint64_t)as_int(arguments[0])));
 }
 
+static variant cancel(void *self, const variant *const *arguments) {
+    (void)arguments;
+    ((mirror *)self)->is_passing = false;
+    return NOTHING;
+}
+
 /* Takes a name and a value, which goes into the pass. */
 static variant put_meta(void *instance, const variant *const *arguments) {
     mirror *self = instance;
@@ -289,6 +295,7 @@ static const method METHODS_OF_MIRROR[] = {{"start", "nsi", start},
                                            {"sweep", "", sweep},
                                            {"begin", "", begin},
                                            {"step", "i", step},
+                                           {"cancel", "", cancel},
                                            {"put_meta", "sv", put_meta},
                                            {"save", "sbyi", save},
                                            {"publish", "", publish},

@@ -6,6 +6,7 @@ signal skipped(reason: String)
 
 const Assets := preload("assets.gd")
 
+const _PLAIN_CLASSES: Array[String] = ["Resource", "RefCounted"]
 ## The engine's classes that a save may make. Others could hold code, as scripts, shaders, scenes
 ## and animations do, or reach files and the network.
 const _DATA_CLASSES: Array[StringName] = [
@@ -116,15 +117,30 @@ func _make(source: String, type: String) -> Object:
 
 
 func _fill(object: Object, description: Dictionary) -> void:
+	var rest := _set_variables(object, description)
+	# One of the engine's properties can bring others, as a material's transparency does.
+	if rest:
+		rest = _set_variables(object, rest)
+	if object.get_class() in _PLAIN_CLASSES:
+		for variable: Variant in rest:
+			skip("%s no longer has the variable %s" % [description.get("$script"), variable])
+
+
+## Gives the values that it has no variables for.
+func _set_variables(object: Object, values: Dictionary) -> Dictionary:
+	var rest := values.duplicate()
+	for key: String in ["$type", "$id", "$script", "$class"]:
+		rest.erase(key)
 	var variables := _variables_of(object)
 	for variable: String in variables:
-		if description.has(variable):
-			var value: Variant = description[variable]
+		if rest.erase(variable):
+			var value: Variant = values[variable]
 			object.set(variable, conform(value, object.get(variable)) if variables[variable] else value)
+	return rest
 
 
-func _is_data(type: StringName) -> bool:
-	if type in [&"Resource", &"RefCounted"]:
+func _is_data(type: String) -> bool:
+	if type in _PLAIN_CLASSES:
 		return true
 	for allowed in _DATA_CLASSES:
 		if ClassDB.class_exists(type) and ClassDB.is_parent_class(type, allowed):
@@ -132,10 +148,11 @@ func _is_data(type: StringName) -> bool:
 	return false
 
 
-## Gives each name, and whether it is declared as a typed container.
+## Gives each name, and whether it is declared as a typed container. Which properties the engine's
+## classes store depends on their values.
 func _variables_of(object: Object) -> Dictionary:
 	var kind := [object.get_class(), object.get_script()]
-	if not _variables.has(kind):
+	if not _variables.has(kind) or kind[0] not in _PLAIN_CLASSES:
 		var found := {}
 		for property in object.get_property_list():
 			var name: String = property.name

@@ -77,7 +77,9 @@ func _object_for(description: Dictionary) -> Object:
 	var id: Variant = description.get("$id")
 	if purpose == Purpose.LINK and id is int and is_instance_id_valid(id):
 		var object := instance_from_id(id)
-		if describe_object(object, false).get("$script", "") == description.get("$script"):
+		var actual := describe_object(object, false)
+		var agrees := func(key: String) -> bool: return str(actual.get(key)) == str(description.get(key))
+		if ["$type", "$script", "$class"].all(agrees):
 			return object
 	return super(description)
 

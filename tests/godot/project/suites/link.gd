@@ -1,5 +1,13 @@
 extends Suite
 
+
+class ReleasedLink:
+	extends SceneLink
+
+	func _is_debug_build() -> bool:
+		return false
+
+
 var link := SceneLink.new()
 var db := SceneDB.new()
 
@@ -65,6 +73,35 @@ func test_an_edit_leaves_newer_values_alone() -> void:
 	at("Enemies/Grub").position.x = 99
 	await _edit("set //Grub Goblin.hp = 1")
 	same([at("Enemies/Grub").hp, at("Enemies/Grub").position.x], [1, 99.0])
+
+
+func test_an_edit_reaches_a_shared_resource_but_no_asset() -> void:
+	await _start()
+	var shape := CircleShape2D.new()
+	var sword: Item = load("res://game/sword.tres")
+	at("Player").held = shape
+	await _settle()
+	await _edit("set //Player Player.held.radius = 3.0")
+	same([at("Player").held, shape.radius], [shape, 3.0])
+	await _settle()
+	var forged := {"$type": "Object", "$id": sword.get_instance_id(), "$script": "", "title": "?"}
+	db.execute("set //Player Player.held = $forged", {"forged": forged})
+	await link.edited
+	same(sword.title, "sword")
+
+
+func test_a_release_build_has_no_link_unless_it_asks() -> void:
+	play()
+	link.free()
+	link = ReleasedLink.new()
+	link.path = "user://release.scndb"
+	level.add_child(link)
+	await frames(5)
+	check(not link.is_running() and not FileAccess.file_exists(link.path), "it is off")
+	link = ReleasedLink.new()
+	link.in_release_builds = true
+	await _start()
+	check(link.is_running(), "it is on")
 
 
 func test_the_budget_spreads_a_pass_over_frames() -> void:

@@ -134,6 +134,44 @@ func test_an_autosave_over_several_frames() -> void:
 	same([at("Enemies").get_child_count(), at("Player/G299").hp], [301, 299])
 
 
+func _saver_that_outlasts_scenes() -> SceneSaver:
+	var lasting := SceneSaver.new()
+	add_child(lasting)
+	return lasting
+
+
+func test_the_scene_changes_during_an_autosave() -> void:
+	play()
+	var lasting := _saver_that_outlasts_scenes()
+	var outcomes := []
+	lasting.failed.connect(func(_slot: String, reason: String) -> void: outcomes.append(reason))
+	for i in 300:
+		spawn("G%d" % i)
+	await save("autosave")
+	lasting.autosave_budget_ms = 0.01
+	lasting.autosave()
+	await frames(2)
+	play("res://game/menu.tscn")
+	await frames(2)
+	lasting.finish_saving()
+	check("scene changed" in "".join(outcomes), "the reason")
+	same(open_slot("autosave").query_value("count #enemies"), 302)
+	lasting.save_slot("next")
+	same(await lasting.saved, "next")
+
+
+func test_no_autosave_between_two_scenes() -> void:
+	play()
+	var lasting := _saver_that_outlasts_scenes()
+	await frames(2)
+	await get_tree().physics_frame
+	get_tree().change_scene_to_file(LEVEL)
+	lasting.autosave_interval = 0.001
+	await lasting.saved
+	lasting.autosave_interval = 0
+	same(SceneSaver.get_slot("autosave").scene, LEVEL)
+
+
 func test_migrations() -> void:
 	play()
 	at("Player").gold = 5

@@ -165,6 +165,32 @@ func test_resources() -> void:
 		each.contents.clear()
 
 
+func test_properties_that_a_resource_has_only_in_some_modes() -> void:
+	play()
+	var flat := StandardMaterial3D.new()
+	flat.shading_mode = BaseMaterial3D.SHADING_MODE_UNSHADED
+	var leaf := StandardMaterial3D.new()
+	leaf.transparency = BaseMaterial3D.TRANSPARENCY_ALPHA_SCISSOR
+	leaf.alpha_scissor_threshold = 0.25
+	leaf.roughness = 0.5
+	at("Player").notes = {"flat": flat, "leaf": leaf}
+	await after_loads(
+		func() -> void:
+			var loaded: StandardMaterial3D = at("Player").notes.leaf
+			same([loaded.alpha_scissor_threshold, loaded.roughness], [0.25, 0.5])
+	)
+
+
+func test_a_renamed_variable_of_a_resource() -> void:
+	play()
+	await save()
+	var old := {"$type": "Object", "$script": "res://game/purse.gd", "gold": 4, "owner": "Grub"}
+	open_slot().execute("set //Player Player.held = $old", {"old": old})
+	await load_slot()
+	check(skipped.size() == 1 and "owner" in skipped[0], "a warning of what is lost")
+	await after_loads(func() -> void: same(at("Player").held.coins, 4))
+
+
 func test_resources_inside_a_scene_file() -> void:
 	play("res://game/armoury.tscn")
 	level.bag[0].count = 9
