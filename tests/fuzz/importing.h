@@ -65,8 +65,11 @@ static inline void check_import(const char *path) {
         require(txn, status == SCN_OK || status == SCN_LIMIT);
     } else {
         require(txn, status == SCN_CANCELLED || strstr(scn_txn_error(txn)->message, ": "));
+        /* What starts like a save is refused as one. */
+        scn_format format = SCN_FORMAT_AUTO;
+        scn_file_format(txn, path, &format);
         require(txn, status == SCN_BAD_INPUT || status == SCN_LIMIT || status == SCN_WRONG_TYPE ||
-                         status == SCN_CANCELLED);
+                         status == SCN_CANCELLED || format == SCN_FORMAT_SAVE);
         require(txn, !sdb_counter_get(txn, SDB_COUNTER_ENTITIES));
     }
     require(txn, sdb_validate(txn) == SCN_OK);
