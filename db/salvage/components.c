@@ -75,14 +75,18 @@ typedef struct component {
     sdb_trust definition;
 } component;
 
-/* An empty value in an old record may only mean that the entity came later. */
-static sdb_trust read_blob(sdb_rescue *rescue, const sdb_field *field, scn_id id, sdb_bytes *out) {
+/* An empty value may only mean that the entity came later or went earlier. So it counts only in a
+ * record of the same commit as the evidence of its `presence`. */
+static sdb_trust read_blob(sdb_rescue *rescue, const sdb_field *field, scn_id id,
+                           sdb_trust presence, sdb_bytes *out) {
     *out = sdb_blobs_get(&rescue->from->store, field->column, id);
     sdb_trust trust = sdb_rescue_blob_trust(rescue, field->column, id);
-    return trust == SDB_TRUST_OUTDATED && !out->size ? SDB_TRUST_LOST : trust;
+    bool is_of_another_time = trust == SDB_TRUST_OUTDATED || trust < presence ||
+                              (trust == SDB_TRUST_UNPROVEN && rescue->remains->has_versions);
+    return is_of_another_time && !out->size ? SDB_TRUST_LOST : trust;
 }
 
-static sdb_trust copy_values(sdb_rescue *rescue, const component *c, scn_id id,
+static sdb_trust copy_values(sdb_rescue *rescue, const component *c, scn_id id, sdb_trust presence,
                              const uint8_t *row) {
     const sdb_type *type = c->from;
     size_t count = type->field_count;
@@ -92,7 +96,7 @@ static sdb_trust copy_values(sdb_rescue *rescue, const component *c, scn_id id,
     for (size_t at = 0; at < count; at++) {
         const sdb_field *field = &type->fields[at];
         if (field->column)
-            trust = sdb_worse(trust, read_blob(rescue, field, id, &values[at]));
+            trust = sdb_worse(trust, read_blob(rescue, field, id, presence, &values[at]));
         else
             values[at] = (sdb_bytes){row + field->offset, field->size};
         if (trust == SDB_TRUST_LOST || !admit_value(rescue, field, values[at]))
@@ -114,13 +118,13 @@ static sdb_trust rescue_component(sdb_rescue *rescue, const component *c, scn_id
         c->from->rows.width ? sdb_rescue_row(rescue, c->from->rows, id, &by_row, &of_values) : NULL;
     bool has = by_set <= by_row ? is_in_set : row != NULL;
     sdb_trust trust = by_set <= by_row ? by_set : by_row;
-    if (has) return sdb_worse(sdb_worse(trust, of_values), copy_values(rescue, c, id, row));
+    if (has) return sdb_worse(sdb_worse(trust, of_values), copy_values(rescue, c, id, trust, row));
     if (trust != SDB_TRUST_LOST || c->from->rows.width) return trust;
     /* With no rows and no set, a value that is not empty still shows that the entity had it. */
     for (size_t at = 0; at < c->from->field_count; at++) {
         sdb_bytes value;
-        if (read_blob(rescue, &c->from->fields[at], id, &value) != SDB_TRUST_LOST && value.size)
-            return copy_values(rescue, c, id, NULL);
+        sdb_trust by_value = read_blob(rescue, &c->from->fields[at], id, trust, &value);
+        if (by_value != SDB_TRUST_LOST) return copy_values(rescue, c, id, by_value, NULL);
     }
     return SDB_TRUST_LOST;
 }

@@ -53,7 +53,11 @@ void sdb_remains_cover(sdb_remains *remains, sdb_key first, sdb_key last, sdb_tr
 }
 
 void sdb_remains_offer(sdb_remains *remains, sdb_record record, sdb_trust trust) {
-    if (range_of(remains, record.key)) return;
+    if (range_of(remains, record.key)) {
+        sdb_bytes taken = sdb_record_tree_get(&remains->records, record.key);
+        remains->has_versions |= taken.data && !sdb_bytes_equal(taken, record.payload);
+        return;
+    }
     put(remains, &remains->records, record);
     sdb_remains_cover(remains, record.key, record.key, trust);
 }

@@ -19,6 +19,7 @@ typedef struct sdb_remains {
     sdb_record_tree ranges;  /* of keys that are accounted for, each under its last key */
     sdb_record_tree damaged; /* keys that are known to have had a record */
     sdb_trust best;          /* that any record can have */
+    bool has_versions;       /* of some record, so the records are of several commits */
     bool failed;
 } sdb_remains;
 
