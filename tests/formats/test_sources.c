@@ -145,8 +145,8 @@ FIXTURE_TEST(a_prefix_turns_every_key_into_text) {
     char longest[SCN_MAX_ENTITY_NAME + 1] = "";
     OK(scn_entity_set_key(fx->txn, id, &(scn_key){memset(longest, 'k', SCN_MAX_ENTITY_NAME)}));
     options.key_prefix = "x";
-    assert_status(scn_file_import(fx->txn, save_as(fx, (scn_target){0}), &options, NULL),
-                  SCN_LIMIT);
+    path = save_as(fx, (scn_target){0}); /* Replaces fx->txn, so it comes before the call. */
+    assert_status(scn_file_import(fx->txn, path, &options, NULL), SCN_LIMIT);
     assert_contains(scn_txn_error(fx->txn)->message, ".save: with its prefix, a key is over");
 }
 
