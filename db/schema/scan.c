@@ -31,7 +31,7 @@ static scn_status scan_reference(const scanner *scan, const void *stored) {
                             "cannot refer to an entity that never existed: @%" PRIu64, id);
 }
 
-static scn_status check_text(const scanner *scan, sdb_bytes text) {
+static inline scn_status check_text(const scanner *scan, sdb_bytes text) {
     if (scan->interest != EVERYTHING || sdb_utf8_is_valid(text.data, text.size)) return SCN_OK;
     return sdb_codec_refuse(scan->codec, SCN_INVALID, "cannot hold text that is not UTF-8");
 }
@@ -157,45 +157,81 @@ static scn_status scan_whole_any(scanner *scan, sdb_bytes stored, int depth) {
 
 /* ---- Values of a type ---- */
 
-static scn_status scan_value(scanner *scan, sdb_part value, int depth);
+static scn_status scan_by_kind(scanner *scan, sdb_part value, int depth);
 
-/* `map` is NULL for anything but a map. */
-static scn_status scan_parts(scanner *scan, sdb_part whole, int depth, entries *map) {
-    sdb_part_reader parts = sdb_parts_of(whole);
-    const uint8_t *start = parts.rest.next;
-    for (sdb_part part; sdb_parts_next(&parts, &part); start = parts.rest.next) {
-        const uint8_t *data = part.stored.data;
-        if (data - start > 1 && !data[-1]) /* a size with needless bytes */
-            return sdb_refuse_malformed(scan->codec);
-        SDB_TRY(scan_value(scan, part, depth + 1));
-        if (!map) continue;
-        if (parts.count % 2) sdb_array_push(map, (entry){sdb_key_from_stored(part), {start, 0}});
-        if (map->count && !map->failed)
-            sdb_array_last(map)->stored.size += (size_t)(parts.rest.next - start);
-    }
-    if (!sdb_parts_are_whole(&parts)) return sdb_refuse_malformed(scan->codec);
-    return map ? put_in_order(scan, map) : SCN_OK;
+/* Most parts are numbers or strings, and end here without a call. */
+static inline scn_status scan_value(scanner *scan, sdb_part value, int depth) {
+    if (sdb_is_too_deep(value.type, depth)) return sdb_refuse_too_deep(scan->codec);
+    if (!(value.type->holds & scan->interest)) return SCN_OK;
+    if (value.type->kind == SCN_STRING) return check_text(scan, value.stored);
+    return scan_by_kind(scan, value, depth);
 }
 
-static scn_status scan_map(scanner *scan, sdb_part whole, int depth) {
+/* Reads and scans a part, whose type `part` has. */
+static inline scn_status scan_next(scanner *scan, sdb_decoder *in, sdb_part *part, int depth) {
+    const uint8_t *start = in->next;
+    part->stored = sdb_part_read(part->type, in);
+    const uint8_t *data = part->stored.data;
+    if (in->failed || (data - start > 1 && !data[-1])) /* a size with needless bytes */
+        return sdb_refuse_malformed(scan->codec);
+    return scan_value(scan, *part, depth);
+}
+
+static inline scn_status scan_struct(scanner *scan, sdb_part whole, int depth) {
+    sdb_decoder in = sdb_decoder_of(whole.stored);
+    for (size_t at = 0; at < whole.type->field_count; at++)
+        SDB_TRY(scan_next(scan, &in, &(sdb_part){whole.type->fields[at].datatype}, depth + 1));
+    return in.left ? sdb_refuse_malformed(scan->codec) : SCN_OK;
+}
+
+/* Of an array, a list or an optional. */
+static scn_status scan_elements(scanner *scan, sdb_part whole, int depth) {
+    sdb_part_reader parts = sdb_parts_of(whole);
+    for (size_t most = sdb_most_parts(whole.type); parts.rest.left && parts.count < most;
+         parts.count++)
+        SDB_TRY(scan_next(scan, &parts.rest, &(sdb_part){whole.type->element}, depth + 1));
+    return sdb_parts_are_whole(&parts) ? SCN_OK : sdb_refuse_malformed(scan->codec);
+}
+
+/* For a map whose parts have been scanned. */
+static scn_status order_map(const scanner *scan, sdb_part whole) {
     entries map = {0};
-    scn_status status = scan_parts(scan, whole, depth, &map);
+    for (sdb_decoder in = sdb_decoder_of(whole.stored); in.left;) {
+        const uint8_t *start = in.next;
+        sdb_part key = {whole.type->key, sdb_part_read(whole.type->key, &in)};
+        sdb_part_read(whole.type->element, &in);
+        sdb_array_push(&map, (entry){sdb_key_from_stored(key), {start, (size_t)(in.next - start)}});
+    }
+    scn_status status = put_in_order(scan, &map);
     sdb_array_free(&map);
     return status;
 }
 
-static scn_status scan_value(scanner *scan, sdb_part value, int depth) {
+static scn_status scan_map(scanner *scan, sdb_part whole, int depth) {
+    scn_value previous = {SCN_KIND_NULL};
+    bool keys_rise = true;
+    for (sdb_decoder in = sdb_decoder_of(whole.stored); in.left;) {
+        bool is_first = in.left == whole.stored.size;
+        sdb_part stored_key = {whole.type->key};
+        SDB_TRY(scan_next(scan, &in, &stored_key, depth + 1));
+        SDB_TRY(scan_next(scan, &in, &(sdb_part){whole.type->element}, depth + 1));
+        scn_value key = sdb_key_from_stored(stored_key);
+        keys_rise = keys_rise && (is_first || sdb_key_order(&previous, &key) < 0);
+        previous = key;
+    }
+    return keys_rise ? SCN_OK : order_map(scan, whole);
+}
+
+static scn_status scan_by_kind(scanner *scan, sdb_part value, int depth) {
     const sdb_datatype *type = value.type;
     size_t count;
-    if (sdb_is_too_deep(type, depth)) return sdb_refuse_too_deep(scan->codec);
-    if (!(type->holds & scan->interest)) return SCN_OK;
     switch (type->kind) {
+    case SCN_STRUCT: return scan_struct(scan, value, depth);
     case SCN_BOOL:
         if (scan->writable && *(const uint8_t *)value.stored.data)
             *(uint8_t *)value.stored.data = 1;
         return SCN_OK;
     case SCN_ENTITY: return scan_reference(scan, value.stored.data);
-    case SCN_STRING: return check_text(scan, value.stored);
     case SCN_BYTES: return SCN_OK;
     case SCN_CHARS: return scan_chars(scan, value.stored);
     case SCN_ENUM: return check_enumerator(scan, value);
@@ -204,8 +240,8 @@ static scn_status scan_value(scanner *scan, sdb_part value, int depth) {
     case SCN_ARRAY:
         if (!(type->element->holds & EVERYTHING) && !sdb_is_too_deep(type->element, depth + 1))
             return sdb_parts_count(scan->codec, value, &count);
-        return scan_parts(scan, value, depth, NULL);
-    default: return scan_parts(scan, value, depth, NULL);
+        return scan_elements(scan, value, depth);
+    default: return scan_elements(scan, value, depth);
     }
 }
 

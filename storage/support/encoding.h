@@ -37,6 +37,7 @@ static inline void sdb_decode_fail(sdb_decoder *decoder) {
 }
 
 static inline uint64_t sdb_decode_varint(sdb_decoder *decoder) {
+    if (decoder->left && *decoder->next < 0x80) return decoder->left--, *decoder->next++;
     uint64_t number = 0;
     for (unsigned shift = 0; shift < 64 && decoder->left; shift += 7) {
         uint8_t byte = *decoder->next++;

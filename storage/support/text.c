@@ -23,8 +23,21 @@ static size_t decode(const uint8_t *text, size_t size, uint32_t *out_code) {
     return code < smallest[length] || code > 0x10FFFF || surrogate ? 0 : length;
 }
 
+/* Names and keys are mostly this. Reads that overlap take the place of a loop. */
+static bool is_short_ascii(const uint8_t *bytes, size_t size) {
+    uint32_t fours[4];
+    if (size < sizeof *fours || size > sizeof fours) return false;
+    size_t last = size - sizeof *fours, step = last < sizeof *fours ? last : sizeof *fours;
+    memcpy(&fours[0], bytes, sizeof *fours);
+    memcpy(&fours[1], bytes + step, sizeof *fours);
+    memcpy(&fours[2], bytes + last - step, sizeof *fours);
+    memcpy(&fours[3], bytes + last, sizeof *fours);
+    return !((fours[0] | fours[1] | fours[2] | fours[3]) & 0x80808080U);
+}
+
 size_t sdb_utf8_prefix(const char *text, size_t size) {
     const uint8_t *bytes = (const uint8_t *)text;
+    if (is_short_ascii(bytes, size)) return size;
     size_t at = 0;
     while (at < size) {
         uint64_t eight = UINT64_MAX;
