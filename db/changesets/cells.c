@@ -62,6 +62,19 @@ static bool has_number(sdb_aspect aspect) {
 
 /* ---- Writing ---- */
 
+sdb_cell_writer sdb_cell_writer_start(uint64_t last_id, uint64_t last_tag_key) {
+    sdb_cell_writer writer = {0};
+    sdb_buffer_extend(&writer.cells, offsetof(scn_changeset, bytes) + BODY_AT);
+    sdb_varint_append(&writer.cells, last_id);
+    sdb_varint_append(&writer.cells, last_tag_key);
+    if (writer.cells.failed) return writer;
+    scn_changeset *made = writer.cells.data;
+    made->last_id = last_id;
+    made->last_tag_key = last_tag_key;
+    made->first_cell = writer.cells.size - offsetof(scn_changeset, bytes);
+    return writer;
+}
+
 /* Gives its number, from 1. */
 static uint64_t write_name(sdb_cell_writer *writer, const char *name) {
     size_t size = strlen(name), count = writer->name_offsets.count;
@@ -86,31 +99,16 @@ static bool changes_nothing(const sdb_cell *cell) {
     return !has_moved && sdb_bytes_equal(cell->values[SDB_BEFORE], cell->values[SDB_AFTER]);
 }
 
-static uint64_t start_of(sdb_cell_writer *writer, scn_id id, sdb_aspect aspect) {
-    uint64_t distance = id - writer->id;
-    writer->id = id;
-    return distance << 4 | aspect;
-}
-
-uint8_t *sdb_cell_begin(sdb_cell_writer *writer, scn_id id, sdb_cell_names *names, size_t room) {
-    uint64_t start = start_of(writer, id, SDB_ASPECT_COMPONENT);
-    if (!names->field_number) {
-        sdb_varint_append(&writer->cells, start);
-        names->subject_number = write_name(writer, names->subject);
-        names->field_number = write_name(writer, names->field);
-        return sdb_buffer_extend(&writer->cells, room);
-    }
-    uint8_t *out = sdb_buffer_extend(&writer->cells, (size_t)3 * SDB_LONGEST_VARINT + room);
-    if (!out) return NULL;
-    out += sdb_varint_write(out, start);
-    out += sdb_varint_write(out, names->subject_number);
-    return out + sdb_varint_write(out, names->field_number);
+void sdb_cell_introduce(sdb_cell_writer *writer, scn_id id, sdb_cell_names *names) {
+    sdb_varint_append(&writer->cells, sdb_cell_start(writer, id, SDB_ASPECT_COMPONENT));
+    names->size = sdb_varint_write(names->numbers, write_name(writer, names->subject));
+    names->size += sdb_varint_write(names->numbers + names->size, write_name(writer, names->field));
 }
 
 void sdb_cell_write(sdb_cell_writer *writer, const sdb_cell *cell) {
     if (changes_nothing(cell)) return;
     sdb_buffer *out = &writer->cells;
-    sdb_varint_append(out, start_of(writer, cell->id, cell->aspect));
+    sdb_varint_append(out, sdb_cell_start(writer, cell->id, cell->aspect));
     if (has_subject(cell->aspect)) write_name(writer, cell->subject);
     if (cell->aspect == SDB_ASPECT_COMPONENT) write_name(writer, cell->field);
     if (has_number(cell->aspect)) sdb_varint_append(out, cell->number);
@@ -122,18 +120,12 @@ static uint64_t checksum_of(const uint8_t *bytes, size_t size) {
     return sdb_hash(bytes + BODY_AT, size - BODY_AT);
 }
 
-static scn_status assemble(const sdb_cell_writer *writer, scn_changeset **out, scn_error *error) {
-    size_t room = BODY_AT + 2 * SDB_LONGEST_VARINT + writer->cells.size;
-    scn_changeset *made = *out = writer->cells.failed ? NULL : sdb_malloc(sizeof *made + room);
+/* Takes the buffer's memory. */
+static scn_status assemble(sdb_buffer *cells, scn_changeset **out, scn_error *error) {
+    scn_changeset *made = *out = cells->failed ? NULL : sdb_realloc(cells->data, cells->size);
     if (!made) return sdb_no_memory(error);
-    size_t at = BODY_AT;
-    at += sdb_varint_write(made->bytes + at, writer->last_id);
-    at += sdb_varint_write(made->bytes + at, writer->last_tag_key);
-    made->last_id = writer->last_id;
-    made->last_tag_key = writer->last_tag_key;
-    made->first_cell = at;
-    made->size = at + writer->cells.size;
-    if (writer->cells.size) memcpy(made->bytes + at, writer->cells.data, writer->cells.size);
+    made->size = cells->size - offsetof(scn_changeset, bytes);
+    *cells = (sdb_buffer){0};
     memcpy(made->bytes, magic, sizeof magic);
     made->bytes[sizeof magic] = VERSION;
     uint64_t checksum = checksum_of(made->bytes, made->size);
@@ -143,7 +135,7 @@ static scn_status assemble(const sdb_cell_writer *writer, scn_changeset **out, s
 
 scn_status sdb_cell_writer_finish(sdb_cell_writer *writer, scn_status status,
                                   scn_changeset **out_changeset, scn_error *error) {
-    if (status == SCN_OK) status = assemble(writer, out_changeset, error);
+    if (status == SCN_OK) status = assemble(&writer->cells, out_changeset, error);
     sdb_buffer_free(&writer->cells);
     sdb_map_free(&writer->name_numbers);
     sdb_ids_free(&writer->name_offsets);
@@ -314,7 +306,7 @@ scn_status scn_changeset_inverse(const scn_changeset *changeset, scn_changeset *
                                  scn_error *error) {
     SDB_TRY(enter(changeset, out_changeset, error));
     cell_reader reader = reader_of(changeset);
-    sdb_cell_writer writer = {changeset->last_id, changeset->last_tag_key};
+    sdb_cell_writer writer = sdb_cell_writer_start(changeset->last_id, changeset->last_tag_key);
     for (sdb_cell cell; read_cell(&reader, &cell);) {
         sdb_cell_invert(&cell);
         sdb_cell_write(&writer, &cell);
@@ -328,8 +320,9 @@ static uint64_t greater(uint64_t a, uint64_t b) { return a > b ? a : b; }
 
 static scn_status join(const scn_changeset *first, const scn_changeset *second, scn_changeset **out,
                        scn_error *error) {
-    sdb_cell_writer writer = {greater(first->last_id, second->last_id),
-                              greater(first->last_tag_key, second->last_tag_key)};
+    sdb_cell_writer writer =
+        sdb_cell_writer_start(greater(first->last_id, second->last_id),
+                              greater(first->last_tag_key, second->last_tag_key));
     cell_reader earlier = reader_of(first), later = reader_of(second);
     sdb_cell a, b;
     for (bool has_a = read_cell(&earlier, &a), has_b = read_cell(&later, &b); has_a || has_b;) {

@@ -97,12 +97,13 @@ struct scn_changeset {
 void sdb_changeset_cells(const scn_changeset *changeset, sdb_cells *out);
 
 typedef struct sdb_cell_writer {
-    uint64_t last_id, last_tag_key;
-    sdb_buffer cells;
+    sdb_buffer cells;     /* after the start of the scn_changeset that they become */
     scn_id id;            /* of the last cell */
     sdb_map name_numbers; /* by hash */
     sdb_ids name_offsets; /* in `cells` */
 } sdb_cell_writer;
+
+sdb_cell_writer sdb_cell_writer_start(uint64_t last_id, uint64_t last_tag_key);
 
 /* Takes cells in order, and leaves out one that changes nothing. */
 void sdb_cell_write(sdb_cell_writer *writer, const sdb_cell *cell);
@@ -110,12 +111,34 @@ void sdb_cell_write(sdb_cell_writer *writer, const sdb_cell *cell);
 /* A component's and a field's names, which a writer numbers when it first meets them. */
 typedef struct sdb_cell_names {
     const char *subject, *field;
-    uint64_t subject_number, field_number;
+    uint8_t numbers[2 * SDB_LONGEST_VARINT];
+    size_t size; /* of those; 0 until then */
 } sdb_cell_names;
 
-/* The same in place, for a field that has changed. It gives `room` bytes for the two sized values,
- * or NULL when out of memory. sdb_cell_end takes where those end. */
-uint8_t *sdb_cell_begin(sdb_cell_writer *writer, scn_id id, sdb_cell_names *names, size_t room);
+static inline uint64_t sdb_cell_start(sdb_cell_writer *writer, scn_id id, sdb_aspect aspect) {
+    uint64_t distance = id - writer->id;
+    writer->id = id;
+    return distance << 4 | aspect;
+}
+
+/* Writes what comes before the values in the first cell with these names. */
+void sdb_cell_introduce(sdb_cell_writer *writer, scn_id id, sdb_cell_names *names);
+
+/* sdb_cell_write in place, for a field that has changed. It gives `room` bytes for the two sized
+ * values, or NULL when out of memory. sdb_cell_end takes where those end. */
+static inline uint8_t *sdb_cell_begin(sdb_cell_writer *writer, scn_id id, sdb_cell_names *names,
+                                      size_t room) {
+    if (!names->size) {
+        sdb_cell_introduce(writer, id, names);
+        return sdb_buffer_extend(&writer->cells, room);
+    }
+    uint8_t *out =
+        sdb_buffer_extend(&writer->cells, SDB_LONGEST_VARINT + sizeof names->numbers + room);
+    if (!out) return NULL;
+    out += sdb_varint_write(out, sdb_cell_start(writer, id, SDB_ASPECT_COMPONENT));
+    memcpy(out, names->numbers, sizeof names->numbers);
+    return out + names->size;
+}
 
 static inline void sdb_cell_end(sdb_cell_writer *writer, const uint8_t *end) {
     writer->cells.size = (size_t)(end - (const uint8_t *)writer->cells.data);

@@ -7,6 +7,15 @@
 
 typedef struct sdb_overwritten sdb_overwritten;
 
+/* A component of some neighbouring entities that is still to be compared. */
+typedef struct sdb_overwrite {
+    sdb_overwritten *known;
+    scn_id first;
+    size_t count;
+} sdb_overwrite;
+
+enum { SDB_MOST_WAITING = 64 };
+
 /* Set the first two members, and zero the rest. Both scenes must have the same types. Running out
  * of memory fails the writer. */
 typedef struct sdb_overwrites {
@@ -15,14 +24,18 @@ typedef struct sdb_overwrites {
     sdb_arena arena;
     sdb_map known;            /* a type's number -> its sdb_overwritten */
     sdb_overwritten *in_word; /* a list, by name */
+    /* Scattered rows are slow to reach one by one, so memory is asked for many at a time. */
+    sdb_overwrite waiting[SDB_MOST_WAITING];
+    size_t waiting_count;
 } sdb_overwrites;
 
 /* Says that a component may have changed for some of the 64 entities from `first` on. Gives those
  * of them that lack it on either side, which are not for sdb_overwrites_record. */
 uint64_t sdb_overwrites_add(sdb_overwrites *self, uint64_t component, scn_id first, uint64_t bits);
 
-/* Writes the cells of one of those entities. */
-void sdb_overwrites_record(sdb_overwrites *self, scn_id id);
+/* Writes the cells of some of those entities, at the latest in the next flush. */
+void sdb_overwrites_record(sdb_overwrites *self, scn_id first, uint64_t bits);
+void sdb_overwrites_flush(sdb_overwrites *self);
 
 /* Forgets what was added, before other entities are. */
 void sdb_overwrites_end_word(sdb_overwrites *self);

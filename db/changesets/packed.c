@@ -36,17 +36,8 @@ static size_t write_head(scn_value head, uint8_t *bytes) {
     return size;
 }
 
-size_t sdb_numbers_pack(const sdb_datatype *type, const uint8_t *stored, uint8_t *out) {
-    if (!sdb_is_vector(type->kind)) return write_head(sdb_number_from_stored(type, stored), out);
-    uint8_t *next = out;
-    size_t count = type->count;
-    *next++ = SCN_KIND_LIST;
-    *next++ = (uint8_t)count;
-    for (; count--; stored += sizeof(float), next += sizeof(float)) {
-        *next++ = SCN_KIND_FLOAT32;
-        memcpy(next, stored, sizeof(float));
-    }
-    return (size_t)(next - out);
+size_t sdb_number_pack(const sdb_datatype *type, const uint8_t *stored, uint8_t *out) {
+    return write_head(sdb_number_from_stored(type, stored), out);
 }
 
 void sdb_head_pack(scn_value head, sdb_buffer *out) {

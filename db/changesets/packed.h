@@ -23,7 +23,21 @@ static inline bool sdb_is_numbers(const sdb_datatype *type) {
 
 /* Packs such a type straight from its stored bytes, and gives the size. A matrix is the longest. */
 enum { SDB_LONGEST_NUMBERS = 2 + 16 * (1 + sizeof(float)) };
-size_t sdb_numbers_pack(const sdb_datatype *type, const uint8_t *stored, uint8_t *out);
+size_t sdb_number_pack(const sdb_datatype *type, const uint8_t *stored, uint8_t *out);
+
+static inline size_t sdb_numbers_pack(const sdb_datatype *type, const uint8_t *stored,
+                                      uint8_t *out) {
+    if (!sdb_is_vector(type->kind)) return sdb_number_pack(type, stored, out);
+    uint8_t *next = out;
+    size_t count = type->count;
+    *next++ = SCN_KIND_LIST;
+    *next++ = (uint8_t)count;
+    for (size_t at = 0; at < count; at++, next += 1 + sizeof(float)) {
+        *next = SCN_KIND_FLOAT32;
+        memcpy(next + 1, stored + at * sizeof(float), sizeof(float));
+    }
+    return (size_t)(next - out);
+}
 
 /* Reads a head back. Text is borrowed, and `data` is NULL for a value that nests. */
 scn_value sdb_head_unpack(sdb_decoder *in);

@@ -198,14 +198,15 @@ static void compare_word(comparison *self, const clue *clues, size_t count) {
                 ? each->bits
                 : sdb_overwrites_add(&self->overwrites, each->component, each->first, each->bits);
     }
-    for (; bits; bits &= bits - 1) {
-        scn_id id = clues->first + sdb_lowest_bit(bits);
-        if (more_than_fields & sdb_bit(id)) {
-            compare_entity(self, id, clues, count);
-        } else {
-            sdb_overwrites_record(&self->overwrites, id);
-        }
+    for (; more_than_fields; more_than_fields &= more_than_fields - 1) {
+        scn_id id = clues->first + sdb_lowest_bit(more_than_fields);
+        uint64_t earlier = bits & (sdb_bit(id) - 1);
+        sdb_overwrites_record(&self->overwrites, clues->first, earlier);
+        sdb_overwrites_flush(&self->overwrites);
+        compare_entity(self, id, clues, count);
+        bits ^= earlier | sdb_bit(id);
     }
+    sdb_overwrites_record(&self->overwrites, clues->first, bits);
     sdb_overwrites_end_word(&self->overwrites);
 }
 
@@ -236,17 +237,21 @@ static scn_status compare(comparison *self) {
         compare_word(self, clues + first, end - first);
         SDB_TRY(check(self, ++words));
     }
+    sdb_overwrites_flush(&self->overwrites);
     return check(self, 0);
 }
 
+static uint64_t highest_of(const comparison *self, sdb_counter counter) {
+    uint64_t before = sdb_counter_get(self->scenes[SDB_BEFORE], counter);
+    uint64_t after = sdb_counter_get(self->scenes[SDB_AFTER], counter);
+    return before > after ? before : after;
+}
+
 static scn_status compare_and_free(comparison *self, scn_changeset **out_changeset) {
-    for (int side = SDB_BEFORE; side <= SDB_AFTER; side++) {
-        scn_txn *scene = self->readers[side].txn = self->scenes[side];
-        uint64_t id = sdb_counter_get(scene, SDB_COUNTER_LAST_ID);
-        uint64_t tag_key = sdb_counter_get(scene, SDB_COUNTER_LAST_TAG_KEY);
-        if (id > self->writer.last_id) self->writer.last_id = id;
-        if (tag_key > self->writer.last_tag_key) self->writer.last_tag_key = tag_key;
-    }
+    for (int side = SDB_BEFORE; side <= SDB_AFTER; side++)
+        self->readers[side].txn = self->scenes[side];
+    self->writer = sdb_cell_writer_start(highest_of(self, SDB_COUNTER_LAST_ID),
+                                         highest_of(self, SDB_COUNTER_LAST_TAG_KEY));
     self->overwrites = (sdb_overwrites){self->readers, &self->writer};
     scn_status status =
         sdb_cell_writer_finish(&self->writer, compare(self), out_changeset, &self->caller->error);

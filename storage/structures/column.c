@@ -60,6 +60,20 @@ sdb_run sdb_column_run(sdb_store *store, sdb_column column, uint64_t id) {
     return (sdb_run){run.first, no_rows, no_rows};
 }
 
+static void prefetch_bitmap(sdb_bytes record) {
+    if (record.size < BITMAP_SIZE) return;
+    sdb_prefetch(record.data);
+    sdb_prefetch((const char *)record.data + BITMAP_SIZE - 1);
+}
+
+void sdb_column_prefetch(sdb_store *store, sdb_column column, uint64_t id) {
+    sdb_key key = sdb_column_key(column, id);
+    sdb_bytes record = sdb_store_get(store, key);
+    prefetch_bitmap(record);
+    if (record.size >= SMALLEST_PATCHED)
+        prefetch_bitmap(sdb_store_get(store, sdb_column_patch_key(key)));
+}
+
 /* The first of `count` rows from that slot on, with the patch laid over them in `scratch`. */
 static const void *patched_copy(const sdb_run *run, size_t width, uint32_t slot, size_t count,
                                 uint8_t *scratch) {

@@ -51,6 +51,9 @@ typedef struct sdb_run {
 /* The run that covers `id`, which may be empty. */
 sdb_run sdb_column_run(sdb_store *store, sdb_column column, uint64_t id);
 
+/* Asks memory for what sdb_column_run reads of that run. */
+void sdb_column_prefetch(sdb_store *store, sdb_column column, uint64_t id);
+
 /* How many rows come before a slot. */
 static inline uint32_t sdb_rows_before(const uint64_t *present, uint32_t slot) {
     uint32_t rank = sdb_count_bits(present[slot / 64] & (sdb_bit(slot) - 1));

@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
-void *sdb_buffer_extend(sdb_buffer *buffer, size_t size) {
-    if (!buffer->failed && (!buffer->data || size > buffer->capacity - buffer->size))
+void *sdb_buffer_grow_and_extend(sdb_buffer *buffer, size_t size) {
+    if (!buffer->failed)
         buffer->data =
             sdb_array_grow(buffer->data, 1, buffer->size, size, &buffer->capacity, &buffer->failed);
     if (buffer->failed) return NULL;

@@ -25,8 +25,16 @@ typedef struct sdb_buffer {
     bool failed;
 } sdb_buffer;
 
+void *sdb_buffer_grow_and_extend(sdb_buffer *buffer, size_t size);
+
 /* Appends `size` uninitialised bytes and returns them, or NULL. */
-void *sdb_buffer_extend(sdb_buffer *buffer, size_t size);
+static inline void *sdb_buffer_extend(sdb_buffer *buffer, size_t size) {
+    if (buffer->failed || !buffer->data || size > buffer->capacity - buffer->size)
+        return sdb_buffer_grow_and_extend(buffer, size);
+    buffer->size += size;
+    return (uint8_t *)buffer->data + buffer->size - size;
+}
+
 void sdb_buffer_append(sdb_buffer *buffer, const void *data, size_t size);
 void sdb_buffer_append_text(sdb_buffer *buffer, const char *text);
 void sdb_buffer_append_byte(sdb_buffer *buffer, uint8_t byte);

@@ -84,6 +84,48 @@ static void a_restore_is_recorded_as_what_it_changed(void **state) {
     scn_db_close(db);
 }
 
+/* Neighbours' rows are compared a stretch at a time, which ends at a gap, a patch or a run. */
+static void edits_of_many_neighbours_reach_a_copy(void **state) {
+    (void)state;
+    static const struct {
+        const char *verb, *condition, *rest;
+    } edits[] = {
+        {"set", "Transform", "Transform.position.y = Transform.position.y + id()"},
+        {"set", "Health", "Health.hp = Health.hp + id() % 2"},
+        {"set", "Transform", "Health.hp = id(), Transform.position.z = id(), Bag.extra = id()"},
+        {"rename", "id() % 9 = 0", "to 'Renamed'"},
+        {"remove", "id() % 5 = 0", "Transform"},
+        {"add", "not Transform", "Transform"}};
+    uint64_t random = setting("SCENEDB_SEED", 1);
+    scn_db *db = open_level();
+    edit(db, "create ~/Orc Transform Health Bag; instantiate ~/Orc under /Level times 1500");
+    scn_db *copy = copy_of(db);
+    for (int round = 0; round < 24; round++) {
+        scn_changeset *changeset;
+        scn_txn *txn = scene_write(db);
+        for (uint64_t count = 1 + random_below(&random, 3); count--;) {
+            char script[300];
+            size_t kind = random_below(&random, COUNT_OF(edits));
+            int first = 8 + (int)random_below(&random, 1500);
+            int end = first + (int)random_below(&random, 900);
+            snprintf(script, sizeof script,
+                     "%s [id() >= %d and id() < %d and id() %% %d = 0 and %s] %s", edits[kind].verb,
+                     first, end, random_below(&random, 3) ? 1 : 37, edits[kind].condition,
+                     edits[kind].rest);
+            run(txn, script);
+        }
+        assert_txn_ok(txn, scn_txn_changeset(txn, &changeset));
+        scene_commit(txn);
+        txn = scene_write(copy);
+        assert_txn_ok(txn, scn_changeset_apply(txn, changeset, NULL));
+        scene_commit(txn);
+        scn_changeset_destroy(changeset);
+    }
+    assert_contents(copy, scene_contents(db));
+    scn_db_close(db);
+    scn_db_close(copy);
+}
+
 static void a_diff_gives_a_changeset(void **state) {
     (void)state;
     if (!WITH_FORMATS) skip();
@@ -171,6 +213,7 @@ int main(void) {
         cmocka_unit_test(what_comes_to_nothing_is_not_recorded),
         cmocka_unit_test(renumbered_siblings_have_not_moved),
         cmocka_unit_test(a_restore_is_recorded_as_what_it_changed),
+        cmocka_unit_test(edits_of_many_neighbours_reach_a_copy),
         cmocka_unit_test(a_diff_gives_a_changeset),
         cmocka_unit_test(the_bytes_are_those_of_the_format),
         cmocka_unit_test(mistakes_are_refused),
