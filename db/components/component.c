@@ -143,6 +143,29 @@ void sdb_blob_put(scn_txn *txn, const sdb_type *type, const sdb_field *field, sc
     sdb_reindex_end(txn, &indexes);
 }
 
+void sdb_blob_put_bits(scn_txn *txn, const sdb_type *type, const sdb_field *field, scn_id id,
+                       uint64_t bits, const sdb_bytes *values) {
+    scn_id word_id = id - id % 64;
+    if (sdb_count_bits(bits) == 1 || sdb_blobs_present(&txn->store, field->column, id) & bits) {
+        for (; bits; bits &= bits - 1)
+            sdb_blob_put(txn, type, field, word_id + sdb_lowest_bit(bits), *values++);
+        return;
+    }
+    /* None of them has a value, so their record is rewritten only once. */
+    sdb_bytes by_id[64] = {{0}};
+    uint64_t changed = 0;
+    for (; bits; bits &= bits - 1, values++) {
+        by_id[sdb_lowest_bit(bits)] = *values;
+        if (values->size) changed |= sdb_bit(sdb_lowest_bit(bits));
+    }
+    if (!changed) return;
+    sdb_reindexing indexes;
+    sdb_reindex_begin(txn, &indexes, type->number, field->column, id, changed);
+    sdb_blobs_append(&txn->store, field->column, word_id, by_id, SDB_COUNT(by_id));
+    sdb_log_note(&txn->store, sdb_component_set(type->number), id, changed);
+    sdb_reindex_end(txn, &indexes);
+}
+
 /* `staged` holds the row, then each assignment's stored form after its size. */
 static void put_staged(scn_txn *txn, const sdb_type *type, scn_id id,
                        const sdb_assignment *assignments, size_t count, uint8_t *staged) {

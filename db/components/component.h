@@ -42,6 +42,10 @@ bool sdb_row_replace(scn_txn *txn, const sdb_type *type, scn_id id, const void *
 void sdb_blob_put(scn_txn *txn, const sdb_type *type, const sdb_field *field, scn_id id,
                   sdb_bytes stored);
 
+/* The same with a value for each of some ids of the word that holds `id`. */
+void sdb_blob_put_bits(scn_txn *txn, const sdb_type *type, const sdb_field *field, scn_id id,
+                       uint64_t bits, const sdb_bytes *values);
+
 /* Copies the entity's row, or the defaults if it lacks the component. */
 void sdb_row_read(scn_txn *txn, const sdb_type *type, scn_id id, void *out_row);
 

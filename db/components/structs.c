@@ -272,6 +272,23 @@ static scn_status stage_field(transfer *work, const sdb_bound_field *bound, scn_
     return SCN_OK;
 }
 
+/* Stages a member that has nothing to check: an empty string or list, or the very string that was
+ * staged for the struct before. `earlier` is that struct's member, or NULL. */
+static bool stage_unchecked(transfer *work, const sdb_bound_field *bound, const char *member,
+                            const char *earlier) {
+    const sdb_datatype *type = bound->stored->datatype;
+    bool is_list = type->kind == SCN_ARRAY && sdb_is_list(type);
+    if (bound->plans.to_stored || (type->kind != SCN_STRING && !is_list)) return false;
+    scn_slice slice;
+    memcpy(&slice, member, sizeof slice);
+    if (slice.count && (is_list || !earlier || memcmp(member, earlier, sizeof slice) != 0))
+        return false;
+    size_t part = sdb_part_begin(type, &work->staged);
+    if (slice.count) sdb_buffer_append(&work->staged, slice.data, slice.count);
+    sdb_part_end(type, &work->staged, part);
+    return true;
+}
+
 static scn_status refuse_encoded(transfer *work, size_t count) {
     return sdb_txn_fail(work->txn, SCN_INVALID, "the encoded bytes are not %zu values of %s", count,
                         work->layout->desc.name);
@@ -292,8 +309,12 @@ static scn_status stage(transfer *work, const scn_id *ids, size_t count,
             if (values->is_encoded) {
                 from = sdb_part_read(member->datatype, &encoded);
                 if (encoded.failed) return refuse_encoded(work, count);
-            } else {
-                from.data = (const char *)values->data + at * layout->desc.size + member->c_offset;
+            } else if (ids[at]) {
+                const char *own =
+                    (const char *)values->data + at * layout->desc.size + member->c_offset;
+                const char *earlier = at && ids[at - 1] ? own - layout->desc.size : NULL;
+                if (stage_unchecked(work, bound, own, earlier)) continue;
+                from.data = own;
             }
             if (ids[at]) SDB_TRY(stage_field(work, bound, ids[at], from, values));
         }
@@ -302,10 +323,10 @@ static scn_status stage(transfer *work, const scn_id *ids, size_t count,
     return encoded.left ? refuse_encoded(work, count) : SCN_OK;
 }
 
-/* Writes the plain members of value number `index` into `row`, or without one its other members
- * into the file. */
-static void write_members(transfer *work, scn_id id, const sdb_component_values *values,
-                          size_t index, sdb_decoder *staged, uint8_t *row) {
+/* Writes the plain members of value number `index` into `row`. Its others go to `blobs`, those of
+ * neighbouring fields `stride` apart. */
+static void split_members(transfer *work, const sdb_component_values *values, size_t index,
+                          sdb_decoder *staged, uint8_t *row, sdb_bytes *blobs, size_t stride) {
     const scn_layout *layout = work->layout;
     for (size_t at = 0; at < layout->shape->field_count; at++) {
         const sdb_bound_field *bound = &work->binding->fields[at];
@@ -317,8 +338,12 @@ static void write_members(transfer *work, scn_id id, const sdb_component_values 
             value.data = (const char *)values->data + index * layout->desc.size +
                          layout->shape->fields[at].c_offset;
         }
-        if (row && stored->size) memcpy(row + stored->offset, value.data, value.size);
-        if (!row && !stored->size) sdb_blob_put(work->txn, work->binding->type, stored, id, value);
+        if (stored->size) {
+            memcpy(row + stored->offset, value.data, value.size);
+        } else {
+            *blobs = value;
+            blobs += stride;
+        }
     }
 }
 
@@ -327,29 +352,34 @@ static void write_neighbours(transfer *work, const scn_id *ids, size_t first, ui
                              const sdb_component_values *values, sdb_decoder *staged) {
     const sdb_binding *binding = work->binding;
     const sdb_type *type = binding->type;
-    size_t width = type->rows.width, end = first + sdb_count_bits(bits);
+    size_t width = type->rows.width, count = sdb_count_bits(bits), blob_count = 0;
     if (binding->identical && binding->writes_as_is && !values->is_encoded) {
         const char *as_is = (const char *)values->data + first * width;
-        if (end > first + 1 || !sdb_row_replace(work->txn, type, ids[first], as_is))
+        if (count > 1 || !sdb_row_replace(work->txn, type, ids[first], as_is))
             sdb_rows_put_bits(work->txn, type, ids[first], bits, as_is);
         return;
     }
+    for (size_t at = 0; at < binding->field_count; at++)
+        blob_count += binding->fields[at].stored->size ? 0 : count;
     work->rows.size = 0;
-    uint8_t *rows = sdb_buffer_extend(&work->rows, (end - first) * width);
-    if (!sdb_txn_check_memory(work->txn, !rows) || !rows) return;
-    sdb_decoder again = *staged;
-    for (size_t at = first; at < end; at++) {
-        uint8_t *row = rows + (at - first) * width;
+    sdb_bytes *blobs = sdb_buffer_extend(&work->rows, blob_count * sizeof *blobs + count * width);
+    if (!sdb_txn_check_memory(work->txn, !blobs) || !blobs) return;
+    uint8_t *rows = (uint8_t *)(blobs + blob_count);
+    for (size_t at = 0; at < count; at++) {
+        uint8_t *row = rows + at * width;
         if (binding->covers_row) {
             memset(row, 0, width);
         } else {
-            sdb_row_read(work->txn, type, ids[at], row);
+            sdb_row_read(work->txn, type, ids[first + at], row);
         }
-        write_members(work, ids[at], values, at, staged, row);
+        split_members(work, values, first + at, staged, row, blobs + at, count);
     }
     sdb_rows_put_bits(work->txn, type, ids[first], bits, rows);
-    for (size_t at = first; at < end && !binding->reads_as_is; at++)
-        write_members(work, ids[at], values, at, &again, NULL);
+    for (size_t at = 0; at < binding->field_count; at++) {
+        if (binding->fields[at].stored->size) continue;
+        sdb_blob_put_bits(work->txn, type, binding->fields[at].stored, ids[first], bits, blobs);
+        blobs += count;
+    }
 }
 
 static scn_status write_values(transfer *work, const scn_id *ids, size_t count,
