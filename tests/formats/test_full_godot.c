@@ -146,6 +146,39 @@ PROJECT_TEST(a_model_has_godots_nodes) {
                   "false true");
 }
 
+PROJECT_TEST(keys_differ_where_paths_do_not) {
+    static const char *const cases[][2] = {
+        {"[node name='B' type='Node' parent='.']\n", "'a.tscn//./B~2'"},
+        {"[node name='B/C' type='Node' parent='.']\n", "'a.tscn//./B/C~2'"},
+        {"[node name='C' type='Node' parent='.']\n", "'a.tscn//./C'"}};
+    for (size_t at = 0; at < SDB_COUNT(cases); at++) {
+        char text[256];
+        (void)snprintf(text, sizeof text,
+                       SCENE "[node name='A' type='Node']\n[node name='B' type='Node' parent='.']\n"
+                             "[node name='C' type='Node' parent='B']\n%s",
+                       cases[at][0]);
+        project_file("a.tscn", text);
+        project_import(fx, "a.tscn", SCN_IMPORT_FULL);
+        assert_answer("find [Source.line = 5] select key()", cases[at][1]);
+        answer(fx, "destroy tree /A");
+    }
+}
+
+PROJECT_TEST(texts_that_are_written_together_reach_their_index) {
+    sdb_buffer text = {0};
+    sdb_buffer_append_text(&text, SCENE "[node name='A' type='Node']\n");
+    for (int at = 0; at < 150; at++)
+        sdb_buffer_printf(&text, "[node name='N%d' type='%s' parent='.'%s]\n", at,
+                          at % 3 ? "Timer" : "Node", at % 50 ? "" : " groups=['odd']");
+    project_file("a.tscn", sdb_buffer_text(&text));
+    sdb_buffer_free(&text);
+    project_import(fx, "a.tscn", 0);
+    answer(fx, "index GodotNode.type");
+    project_import(fx, "a.tscn", SCN_IMPORT_FULL);
+    assert_answer("count [GodotNode.type = 'Timer']", "200");
+    assert_answer("find ['odd' in Source.tags] select name()", "'N0'; 'N50'; 'N100'");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(classes_have_their_properties_and_the_engines_defaults),
@@ -156,6 +189,8 @@ int main(void) {
         cmocka_unit_test(moved_and_renamed_things_are_found),
         cmocka_unit_test(older_import_settings_keep_older_names),
         cmocka_unit_test(a_model_has_godots_nodes),
+        cmocka_unit_test(keys_differ_where_paths_do_not),
+        cmocka_unit_test(texts_that_are_written_together_reach_their_index),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

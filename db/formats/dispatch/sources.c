@@ -104,6 +104,7 @@ static scn_status import_fully(importer *self) {
         SDB_TRY(sdb_project_tolerate(project, asset,
                                      sdb_project_work_on(project, asset, make_objects, self)));
     }
+    sdb_godot_end(&self->godot); /* writing can reuse its memory */
     return sdb_project_write(project);
 }
 

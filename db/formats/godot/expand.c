@@ -164,8 +164,14 @@ static scn_status follow_parent(expander *self, size_t section, bool is_needed, 
     return SCN_OK;
 }
 
+/* The last path that was followed from a scene's root. Siblings mostly share its text. */
+typedef struct shortcut {
+    const char *names;
+    uint32_t node;
+} shortcut;
+
 /* Goes from the scene's root to the node that the section adds or overrides. */
-static scn_status place(expander *self, size_t section, uint32_t *node) {
+static scn_status place(expander *self, size_t section, shortcut *last, uint32_t *node) {
     const sdb_godot_section *source = section_at(self, section);
     bool is_new = source->type || source->instance;
     uint32_t root = *node;
@@ -173,8 +179,12 @@ static scn_status place(expander *self, size_t section, uint32_t *node) {
         source->parent.ids.count ? find_by_path(self, root, &source->parent) : SDB_GODOT_NONE;
     if (found != SDB_GODOT_NONE) {
         *node = found;
+        last->names = NULL;
+    } else if (source->parent.names == last->names) {
+        *node = last->node;
     } else {
         SDB_TRY(follow_parent(self, section, is_new, node));
+        *last = (shortcut){source->parent.names, *node};
     }
     if (is_new) {
         SDB_TRY(add_node(self, *node, source->name, source->index, node));
@@ -241,12 +251,13 @@ static scn_status place_in_model(expander *self, size_t section, size_t at, uint
 
 /* The loader has bounded how deep this recurses. */
 static scn_status apply_scene(expander *self, const sdb_godot_scene *scene, uint32_t root) {
+    shortcut last = {0};
     for (size_t at = 0; at < scene->section_count; at++) {
         size_t section = scene->first_section + at;
         uint32_t node = root;
         scn_status status = !at               ? SCN_OK
                             : scene->is_model ? place_in_model(self, section, at, &node)
-                                              : place(self, section, &node);
+                                              : place(self, section, &last, &node);
         if (status == SCN_OK) status = apply_section(self, section, node);
         if (status != SCN_OK && status != SCN_NOT_FOUND) return status;
     }
@@ -307,6 +318,8 @@ scn_status sdb_godot_expand(sdb_godot *godot, const sdb_godot_scene *scene) {
     uint32_t root = 0, name = section_at(&self, scene->first_section)->name;
     godot->nodes.count = godot->layers.count = godot->wires.count = godot->links.count = 0;
     sdb_map_free(&godot->children);
+    (void)sdb_array_reserve(&godot->nodes, scene->section_count);
+    (void)sdb_array_reserve(&godot->layers, scene->section_count);
     scn_status status = add_node(&self, SDB_GODOT_NONE, name, 0, &root);
     if (status == SCN_OK) status = apply_scene(&self, scene, root);
     if (status == SCN_OK) status = link_nodes(&self);

@@ -18,9 +18,10 @@ typedef struct maker {
     sdb_godot_merged node; /* first, because it is the source's context */
     sdb_project *project;
     sdb_asset *asset;
-    bool is_old;
+    bool is_old, are_paths_unique;
     sdb_class *signals;
     uint32_t *slots; /* by node */
+    sdb_godot_facts *last_facts;
     /* Of the current object. */
     uint32_t index; /* of its node, or SDB_GODOT_NONE for a resource */
     const char *type, *assumed_base;
@@ -189,6 +190,24 @@ static void make_resource(maker *self, const sdb_godot_section *section) {
 
 /* ---- Nodes ---- */
 
+/* They are in what the engine saves: it gives siblings different names, without these marks. */
+static bool are_paths_unique(const maker *self) {
+    const sdb_godot_node *nodes = self->node.godot->nodes.items;
+    uint32_t *met_under = sdb_calloc(self->project->pool.names.count, sizeof *met_under);
+    bool are_unique = sdb_txn_check_memory(sdb_project_txn(self->project), !met_under) && met_under;
+    for (uint32_t parent = 0; are_unique && parent < self->node.godot->nodes.count; parent++) {
+        for (uint32_t child = nodes[parent].newest_child; are_unique && child != SDB_GODOT_NONE;
+             child = nodes[child].older_sibling) {
+            uint32_t *met = &met_under[nodes[child].name];
+            are_unique =
+                *met ? *met != parent + 1 : !strpbrk(text_of(self, nodes[child].name), "/:");
+            *met = parent + 1;
+        }
+    }
+    sdb_free(met_under);
+    return are_unique;
+}
+
 /* A unique id outlasts a rename and a move. It is unique in the scene that declares the node. */
 static const char *key_of(maker *self, const sdb_godot_node *node, size_t depth) {
     sdb_buffer *key = &self->project->text;
@@ -261,12 +280,28 @@ static void add_properties(maker *self, sdb_object *object) {
     finish_fields(self, object);
 }
 
+/* Neighbours often have the same, and then share one copy. */
+static void add_facts(maker *self, sdb_object *object) {
+    const sdb_godot_facts *own = &self->node.facts;
+    sdb_godot_facts *kept = self->last_facts;
+    if (!kept || kept->type.data != own->type.data || kept->script.data != own->script.data ||
+        kept->instance.data != own->instance.data || kept->placeholder != own->placeholder ||
+        kept->properties.count || self->lost_paths.count) {
+        kept = self->last_facts = sdb_pool_alloc(&self->project->pool, 1, sizeof *kept);
+        if (!kept) return;
+        *kept = *own;
+        kept->properties = sdb_pool_keep_texts(&self->project->pool, &self->lost_paths);
+    }
+    sdb_object_lasting_struct(self->project, object, self->node.rows, kept);
+}
+
 static scn_status describe(void *context, size_t index, size_t depth) {
     maker *self = context;
     sdb_godot_merged *merged = &self->node;
     const sdb_godot_node *node = &merged->godot->nodes.items[index];
     SDB_TRY(sdb_godot_merge(merged, index, depth));
     sdb_object made = {text_of(self, node->name), key_of(self, node, depth), self->asset};
+    made.is_key_unique = depth && self->are_paths_unique && !node->unique_id;
     for (size_t at = 0; at < merged->sections.count; at++) {
         const sdb_godot_section *section = sdb_godot_merged_section(merged, at);
         if (at && !section->type && !section->instance) continue;
@@ -279,9 +314,8 @@ static scn_status describe(void *context, size_t index, size_t depth) {
     add_properties(self, object);
     add_instance(self, object);
     add_signals(self, object, node);
-    if (merged->has_pose) sdb_object_pose(self->project, object, &merged->pose);
-    merged->facts.properties = sdb_pool_keep_texts(&self->project->pool, &self->lost_paths);
-    sdb_object_struct(self->project, object, merged->rows, &merged->facts);
+    if (merged->pose) sdb_object_pose(self->project, object, merged->pose);
+    add_facts(self, object);
     return sdb_txn_leave(sdb_project_txn(self->project), SCN_OK);
 }
 
@@ -293,6 +327,8 @@ static scn_status make(maker *self, const sdb_godot_scene *scene) {
     sdb_source source = {0};
     SDB_TRY(sdb_godot_merged_begin(&self->node, scene, &source));
     self->slots = sdb_asset_make_slots(self->project, self->asset, source.count);
+    (void)sdb_array_reserve(&self->asset->objects, source.count + 1);
+    self->are_paths_unique = are_paths_unique(self);
     self->signals = sdb_project_signals_class(self->project);
     source.describe = describe;
     return self->slots ? sdb_builder_walk_source(godot->builder, &source) : SCN_OK;

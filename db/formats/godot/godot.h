@@ -8,7 +8,7 @@
 typedef struct sdb_godot sdb_godot;
 
 /* It must be the first to give the project's pool any names. End a zeroed struct also when this
- * fails. */
+ * fails. Ending it twice is harmless. */
 scn_status sdb_godot_begin(sdb_godot *godot, sdb_project *project);
 void sdb_godot_end(sdb_godot *godot);
 

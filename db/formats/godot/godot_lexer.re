@@ -14,13 +14,13 @@
     number = [-+]? ((digits ("." [0-9]*)? | "." digits) ([eE] [-+]? digits)? | non_finite);
 */
 
-#define TOKEN(kind) ((sdb_godot_token){(kind), text, (size_t)((const char *)cursor - text)})
+#define TOKEN(kind) ((sdb_godot_token){(kind), (uint32_t)((const char *)cursor - text), text})
 
 sdb_godot_token sdb_godot_lex(const char *text) {
     const unsigned char *cursor = (const unsigned char *)text, *marker = cursor;
     for (;; text = (const char *)cursor) {
         /*!re2c
-            "\x00"                    { return (sdb_godot_token){SDB_GODOT_END, text, 0}; }
+            "\x00"                    { return (sdb_godot_token){SDB_GODOT_END, 0, text}; }
             blank                     { continue; }
             [[({]                     { return TOKEN(SDB_GODOT_OPEN); }
             [\])}]                    { return TOKEN(SDB_GODOT_CLOSE); }

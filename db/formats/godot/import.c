@@ -66,7 +66,7 @@ static scn_status describe(void *context, size_t index, size_t depth) {
             sdb_builder_tag(godot->builder, sdb_godot_name_text(godot, name).data, 0);
         }
     }
-    if (node->has_pose) sdb_builder_pose(godot->builder, &node->pose);
+    if (node->pose) sdb_builder_pose(godot->builder, node->pose);
     add_key(self, sdb_godot_name_text(godot, godot->nodes.items[index].name).data, depth);
     node->facts.properties = list_properties(node);
     sdb_builder_component(godot->builder, node->rows, &node->facts);

@@ -1,8 +1,9 @@
-/* The tokens of Godot's text resources. The text ends in a NUL and holds no other. */
+/* The tokens of Godot's text resources. The text is under 4 GiB, and only ends in a NUL. */
 #ifndef SDB_GODOT_LEXER_H
 #define SDB_GODOT_LEXER_H
 
 #include <stdbool.h>
+#include <stdint.h>
 #include <string.h>
 
 typedef enum sdb_godot_token_kind {
@@ -18,10 +19,11 @@ typedef enum sdb_godot_token_kind {
     SDB_GODOT_STRAY
 } sdb_godot_token_kind;
 
+/* Small enough to be passed in registers. */
 typedef struct sdb_godot_token {
     sdb_godot_token_kind kind;
+    uint32_t size;
     const char *text;
-    size_t size;
 } sdb_godot_token;
 
 static inline const char *sdb_godot_token_end(sdb_godot_token token) {

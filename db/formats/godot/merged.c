@@ -80,48 +80,68 @@ static void place_control(const sdb_godot_merged *self, const sdb_godot_level *a
     own->is_detached = above->is_detached;
 }
 
+static bool has_pose(sdb_godot_family family) {
+    return family == SDB_GODOT_2D || family == SDB_GODOT_3D;
+}
+
+/* Of the current node's parent. */
+static sdb_matrix world_above(sdb_godot_merged *self) {
+    sdb_godot_level *levels = self->levels.items;
+    sdb_matrix world =
+        self->world_count ? levels[self->world_count - 1].world : sdb_matrix_identity();
+    for (; self->world_count + 1 < self->levels.count; self->world_count++) {
+        sdb_godot_level *level = &levels[self->world_count];
+        if (has_pose(level->family)) {
+            sdb_matrix local = sdb_pose_matrix(&level->pose);
+            world = sdb_matrix_multiply(&world, &local);
+        }
+        level->world = world;
+    }
+    return world;
+}
+
 /* Entities always inherit their parent's transform, so where Godot does not, it is cancelled. */
-static void find_pose(sdb_godot_merged *self, const char *name, const sdb_godot_level *above,
+static void find_pose(sdb_godot_merged *self, size_t node, const sdb_godot_level *above,
                       sdb_godot_level *own) {
     for (uint32_t at = 0; at < SDB_GODOT_KNOWN_NAMES; at++) {
         if (self->known[at] && sdb_godot_part_size(own->family, at) &&
             !sdb_godot_is_in_pose(own->family, self->known[at]))
             sdb_builder_warn(self->godot->builder,
                              "the %s of the node \"%s\" is of the wrong type, so it is not applied",
-                             (const char *)sdb_godot_name_text(self->godot, at).data, name);
+                             (const char *)sdb_godot_name_text(self->godot, at).data,
+                             name_of(self, node));
     }
-    sdb_pose pose = sdb_godot_pose(own->family, &self->assignments);
+    own->pose = sdb_godot_pose(own->family, &self->assignments);
     bool inherits = inherits_transform(self, above, own);
     if (inherits && above->family == SDB_GODOT_CONTROL) {
-        sdb_godot_move_pose(&pose, &above->control_matrix);
+        sdb_godot_move_pose(&own->pose, &above->control_matrix);
         inherits = !above->is_detached;
     }
-    if (!inherits && !sdb_godot_cancel_parent(&pose, &above->world))
+    if (inherits) return;
+    sdb_matrix world = world_above(self);
+    if (!sdb_godot_cancel_parent(&own->pose, &world))
         sdb_builder_warn(self->godot->builder,
                          "the node \"%s\" cannot keep its place under a parent whose scale is zero",
-                         name);
-    self->pose = pose;
-    sdb_matrix local = sdb_pose_matrix(&pose);
-    own->world = sdb_matrix_multiply(&above->world, &local);
+                         name_of(self, node));
 }
 
 scn_status sdb_godot_merge(sdb_godot_merged *merged, size_t index, size_t depth) {
+    static const sdb_godot_level top = {SDB_GODOT_PLAIN};
     const sdb_godot_node *node = &merged->godot->nodes.items[index];
-    sdb_godot_level above = depth ? merged->levels.items[depth - 1]
-                                  : (sdb_godot_level){SDB_GODOT_PLAIN, sdb_matrix_identity()};
+    merged->levels.count = depth;
+    if (merged->world_count > depth) merged->world_count = depth;
+    sdb_godot_level *own = sdb_array_extend(&merged->levels, 1);
+    if (!own) return sdb_no_memory(&merged->godot->builder->txn->error);
+    const sdb_godot_level *above = depth ? own - 1 : &top;
     merged->facts = (sdb_godot_facts){sdb_slice_of(""), .instance = sdb_slice_of(""),
                                       .placeholder = node->origin >= SDB_GODOT_MODEL};
     merge_layers(merged, node, &merged->facts);
     merged->facts.script = sdb_slice_of(known_value(merged, SDB_GODOT_SCRIPT));
-    merged->family = family_of(merged, node, merged->facts.type.data, &above);
-    merged->has_pose = merged->family == SDB_GODOT_2D || merged->family == SDB_GODOT_3D;
-    sdb_godot_level own = {merged->family, above.world};
-    if (own.family == SDB_GODOT_CONTROL) place_control(merged, &above, &own);
-    if (merged->has_pose) find_pose(merged, name_of(merged, index), &above, &own);
-    merged->levels.count = depth;
-    sdb_array_push(&merged->levels, own);
-    if (merged->levels.failed || merged->sections.failed || merged->properties.failed ||
-        merged->assignments.failed)
+    merged->family = own->family = family_of(merged, node, merged->facts.type.data, above);
+    merged->pose = has_pose(own->family) ? &own->pose : NULL;
+    if (own->family == SDB_GODOT_CONTROL) place_control(merged, above, own);
+    if (merged->pose) find_pose(merged, index, above, own);
+    if (merged->sections.failed || merged->properties.failed || merged->assignments.failed)
         return sdb_no_memory(&merged->godot->builder->txn->error);
     return SCN_OK;
 }

@@ -14,7 +14,8 @@ typedef struct sdb_godot_facts {
 /* What the children of a node need to know of it. */
 typedef struct sdb_godot_level {
     sdb_godot_family family;
-    sdb_matrix world; /* of its entity */
+    sdb_pose pose;    /* of a 2D or 3D node */
+    sdb_matrix world; /* of its entity; worked out only for a node that has to cancel it */
     /* A control has no Transform, so the 2D nodes below it take on what it does to them. */
     sdb_matrix control_matrix; /* of it and the controls directly above it */
     bool is_detached;          /* that matrix is in world space */
@@ -24,6 +25,7 @@ typedef struct sdb_godot_merged {
     sdb_godot *godot;
     sdb_rows *rows;                    /* of GodotNode */
     SDB_ARRAY(sdb_godot_level) levels; /* by depth */
+    size_t world_count;                /* of the levels whose `world` is known */
     uint32_t *places;                  /* by name: where in `properties` it may be */
     /* Of the current node. */
     sdb_ids sections;   /* newest first */
@@ -32,8 +34,7 @@ typedef struct sdb_godot_merged {
     sdb_godot_assignments assignments;
     sdb_godot_facts facts; /* without properties */
     sdb_godot_family family;
-    bool has_pose;
-    sdb_pose pose;
+    const sdb_pose *pose; /* or NULL */
 } sdb_godot_merged;
 
 /* Expands the scene, and gives a source of its nodes whose context is `merged`. Start with a struct

@@ -31,7 +31,7 @@ typedef struct parser {
     sdb_godot_connection connection;
     uint32_t external_id;
     size_t node_count;
-    const char *last_parent;
+    scn_slice last_parent;
 } parser;
 
 #define refuse(self, at, ...)                                                                      \
@@ -96,8 +96,8 @@ static const char *decode(parser *self, sdb_godot_token token) {
 }
 
 static uint32_t intern(parser *self, sdb_godot_token token) {
-    const char *text = decode(self, token);
-    return sdb_godot_intern(self->godot, text, self->scratch.failed ? 0 : self->scratch.size);
+    scn_slice text = sdb_godot_text(&self->values, token);
+    return sdb_godot_intern(self->godot, text.data, text.count);
 }
 
 static const char *text_of(const parser *self, uint64_t name) {
@@ -107,10 +107,13 @@ static const char *text_of(const parser *self, uint64_t name) {
 static scn_status read_name(parser *self, sdb_godot_token token, const char *what, size_t limit,
                             uint32_t *out_name) {
     if (token.kind != SDB_GODOT_STRING) return unexpected(self, token, what);
-    *out_name = intern(self, token);
-    scn_slice name = sdb_godot_name_text(self->godot, *out_name);
+    scn_slice text = sdb_godot_text(&self->values, token);
+    *out_name = sdb_godot_intern(self->godot, text.data, text.count);
     self->place = token.text;
-    self->values.file->own.bytes += name.count;
+    self->values.file->own.bytes += text.count;
+    /* The file's own text has been checked, but not what its escapes stand for. */
+    if (text.count <= limit && text.data != self->values.scratch.data) return SCN_OK;
+    scn_slice name = sdb_godot_name_text(self->godot, *out_name);
     return sdb_builder_check(self->godot->builder, what, name.data, name.count, limit);
 }
 
@@ -136,6 +139,10 @@ static const char *external_path(parser *self, sdb_godot_token first) {
 }
 
 static bool read_number(sdb_godot_token token, float *out) {
+    if (token.kind == SDB_GODOT_NUMBER && token.size == 1) {
+        *out = (float)(*token.text - '0'); /* as most in a matrix are */
+        return true;
+    }
     double real = 0;
     if (!sdb_godot_read_real(token, &real)) return false;
     *out = (float)real;
@@ -297,10 +304,13 @@ static bool read_integer(parser *self, sdb_godot_token token, int64_t *out_numbe
 /* Paths are too many to be worth numbering, but neighbours often have the same. */
 static scn_status read_parent(parser *self, sdb_godot_token token) {
     if (token.kind != SDB_GODOT_STRING) return unexpected(self, token, "a parent's path");
-    const char *path = decode(self, token);
-    if (!self->last_parent || strcmp(path, self->last_parent) != 0)
-        self->last_parent = sdb_builder_keep(self->godot->builder, path, strlen(path));
-    self->node.parent.names = self->last_parent;
+    scn_slice path = sdb_godot_text(&self->values, token), *last = &self->last_parent;
+    if (!last->data || path.count != last->count ||
+        memcmp(path.data, last->data, path.count) != 0) {
+        const char *kept = sdb_builder_keep(self->godot->builder, path.data, path.count);
+        *last = sdb_slice_of(kept);
+    }
+    self->node.parent.names = last->data;
     self->values.file->own.bytes += token.size;
     return SCN_OK;
 }
@@ -477,14 +487,26 @@ static scn_status read_section(parser *self) {
 
 /* ---- The file ---- */
 
+/* Sections are large, so growing their array step by step would cost more than this search. */
+static void reserve_nodes(parser *self, const char *text) {
+    size_t count = 0;
+    while ((text = strstr(text + 1, "[node "))) count++;
+    (void)sdb_array_reserve(&self->godot->sections, count);
+}
+
 static scn_status read_statements(parser *self) {
     const char *text = self->next = self->counted = sdb_buffer_text(&self->text);
     size_t size = strlen(text), valid = sdb_utf8_prefix(text, size);
     if (self->text.failed) return sdb_no_memory(&self->input->txn->error);
+    if (size > UINT32_MAX) {
+        self->place = text;
+        return sdb_txn_fail(self->input->txn, SCN_LIMIT, "a Godot file must be smaller than 4 GiB");
+    }
     if (valid < self->text.size)
         return refuse(self, text + valid,
                       valid < size ? "the text is not valid UTF-8"
                                    : "the text holds a NUL character");
+    if (size) reserve_nodes(self, text);
     for (;;) {
         sdb_godot_token token = sdb_godot_lex_statement(self->next);
         self->next = sdb_godot_token_end(token);

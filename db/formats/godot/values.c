@@ -26,19 +26,32 @@ static size_t append_escape(sdb_buffer *out, const char *text, const char *end) 
     return 2;
 }
 
-/* Appends what a string holds, or any other token as it is. */
+/* A string without its quotes, or any other token. */
+static scn_slice inside_of(sdb_godot_token token) {
+    if (token.kind != SDB_GODOT_STRING) return (scn_slice){token.text, token.size};
+    size_t start = 1 + (*token.text != '"');
+    return (scn_slice){token.text + start, token.size - start - 1};
+}
+
 void sdb_godot_append_text(sdb_buffer *out, sdb_godot_token token) {
-    const char *text = token.text, *end = sdb_godot_token_end(token);
-    if (token.kind == SDB_GODOT_STRING) {
-        text += 1 + (*text != '"');
-        end--;
-    }
+    scn_slice inside = inside_of(token);
+    const char *text = inside.data, *end = text + inside.count;
     while (text < end) {
         const char *escape =
             token.kind == SDB_GODOT_STRING ? memchr(text, '\\', (size_t)(end - text)) : NULL;
         sdb_buffer_append(out, text, (size_t)((escape ? escape : end) - text));
         text = escape ? escape + append_escape(out, escape, end) : end;
     }
+}
+
+scn_slice sdb_godot_text(sdb_godot_values *values, sdb_godot_token token) {
+    scn_slice inside = inside_of(token);
+    if (!memchr(inside.data, '\\', inside.count)) return inside;
+    sdb_buffer *decoded = &values->scratch;
+    decoded->size = 0;
+    sdb_godot_append_text(decoded, token);
+    sdb_txn_check_memory(sdb_project_txn(values->project), decoded->failed);
+    return decoded->failed ? sdb_slice_of("") : (scn_slice){decoded->data, decoded->size};
 }
 
 bool sdb_godot_read_real(sdb_godot_token token, double *out_real) {
@@ -66,23 +79,15 @@ static void skip_rest(const char **next) {
     }
 }
 
-static scn_slice decode(sdb_godot_values *self, sdb_godot_token token) {
-    self->scratch.size = 0;
-    sdb_godot_append_text(&self->scratch, token);
-    const char *text = sdb_buffer_text(&self->scratch);
-    bool is_whole = sdb_txn_check_memory(sdb_project_txn(self->project), self->scratch.failed);
-    return (scn_slice){text, is_whole ? self->scratch.size : 0};
-}
-
 static sdb_datum text_datum(sdb_godot_values *self, sdb_godot_token token) {
-    scn_slice text = decode(self, token);
+    scn_slice text = sdb_godot_text(self, token);
     sdb_datum datum = sdb_datum_text(&self->project->pool, text.data, text.count);
     datum.holds_path = *token.text == '^' || *token.text == '@';
     return datum;
 }
 
 static uint32_t name_of(sdb_godot_values *self, sdb_godot_token token) {
-    scn_slice text = decode(self, token);
+    scn_slice text = sdb_godot_text(self, token);
     return sdb_pool_name(&self->project->pool, text.data, text.count);
 }
 
@@ -113,7 +118,7 @@ static sdb_datum read_map(sdb_godot_values *self, const char **next, int depth) 
     for (sdb_godot_token key, value; next_item(next, &key);) {
         if (key.kind != SDB_GODOT_STRING) {
             (void)read_any(self, key, next, depth + 1);
-            key.size = (size_t)(*next - key.text);
+            key.size = (uint32_t)(*next - key.text);
         }
         uint32_t name = name_of(self, key);
         if (!next_item(next, &value)) break;

@@ -33,6 +33,10 @@ typedef struct sdb_godot_values {
     sdb_buffer scratch;
 } sdb_godot_values;
 
+/* The same text as sdb_godot_append_text gives, with no NUL after it. It is in the token, or if it
+ * has escapes in `scratch`. */
+scn_slice sdb_godot_text(sdb_godot_values *values, sdb_godot_token token);
+
 /* Reads a value whose brackets match, and moves `*next` past it. What it does not know, it keeps as
  * text. A node path is a text that `holds_path`. */
 sdb_datum sdb_godot_read_datum(sdb_godot_values *values, const char **next);

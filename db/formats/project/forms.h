@@ -38,7 +38,8 @@ typedef struct sdb_class {
     bool is_used, is_spilling;
     const char *last_holder; /* for an engine to tell a second one on an object: that one's key */
     const sdb_type *type;    /* as `field` */
-    sdb_ids plain_holders;   /* the new entities that have only its defaults */
+    const struct sdb_component *last_plain; /* that has only its defaults, for others to share */
+    sdb_ids plain_holders;                  /* the new entities that have only its defaults */
 } sdb_class;
 
 /* The class for a name in a file. Names that differ only in letter case are one class. One that

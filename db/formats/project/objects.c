@@ -8,14 +8,18 @@
 
 enum { MAX_KEY_SIZE = 1024 };
 
-static uint64_t object_key(const sdb_asset *asset, const char *key) {
-    return sdb_text_key(key, strlen(key), (uintptr_t)asset);
+static uint64_t object_key(const sdb_asset *asset, const char *key, size_t size) {
+    return (sdb_hash(key, size) + (uintptr_t)asset) | 1;
 }
 
 /* The map holds each key's object, and above that how many objects have asked for the key. */
-static const char *claim_key(sdb_project *project, const sdb_asset *asset, const char *wanted) {
+static const char *claim_key(sdb_project *project, const sdb_asset *asset,
+                             const sdb_object *object) {
     char text[MAX_KEY_SIZE + 32];
+    const char *wanted = object->key;
     size_t size = strlen(wanted);
+    if (object->is_key_unique && size <= MAX_KEY_SIZE)
+        return sdb_builder_keep(project->builder, wanted, size);
     if (size > MAX_KEY_SIZE) {
         size = (size_t)snprintf(text, sizeof text, "%.*s%016" PRIx64,
                                 *wanted == SDB_RESOURCE_KEY_MARK, wanted, sdb_hash(wanted, size));
@@ -23,11 +27,11 @@ static const char *claim_key(sdb_project *project, const sdb_asset *asset, const
         memcpy(text, *wanted ? wanted : "~", size + 1 + !size);
         size += !size;
     }
-    uint64_t key = object_key(asset, text), *first = sdb_map_find(&project->by_key, key);
+    uint64_t key = object_key(asset, text, size), *first = sdb_map_find(&project->by_key, key);
     for (size_t stem = size; first && sdb_map_find(&project->by_key, key);) {
         *first += (uint64_t)1 << 32;
         size = stem + (size_t)snprintf(text + stem, 32, "~%" PRIu64, (*first >> 32) + 1);
-        key = object_key(asset, text);
+        key = object_key(asset, text, size);
     }
     sdb_txn_check_memory(sdb_project_txn(project),
                          !sdb_map_put(&project->by_key, key, asset->objects.count));
@@ -37,7 +41,7 @@ static const char *claim_key(sdb_project *project, const sdb_asset *asset, const
 uint32_t sdb_object_add(sdb_project *project, sdb_asset *asset, const sdb_object *object) {
     sdb_object added = *object;
     if (!asset->objects.count) sdb_array_push(&asset->objects, (sdb_object){"", ""});
-    added.key = object->key ? claim_key(project, asset, object->key) : "";
+    added.key = object->key ? claim_key(project, asset, object) : "";
     if (object->key) sdb_array_push(&asset->objects, added);
     if (!sdb_txn_check_memory(sdb_project_txn(project), asset->objects.failed))
         return SDB_NO_OBJECT;
@@ -93,7 +97,9 @@ void sdb_object_tag(sdb_project *project, sdb_object *object, const char *tag) {
 }
 
 static void add_component(sdb_project *project, sdb_object *object, sdb_component component) {
-    sdb_component *added = object ? sdb_pool_alloc(&project->pool, 1, sizeof *added) : NULL;
+    sdb_component *added =
+        object ? sdb_txn_alloc(sdb_project_txn(project), &project->components, 1, sizeof *added)
+               : NULL;
     if (!added) return;
     *added = component;
     added->next = object->components;
@@ -102,9 +108,16 @@ static void add_component(sdb_project *project, sdb_object *object, sdb_componen
 
 void sdb_object_fields(sdb_project *project, sdb_object *object, sdb_class *class,
                        sdb_datum *fields, int64_t base) {
-    if (class && fields)
-        add_component(project, object,
-                      (sdb_component){.class = class, .fields = fields, .base = base});
+    if (!object || !class || !fields) return;
+    const sdb_component *plain = class->last_plain;
+    if (plain && plain->fields == fields && plain->base == base &&
+        plain->next == object->components) {
+        object->components = plain;
+        return;
+    }
+    const sdb_component *before = object->components;
+    add_component(project, object, (sdb_component){.class = class, .fields = fields, .base = base});
+    if (!fields->size && object->components != before) class->last_plain = object->components;
 }
 
 sdb_datum *sdb_object_close_fields(sdb_project *project, sdb_object *object, sdb_class *class,
@@ -116,11 +129,16 @@ sdb_datum *sdb_object_close_fields(sdb_project *project, sdb_object *object, sdb
     return fields;
 }
 
+void sdb_object_lasting_struct(sdb_project *project, sdb_object *object, sdb_rows *rows,
+                               const void *value) {
+    add_component(project, object, (sdb_component){.rows = rows, .value = value});
+}
+
 void sdb_object_struct(sdb_project *project, sdb_object *object, sdb_rows *rows,
                        const void *value) {
     const void *copy = sdb_arena_copy(&project->builder->import_arena, value, rows->desc->size);
     if (sdb_txn_check_memory(sdb_project_txn(project), !copy))
-        add_component(project, object, (sdb_component){.rows = rows, .value = copy});
+        sdb_object_lasting_struct(project, object, rows, copy);
 }
 
 void sdb_object_pose(sdb_project *project, sdb_object *object, const sdb_pose *pose) {
@@ -168,7 +186,8 @@ scn_id sdb_part_entity(sdb_project *project, sdb_asset_part *part) {
         scn_key key = {sdb_entity_key(project, asset->path, part->key)};
         part->entity = sdb_key_find(sdb_project_txn(project), &key);
     } else if (part->key) {
-        const uint64_t *index = sdb_map_find(&project->by_key, object_key(asset, part->key));
+        const uint64_t *index =
+            sdb_map_find(&project->by_key, object_key(asset, part->key, strlen(part->key)));
         const sdb_object *object = index ? sdb_object_at(asset, (uint32_t)*index) : NULL;
         if (object) part->entity = object->entity;
     }

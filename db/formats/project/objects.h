@@ -7,8 +7,9 @@
 
 #define SDB_NO_OBJECT UINT32_MAX
 
+/* Objects may share the end of their lists. */
 typedef struct sdb_component {
-    struct sdb_component *next;
+    const struct sdb_component *next;
     sdb_class *class; /* NULL for one of the importer's own structs */
     union {
         struct {
@@ -30,10 +31,11 @@ typedef struct sdb_object {
     uint32_t line;
     uint32_t parent;
     bool is_resource, is_disabled, is_static;
+    bool is_key_unique; /* for certain, and no reference gives it, so it needs no index */
     bool is_new;
     uint32_t tag_count;
     scn_slice *tags;
-    sdb_component *components;
+    const sdb_component *components;
     scn_id entity, last_child;
 } sdb_object;
 
@@ -64,6 +66,10 @@ void sdb_object_fields(sdb_project *project, sdb_object *object, sdb_class *clas
                        sdb_datum *fields, int64_t base);
 void sdb_object_struct(sdb_project *project, sdb_object *object, sdb_rows *rows, const void *value);
 void sdb_object_pose(sdb_project *project, sdb_object *object, const sdb_pose *pose);
+
+/* As sdb_object_struct, for a struct that lasts itself. */
+void sdb_object_lasting_struct(sdb_project *project, sdb_object *object, sdb_rows *rows,
+                               const void *value);
 
 /* Gives it a record of what was pushed since the pool's stack had `start` items. Returns the
  * record, or NULL. */

@@ -250,6 +250,7 @@ void sdb_project_close(sdb_project *project) {
     sdb_array_free(&project->shown);
     sdb_array_free(&project->class_list);
     sdb_ids_free(&project->ancestors);
+    sdb_arena_free(&project->components);
     sdb_buffer_free(&project->text);
     sdb_buffer_free(&project->full_path);
     sdb_pool_free(&project->pool);

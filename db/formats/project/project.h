@@ -85,8 +85,9 @@ typedef struct sdb_project {
     sdb_map roles;            /* a field's name plus one -> what Unity means by it */
     sdb_map classes, members; /* see forms.h */
     SDB_ARRAY(struct sdb_class *) class_list;
-    size_t stored_parts; /* of the types that classes started from */
-    sdb_ids ancestors;   /* by depth: the objects above the next node */
+    size_t stored_parts;  /* of the types that classes started from */
+    sdb_ids ancestors;    /* by depth: the objects above the next node */
+    sdb_arena components; /* of objects; apart from their values, since each pass reads them */
     sdb_buffer text, full_path;
 } sdb_project;
 
