@@ -305,6 +305,7 @@ void sdb_txn_forget_schema(scn_txn *txn) {
     sdb_map_free(&txn->types);
     sdb_map_free(&txn->bindings);
     txn->last_tag = 0;
+    txn->last_type = NULL;
 }
 
 size_t sdb_txn_atomic_begin(scn_txn *txn) {

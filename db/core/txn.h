@@ -62,8 +62,9 @@ struct scn_txn {
     uint64_t last_tag;  /* the one that was added last, or 0 */
     sdb_ids savepoints; /* the open ones' serials, outermost first */
     uint64_t savepoint_serial;
-    struct sdb_migration *migration; /* while a program that lists its layouts migrates the file */
-    bool reset;                      /* the commit tells followers to start again */
+    const struct sdb_type *last_type; /* the one that was last found by name, or NULL */
+    struct sdb_migration *migration;  /* while a program that lists its layouts migrates the file */
+    bool reset;                       /* the commit tells followers to start again */
     char origin[SDB_MAX_LOG_TEXT + 1];
     char label[SDB_MAX_LOG_TEXT + 1];
 };

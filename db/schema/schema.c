@@ -230,8 +230,10 @@ const sdb_type *sdb_type_find_folded(scn_txn *txn, const char *name) {
 }
 
 const sdb_type *sdb_type_find(scn_txn *txn, const char *name) {
+    if (txn->last_type && !strcmp(txn->last_type->name, name)) return txn->last_type;
     const sdb_type *former, *present = search(txn, name, &former);
-    return present && !strcmp(present->name, name) ? present : former;
+    if (!present || strcmp(present->name, name) != 0) return former;
+    return txn->last_type = present;
 }
 
 const sdb_field *sdb_field_find(const sdb_type *type, const char *name) {
