@@ -415,7 +415,7 @@ func _restore(tree: SceneTree, db: SceneDB, planner: Planner, loader: Loader) ->
 	planner.purpose = Planner.Purpose.SAVE
 	_played = 0
 	tree.root.reset_physics_interpolation()
-	for node: Variant in loader.spawned:
+	for node: Variant in loader.spawned if spawned.get_connections() else []:
 		if is_instance_valid(node):
 			spawned.emit(node)
 	tree.call_group(group, "_after_load")

@@ -9,6 +9,7 @@ static void check_name(load *self, const row *of, object *node) {
     if (is_right || !is_named(of)) return;
     variant renamed = from_object(node), name = from_string(of->name);
     discard(CALL(&self->hooks, rename, &renamed, &name));
+    self->may_be_disordered = true;
     drop(&name);
 }
 
@@ -18,11 +19,12 @@ static void check_place(load *self, row *of) {
     if (parent_of(node) != parent) {
         variant moved = from_object(node), to = from_object(parent);
         discard(CALL(&self->hooks, move, &moved, &to));
-        of->is_placed = true;
+        self->may_be_disordered = of->is_placed = true;
         node = node_of(of->record);
     }
     /* The engine names and orders the autoloads and the current scene. */
     if (!node || of->parent == &self->top) return;
+    if (index_of(node) != of->origin.index) self->may_be_disordered = true;
     check_name(self, of, node);
     of->previous = of->parent->last_child;
     of->parent->last_child = of;
@@ -44,8 +46,9 @@ static bool is_in_order(object *parent, const row *of) {
 /* A container must lay its children out again, so it always goes to the hook. */
 static void check_order(const load *self, const row *of) {
     object *parent = of->last_child ? node_of(of->record) : NULL;
-    if (!parent || (is_in_order(parent, of) && !gd.object_cast_to(parent, gd.container_class)))
-        return;
+    if (!parent) return;
+    bool is_right = !self->may_be_disordered || is_in_order(parent, of);
+    if (is_right && !gd.object_cast_to(parent, gd.container_class)) return;
     variant children = construct(TYPE(ARRAY), NULL);
     for (const row *each = of->last_child; each; each = each->previous)
         if (node_under(parent, each))

@@ -58,10 +58,7 @@ static void take_parent(edits *all, record *of) {
 static void take_name(const edits *all, record *of) {
     const char *text;
     if (scn_entity_get_name(all->txn, of->entity, &text) != SCN_OK) return;
-    if (!was_edited(&of->marks[MARK_NAME], hash_text(0, text)) || !*text) return;
-    variant node = from_object(node_of(of)), name = from_string(text);
-    discard(CALL(&node, set_name, &name));
-    drop(&name);
+    if (was_edited(&of->marks[MARK_NAME], hash_text(0, text)) && *text) set_name(node_of(of), text);
 }
 
 static void take_pose(const edits *all, record *of) {
@@ -76,12 +73,9 @@ static void take_pose(const edits *all, record *of) {
     if (!moved && !turned) return;
     pose now = pose_of(node_of(of), in);
     if (moved) now.position = *position;
-    stored.transform.position = now.position;
-    if (!turned) {
-        set_pose(node_of(of), in, &now);
-        return;
-    }
-    set_placement(node_of(of), in, &stored, &now.turn);
+    if (turned) now.turn = pose_from(&stored, &now.turn, in).turn;
+    set_pose(node_of(of), in, &now);
+    if (!turned) return;
     if (node_of(of)) now = pose_of(node_of(of), in);
     was_edited(&of->marks[MARK_TURN], hash_bytes(0, &now.turn, sizeof now.turn));
 }

@@ -110,7 +110,7 @@ variant from_int(int64_t value) { return wrap(TYPE(INT), &value); }
 variant from_string(const char *text) { return from_text(text, strlen(text)); }
 variant from_object(object *value) { return value ? wrap(TYPE(OBJECT), &value) : (variant){0}; }
 
-variant from_text(const char *text, size_t size) {
+static handle string_from(const char *text, size_t size) {
     /* The engine drops a leading byte-order mark, so it is given a second one. */
     enum { MARK = 3 };
     char *marked = size >= MARK && !memcmp(text, "\xEF\xBB\xBF", MARK) ? malloc(MARK + size) : NULL;
@@ -122,6 +122,11 @@ variant from_text(const char *text, size_t size) {
     handle string;
     gd.string_new_with_utf8_chars_and_len(&string, size ? text : "", (int64_t)size);
     free(marked);
+    return string;
+}
+
+variant from_text(const char *text, size_t size) {
+    handle string = string_from(text, size);
     variant value = wrap(TYPE(STRING), &string);
     drop_raw(TYPE(STRING), &string);
     return value;
@@ -292,6 +297,12 @@ int64_t index_of(object *node) {
     int64_t index = 0;
     INVOKE(node, Node_get_index, &index, &(bool){true});
     return index;
+}
+
+void set_name(object *node, const char *name) {
+    handle string = string_from(name, strlen(name));
+    INVOKE(node, Node_set_name, NULL, &string);
+    drop_raw(TYPE(STRING), &string);
 }
 
 bool is_inside_tree(object *node) {

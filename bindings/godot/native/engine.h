@@ -69,6 +69,7 @@ typedef GDExtensionVariantType variant_type;
     X(Node, add_child, 3863233950)                                                                 \
     X(Node, is_inside_tree, 36873697)                                                              \
     X(Node, get_name, 2002593661)                                                                  \
+    X(Node, set_name, 83702148)                                                                    \
     X(Node, get_child_count, 894402480)                                                            \
     X(Node, get_child, 541253412)                                                                  \
     X(Node, get_parent, 3160264692)                                                                \
@@ -85,7 +86,6 @@ typedef GDExtensionVariantType variant_type;
     X(Node2D, set_rotation, 373806689)                                                             \
     X(Node2D, set_scale, 743155724)                                                                \
     X(Node2D, set_skew, 373806689)                                                                 \
-    X(Node2D, set_transform, 2761652528)                                                           \
     X(Node3D, get_transform, 3229777777)                                                           \
     X(Node3D, set_transform, 2952846383)                                                           \
     X(Time, get_ticks_usec, 3905245786)
@@ -94,7 +94,7 @@ typedef GDExtensionVariantType variant_type;
 /* clang-format off */
 #define NAMES(X)                                                                                   \
     X(size) X(resize) X(duplicate) X(keys) X(values) X(is_typed) X(get_meta) X(add_to_group)       \
-    X(remove_from_group) X(set_name) X(reparent) X(move_child) X(queue_free) X(is_ancestor_of)     \
+    X(remove_from_group) X(reparent) X(move_child) X(queue_free) X(is_ancestor_of)     \
     X(has) X(get) X(merge) X(persist_properties) X(_save_state) X(_load_state)                     \
     X(plan_for) X(describe_object) X(object_from) X(describe_typing) X(typed_from) X(conform)      \
     X(refuse) X(call) X(note_spare) X(take_spare) X(maker_of) X(revive) X(move) X(rename) X(order)
@@ -193,6 +193,7 @@ object *parent_of(object *node);
 int64_t child_count(object *node);
 object *child_at(object *node, int64_t index);
 int64_t index_of(object *node); /* internal nodes count */
+void set_name(object *node, const char *name);
 bool is_inside_tree(object *node);
 bool is_in_group(object *node, const handle *group);
 bool is_queued_for_deletion(object *node);

@@ -8,6 +8,7 @@ static void end(void *instance) {
     forget_makers(self);
     scn_txn_abort(self->txn);
     list_free(&self->rows);
+    list_free(&self->spawned);
     arena_free(&self->memory);
     drop(&self->keeps_mirror);
     drop(&self->hooks);
@@ -94,12 +95,17 @@ static variant begin(void *instance, const variant *const *arguments) {
     return from_bool(find_by_keys(self));
 }
 
-/* Takes whether to make what the game lacks, and an array for the nodes that it spawns. */
+/* Takes whether to make what the game lacks. */
 static variant find(void *self, const variant *const *arguments) {
-    variant spawned = copy_of(arguments[1]);
-    bool is_complete = find_nodes(self, as_bool(arguments[0]), &spawned);
-    drop(&spawned);
-    return from_bool(is_complete);
+    return from_bool(find_nodes(self, as_bool(arguments[0])));
+}
+
+static variant take_spawned(void *instance, const variant *const *arguments) {
+    (void)arguments;
+    list *spawned = &((load *)instance)->spawned;
+    variant nodes = array_of(spawned->data, spawned->count);
+    list_free(spawned);
+    return nodes;
 }
 
 /* Gives pairs of a home and the path of a part that it had lost. */
@@ -141,7 +147,7 @@ static variant finish(void *instance, const variant *const *arguments) {
     FOR_ROWS(each, self) {
         if (!each->origin.saved) continue;
         if (each->record)
-            restore(self->mirror, self->txn, each->record, true, true);
+            restore(self, each, true);
         else
             array_append(&missing, from_int((int64_t)each->entity));
     }
@@ -151,10 +157,14 @@ static variant finish(void *instance, const variant *const *arguments) {
     return missing;
 }
 
-static const method METHODS_OF_LOAD[] = {
-    {"read", "oo", read_save},     {"begin", "oo", begin},
-    {"find", "ba", find},          {"freed_parts", "", freed_parts},
-    {"strangers", "a", strangers}, {"arrange", "", arrange_nodes},
-    {"finish", "", finish},        {0}};
+static const method METHODS_OF_LOAD[] = {{"read", "oo", read_save},
+                                         {"begin", "oo", begin},
+                                         {"find", "b", find},
+                                         {"take_spawned", "", take_spawned},
+                                         {"freed_parts", "", freed_parts},
+                                         {"strangers", "a", strangers},
+                                         {"arrange", "", arrange_nodes},
+                                         {"finish", "", finish},
+                                         {0}};
 
 const native_class LOAD_CLASS = {"SceneDBLoad", sizeof(load), end, METHODS_OF_LOAD};

@@ -16,7 +16,8 @@ typedef struct row {
     stored_origin origin;
     struct row *parent, *home; /* NULL if the save lacks it */
     record *record;
-    bool is_placed; /* by this load, in its parent */
+    struct state *state; /* what the save has for a node of its plan, once that is read */
+    bool is_placed;      /* by this load, in its parent */
 
     /* Of the search that is running. */
     enum { UNTRIED, TRYING, TRIED } progress;
@@ -32,8 +33,10 @@ typedef struct load {
     row top;   /* the parent of the roots */
     mirror *mirror;
     variant keeps_mirror, hooks;
-    table makers; /* of variant *, by the hash of a kind */
+    table makers; /* by the hash of a kind */
+    list spawned; /* of variant: the new nodes that code once made */
     size_t depth;
+    bool may_be_disordered; /* a node has had the wrong parent, name or index */
     arena memory;
 } load;
 
@@ -52,9 +55,12 @@ static inline bool is_named(const row *of) { return of->name[0] && of->name[0] !
 
 static inline variant from_slice(scn_slice text) { return from_text(text.data, text.count); }
 
-/* search.c. Both tell whether every row has a node now. What code once made goes in `spawned`. */
+/* state.c. A node that is not ready gets what its scene file could have given it. */
+void restore(load *self, row *of, bool is_ready);
+
+/* search.c. Both tell whether every row has a node now. */
 bool find_by_keys(load *self);
-bool find_nodes(load *self, bool may_make, variant *spawned);
+bool find_nodes(load *self, bool may_make);
 void forget_makers(load *self);
 
 /* arrange.c */

@@ -57,7 +57,6 @@ enum {
 
 /* Give `txn` for a stored value. One that is being recorded has an entity's key as its `size`. */
 uint64_t hash_value(const scn_value *value, scn_txn *txn);
-uint64_t hash_turn_of(const placement *of);
 static inline uint64_t hash_parent(const record *parent) {
     return hash_number(0, parent ? (uint64_t)parent->key : 0);
 }
@@ -125,9 +124,6 @@ void restore_field(mirror *self, object *target, const field *of, const scn_valu
 /* Reads an entity's tags into the scratch memory, and gives their mark. */
 uint64_t hash_tags(mirror *self, scn_txn *txn, scn_id entity, groups *out);
 void restore_groups(mirror *self, scn_txn *txn, record *of, const groups *stored);
-
-/* A node that is not ready gets what its scene file could have given it. */
-void restore(mirror *self, scn_txn *txn, record *of, bool with_state, bool is_ready);
 
 /* edits.c: gives the game what others have committed. False if there was nothing. */
 bool take_edits(mirror *self);

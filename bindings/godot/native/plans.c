@@ -171,9 +171,3 @@ uint64_t hash_value(const scn_value *value, scn_txn *txn) {
     default: return hash_number(value->kind, (uint64_t)value->integer);
     }
 }
-
-uint64_t hash_turn_of(const placement *of) {
-    scn_transform turned = scn_transform_with_position(of->transform, (scn_vec3){0});
-    uint64_t hash = hash_bytes(0, &turned, sizeof turned);
-    return of->has_post ? hash_bytes(hash, &of->post, sizeof of->post) : hash;
-}

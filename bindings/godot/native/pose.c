@@ -102,33 +102,44 @@ bool read_placement(scn_txn *txn, scn_id entity, placement *out) {
     return is_found;
 }
 
+uint64_t hash_turn_of(const placement *of) {
+    scn_transform turned = scn_transform_with_position(of->transform, (scn_vec3){0});
+    uint64_t hash = hash_bytes(0, &turned, sizeof turned);
+    return of->has_post ? hash_bytes(hash, &of->post, sizeof of->post) : hash;
+}
+
 static scn_mat4 matrix_of(const placement *of) {
     scn_mat4 matrix = scn_transform_to_matrix(of->transform);
     return of->has_post ? scn_mat4_multiply(matrix, of->post) : matrix;
 }
 
 /* Another machine's sines may differ in their last bits. */
-static bool agree(const scn_mat4 *left, const scn_mat4 *right) {
+static bool agree(const placement *stored, const placement *implied) {
+    if (hash_turn_of(stored) == hash_turn_of(implied)) return true;
+    scn_mat4 left = matrix_of(stored), right = matrix_of(implied);
     float largest = 0, difference = 0;
     for (size_t i = 0; i < 12; i++) {
-        largest = fmaxf(largest, fabsf(left->m[i]));
-        difference = fmaxf(difference, fabsf(left->m[i] - right->m[i]));
+        largest = fmaxf(largest, fabsf(left.m[i]));
+        difference = fmaxf(difference, fabsf(left.m[i] - right.m[i]));
     }
     return difference <= largest * 1e-5F;
 }
 
-void set_placement(object *node, space in, const placement *to, const turn *exact) {
-    pose wanted = {to->transform.position, *exact};
-    placement implied = placement_of(&wanted, in);
-    scn_mat4 matrix = matrix_of(to), implied_matrix = matrix_of(&implied);
+static turn turn_from(const placement *of, space in) {
+    scn_mat4 matrix = matrix_of(of);
     const float *m = matrix.m;
-    if (agree(&matrix, &implied_matrix)) {
-        set_pose(node, in, &wanted);
-    } else if (in == SPACE_2D) {
-        const float columns[] = {m[0], m[1], m[4], m[5], wanted.position.x, wanted.position.y};
-        INVOKE(node, Node2D_set_transform, NULL, columns);
-    } else {
-        for (size_t i = 0; i < 9; i++) wanted.turn.exact[i] = m[i % 3 * 4 + i / 3];
-        set_pose(node, in, &wanted);
-    }
+    if (in == SPACE_3D) return (turn){{m[0], m[4], m[8], m[1], m[5], m[9], m[2], m[6], m[10]}};
+    float area = m[0] * m[5] - m[1] * m[4], shear = m[0] * m[4] + m[1] * m[5];
+    float flip = area < 0 ? -1 : 1;
+    return (turn){{[ROTATION] = atan2f(m[1], m[0]),
+                   [SCALE_X] = hypotf(m[0], m[1]),
+                   [SCALE_Y] = flip * hypotf(m[4], m[5]),
+                   [SKEW] = atan2f(-flip * shear, fabsf(area))}};
+}
+
+pose pose_from(const placement *stored, const turn *exact, space in) {
+    pose made = {stored->transform.position, *exact};
+    placement implied = placement_of(&made, in);
+    if (!agree(stored, &implied)) made.turn = turn_from(stored, in);
+    return made;
 }

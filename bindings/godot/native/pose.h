@@ -2,7 +2,7 @@
 #ifndef GODOT_POSE_H
 #define GODOT_POSE_H
 
-#include "engine.h"
+#include "support.h"
 
 typedef enum space { NO_SPACE, SPACE_2D, SPACE_3D } space;
 
@@ -28,13 +28,14 @@ pose pose_of(object *node, space in);
 turn no_turn(space in);
 bool is_turned(const turn *of, space in);
 placement placement_of(const pose *of, space in);
+uint64_t hash_turn_of(const placement *of); /* of all but its position */
 
 /* False if the entity has no Transform. */
 bool read_placement(scn_txn *txn, scn_id entity, placement *out);
 
-void set_pose(object *node, space in, const pose *to);
-
 /* Uses `exact` if it agrees with the placement, which a statement may have changed. */
-void set_placement(object *node, space in, const placement *to, const turn *exact);
+pose pose_from(const placement *stored, const turn *exact, space in);
+
+void set_pose(object *node, space in, const pose *to);
 
 #endif

@@ -96,37 +96,3 @@ void restore_groups(mirror *self, scn_txn *txn, record *of, const groups *stored
         if (!has_name(now->names, now->count, stored->names[i]))
             change_group(of, &gd.names.add_to_group, stored->names[i]);
 }
-
-/* ---- A whole node ---- */
-
-static void restore_pose(mirror *self, scn_txn *txn, const record *of, object *node) {
-    placement stored;
-    turn exact;
-    bool is_exact = false;
-    space in = of->plan->space;
-    if (in == NO_SPACE || !read_placement(txn, of->entity, &stored)) return;
-    scn_component_get(txn, self->pose_layout, &of->entity, 1, &exact, &is_exact);
-    if (!is_exact) exact = no_turn(in);
-    set_placement(node, in, &stored, &exact);
-}
-
-void restore(mirror *self, scn_txn *txn, record *of, bool with_state, bool is_ready) {
-    object *node = node_of(of);
-    const plan *its = node ? plan_of(self, of, node, with_state) : NULL;
-    if (!its) return;
-    of->was_persistent = of->was_persistent || with_state;
-    restore_pose(self, txn, of, node);
-    if (is_ready && node_of(of)) {
-        groups stored;
-        hash_tags(self, txn, of->entity, &stored);
-        restore_groups(self, txn, of, &stored);
-        arena_reset(&self->scratch);
-    }
-    for (const field *each = its->fields; each < its->fields + its->field_count; each++) {
-        scn_value stored;
-        if ((is_ready || each->flags & FIELD_EXPORTED) &&
-            scn_field_get(txn, of->entity, each->component, each->name, &stored) == SCN_OK &&
-            gd.object_get_instance_from_id(of->node))
-            restore_field(self, node, each, &stored, is_ready);
-    }
-}

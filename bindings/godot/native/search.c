@@ -10,18 +10,21 @@ typedef struct search {
     load *load;
     tracker *tree;
     bool may_make;
-    variant *spawned;
 } search;
+
+static object *adopt_record(tracker *tree, row *by, record *of) {
+    if (!of || of->entity) return NULL;
+    set_key(tree, of, by->key);
+    set_entity(tree, of, by->entity);
+    by->record = of;
+    return node_of(of);
+}
 
 /* The node need not be in the tree yet. */
 static object *adopt(tracker *tree, row *by, object *node) {
     record *of = node ? track(tree, node) : NULL;
     if (node && !of) of = track_as_part(tree, node, NULL, "", "");
-    if (!of || of->entity) return NULL;
-    set_key(tree, of, by->key);
-    set_entity(tree, of, by->entity);
-    by->record = of;
-    return node;
+    return adopt_record(tree, by, of);
 }
 
 static bool is_complete(const load *self) {
@@ -93,26 +96,44 @@ static object *spare_for(const search *in, const row *of, row *above) {
 
 /* ---- New nodes ---- */
 
-static object *spawn(load *self, const row *of) {
+/* Of one kind of node. */
+typedef struct maker {
+    variant function;
+    const record *first;
+} maker;
+
+static maker *maker_for(load *self, const row *of) {
     const scn_slice texts[] = {of->kind.instance, of->kind.script, of->kind.type};
     uint64_t hash = 0;
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         hash = hash_bytes(hash, texts[i].data, texts[i].count);
-    variant *maker = table_get(&self->makers, hash);
-    if (!maker) {
-        maker = arena_take(&self->memory, 1, sizeof *maker);
-        if (!maker || !table_put(&self->makers, hash, maker)) return NULL;
-        variant kind = kind_of(of);
-        *maker = CALL(&self->hooks, maker_of, &kind);
-        drop(&kind);
-    }
-    return take_node(ASK(maker, call));
+    maker *found = table_get(&self->makers, hash);
+    if (found) return found;
+    found = arena_take(&self->memory, 1, sizeof *found);
+    if (!found || !table_put(&self->makers, hash, found)) return NULL;
+    variant kind = kind_of(of);
+    *found = (maker){CALL(&self->hooks, maker_of, &kind)};
+    drop(&kind);
+    return found;
 }
 
 void forget_makers(load *self) {
-    for (size_t i = 0; i < self->makers.capacity; i++)
-        if (self->makers.slots[i].value) drop(self->makers.slots[i].value);
+    for (size_t i = 0; i < self->makers.capacity; i++) {
+        maker *each = self->makers.slots[i].value;
+        if (each) drop(&each->function);
+    }
     table_free(&self->makers);
+}
+
+static object *spawn(const search *in, row *of) {
+    maker *its = maker_for(in->load, of);
+    object *node = its ? take_node(ASK(&its->function, call)) : NULL;
+    if (!node) return NULL;
+    if (its->first && !parent_of(node))
+        return adopt_record(in->tree, of, track_twin(in->tree, node, its->first, of->key));
+    node = adopt(in->tree, of, node);
+    its->first = of->record;
+    return node;
 }
 
 static object *revive(const load *self, const row *of, object *home) {
@@ -124,14 +145,9 @@ static object *revive(const load *self, const row *of, object *home) {
     return node;
 }
 
-static void enter(load *self, row *of, const row *above) {
-    variant node = from_object(node_of(of->record));
-    if (is_named(of)) {
-        variant name = from_string(of->name);
-        discard(CALL(&node, set_name, &name));
-        drop(&name);
-    }
-    restore(self->mirror, self->txn, of->record, of->origin.saved, false);
+static void enter(load *self, row *of, object *node, const row *above) {
+    if (is_named(of)) set_name(node, of->name);
+    restore(self, of, false);
     of->is_placed = true;
     /* Its parts are only found in the tree, to which the parent may have yet to return. */
     object *parent = node_of_row(self, above), *child = node_of(of->record);
@@ -159,10 +175,10 @@ static void find_or_make(const search *in, row *of) {
     if (!above || (!is_part && adopt(in->tree, of, spare_for(in, of, above))) || !in->may_make)
         return;
     home = node_of_row(in->load, of->home);
-    object *node = adopt(in->tree, of, is_part ? revive(in->load, of, home) : spawn(in->load, of));
+    object *node = is_part ? adopt(in->tree, of, revive(in->load, of, home)) : spawn(in, of);
     if (!node || parent_of(node)) return;
-    if (!is_part) array_append(in->spawned, from_object(node));
-    enter(in->load, of, above);
+    if (!is_part) LIST_PUSH(in->load->spawned, variant, from_object(node));
+    enter(in->load, of, node, above);
 }
 
 static object *node_for(const search *in, row *of) {
@@ -178,7 +194,7 @@ static object *node_for(const search *in, row *of) {
     return node_of_row(self, of);
 }
 
-bool find_nodes(load *self, bool may_make, variant *spawned) {
+bool find_nodes(load *self, bool may_make) {
     self->top.children = UNCOUNTED;
     FOR_ROWS(each, self) {
         each->progress = UNTRIED;
@@ -186,7 +202,7 @@ bool find_nodes(load *self, bool may_make, variant *spawned) {
     }
     FOR_ROWS(each, self) {
         if (!each->record && (each->origin.saved || !may_make))
-            node_for(&(search){self, &self->mirror->tree, may_make, spawned}, each);
+            node_for(&(search){self, &self->mirror->tree, may_make}, each);
     }
     return is_complete(self);
 }

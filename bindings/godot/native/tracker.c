@@ -93,8 +93,7 @@ static void index_record(tracker *tree, record *added) {
     if (added->home) table_put(&tree->by_part, hash_text(added->home, added->part), added);
 }
 
-static record *add_record(tracker *tree, object *node, uint64_t home, const char *scene,
-                          const char *part) {
+static record *keep_record(tracker *tree, const record *contents, const char *part) {
     size_t part_size = strlen(part) + 1;
     record *added = malloc(sizeof *added + part_size);
     record **slot = added ? list_grow(&tree->records, sizeof(record *)) : NULL;
@@ -104,15 +103,21 @@ static record *add_record(tracker *tree, object *node, uint64_t home, const char
         return NULL;
     }
     *slot = added;
-    *added = (record){id_of(node), new_key(tree), home, "", scene};
+    *added = *contents;
     memcpy(added->part, part, part_size);
+    index_record(tree, added);
+    return added;
+}
+
+static record *add_record(tracker *tree, object *node, uint64_t home, const char *scene,
+                          const char *part) {
     record *former = home ? table_get(&tree->by_part, hash_text(home, part)) : NULL;
     if (former) former->home = 0;
-    if (node) added->instance = scene_file_of(tree, node);
-    added->was_persistent = !node || is_in_group(node, &tree->group);
-    added->has_left = !node;
-    if (node && added->was_persistent) added->first_groups = groups_of(tree, node);
-    index_record(tree, added);
+    record seen = {id_of(node), new_key(tree), home, node ? scene_file_of(tree, node) : "", scene};
+    seen.was_persistent = !node || is_in_group(node, &tree->group);
+    seen.has_left = !node;
+    if (node && seen.was_persistent) seen.first_groups = groups_of(tree, node);
+    record *added = keep_record(tree, &seen, part);
     arena_reset(&tree->scratch);
     return added;
 }
@@ -146,6 +151,18 @@ record *track(tracker *tree, object *node) {
 record *track_as_part(tracker *tree, object *node, object *home, const char *scene,
                       const char *part) {
     return add_record(tree, node, id_of(home), intern(tree, scene), part);
+}
+
+record *track_twin(tracker *tree, object *node, const record *model, int64_t key) {
+    record twin = {.node = id_of(node),
+                   .instance = model->instance,
+                   .scene = "",
+                   .first_groups = model->first_groups,
+                   .was_persistent = model->first_groups,
+                   .plan = model->plan};
+    record *added = keep_record(tree, &twin, "");
+    if (added) set_key(tree, added, key ? key : new_key(tree));
+    return added;
 }
 
 void set_key(tracker *tree, record *of, int64_t key) {

@@ -61,6 +61,9 @@ record *track(tracker *tree, object *node);
 record *track_as_part(tracker *tree, object *node, object *home, const char *scene,
                       const char *part);
 
+/* For a node outside the tree that was just made as the model's was, which saves asking it. */
+record *track_twin(tracker *tree, object *node, const record *model, int64_t key);
+
 record *find_record(const tracker *tree, object *node);
 record *find_part(const tracker *tree, object *home, const char *part);
 void set_key(tracker *tree, record *of, int64_t key);

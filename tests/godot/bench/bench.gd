@@ -64,19 +64,22 @@ func _save_each_way() -> void:
 	_stop("store_var")
 
 
+## Ours comes first and last, so that it always meets nodes that the saver has seen.
 func _load_each_way() -> void:
-	for into: String in ["the same game", "a new game"]:
-		for is_json: bool in [false, true]:
-			if into == "a new game":
-				_free_units()
-			get_tree().process_frame.connect(_start, CONNECT_ONE_SHOT)
-			if is_json:
-				await get_tree().process_frame
-				_load_json()
-			else:
-				await _saver.load_slot("slot")
-			_stop("%sload, into %s" % ["JSON " if is_json else "", into])
-			assert(_units().size() == ZONES * UNITS_PER_ZONE)
+	await _time_load("load, into the same game", _saver.load_slot.bind("slot"))
+	await _time_load("JSON load, into the same game", _load_json)
+	_free_units()
+	await _time_load("JSON load, into a new game", _load_json)
+	_free_units()
+	await _time_load("load, into a new game", _saver.load_slot.bind("slot"))
+
+
+## Each load waits for the next frame.
+func _time_load(what: String, loader: Callable) -> void:
+	get_tree().process_frame.connect(_start, CONNECT_ONE_SHOT)
+	await loader.call()
+	_stop(what)
+	assert(_units().size() == ZONES * UNITS_PER_ZONE)
 
 
 func _free_units() -> void:
@@ -85,11 +88,15 @@ func _free_units() -> void:
 
 
 func _load_json() -> void:
+	await get_tree().process_frame
+	# A game that saves JSON has no saver that follows its nodes.
+	get_tree().set_block_signals(true)
 	_free_units()
 	for saved: Dictionary in JSON.parse_string(FileAccess.get_file_as_string("user://slot.json")):
 		var unit: Node = load(saved["scene"]).instantiate()
 		unit.from_json(saved)
 		get_node(saved["parent"]).add_child(unit)
+	get_tree().set_block_signals(false)
 
 
 func _start() -> void:

@@ -35,13 +35,14 @@ func apply(mirror: SceneDBMirror, planner: Planner, tree: SceneTree, group: Stri
 	_mirror = mirror
 	_planner = planner
 	_tree = tree
-	var is_complete: bool = _native.begin(mirror, self) or _native.find(false, spawned)
+	var is_complete: bool = _native.begin(mirror, self) or _native.find(false)
 	_remove_the_rest(group)
 	# A new node may make others as it gets ready, which the save has too, or should not have.
 	if not is_complete:
-		if not _native.find(true, spawned):
-			_native.find(false, spawned)
+		if not _native.find(true):
+			_native.find(false)
 		_remove_the_rest(group)
+	spawned = _native.take_spawned()
 	_native.arrange()
 	for copy in _copies:
 		copy.discard()

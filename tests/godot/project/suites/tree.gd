@@ -201,6 +201,41 @@ func test_the_save_reads_naturally() -> void:
 	same([at("Enemies/Grub").hp, at("Enemies/Grub").position], [2, Vector2(3, 20)])
 
 
+func test_a_transform_that_a_statement_gave() -> void:
+	play()
+	var turns := [Transform2D(2, Vector2(2, -3), 0.4, Vector2(5, 6)), Transform2D(-1, Vector2.ONE)]
+	var turned := Transform3D(Basis.from_euler(Vector3(1, 2, 3)).scaled(Vector3(1, 2, 3)), Vector3.UP)
+	at("Player").transform = turns[0]
+	at("Enemies/Grub").transform = turns[1]
+	at("Crate").transform = turned
+	await save()
+	# Without the engine's own numbers, a load has only what a statement would have set.
+	same(open_slot().execute("remove [GodotPose] GodotPose"), OK)
+	play()
+	await load_slot()
+	check(at("Player").transform.is_equal_approx(turns[0]), "flipped and skewed")
+	check(at("Enemies/Grub").transform.is_equal_approx(turns[1]), "turned")
+	check(at("Crate").transform.is_equal_approx(turned), "in 3D")
+
+
+func test_many_nodes_of_one_kind_keep_their_own_groups_and_values() -> void:
+	play()
+	for i in 3:
+		spawn("G%d" % i, i).position.x = i
+	at("Enemies/G0").add_to_group("angry")
+	at("Enemies/G2").remove_from_group("enemies")
+	await save()
+	play()
+	await load_slot()
+	await after_loads(
+		func() -> void:
+			for i in 3:
+				var it: Node2D = at("Enemies/G%d" % i)
+				same([it.hp_when_ready, it.position.x], [i, float(i)])
+				same([it.is_in_group("angry"), it.is_in_group("enemies")], [i == 0, i != 2])
+	)
+
+
 func _describe(node: Node) -> Array:
 	var own: Array = [node.name, node.get("hp"), node.get("position")]
 	return own + node.get_children().map(_describe)
