@@ -10,10 +10,10 @@ build_addon() {
     build "build-godot-$1" -j "$JOBS" --target scenedb_godot
 }
 
-# The tests need the shell too.
+# build_for_linux [CMAKE OPTION...]
 build_for_linux() {
     need "${BUILD_PACKAGES[@]}"
-    build_addon linux
+    build_addon linux "$@"
     export GODOT GODOT_BUILD=$PWD/build-godot-linux
 }
 
@@ -28,13 +28,13 @@ install_addon() {
 }
 
 godot_test() {
-    need python3-pytest clang-tidy
-    build_for_linux
-    build "$GODOT_BUILD" -j "$JOBS" --target scenedb
+    need python3-dev python3-pytest clang-tidy
+    build_for_linux -DSCENEDB_PYTHON=ON -DPython3_EXECUTABLE="$PYTHON"
+    build "$GODOT_BUILD" -j "$JOBS" --target scenedb scenedb_python
     sources 'bindings/godot/*.c' | xargs -P "$JOBS" -n 4 clang-tidy -p "$GODOT_BUILD" --quiet \
         --extra-arg=-Wno-ignored-optimization-argument --extra-arg=-Wno-unused-command-line-argument \
         2> >(grep -v 'warnings\? generated' >&2)
-    "$PYTHON" -B -m pytest -q -p no:cacheprovider tests/godot "$@"
+    PYTHONPATH=$GODOT_BUILD/python "$PYTHON" -B -m pytest -q -p no:cacheprovider tests/godot "$@"
 }
 
 godot_bench() {

@@ -12,6 +12,8 @@ from pathlib import Path
 
 import pytest
 
+import scenedb
+
 HERE = Path(__file__).parent
 BUILD = Path(os.environ["GODOT_BUILD"])
 ADDON = BUILD / "godot/addons/scenedb"
@@ -93,7 +95,9 @@ def copy(game, tmp_path):
     return Game(shutil.copytree(game.project, tmp_path / "copy"), game.home)
 
 
-@pytest.mark.parametrize("suite", ["values", "tree", "slots", "safety", "database", "link"])
+@pytest.mark.parametrize(
+    "suite", ["values", "tree", "slots", "patches", "safety", "database", "link"]
+)
 def test_suite(game, suite):
     game.play(suite)
 
@@ -155,6 +159,24 @@ def test_the_shell_edits_a_running_game(game):
     live = game.user / "live.scndb"
     assert "Snag" in shell(live, "find #enemies[Goblin.hp < 10]")
     shell(live, "set //Grub Goblin.hp = 1; move //Grub to //Player; destroy tree //Snag")
+    assert "ran 1" in finish(process)
+
+
+def test_python_and_the_shell_watch_a_running_game(game):
+    process = game.start("--", "processes", "answer_an_edit")
+    wait_for(process, "published")
+    live = game.user / "live.scndb"
+    with scenedb.open(live) as db:
+        command = ["timeout", "300", BUILD / "scenedb", live, f"watch since {db.revision}"]
+        rich = db.watch("[Player.gold = 9]")
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as watcher:
+            try:
+                db.execute("set //Grub Goblin.hp = 1")
+                assert [entity.name for entity in rich.poll(timeout=200).entered] == ["Player"]
+                assert any("/Level/Player" in line for line in watcher.stdout)
+            finally:
+                watcher.terminate()
+                db.execute("destroy tree //Snag")
     assert "ran 1" in finish(process)
 
 

@@ -376,9 +376,11 @@ func _enter_scene(tree: SceneTree, db: SceneDB, planner: Planner) -> String:
 	for row: Array in db.query_arrays("meta"):
 		stored[row[0]] = row[1]
 	planner.assets.uids = stored.uids if stored.get("uids") is Dictionary else {}
+	var schema := db.get_schema()
 	for script: Variant in stored.components if stored.get("components") is Dictionary else {}:
 		var component := str(stored.components[script]).replace("`", "_")
-		planner.components[planner.assets.current_path(str(script))] = component
+		if schema.has(component):
+			planner.components[planner.assets.current_path(str(script))] = component
 	var path := planner.assets.current_path(str(stored.get("scene", "")))
 	var old := tree.current_scene
 	if path.is_empty() or (old and old.scene_file_path == path and not reloads_scene):

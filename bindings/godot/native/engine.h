@@ -78,6 +78,7 @@ typedef GDExtensionVariantType variant_type;
     X(Node, get_groups, 3995934104)                                                                \
     X(Node, is_in_group, 2619796661)                                                               \
     X(Node, get_scene_file_path, 201670096)                                                        \
+    X(CanvasItem, get_global_transform, 3814499831)                                                \
     X(Node2D, get_position, 3341600327)                                                            \
     X(Node2D, get_rotation, 1740695150)                                                            \
     X(Node2D, get_scale, 3341600327)                                                               \
@@ -86,6 +87,7 @@ typedef GDExtensionVariantType variant_type;
     X(Node2D, set_rotation, 373806689)                                                             \
     X(Node2D, set_scale, 743155724)                                                                \
     X(Node2D, set_skew, 373806689)                                                                 \
+    X(Node2D, set_transform, 2761652528)                                                           \
     X(Node3D, get_transform, 3229777777)                                                           \
     X(Node3D, set_transform, 2952846383)                                                           \
     X(Time, get_ticks_usec, 3905245786)
@@ -97,7 +99,7 @@ typedef GDExtensionVariantType variant_type;
     X(remove_from_group) X(reparent) X(move_child) X(queue_free) X(is_ancestor_of)     \
     X(has) X(get) X(merge) X(persist_properties) X(_save_state) X(_load_state)                     \
     X(plan_for) X(describe_object) X(object_from) X(describe_typing) X(typed_from) X(conform)      \
-    X(refuse) X(call) X(note_spare) X(take_spare) X(maker_of) X(revive) X(move) X(rename) X(order)
+    X(convert_to) X(refuse) X(call) X(note_spare) X(take_spare) X(maker_of) X(revive) X(move) X(rename) X(order)
 /* clang-format on */
 
 #define DECLARE_FUNCTION(name, type) GDExtensionInterface##type name;

@@ -42,23 +42,6 @@ pose pose_of(object *node, space in) {
     return (pose){{position[0], position[1]}, {{(float)rotation, scale[0], scale[1], (float)skew}}};
 }
 
-void set_pose(object *node, space in, const pose *to) {
-    if (in == SPACE_3D) {
-        INVOKE(node, Node3D_set_transform, NULL, &(transform_3d){to->turn, to->position});
-        return;
-    }
-    /* Each setter tells the renderer and the node's children. */
-    pose now = pose_of(node, in);
-    const float *has = now.turn.exact, *wants = to->turn.exact;
-    if (now.position.x != to->position.x || now.position.y != to->position.y)
-        INVOKE(node, Node2D_set_position, NULL, &to->position);
-    if (has[ROTATION] != wants[ROTATION])
-        INVOKE(node, Node2D_set_rotation, NULL, &(double){wants[ROTATION]});
-    if (has[SCALE_X] != wants[SCALE_X] || has[SCALE_Y] != wants[SCALE_Y])
-        INVOKE(node, Node2D_set_scale, NULL, &wants[SCALE_X]);
-    if (has[SKEW] != wants[SKEW]) INVOKE(node, Node2D_set_skew, NULL, &(double){wants[SKEW]});
-}
-
 /* ---- The scene model's form ---- */
 
 static placement placement_2d(const float *exact) {
@@ -142,4 +125,48 @@ pose pose_from(const placement *stored, const turn *exact, space in) {
     placement implied = placement_of(&made, in);
     if (!agree(stored, &implied)) made.turn = turn_from(stored, in);
     return made;
+}
+
+/* ---- Setting ---- */
+
+static bool is_same(const pose *left, const pose *right) {
+    for (size_t i = 0; i <= SKEW; i++)
+        if (left->turn.exact[i] != right->turn.exact[i]) return false;
+    return left->position.x == right->position.x && left->position.y == right->position.y;
+}
+
+/* A whole transform would round them. Each setter tells the renderer and the node's children. */
+static void set_parts(object *node, const pose *now, const pose *to) {
+    const float *has = now->turn.exact, *wants = to->turn.exact;
+    if (now->position.x != to->position.x || now->position.y != to->position.y)
+        INVOKE(node, Node2D_set_position, NULL, &to->position);
+    if (has[ROTATION] != wants[ROTATION])
+        INVOKE(node, Node2D_set_rotation, NULL, &(double){wants[ROTATION]});
+    if (has[SCALE_X] != wants[SCALE_X] || has[SCALE_Y] != wants[SCALE_Y])
+        INVOKE(node, Node2D_set_scale, NULL, &wants[SCALE_X]);
+    if (has[SKEW] != wants[SKEW]) INVOKE(node, Node2D_set_skew, NULL, &(double){wants[SKEW]});
+}
+
+static void set_whole(object *node, const pose *to) {
+    placement placed = placement_of(to, SPACE_2D);
+    scn_mat4 matrix = matrix_of(&placed);
+    const float *m = matrix.m, columns[] = {m[0], m[1], m[4], m[5], m[12], m[13]};
+    INVOKE(node, Node2D_set_transform, NULL, columns);
+}
+
+void set_pose(object *node, space in, const pose *to) {
+    if (in == SPACE_3D) {
+        INVOKE(node, Node3D_set_transform, NULL, &(transform_3d){to->turn, to->position});
+        return;
+    }
+    pose before = pose_of(node, in);
+    if (is_same(&before, to)) return;
+    bool is_in_play = is_inside_tree(node);
+    /* A RigidBody2D misses a move unless its global transform was read since the last one. */
+    if (is_in_play) GET(node, CanvasItem_get_global_transform, (float[6]){0});
+    set_parts(node, &before, to);
+    if (!is_in_play) return;
+    /* An AnimatableBody2D puts each change off until the next step, and keeps only the last. */
+    pose after = pose_of(node, in);
+    if (is_same(&after, &before)) set_whole(node, to);
 }

@@ -15,12 +15,14 @@ static object *find_node(void *context, scn_id entity) {
     return found;
 }
 
-/* A typed variable refuses a container without those types. */
+/* Gives the value the variable's type. A typed container refuses one without its types. */
 static bool conform(mirror *self, const variant *node, const field *of, variant *value) {
-    variant current = {0};
-    gd.variant_get_named(node, &of->property, &current, &(GDExtensionBool){0});
-    variant typed = CALL(&self->hooks, conform, value, &current);
-    drop(&current);
+    if (!of->as.is_typed && (!of->as.type || of->as.type == type_of(value))) return true;
+    variant model = from_int(of->as.type);
+    if (of->as.is_typed) gd.variant_get_named(node, &of->property, &model, &(GDExtensionBool){0});
+    variant typed = of->as.is_typed ? CALL(&self->hooks, conform, value, &model)
+                                    : CALL(&self->hooks, convert_to, value, &model);
+    drop(&model);
     drop(value);
     *value = typed;
     return type_of(value) != TYPE(NIL);
@@ -39,7 +41,7 @@ void restore_field(mirror *self, object *target, const field *of, const scn_valu
     GDExtensionBool is_set = of->flags & FIELD_STATE && type_of(&value) == TYPE(DICTIONARY);
     if (is_set)
         discard(CALL(&node, _load_state, &value));
-    else if (!(of->flags & FIELD_STATE) && (!of->as.is_typed || conform(self, &node, of, &value)))
+    else if (!(of->flags & FIELD_STATE) && conform(self, &node, of, &value))
         gd.variant_set_named(&node, &of->property, &value, &is_set);
     drop(&value);
     if (is_set) return;

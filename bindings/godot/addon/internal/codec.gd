@@ -47,6 +47,21 @@ func skip(reason: String) -> void:
 		skipped.emit(reason)
 
 
+func refuse(object: Object, property: StringName) -> void:
+	var script := object.get_script() as Script
+	var kind := script.resource_path if script else object.get_class()
+	skip("%s of %s does not take the stored value" % [property, kind])
+
+
+## For a variable whose type has changed. Null if more than a fraction would be lost.
+func convert_to(value: Variant, type: int) -> Variant:
+	if value == null or value is Object:
+		return null
+	var converted: Variant = type_convert(value, type)
+	var is_number: bool = (value is float or value is int) and type in [TYPE_INT, TYPE_FLOAT]
+	return converted if is_number or type_convert(converted, typeof(value)) == value else null
+
+
 func forget_objects() -> void:
 	_objects.clear()
 	assets.release()
@@ -72,7 +87,7 @@ func describe_object(object: Object, is_first: bool) -> Dictionary:
 		var variables := _variables_of(object)
 		for variable: String in variables:
 			var value: Variant = object.get(variable)
-			description[variable] = _untyped(value) if variables[variable] else value
+			description[variable] = _untyped(value) if variables[variable].is_typed else value
 	return description
 
 
@@ -134,9 +149,22 @@ func _set_variables(object: Object, values: Dictionary) -> Dictionary:
 	var variables := _variables_of(object)
 	for variable: String in variables:
 		if rest.erase(variable):
-			var value: Variant = values[variable]
-			object.set(variable, conform(value, object.get(variable)) if variables[variable] else value)
+			_set_variable(object, variable, variables[variable], values[variable])
 	return rest
+
+
+func _set_variable(object: Object, variable: String, declared: Dictionary, value: Variant) -> void:
+	if declared.is_typed:
+		value = conform(value, object.get(variable))
+	elif declared.type in [TYPE_NIL, TYPE_OBJECT, typeof(value)]:
+		object.set(variable, value)
+		return
+	else:
+		value = convert_to(value, declared.type)
+	if value == null:
+		refuse(object, variable)
+	else:
+		object.set(variable, value)
 
 
 func _is_data(type: String) -> bool:
@@ -148,8 +176,8 @@ func _is_data(type: String) -> bool:
 	return false
 
 
-## Gives each name, and whether it is declared as a typed container. Which properties the engine's
-## classes store depends on their values.
+## Gives each name, the type that a script declares for it, and whether that is a typed container.
+## Which properties the engine's classes store depends on their values.
 func _variables_of(object: Object) -> Dictionary:
 	var kind := [object.get_class(), object.get_script()]
 	if not _variables.has(kind) or kind[0] not in _PLAIN_CLASSES:
@@ -159,10 +187,12 @@ func _variables_of(object: Object) -> Dictionary:
 			var is_own: bool = property.usage & PROPERTY_USAGE_SCRIPT_VARIABLE
 			var is_general := name == "script" or name.begins_with("resource_") or "metadata/" in name
 			if is_own or (property.usage & PROPERTY_USAGE_STORAGE and not is_general):
-				found[name] = is_declared_typed(object, property)
+				var type: int = property.type if is_own else TYPE_NIL
+				found[name] = {"type": type, "is_typed": is_declared_typed(object, property)}
 		# The engine lists them as not stored, and a seed resets the state.
 		if object is RandomNumberGenerator:
-			found.merge({"seed": false, "state": false})
+			var plain := {"type": TYPE_INT, "is_typed": false}
+			found.merge({"seed": plain, "state": plain})
 		_variables[kind] = found
 	return _variables[kind]
 
@@ -219,8 +249,23 @@ func conform(value: Variant, model: Variant) -> Variant:
 		return null
 	var typed: Variant = model.duplicate()
 	typed.clear()
+	if typed is Array and typed.get_typed_builtin() == TYPE_OBJECT:
+		value = value.map(_element_for.bind(typed))
 	typed.assign(value)
 	return typed if typed.size() == value.size() else null
+
+
+## One item that a patch has given another class must not cost a whole inventory.
+func _element_for(element: Variant, array: Array) -> Object:
+	var script: Script = array.get_typed_script()
+	var type := array.get_typed_class_name()
+	if element == null:
+		return null
+	if element is Object and element.is_class(type):
+		if not script or is_instance_of(element, script):
+			return element
+	skip("an array of %s does not take a stored element" % (script.resource_path if script else type))
+	return null
 
 
 func _is_typing(of: Variant, size: int) -> bool:

@@ -66,12 +66,6 @@ func plan_for(node: Node, with_state: bool) -> Variant:
 	return [node.get_class(), source, planned]
 
 
-func refuse(node: Node, property: StringName) -> void:
-	var script := node.get_script() as Script
-	var kind := script.resource_path if script else node.get_class()
-	skip("%s of %s does not take the stored value" % [property, kind])
-
-
 ## An edit through the link changes the game's own object, which others may share.
 func _object_for(description: Dictionary) -> Object:
 	var id: Variant = description.get("$id")
@@ -179,11 +173,28 @@ func _component_of(script: Script) -> String:
 		stem = stem.validate_node_name().replace("`", "_") if stem else "Script"
 		var name := stem
 		var number := 1
-		while name in _RESERVED or name in components.values() or ClassDB.is_parent_class(name, "Node"):
+		while not _is_free(name):
 			number += 1
 			name = "%s%d" % [stem, number]
+		components.erase(components.find_key(name))
 		components[source] = name
 	return components[source]
+
+
+## A script that has gone leaves its component to another of its name.
+func _is_free(name: String) -> bool:
+	if name in _RESERVED or ClassDB.is_parent_class(name, "Node"):
+		return false
+	var holder: Variant = components.find_key(name)
+	if holder != null:
+		var file: String = holder.get_slice("::", 0)
+		return Assets.is_in_project(file) and not ResourceLoader.exists(file)
+	return _schema.has(name) or not _is_known("`%s`" % name)
+
+
+## What a migration has renamed is no longer in the schema, but statements still know its name.
+func _is_known(name: String) -> bool:
+	return _db.execute("find * select %s limit 0" % name) == OK
 
 
 # ---- Defining them ----
@@ -196,7 +207,14 @@ func _define(fields: Array[Field]) -> Error:
 		var stored: String = _schema[field.component][field.name]
 		if stored == field.type:
 			continue
+		var component := "`%s`" % field.component
+		var name := "`%s`" % field.name
 		if stored:
-			statements.append("alter `%s` drop `%s`" % [field.component, field.name])
-		statements.append("component `%s` { `%s`: %s }" % [field.component, field.name, field.type])
+			statements.append("alter %s drop %s" % [component, name])
+		elif _is_known(component + "." + name):
+			# Only a renaming takes a former name from the field that had it.
+			var spare := "new_%d" % absi(random_number())
+			statements.append("alter %s add %s: %s" % [component, spare, field.type])
+			statements.append("alter %s rename %s to %s" % [component, spare, name])
+		statements.append("component %s { %s: %s }" % [component, name, field.type])
 	return _db.transaction(_db.execute.bind("\n".join(statements))) if statements else OK

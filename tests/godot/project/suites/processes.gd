@@ -97,12 +97,23 @@ func _load_a_file_from_beside_the_pack() -> void:
 		same(at("Player").held != null, path == "res://icon.svg", path)
 
 
-func wait_for_the_shell() -> void:
+func _publish() -> void:
 	play()
 	var link := SceneLink.new()
 	level.add_child(link)
 	await link.published
 	print("published")
+
+
+func wait_for_the_shell() -> void:
+	await _publish()
 	while at("Enemies/Snag"):
 		await frames(1)
 	same(at("Player/Grub").hp, 1)
+
+
+func answer_an_edit() -> void:
+	await _publish()
+	while at("Enemies/Snag"):
+		at("Player").gold = 9 if at("Enemies/Grub").hp == 1 else 0
+		await frames(1)

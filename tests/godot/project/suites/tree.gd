@@ -236,6 +236,27 @@ func test_many_nodes_of_one_kind_keep_their_own_groups_and_values() -> void:
 	)
 
 
+func test_bodies_stay_where_a_load_puts_them() -> void:
+	play()
+	var bodies: Array[Node] = [
+		RigidBody2D.new(), RigidBody3D.new(), AnimatableBody2D.new(), AnimatableBody3D.new()
+	]
+	for body in bodies:
+		body.add_to_group("persist")
+		level.add_child(body)
+	await save()
+	for i in 60:
+		await get_tree().physics_frame
+		bodies[2].transform = Transform2D(1, Vector2(50, 50))
+		bodies[3].transform = Transform3D(Basis(Vector3.UP, 1), Vector3(5, 5, 5))
+	check(bodies[0].position.y > 100 and bodies[1].position.y < -2, "they have fallen")
+	await load_slot()
+	await frames(3)
+	var is_back := func(body: Node, reach: float) -> bool: return body.position.length() < reach
+	check(is_back.call(bodies[0], 100) and is_back.call(bodies[1], 1), "rigid bodies")
+	same([bodies[2].transform, bodies[3].transform], [Transform2D(), Transform3D()])
+
+
 func _describe(node: Node) -> Array:
 	var own: Array = [node.name, node.get("hp"), node.get("position")]
 	return own + node.get_children().map(_describe)

@@ -201,6 +201,14 @@ func test_resources_inside_a_scene_file() -> void:
 	await after_loads(func() -> void: same([level.bag[0].count, level.held], [9, swing]), meddle)
 
 
+func test_a_resource_file_that_is_local_to_its_scene_is_saved_by_its_values() -> void:
+	var sword: Item = load("res://game/sword.tres")
+	sword.resource_local_to_scene = true
+	play("res://game/shop.tscn")
+	level.held.count = 9
+	await after_loads(func() -> void: same([level.held.count, sword.count], [9, 1]))
+
+
 func test_more_variables_than_a_component_has_fields() -> void:
 	var line := func(i: int) -> String: return "@export var число_%d := 0\n" % i
 	var file := FileAccess.open("user://wide.gd", FileAccess.WRITE)
