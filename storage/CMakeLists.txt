@@ -29,9 +29,14 @@ target_link_libraries(scenedb_objects PRIVATE Threads::Threads)
 if(NOT MSVC)
   target_link_libraries(scenedb_objects PRIVATE m)
 endif()
+if(NOT MSVC)
+  # Hashing would otherwise take most of the time of a debug or sanitized build.
+  set_property(SOURCE support/hash.c support/hash_wide.c TARGET_DIRECTORY scenedb_objects
+    PROPERTY COMPILE_OPTIONS $<$<CONFIG:Debug>:-O2>)
+endif()
 if(NOT MSVC AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  set_source_files_properties(support/hash_wide.c TARGET_DIRECTORY scenedb_objects
-    PROPERTIES COMPILE_OPTIONS -mavx2)
+  set_property(SOURCE support/hash_wide.c TARGET_DIRECTORY scenedb_objects
+    APPEND PROPERTY COMPILE_OPTIONS -mavx2)
 endif()
 # GCC does not align the stack for AVX on Windows.
 if(MINGW AND CMAKE_C_COMPILER_ID STREQUAL "GNU")
