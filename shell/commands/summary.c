@@ -125,7 +125,8 @@ static void add_listed(text *t, size_t start, const scn_value *name) {
 void text_add_makeup(call *c, text *t, const summary *f) {
     bool is_unity = is_among(&f->components, "UnityObject");
     bool is_full = is_among(&f->components, "Source") &&
-                   (is_unity || f->class_name.size || is_among(&f->tags, "resource"));
+                   (is_unity || f->class_name.size || is_among(&f->tags, "resource") ||
+                    is_among(&f->tags, "unity.component"));
     if (!f->class_name.size && !is_unity && !is_full) {
         add_names(t, &f->components, text_add_identifier);
         return;

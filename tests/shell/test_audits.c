@@ -43,6 +43,8 @@ static void a_project_opens_in_place_of_a_database(void **state) {
     done = run("--memory", "import " SOURCE_DIR "/examples/cave/props/torch.tscn", "ls");
     assert_contains(done.out, " Node3D ");
     assert_lacks(done.out, "GodotNode");
+    done = run(SOURCE_DIR "/examples/harbor/Assets/Pier.unity", "tree");
+    assert_contains(done.out, "#unity.component  BoxCollider\n");
 }
 
 #define TWO_NODES(between)                                                                         \
