@@ -136,6 +136,45 @@ PROJECT_TEST(without_the_cache_code_and_settings_are_taken_to_be_in_packages) {
     assert_answer("find [Asset.missing] select Asset.id", "'dead'");
 }
 
+PROJECT_TEST(the_default_input_actions_are_in_a_package) {
+    project_file(
+        "Assets/a.unity",
+        OBJECT(1, 2, "A", 0) COMPONENT(
+            "Events", 3, 1, "  actions: {fileID: -9, guid: ca9f5fa95ffab41fb9a615ab714db018}\n"));
+    project_import(fx, "", 0);
+    assert_answer("find [Events] select Events.actions->Asset.kind", "'package'");
+}
+
+PROJECT_TEST(projects_side_by_side_have_their_own_guids_and_packages) {
+#define USES(script)                                                                               \
+    INSTANCE(16, "c", "")                                                                          \
+    INSTANCE(32, "e", "")                                                                          \
+    OBJECT(1, 2, "A", 0)                                                                           \
+        COMPONENT("MonoBehaviour", 3, 1, "  m_Script: {fileID: 11500000, guid: " script "}\n")
+    static const char *const files[][2] = {
+        {"one/ProjectSettings/ProjectVersion.txt", ""},
+        {"one/Packages/manifest.json", "{'dependencies': {'com.unity.ugui': '1'}}"},
+        {"one/Assets/P.prefab.meta", "guid: c\n"},
+        {"one/Assets/P.prefab", OBJECT(1, 2, "First", 0)},
+        {"one/Assets/a.unity", USES("a")},
+        {"two/ProjectSettings/ProjectVersion.txt", ""},
+        {"two/Library/PackageCache/com.ui@1.0/Image.cs.meta", "guid: b\n"},
+        {"two/Assets/P.prefab.meta", "guid: c\n"},
+        {"two/Assets/P.prefab", OBJECT(1, 2, "Second", 0)},
+        {"two/Assets/a.unity", USES("b") COMPONENT("MonoBehaviour", 4, 1,
+                                                   "  m_Script: {fileID: 11500000, guid: dead}\n")},
+        {"tools/T.prefab.meta", "guid: e\n"},
+        {"tools/T.prefab", OBJECT(1, 2, "Tool", 0)}};
+#undef USES
+    for (size_t at = 0; at < SDB_COUNT(files); at++) project_file(files[at][0], files[at][1]);
+    assert_int_equal(project_import(fx, "", 0).warnings, 0);
+    assert_answer("find [Instance] select name()", "'First'; 'Tool'; 'Second'; 'Tool'");
+    assert_answer("find [Image] select Image.m_Script->Asset.path",
+                  "'two/Packages/com.ui/Image.cs'");
+    assert_answer("find [Asset.missing] select Asset.id", "'dead'");
+    assert_int_equal(project_import(fx, "", SCN_IMPORT_UPDATE).files, 0);
+}
+
 PROJECT_TEST(an_explosion_is_refused_before_it_starts) {
     char name[32], text[512];
     for (int level = 1; level <= 30; level++) {
@@ -163,6 +202,8 @@ int main(void) {
         cmocka_unit_test(a_model_is_marked_and_keeps_its_overrides),
         cmocka_unit_test(packages_and_the_engine_are_not_missing),
         cmocka_unit_test(without_the_cache_code_and_settings_are_taken_to_be_in_packages),
+        cmocka_unit_test(the_default_input_actions_are_in_a_package),
+        cmocka_unit_test(projects_side_by_side_have_their_own_guids_and_packages),
         cmocka_unit_test(an_explosion_is_refused_before_it_starts),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

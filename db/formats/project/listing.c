@@ -135,7 +135,7 @@ typedef struct lister {
     sdb_project *project;
     entry folder;
     SDB_ARRAY(entry) found, waiting;
-    bool is_godot_root, is_ignored, has_assets, has_assets_meta;
+    bool is_godot_root, is_ignored, has_assets, has_assets_meta, has_settings;
 } lister;
 
 /* Both engines pass over hidden names, and Unity over those that end in a tilde. */
@@ -147,6 +147,7 @@ static void note_entry(void *context, const sdb_folder_entry *found) {
     self->is_ignored |= !strcmp(found->name, ".gdignore");
     self->has_assets |= !strcmp(found->name, "Assets");
     self->has_assets_meta |= !strcmp(found->name, "Assets.meta");
+    self->has_settings |= !strcmp(found->name, "ProjectSettings");
     if (*found->name == '.' || found->name[size - 1] == '~') return;
     path->size = 0;
     sdb_buffer_printf(path, "%s%s%s", self->folder.path, found->name, found->is_folder ? "/" : "");
@@ -175,15 +176,17 @@ static void list_folder(lister *self) {
     scn_error error;
     self->found.count = 0;
     self->is_godot_root = self->is_ignored = self->has_assets = self->has_assets_meta = false;
+    self->has_settings = false;
     scn_status status = sdb_folder_search(sdb_project_full_path(project, self->folder.path, ""), "",
                                           true, note_entry, self, &error);
     sdb_txn_check_memory(sdb_project_txn(project), status == SCN_NO_MEMORY || self->found.failed);
     if (status != SCN_OK && status != SCN_NO_FILE && status != SCN_NO_MEMORY)
         sdb_builder_warn(project->builder, "%s", error.message);
     sdb_array_sort(&self->found, compare_entries);
+    bool is_root =
+        self->is_godot_root || (self->has_assets && !self->has_assets_meta && self->has_settings);
     for (size_t at = 0; at < self->found.count; at++)
-        self->found.items[at].scope =
-            self->is_godot_root ? strlen(self->folder.path) : self->folder.scope;
+        self->found.items[at].scope = is_root ? strlen(self->folder.path) : self->folder.scope;
 }
 
 typedef void file_visitor(sdb_project *project, entry file);
@@ -267,26 +270,38 @@ static const char package_cache[] = "Library/PackageCache/";
 
 /* Library/PackageCache/NAME@VERSION/a is what Unity shows as Packages/NAME/a. */
 static void add_packaged_file(sdb_project *project, entry file) {
-    const char *name = file.path + strlen(package_cache), *rest = strchr(name, '/');
+    const char *cache = strstr(file.path, package_cache);
+    const char *name = cache + strlen(package_cache), *rest = strchr(name, '/');
     if (!rest || !sdb_path_has_extension(rest, ".meta")) return;
     const char *id = guid_in(project, read_head(project, file.path, "", HEAD_SIZE));
-    project->has_package_cache = true;
+    size_t scope = (size_t)(cache - file.path);
     project->text.size = 0;
-    sdb_buffer_printf(&project->text, "Packages/%.*s%.*s", (int)strcspn(name, "@/"), name,
-                      (int)(strlen(rest) - strlen(".meta")), rest);
+    sdb_buffer_printf(&project->text, "%.*sPackages/%.*s%.*s", (int)scope, file.path,
+                      (int)strcspn(name, "@/"), name, (int)(strlen(rest) - strlen(".meta")), rest);
     const char *path = sdb_buffer_text(&project->text);
     sdb_asset *asset = sdb_project_asset(project, path, strlen(path));
     if (!asset || asset->id) return;
     asset->id = id;
+    asset->scope = scope;
     asset->is_missing = false;
     asset->is_foreign = true;
     index_id(project, asset);
 }
 
+/* The path of something in the file's own project. */
+static const char *beside(sdb_project *project, const sdb_asset *file, const char *name) {
+    size_t size = strlen(name) + 1;
+    char *path = sdb_pool_alloc(&project->pool, file->scope + size, 1);
+    if (!path) return name;
+    memcpy(path + file->scope, name, size);
+    return memcpy(path, file->path, file->scope);
+}
+
 /* The engine's own modules have no assets. Without a manifest, any package may be needed. */
-static bool needs_outside_packages(sdb_project *project) {
-    static const char manifest[] = "Packages/manifest.json";
-    if (!locate(project, manifest, "", &(bool){false})) return is_own_folder(project, "Packages");
+static bool needs_outside_packages(sdb_project *project, const sdb_asset *file) {
+    const char *manifest = beside(project, file, "Packages/manifest.json");
+    if (!locate(project, manifest, "", &(bool){false}))
+        return is_own_folder(project, beside(project, file, "Packages"));
     const char *text =
         strstr(read_head(project, manifest, "", SDB_INPUT_PIECE), "\"dependencies\"");
     const char *start = text ? strchr(text, '{') : NULL, *end = start ? strchr(start, '}') : NULL;
@@ -298,10 +313,17 @@ static bool needs_outside_packages(sdb_project *project) {
     return false;
 }
 
-void sdb_project_ask_packages(sdb_project *project) {
-    if (project->has_asked_packages || !*project->root) return;
-    project->has_asked_packages = true;
-    if (is_own_folder(project, package_cache))
-        walk(project, package_cache, true, add_packaged_file);
-    project->has_outside_packages = needs_outside_packages(project);
+sdb_packages sdb_project_packages(sdb_project *project, const sdb_asset *file) {
+    if (!*project->root) return SDB_PACKAGES_NONE;
+    uint64_t key = sdb_id_key(file, "");
+    const uint64_t *known = sdb_map_find(&project->packages, key);
+    if (known) return (sdb_packages)*known;
+    const char *cache = beside(project, file, package_cache);
+    size_t before = project->assets.count;
+    if (is_own_folder(project, cache)) walk(project, cache, true, add_packaged_file);
+    sdb_packages packages = project->assets.count > before          ? SDB_PACKAGES_CACHED
+                            : needs_outside_packages(project, file) ? SDB_PACKAGES_UNKNOWN
+                                                                    : SDB_PACKAGES_NONE;
+    sdb_txn_check_memory(sdb_project_txn(project), !sdb_map_put(&project->packages, key, packages));
+    return packages;
 }

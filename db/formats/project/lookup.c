@@ -44,12 +44,14 @@ static sdb_asset *stand_in(sdb_project *project, const char *folder, const char 
 
 /* ---- Unity ---- */
 
-/* The default materials of URP and HDRP, which most projects use. */
+/* What the editor itself puts in scenes: the default materials of URP and HDRP, and the Input
+ * System's default actions. */
 static bool is_in_known_package(const char *guid) {
     return strlen(guid) == 32 && strstr("31321ba15b8f8eb4c954353edc038b1d"
                                         " a97c105638bdf8b4a8650670310a4cd3"
                                         " 9dfc825aed78fcd4ba02077103263b40"
-                                        " 73c176f402d2c2f4d929aa5da7585d17",
+                                        " 73c176f402d2c2f4d929aa5da7585d17"
+                                        " ca9f5fa95ffab41fb9a615ab714db018",
                                         guid);
 }
 
@@ -59,12 +61,14 @@ static sdb_asset *find_packaged(sdb_project *project, const sdb_asset *from, sdb
                                 const char *guid) {
     static const sdb_file_type built_in = {"", "builtin"}, packaged = {"", "package"};
     bool is_built_in = sdb_starts_with(guid, strlen(guid), SDB_BUILT_IN);
-    if (!is_built_in && project->is_full) sdb_project_ask_packages(project);
+    sdb_packages packages =
+        !is_built_in && project->is_full ? sdb_project_packages(project, from) : SDB_PACKAGES_NONE;
     sdb_asset *asset = sdb_map_find_pointer(&project->by_id, sdb_id_key(from, guid));
+    /* A repository may keep its own packages beside the projects that use them. */
+    if (!asset) asset = sdb_map_find_pointer(&project->by_id, sdb_id_key(&(sdb_asset){""}, guid));
     if (asset) return asset;
-    bool may_be_packaged = project->has_outside_packages && kind == SDB_LOOKUP_CODE;
-    bool is_packaged =
-        !project->has_package_cache && (may_be_packaged || is_in_known_package(guid));
+    bool is_packaged = (packages == SDB_PACKAGES_UNKNOWN && kind == SDB_LOOKUP_CODE) ||
+                       (packages != SDB_PACKAGES_CACHED && is_in_known_package(guid));
     asset = is_built_in ? stand_in(project, ".builtin/", guid + strlen(SDB_BUILT_IN), "")
                         : stand_in(project, ".unknown/", guid, guid);
     if (!asset) return NULL;
@@ -79,10 +83,9 @@ static sdb_asset *find_packaged(sdb_project *project, const sdb_asset *from, sdb
 /* ---- Either engine ---- */
 
 static sdb_asset *find_by_id(sdb_project *project, const sdb_asset *from, const char *id) {
-    uint64_t key = sdb_id_key(from, id);
-    if (sdb_starts_with(id, strlen(id), SDB_BUILT_IN)) return NULL;
-    if (*id && !sdb_map_find(&project->by_id, key)) sdb_project_list_all(project);
-    return *id ? sdb_map_find_pointer(&project->by_id, key) : NULL;
+    if (!*id || sdb_starts_with(id, strlen(id), SDB_BUILT_IN)) return NULL;
+    if (!sdb_map_find(&project->by_id, sdb_id_key(from, id))) sdb_project_list_all(project);
+    return sdb_map_find_pointer(&project->by_id, sdb_id_key(from, id));
 }
 
 static sdb_asset *find_by_path(sdb_project *project, const sdb_asset *from, const char *path,

@@ -49,7 +49,7 @@ uint64_t sdb_folded_key(const char *text, size_t size) {
     return size ? sdb_text_key(folded, size, 0) : 1;
 }
 
-/* Copies of a Godot project may lie side by side, and have the same uids. */
+/* Projects may lie side by side, and copies in them have the same ids. */
 uint64_t sdb_id_key(const sdb_asset *scope, const char *id) {
     return sdb_text_key(id, strlen(id), sdb_hash(scope->path, scope->scope));
 }
@@ -244,7 +244,7 @@ void sdb_project_close(sdb_project *project) {
     sdb_map *maps[] = {&project->by_path,         &project->by_folded_path, &project->by_id,
                        &project->by_lookup,       &project->by_key,         &project->classes,
                        &project->earlier_by_path, &project->earlier_by_id,  &project->members,
-                       &project->roles,           &project->imported_types};
+                       &project->roles,           &project->imported_types, &project->packages};
     for (size_t at = 0; at < SDB_COUNT(maps); at++) sdb_map_free(maps[at]);
     sdb_array_free(&project->assets);
     sdb_array_free(&project->shown);

@@ -30,8 +30,8 @@ typedef struct sdb_asset {
     const char *id;   /* a GUID or a uid, or ""; NULL until it has been read */
     const sdb_file_type *type;
     const char *sidecar; /* the extension of the file beside it that holds its id, or NULL */
-    size_t scope;        /* how much of the path leads to its own project.godot */
-    uint64_t stamp;      /* of it and its sidecar; 0 until it is asked for */
+    size_t scope;   /* how much of the path leads to its own project, if the folder has several */
+    uint64_t stamp; /* of it and its sidecar; 0 until it is asked for */
     bool is_missing;
     bool is_foreign; /* it is outside the project's folder, or in a package or the engine */
 
@@ -76,12 +76,13 @@ typedef struct sdb_project {
     sdb_asset *main;    /* the file that is imported, or NULL */
     sdb_input *main_input;
     bool is_marked, is_unity; /* the root is known to be a project's; it has Unity's Assets */
-    bool is_listed, has_asked_packages, has_package_cache, has_outside_packages;
+    bool is_listed;
     size_t depth; /* of the files that are being loaded */
     sdb_assets assets, shown;
     sdb_map by_path, by_folded_path, by_id, by_lookup, by_key;
     sdb_map earlier_by_path, earlier_by_id, imported_types; /* see update.h */
     struct sdb_rows *source_rows, *asset_rows, *state_rows;
+    sdb_map packages;         /* the key of a scope -> its sdb_packages */
     sdb_map roles;            /* a field's name plus one -> what Unity means by it */
     sdb_map classes, members; /* see forms.h */
     SDB_ARRAY(struct sdb_class *) class_list;
@@ -198,8 +199,15 @@ void sdb_project_list_all(sdb_project *project);
 sdb_asset *sdb_project_probe(sdb_project *project, const char *path, size_t scope,
                              bool *out_is_outside);
 
-/* Learns, once, what can be known of the Unity packages that are not in the project. */
-void sdb_project_ask_packages(sdb_project *project);
+/* What can be known of the packages of a Unity project that are not among its files. */
+typedef enum sdb_packages {
+    SDB_PACKAGES_NONE,
+    SDB_PACKAGES_CACHED, /* their files are assets now */
+    SDB_PACKAGES_UNKNOWN
+} sdb_packages;
+
+/* Of the project that the file is in. */
+sdb_packages sdb_project_packages(sdb_project *project, const sdb_asset *file);
 
 uint64_t sdb_asset_stamp(sdb_project *project, sdb_asset *asset);
 
