@@ -103,12 +103,13 @@ static sdb_matrix world_above(sdb_godot_merged *self) {
 /* Entities always inherit their parent's transform, so where Godot does not, it is cancelled. */
 static void find_pose(sdb_godot_merged *self, size_t node, const sdb_godot_level *above,
                       sdb_godot_level *own) {
-    for (uint32_t at = 0; at < SDB_GODOT_KNOWN_NAMES; at++) {
-        if (self->known[at] && sdb_godot_part_size(own->family, at) &&
-            !sdb_godot_is_in_pose(own->family, self->known[at]))
+    for (size_t at = 0; at < self->properties.count; at++) {
+        const sdb_godot_property *property = property_at(self, self->properties.items[at]);
+        if (sdb_godot_part_size(own->family, property->name) &&
+            !sdb_godot_is_in_pose(own->family, property))
             sdb_builder_warn(self->godot->builder,
                              "the %s of the node \"%s\" is of the wrong type, so it is not applied",
-                             (const char *)sdb_godot_name_text(self->godot, at).data,
+                             (const char *)sdb_godot_name_text(self->godot, property->name).data,
                              name_of(self, node));
     }
     own->pose = sdb_godot_pose(own->family, &self->assignments);

@@ -173,6 +173,10 @@ static scn_status read_numbers(parser *self, sdb_godot_token *out_first,
         for (uint32_t at = 0; is_valid && at < count; at++) {
             token = next_token(self);
             is_valid = read_number(token, &numbers[at]);
+            if (is_valid && at + 1 < count && *self->next == ',') { /* spares the lexer */
+                self->next++;
+                continue;
+            }
             if (is_valid) token = next_token(self);
             is_valid = is_valid && *token.text == (at + 1 < count ? ',' : ')');
         }
@@ -448,12 +452,10 @@ static section_kind kind_of(const parser *self, sdb_godot_token word) {
 }
 
 static uint32_t line_of(parser *self, const char *place) {
-    for (const char *at; (at = memchr(self->counted, '\n', (size_t)(place - self->counted)));) {
-        self->counted = at + 1;
-        self->line++;
-    }
+    uint32_t line = self->line;
+    for (const char *at = self->counted; at < place; at++) line += *at == '\n';
     self->counted = place;
-    return self->line;
+    return self->line = line;
 }
 
 static scn_status read_section(parser *self) {

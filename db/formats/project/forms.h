@@ -39,7 +39,7 @@ typedef struct sdb_class {
     const char *last_holder; /* for an engine to tell a second one on an object: that one's key */
     const sdb_type *type;    /* as `field` */
     const struct sdb_component *last_plain; /* that has only its defaults, for others to share */
-    sdb_ids plain_holders;                  /* the new entities that have only its defaults */
+    sdb_ids new_holders;                    /* the new entities that have it */
 } sdb_class;
 
 /* The class for a name in a file. Names that differ only in letter case are one class. One that

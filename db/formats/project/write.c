@@ -183,6 +183,7 @@ static scn_status write_entity(writer *self, sdb_asset *asset, sdb_object *objec
     if (object->file) sdb_update_add_source(self->project, object);
     for (const sdb_component *each = object->components; each; each = each->next) {
         if (!each->class) sdb_builder_component(self->builder, each->rows, each->value);
+        if (each->class && object->is_new) sdb_ids_push(&each->class->new_holders, object->entity);
     }
     if (self->project->is_update)
         sdb_txn_check_memory(self->txn, !sdb_idset_add(&self->written, object->entity));
@@ -261,11 +262,7 @@ static scn_status write_fields(writer *self, sdb_asset *asset, sdb_object *objec
     SDB_TRY(count_step(self));
     self->valuer.asset = asset;
     for (const sdb_component *each = object->components; each; each = each->next) {
-        if (!each->class) continue;
-        if (object->is_new && !each->fields->size) {
-            sdb_ids_push(&each->class->plain_holders, object->entity);
-            continue;
-        }
+        if (!each->class || (object->is_new && !each->fields->size)) continue;
         self->valuer.base = each->base;
         scn_status status = write_component(self, object, each);
         sdb_arena_reset(&self->valuer.arena);
@@ -276,10 +273,11 @@ static scn_status write_fields(writer *self, sdb_asset *asset, sdb_object *objec
     return SCN_OK;
 }
 
-/* Most of a Godot node's components have only defaults, and those are added a word of ids at a
- * time. The ids rise, because new entities get theirs in the order of the visit. */
-static scn_status add_plain_holders(writer *self, sdb_class *class) {
-    const sdb_ids *ids = &class->plain_holders;
+/* Components start as their defaults, which are added a word of ids at a time, and are all that
+ * most of a Godot node's have. The ids rise, because new entities get theirs in the order of the
+ * visit. */
+static scn_status add_new_holders(writer *self, sdb_class *class) {
+    const sdb_ids *ids = &class->new_holders;
     if (ids->failed) return sdb_txn_no_memory(self->txn);
     if (!ids->count) return SCN_OK;
     if (!class->type) SDB_TRY(bind(self, class));
@@ -294,6 +292,7 @@ static scn_status add_plain_holders(writer *self, sdb_class *class) {
         while (at < ids->count && ids->items[at] / 64 == first / 64)
             bits |= sdb_bit(ids->items[at++]);
         sdb_rows_put_bits(self->txn, class->type, first, bits, rows);
+        sdb_store_spill_if_full(&self->txn->store);
     }
     sdb_arena_reset(&self->valuer.arena);
     return sdb_txn_leave_write(self->txn, SCN_OK);
@@ -309,9 +308,9 @@ static scn_status write_all(writer *self) {
         SDB_TRY(sdb_counter_take(self->txn, SDB_COUNTER_LAST_ID, self->new_count, &self->next_id));
     SDB_TRY(visit_all(self, write_entity));
     SDB_TRY(sdb_builder_finish(self->builder));
-    SDB_TRY(visit_all(self, write_fields));
     for (size_t at = 0; at < project->class_list.count; at++)
-        SDB_TRY(add_plain_holders(self, project->class_list.items[at]));
+        SDB_TRY(add_new_holders(self, project->class_list.items[at]));
+    SDB_TRY(visit_all(self, write_fields));
     project->main_input->progress_total = 2 * self->total;
     if (!project->is_update) return SCN_OK;
     self->builder->roots = 0;
@@ -324,7 +323,7 @@ scn_status sdb_project_write(sdb_project *project) {
     writer self = {project, project->builder, sdb_project_txn(project), .valuer = {project}};
     scn_status status = write_all(&self);
     for (size_t at = 0; at < project->class_list.count; at++)
-        sdb_ids_free(&project->class_list.items[at]->plain_holders);
+        sdb_ids_free(&project->class_list.items[at]->new_holders);
     sdb_idset_free(&self.written);
     sdb_ids_free(&self.left);
     sdb_arena_free(&self.valuer.arena);
