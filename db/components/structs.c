@@ -304,7 +304,7 @@ static scn_status stage(transfer *work, const scn_id *ids, size_t count,
         for (size_t index = 0; index < layout->shape->field_count; index++) {
             const sdb_bound_field *bound = &work->binding->fields[index];
             if (!is_staged(bound, values)) continue;
-            const sdb_field *member = enter_field(work, index);
+            const sdb_field *member = &layout->shape->fields[index];
             sdb_bytes from = {NULL, 0};
             if (values->is_encoded) {
                 from = sdb_part_read(member->datatype, &encoded);
@@ -316,6 +316,7 @@ static scn_status stage(transfer *work, const scn_id *ids, size_t count,
                 if (stage_unchecked(work, bound, own, earlier)) continue;
                 from.data = own;
             }
+            enter_field(work, index);
             if (ids[at]) SDB_TRY(stage_field(work, bound, ids[at], from, values));
         }
     }

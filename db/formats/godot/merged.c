@@ -55,9 +55,11 @@ static const char *known_value(const sdb_godot_merged *self, sdb_godot_name name
     return strcmp(value, "null") ? value : "";
 }
 
-static sdb_godot_family family_of(const sdb_godot_merged *self, const sdb_godot_node *node,
+static sdb_godot_family family_of(sdb_godot_merged *self, const sdb_godot_node *node,
                                   const char *type, const sdb_godot_level *above) {
-    sdb_godot_family family = sdb_godot_class_family(type);
+    if (type != self->last_type) self->last_family = sdb_godot_class_family(type);
+    self->last_type = type;
+    sdb_godot_family family = self->last_family;
     if (family == SDB_GODOT_2D || family == SDB_GODOT_3D) return family;
     sdb_godot_family suggested = sdb_godot_property_family(self->known);
     if (suggested != SDB_GODOT_PLAIN) return suggested;

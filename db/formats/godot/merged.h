@@ -27,6 +27,8 @@ typedef struct sdb_godot_merged {
     SDB_ARRAY(sdb_godot_level) levels; /* by depth */
     size_t world_count;                /* of the levels whose `world` is known */
     uint32_t *places;                  /* by name: where in `properties` it may be */
+    const char *last_type;             /* neighbours often have the same */
+    sdb_godot_family last_family;
     /* Of the current node. */
     sdb_ids sections;   /* newest first */
     sdb_ids properties; /* one for each name */

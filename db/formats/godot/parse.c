@@ -489,11 +489,12 @@ static scn_status read_section(parser *self) {
 
 /* ---- The file ---- */
 
-/* Sections are large, so growing their array step by step would cost more than this search. */
+/* Growing these arrays step by step would cost more than this search. Properties are a guess. */
 static void reserve_nodes(parser *self, const char *text) {
     size_t count = 0;
     while ((text = strstr(text + 1, "[node "))) count++;
     (void)sdb_array_reserve(&self->godot->sections, count);
+    (void)sdb_array_reserve(&self->godot->properties, 2 * count);
 }
 
 static scn_status read_statements(parser *self) {
@@ -509,6 +510,7 @@ static scn_status read_statements(parser *self) {
                       valid < size ? "the text is not valid UTF-8"
                                    : "the text holds a NUL character");
     if (size) reserve_nodes(self, text);
+    self->values.lacks_escapes = !memchr(text, '\\', size);
     for (;;) {
         sdb_godot_token token = sdb_godot_lex_statement(self->next);
         self->next = sdb_godot_token_end(token);

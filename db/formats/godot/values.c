@@ -46,7 +46,7 @@ void sdb_godot_append_text(sdb_buffer *out, sdb_godot_token token) {
 
 scn_slice sdb_godot_text(sdb_godot_values *values, sdb_godot_token token) {
     scn_slice inside = inside_of(token);
-    if (!memchr(inside.data, '\\', inside.count)) return inside;
+    if (values->lacks_escapes || !memchr(inside.data, '\\', inside.count)) return inside;
     sdb_buffer *decoded = &values->scratch;
     decoded->size = 0;
     sdb_godot_append_text(decoded, token);

@@ -30,6 +30,7 @@ typedef struct sdb_godot_values {
     sdb_map internals; /* the same for sdb_godot_internal */
     uint64_t use;      /* these two describe the property that is being read */
     const sdb_godot_internal *user;
+    bool lacks_escapes; /* the whole text is known to */
     sdb_buffer scratch;
 } sdb_godot_values;
 

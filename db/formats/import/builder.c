@@ -205,10 +205,18 @@ static const char *prefixed_key(sdb_builder *builder, scn_key key) {
     return text;
 }
 
-void sdb_builder_key(sdb_builder *builder, scn_key key) {
-    if (key.text || *builder->options.key_prefix) key = (scn_key){prefixed_key(builder, key)};
+static void push_key(sdb_builder *builder, scn_key key) {
     sdb_ids_push(&builder->keyed, builder->current);
     sdb_array_push(&builder->keys, key);
+}
+
+void sdb_builder_key(sdb_builder *builder, scn_key key) {
+    if (key.text || *builder->options.key_prefix) key = (scn_key){prefixed_key(builder, key)};
+    push_key(builder, key);
+}
+
+void sdb_builder_whole_key(sdb_builder *builder, const char *text, size_t size) {
+    push_key(builder, (scn_key){sdb_builder_copy(builder, text, size).data});
 }
 
 void sdb_builder_numbered_key(sdb_builder *builder, const char *prefix, int64_t number) {

@@ -97,6 +97,10 @@ scn_status sdb_builder_revisit(sdb_builder *builder, scn_id id);
 
 /* It gets the prefix, for which it must have room. One that is taken is left out and counted. */
 void sdb_builder_key(sdb_builder *builder, scn_key key);
+
+/* The same for a text that has the prefix already. */
+void sdb_builder_whole_key(sdb_builder *builder, const char *text, size_t size);
+
 void sdb_builder_flags(sdb_builder *builder, bool enabled, bool is_static);
 
 /* `key` is 0 for the keyless instance, or reserved. */

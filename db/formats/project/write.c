@@ -165,7 +165,7 @@ static scn_status create(writer *self, const sdb_asset *asset, sdb_object *objec
     SDB_TRY(sdb_builder_add(builder, object->entity, parent_id(self, asset, object), object->name));
     const char *key = sdb_entity_key(self->project, asset->path, object->key);
     SDB_TRY(sdb_txn_leave(self->txn, SCN_OK));
-    sdb_builder_key(builder, (scn_key){key + strlen(builder->options.key_prefix)});
+    sdb_builder_whole_key(builder, key, self->project->text.size);
     sdb_builder_flags(builder, !object->is_disabled, object->is_static);
     for (size_t at = 0; at < object->tag_count; at++)
         sdb_builder_tag(builder, object->tags[at].data, 0);
