@@ -1,5 +1,6 @@
 /* assert: a check for scripts and CI, which names each offender by its source file and line. */
 #include "shell/commands/commands.h"
+#include "shell/commands/references.h"
 #include "shell/commands/summary.h"
 
 #include <inttypes.h>
@@ -18,12 +19,33 @@ static scn_value field_or_null(call *c, scn_id id, const char *component, const 
     return found && value.kind == wanted && (value.integer || value.size) ? value : null_value();
 }
 
-static origin origin_of(call *c, scn_id id) {
+static origin declaration_of(call *c, scn_id id) {
     origin found = {field_or_null(c, id, "Source", "file", SCN_KIND_STRING),
                     field_or_null(c, id, "Source", "line", SCN_KIND_INT)};
     if (found.file.kind == SCN_KIND_NULL)
         found.file = field_or_null(c, id, "Asset", "path", SCN_KIND_STRING);
     return found;
+}
+
+/* A missing file can only be mended where it is used. */
+static bool find_uses_of_missing(call *c, const ids *offenders, references *out) {
+    ids missing = {0};
+    for (size_t i = 0; i < offenders->count; i++) {
+        if (field_or_null(c, offenders->items[i], "Asset", "missing", SCN_KIND_BOOL).integer)
+            ids_push(&missing, offenders->items[i]);
+    }
+    bool found = references_find(c, &missing, out);
+    free(missing.items);
+    return found;
+}
+
+static origin origin_of(call *c, scn_id id, const references *uses) {
+    size_t count;
+    for (const reference *use = references_to(uses, id, &count); count--; use++) {
+        origin found = declaration_of(c, use->from);
+        if (found.line.kind != SCN_KIND_NULL) return found;
+    }
+    return declaration_of(c, id);
 }
 
 /* As compilers do, so that editors and CI services can follow it. */
@@ -45,19 +67,21 @@ static bool list_offenders(call *c, const char *message, const ids *offenders) {
     static const column columns[] = {{"assertion"}, {"id"}, {"locator"}, {"file"}, {"line"}};
     table rows = for_people(c) ? (table){0} : call_table(c, columns, COUNT_OF(columns));
     text locator = {0};
-    bool located = true, more = true;
+    references uses = {0};
+    bool located = find_uses_of_missing(c, offenders, &uses), more = located;
     for (size_t i = 0; more && i < offenders->count; i++) {
         scn_id id = offenders->items[i];
         text_truncate(&locator, 0);
         located = add_locator(c, &locator, id);
         if (!located) break;
-        origin from = origin_of(c, id);
+        origin from = origin_of(c, id, &uses);
         scn_value values[] = {string_value(message), entity_value(id), string_value(locator.data),
                               from.file, from.line};
         more = for_people(c) ? print_offender(c, message, locator.data, from)
                              : table_add(&rows, values);
     }
     if (!for_people(c)) table_end(&rows);
+    references_free(&uses);
     text_free(&locator);
     return located;
 }
