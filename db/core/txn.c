@@ -48,17 +48,6 @@ const scn_error *scn_txn_error(const scn_txn *txn) {
     return mistake ? mistake : &txn->error;
 }
 
-bool sdb_txn_check_memory(scn_txn *txn, bool failed) {
-    if (failed) sdb_store_no_memory(&txn->store);
-    return !sdb_store_failed(&txn->store);
-}
-
-void *sdb_txn_alloc(scn_txn *txn, sdb_arena *arena, size_t count, size_t size) {
-    void *memory = sdb_arena_alloc(arena, count, size);
-    sdb_txn_check_memory(txn, !memory);
-    return memory;
-}
-
 const void *sdb_txn_lend(scn_txn *txn, sdb_arena *arena, const void *data, size_t size) {
     if (!size) return "";
     if (!txn->store.writable) return data;

@@ -138,11 +138,18 @@ scn_status sdb_txn_leave_write(scn_txn *txn, scn_status status);
 const void *sdb_txn_lend(scn_txn *txn, sdb_arena *arena, const void *data, size_t size);
 const char *sdb_txn_lend_text(scn_txn *txn, const char *text);
 
-/* Memory from an arena; running out poisons the transaction. */
-void *sdb_txn_alloc(scn_txn *txn, sdb_arena *arena, size_t count, size_t size);
-
 /* Poisons the transaction if a container ran out of memory. False after any failure. */
-bool sdb_txn_check_memory(scn_txn *txn, bool failed);
+static inline bool sdb_txn_check_memory(scn_txn *txn, bool failed) {
+    if (failed) sdb_store_no_memory(&txn->store);
+    return !sdb_store_failed(&txn->store);
+}
+
+/* Memory from an arena; running out poisons the transaction. */
+static inline void *sdb_txn_alloc(scn_txn *txn, sdb_arena *arena, size_t count, size_t size) {
+    void *memory = sdb_arena_alloc(arena, count, size);
+    sdb_txn_check_memory(txn, !memory);
+    return memory;
+}
 
 /* Hands `count` items to a caller as base.h says of lists. */
 scn_status sdb_txn_list_out(scn_txn *txn, const void *items, size_t count, size_t item_size,

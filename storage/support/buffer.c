@@ -12,20 +12,6 @@ void *sdb_buffer_grow_and_extend(sdb_buffer *buffer, size_t size) {
     return (uint8_t *)buffer->data + buffer->size - size;
 }
 
-void sdb_buffer_append(sdb_buffer *buffer, const void *data, size_t size) {
-    void *end = size ? sdb_buffer_extend(buffer, size) : NULL;
-    if (end) memcpy(end, data, size);
-}
-
-void sdb_buffer_append_text(sdb_buffer *buffer, const char *text) {
-    sdb_buffer_append(buffer, text, strlen(text));
-}
-
-void sdb_buffer_append_byte(sdb_buffer *buffer, uint8_t byte) {
-    uint8_t *end = sdb_buffer_extend(buffer, 1);
-    if (end) *end = byte;
-}
-
 void sdb_buffer_printf(sdb_buffer *buffer, const char *format, ...) {
     char small[128];
     va_list arguments;

@@ -35,9 +35,20 @@ static inline void *sdb_buffer_extend(sdb_buffer *buffer, size_t size) {
     return (uint8_t *)buffer->data + buffer->size - size;
 }
 
-void sdb_buffer_append(sdb_buffer *buffer, const void *data, size_t size);
-void sdb_buffer_append_text(sdb_buffer *buffer, const char *text);
-void sdb_buffer_append_byte(sdb_buffer *buffer, uint8_t byte);
+static inline void sdb_buffer_append(sdb_buffer *buffer, const void *data, size_t size) {
+    void *end = size ? sdb_buffer_extend(buffer, size) : NULL;
+    if (end) memcpy(end, data, size);
+}
+
+static inline void sdb_buffer_append_text(sdb_buffer *buffer, const char *text) {
+    sdb_buffer_append(buffer, text, strlen(text));
+}
+
+static inline void sdb_buffer_append_byte(sdb_buffer *buffer, uint8_t byte) {
+    uint8_t *end = sdb_buffer_extend(buffer, 1);
+    if (end) *end = byte;
+}
+
 SDB_PRINTF(2) void sdb_buffer_printf(sdb_buffer *buffer, const char *format, ...);
 
 /* The contents with a NUL after them, which `size` does not count; "" after a failure. */
