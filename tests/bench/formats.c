@@ -163,7 +163,7 @@ static void race_import(transfer *work, const char *name, const char *baseline,
                        .context = work,
                        .scenedb = {import_file, create_database, count_and_remove},
                        .baseline = {parse},
-                       .rounds = 3});
+                       .rounds = count < work->scene->count ? 7 : 3});
     remove(work->file.text);
 }
 
