@@ -150,7 +150,7 @@ PROJECT_TEST(projects_side_by_side_have_their_own_guids_and_packages) {
     INSTANCE(16, "c", "")                                                                          \
     INSTANCE(32, "e", "")                                                                          \
     OBJECT(1, 2, "A", 0)                                                                           \
-        COMPONENT("MonoBehaviour", 3, 1, "  m_Script: {fileID: 11500000, guid: " script "}\n")
+    COMPONENT("MonoBehaviour", 3, 1, "  m_Script: {fileID: 11500000, guid: " script "}\n")
     static const char *const files[][2] = {
         {"one/ProjectSettings/ProjectVersion.txt", ""},
         {"one/Packages/manifest.json", "{'dependencies': {'com.unity.ugui': '1'}}"},
