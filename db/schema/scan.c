@@ -106,7 +106,7 @@ static scn_status put_in_order(const scanner *scan, entries *map) {
     for (size_t at = 0; at < map->count; at++)
         sdb_buffer_append(&copy, map->items[at].stored.data, map->items[at].stored.size);
     scn_status status = copy.failed ? sdb_no_memory(scan->codec->error) : SCN_OK;
-    if (status == SCN_OK) memcpy(first, copy.data, copy.size);
+    if (status == SCN_OK && copy.size) memcpy(first, copy.data, copy.size);
     sdb_buffer_free(&copy);
     return status;
 }
