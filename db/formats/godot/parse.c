@@ -18,7 +18,7 @@ typedef struct parser {
     sdb_buffer text;
     const char *next;  /* where the next token starts */
     const char *place; /* of a fault */
-    sdb_buffer scratch, brackets, entry;
+    sdb_buffer brackets, entry;
     sdb_godot_values values;
     sdb_godot_scene *scene;
     bool is_full, is_resource;
@@ -87,12 +87,6 @@ static scn_status read_value(parser *self, sdb_godot_token *out_first) {
     sdb_godot_token open = next_token(self);
     if (*open.text == '(') return skip_brackets(self, open);
     return unexpected(self, open.kind == SDB_GODOT_END ? open : token, "a value");
-}
-
-static const char *decode(parser *self, sdb_godot_token token) {
-    self->scratch.size = 0;
-    sdb_godot_append_text(&self->scratch, token);
-    return sdb_buffer_text(&self->scratch);
 }
 
 static uint32_t intern(parser *self, sdb_godot_token token) {
@@ -300,8 +294,8 @@ static scn_status read_groups(parser *self, sdb_godot_token token) {
 }
 
 static bool read_integer(parser *self, sdb_godot_token token, int64_t *out_number) {
-    const char *text = decode(self, token);
-    return sdb_json_signed(&(sdb_json){SDB_JSON_STRING, .text = text, .size = strlen(text)},
+    scn_slice text = sdb_godot_text(&self->values, token);
+    return sdb_json_signed(&(sdb_json){SDB_JSON_STRING, .text = text.data, .size = text.count},
                            out_number);
 }
 
@@ -405,7 +399,7 @@ static scn_status read_field(parser *self, sdb_godot_token key, sdb_godot_token 
         return refuse(
             self, value.text,
             "this is format %.20s, and only formats %d to %d (Godot 3 and 4) can be imported",
-            decode(self, value), OLDEST_FORMAT, NEWEST_FORMAT);
+            text_of(self, intern(self, value)), OLDEST_FORMAT, NEWEST_FORMAT);
     self->scene->is_old |= format == OLDEST_FORMAT;
     return SCN_OK;
 }
@@ -576,13 +570,11 @@ scn_status sdb_godot_parse(sdb_godot *godot, sdb_asset *asset, sdb_godot_scene *
                                godot->connections.count};
     scn_status status = read_text_of_file(&self);
     if (status == SCN_OK) status = read_statements(&self);
-    if (self.scratch.failed || self.entry.failed || godot->sections.failed ||
-        godot->properties.failed || godot->groups.failed || godot->resources.failed ||
-        godot->connections.failed)
+    if (self.entry.failed || godot->sections.failed || godot->properties.failed ||
+        godot->groups.failed || godot->resources.failed || godot->connections.failed)
         status = sdb_no_memory(&input->txn->error);
     if (status != SCN_OK && status != SCN_NO_MEMORY && self.place) status = locate(&self, status);
     sdb_buffer_free(&self.text);
-    sdb_buffer_free(&self.scratch);
     sdb_buffer_free(&self.brackets);
     sdb_buffer_free(&self.entry);
     sdb_buffer_free(&self.values.scratch);

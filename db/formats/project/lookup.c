@@ -84,7 +84,9 @@ static sdb_asset *find_packaged(sdb_project *project, const sdb_asset *from, sdb
 
 static sdb_asset *find_by_id(sdb_project *project, const sdb_asset *from, const char *id) {
     if (!*id || sdb_starts_with(id, strlen(id), SDB_BUILT_IN)) return NULL;
-    if (!sdb_map_find(&project->by_id, sdb_id_key(from, id))) sdb_project_list_all(project);
+    sdb_asset *known = sdb_map_find_pointer(&project->by_id, sdb_id_key(from, id));
+    if (known) return known;
+    sdb_project_list_all(project); /* which may give `from` its scope, and so another key */
     return sdb_map_find_pointer(&project->by_id, sdb_id_key(from, id));
 }
 

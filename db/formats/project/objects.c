@@ -9,7 +9,7 @@
 enum { MAX_KEY_SIZE = 1024 };
 
 static uint64_t object_key(const sdb_asset *asset, const char *key, size_t size) {
-    return (sdb_hash(key, size) + (uintptr_t)asset) | 1;
+    return sdb_text_key(key, size, (uintptr_t)asset);
 }
 
 /* The map holds each key's object, and above that how many objects have asked for the key. */
